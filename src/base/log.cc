@@ -1,0 +1,42 @@
+#include "base/log.h"
+
+#include <atomic>
+#include <cstdio>
+
+namespace hearken {
+namespace {
+
+constexpr std::string_view kClearLine = "\r\033[K";
+
+std::atomic<int> verbosity = 0;
+std::atomic<bool> status_shown = false;
+
+std::string& MutableProgramName() {
+  static std::string name = "hearken";
+  return name;
+}
+
+void WriteToStderr(std::string_view text) { std::fwrite(text.data(), 1, text.size(), stderr); }
+
+}  // namespace
+
+void SetProgramName(std::string_view name) { MutableProgramName() = name; }
+const std::string& ProgramName() { return MutableProgramName(); }
+
+void SetVerbosity(int level) { verbosity = level; }
+int Verbosity() { return verbosity; }
+
+void LogMessage(std::string_view severity, std::string_view text) {
+  LogBareLine(fmt::format("{}: {}{}", ProgramName(), severity, text));
+}
+
+void LogBareLine(std::string_view text) {
+  WriteToStderr(fmt::format("{}{}\n", status_shown.exchange(false) ? kClearLine : "", text));
+}
+
+void ShowStatus(std::string_view text) {
+  const bool was_shown = status_shown.exchange(!text.empty());
+  if (was_shown || !text.empty()) WriteToStderr(fmt::format("{}{}", kClearLine, text));
+}
+
+}  // namespace hearken

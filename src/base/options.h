@@ -1,0 +1,50 @@
+#pragma once
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <variant>
+#include <vector>
+
+#include "base/error.h"
+
+namespace hearken {
+
+// Named settings bound to variables, with Kaldi's rules: --name=value, a bare --name for true,
+// and `_` equal to `-` in names. A variable's value when it is added is its default.
+class Options {
+ public:
+  using Variable = std::variant<bool*, int*, int64_t*, float*, double*, std::string*>;
+
+  // `variable` must outlive this object.
+  void Add(std::string_view name, Variable variable, std::string_view help);
+
+  // Applies one "--name=value". Throws UsageError.
+  void Set(std::string_view setting);
+
+  // Applies a file with one setting on each line, and comments after `#`.
+  void ReadConfig(const std::string& path);
+
+  // Whether Set or ReadConfig named this option.
+  bool WasSet(std::string_view name) const;
+
+  // The current values, one "--name=value" line each, as ReadConfig takes them.
+  std::string ToConfig() const;
+
+  // A description of each option, for --help.
+  std::string Help() const;
+
+ private:
+  struct Entry {
+    std::string name;
+    Variable variable;
+    std::string help;
+    std::string default_value;
+    bool was_set = false;
+  };
+
+  UsageError UnknownOption(const std::string& name) const;
+
+  std::vector<Entry> entries_;
+};
+
+}  // namespace hearken

@@ -1,0 +1,34 @@
+#pragma once
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace hearken {
+
+// ASCII white space only, so that no byte of a UTF-8 character is ever taken for a space.
+constexpr bool IsSpace(int c) { return c == ' ' || (c >= '\t' && c <= '\r'); }
+
+std::string_view Trim(std::string_view text);
+
+// The runs of non-space characters.
+std::vector<std::string_view> SplitWords(std::string_view text);
+
+// The pieces between separators, empty ones included.
+std::vector<std::string_view> Split(std::string_view text, char separator);
+
+// The number that all of `text` spells, in any locale; nothing if it is malformed or out of
+// range. T is int, int64_t, uint64_t, float or double; the last two also take inf and nan.
+template <typename T>
+std::optional<T> ParseNumber(std::string_view text);
+
+// `text` made fit for a message: cut short, with control characters and invalid UTF-8 escaped.
+std::string Printable(std::string_view text);
+
+// The length in bytes of the UTF-8 character that starts `text`; 0 if there is no valid one.
+int Utf8CharacterLength(std::string_view text);
+
+// `text` as one word of a shell command.
+std::string ShellQuote(std::string_view text);
+
+}  // namespace hearken

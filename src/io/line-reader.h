@@ -1,0 +1,32 @@
+#pragma once
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+#include "io/input.h"
+
+namespace hearken {
+
+// The one reader of text that people type. It drops a byte-order mark, converts UTF-16, takes
+// any line ending, trims each line and skips blank ones. Invalid UTF-8 is an error that names
+// the file, the line and the remedy.
+class LineReader {
+ public:
+  explicit LineReader(Input input);
+
+  // `name` is an extended file name, as for Input.
+  explicit LineReader(const std::string& name);
+
+  // Moves to the next line that is not blank. At the end, closes the input and returns false.
+  bool Next();
+
+  // Valid until the next call to Next.
+  std::string_view line() const;
+  int64_t line_number() const;
+  const std::string& name() const;
+
+  // "name:line", to begin a message with.
+  std::string Where() const;
+};
+
+}  // namespace hearken

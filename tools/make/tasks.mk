@@ -1,0 +1,7 @@
+# The targets that people type.
+
+.PHONY: all clean
+all: binaries
+
+clean:
+	rm -rf build
