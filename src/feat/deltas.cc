@@ -1,0 +1,106 @@
+#include "feat/deltas.h"
+
+#include <algorithm>
+#include <vector>
+
+#include "base/simd-target.h"
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "feat/deltas.cc"
+#include <hwy/foreach_target.h>
+#include <hwy/highway.h>
+
+HWY_BEFORE_NAMESPACE();
+namespace hearken::HWY_NAMESPACE {
+namespace {
+namespace hn = hwy::HWY_NAMESPACE;
+
+// Needs at least kMaxLanes columns, since the last vector of a row overlaps the one before it.
+template <int kMaxLanes>
+void FilterInVectors(ConstMatrixView in, std::span<const float> taps, MatrixView out) {
+  const hn::CappedTag<float, kMaxLanes> d;
+  const int lanes = hn::Lanes(d);
+  const int reach = taps.size() / 2;
+  const int last_row = in.rows() - 1;
+  std::vector<const float*> padded(in.rows() + 2 * reach);
+  for (size_t i = 0; i < padded.size(); ++i) {
+    padded[i] = &in(std::clamp(static_cast<int>(i) - reach, 0, last_row), 0);
+  }
+  for (int row = 0; row <= last_row; ++row) {
+    const float* const* context = &padded[row];
+    float* result = &out(row, 0);
+    for (int next = 0; next < in.cols(); next += lanes) {
+      const int col = std::min(next, in.cols() - lanes);
+      auto sum = hn::Zero(d);
+      for (size_t tap = 0; tap < taps.size(); ++tap) {
+        sum = hn::MulAdd(hn::Set(d, taps[tap]), hn::LoadU(d, context[tap] + col), sum);
+      }
+      hn::StoreU(sum, d, result + col);
+    }
+  }
+}
+
+// Filters each column along time. `taps` has odd length and is centred on the frame.
+void FilterColumns(ConstMatrixView in, std::span<const float> taps, MatrixView out) {
+  if (in.cols() >= 16) return FilterInVectors<16>(in, taps, out);
+  if (in.cols() >= 4) return FilterInVectors<4>(in, taps, out);
+  FilterInVectors<1>(in, taps, out);
+}
+
+}  // namespace
+}  // namespace hearken::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace hearken {
+namespace {
+
+HWY_EXPORT(FilterColumns);
+
+constexpr int kMaxOrder = 10;
+constexpr int kMaxWindow = 1000;
+
+// Convolves `taps` with the least-squares slope over 2 * window + 1 frames (Furui, 1986).
+std::vector<float> Differentiate(const std::vector<float>& taps, int window) {
+  const double sum_of_squares = window * (window + 1.0) * (2 * window + 1.0) / 3;
+  std::vector<double> result(taps.size() + 2 * window);
+  for (size_t i = 0; i < taps.size(); ++i) {
+    for (int lag = -window; lag <= window; ++lag) {
+      result[i + window + lag] += lag / sum_of_squares * taps[i];
+    }
+  }
+  return {result.begin(), result.end()};
+}
+
+}  // namespace
+
+void DeltaOptions::Register(Options& options) {
+  options.Add("delta-order", &order, "Highest derivative: 1 is velocity, 2 is acceleration.");
+  options.Add("delta-window", &window, "Frames of context on each side, for each order.");
+}
+
+void DeltaOptions::Check() const {
+  if (order < 0 || order > kMaxOrder) {
+    throw UsageError("--delta-order={} must be from 0 to {}", order, kMaxOrder);
+  }
+  if (window < 1 || window > kMaxWindow) {
+    throw UsageError("--delta-window={} must be from 1 to {}", window, kMaxWindow);
+  }
+}
+
+Matrix AddDeltas(ConstMatrixView feats, const DeltaOptions& options) {
+  options.Check();
+  const int dim = feats.cols();
+  Matrix result(feats.rows(), dim * (options.order + 1));
+  if (feats.empty()) return result;
+  CurrentSimdTarget();
+  std::vector<float> taps{1};
+  for (int order = 0; order <= options.order; ++order) {
+    if (order > 0) taps = Differentiate(taps, options.window);
+    HWY_DYNAMIC_DISPATCH(FilterColumns)(feats, taps, result.View().Cols(order * dim, dim));
+  }
+  return result;
+}
+
+}  // namespace hearken
+#endif
