@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "io/input.h"
+#include "io/matrix-io.h"
 #include "io/output.h"
 #include "matrix/matrix.h"
 

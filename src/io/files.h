@@ -1,10 +1,18 @@
 #pragma once
 #include <string>
+#include <vector>
 
 namespace hearken {
 
 // The few file-system calls that tools need, with Hearken's errors.
 bool FileExists(const std::string& path);
+bool IsDirectory(const std::string& path);
+
+// Whether both exist and are one file or directory.
+bool IsSameFile(const std::string& path, const std::string& other);
+
+// The names in a directory, in byte order, without "." and "..".
+std::vector<std::string> ListDirectory(const std::string& path);
 
 // Creates the directory and any missing parents.
 void MakeDirectories(const std::string& path);

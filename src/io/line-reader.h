@@ -21,12 +21,19 @@ class LineReader {
   bool Next();
 
   // Valid until the next call to Next.
-  std::string_view line() const;
-  int64_t line_number() const;
-  const std::string& name() const;
+  std::string_view line() const { return {buffer_.data() + begin_, size_}; }
+  int64_t line_number() const { return line_number_; }
+  const std::string& name() const { return input_.name(); }
 
   // "name:line", to begin a message with.
   std::string Where() const;
+
+ private:
+  Input input_;
+  std::string buffer_;
+  size_t begin_ = 0;  // Where the trimmed line lies in buffer_.
+  size_t size_ = 0;
+  int64_t line_number_ = 0;
 };
 
 }  // namespace hearken

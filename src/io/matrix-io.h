@@ -1,5 +1,6 @@
 #pragma once
 #include <span>
+#include <string_view>
 #include <vector>
 
 #include "io/input.h"
@@ -17,5 +18,12 @@ std::vector<float> ReadVector(Input& input, bool binary);
 void WriteMatrix(Output& output, bool binary, ConstMatrixView matrix);
 void WriteDoubleMatrix(Output& output, bool binary, const DoubleMatrix& matrix);
 void WriteVector(Output& output, bool binary, std::span<const float> vector);
+
+// The part that an scp range names: "first:last" for rows, or "first:last,first:last" for rows
+// and columns, with both ends included and ":" for all. Times round to frames, so the last row
+// may lie up to three past the end.
+Matrix SelectRange(const Matrix& matrix, std::string_view range);
+DoubleMatrix SelectRange(const DoubleMatrix& matrix, std::string_view range);
+std::vector<float> SelectRange(const std::vector<float>& vector, std::string_view range);
 
 }  // namespace hearken

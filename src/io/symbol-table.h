@@ -3,6 +3,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <unordered_map>
 
 namespace hearken {
 
@@ -29,8 +30,18 @@ class SymbolTable {
   // Throws an Error that names the table's file if no symbol has this id.
   const std::string& Symbol(int32_t id) const;
 
-  int32_t size() const;
-  int32_t id_limit() const;  // One more than the largest id.
+  int32_t size() const { return static_cast<int32_t>(ids_.size()); }
+  int32_t id_limit() const { return id_limit_; }  // One more than the largest id.
+
+ private:
+  struct Hash : std::hash<std::string_view> {
+    using is_transparent = void;
+  };
+
+  std::string name_ = "the symbol table";
+  std::unordered_map<std::string, int32_t, Hash, std::equal_to<>> ids_;
+  std::unordered_map<int32_t, std::string> symbols_;
+  int32_t id_limit_ = 0;
 };
 
 }  // namespace hearken

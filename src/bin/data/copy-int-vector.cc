@@ -1,0 +1,13 @@
+#include "base/tool.h"
+#include "io/copy.h"
+
+int main(int argc, char** argv) {
+  return hearken::RunTool(argc, argv, [](hearken::CommandLine& cli) {
+    cli.Describe("Copy a table of integer vectors, such as labels, or a file that holds one.",
+                 "copy-int-vector 'ark:gunzip -c labels.tr.gz |' ark,t:-");
+    hearken::CopyOptions options;
+    options.Register(cli);
+    const auto [in, out] = cli.Parse("rspecifier-or-file", "wspecifier-or-file");
+    hearken::CopyTableOrFile<std::vector<int32_t>>(in, out, options, [](std::vector<int32_t>&) {});
+  });
+}

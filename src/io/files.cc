@@ -1,0 +1,60 @@
+#include "io/files.h"
+
+#include <dirent.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <memory>
+
+#include "base/error.h"
+
+namespace hearken {
+
+bool FileExists(const std::string& path) { return access(path.c_str(), F_OK) == 0; }
+
+bool IsDirectory(const std::string& path) {
+  struct stat status {};
+  return stat(path.c_str(), &status) == 0 && S_ISDIR(status.st_mode);
+}
+
+bool IsSameFile(const std::string& path, const std::string& other) {
+  struct stat a {};
+  struct stat b {};
+  return stat(path.c_str(), &a) == 0 && stat(other.c_str(), &b) == 0 && a.st_dev == b.st_dev &&
+         a.st_ino == b.st_ino;
+}
+
+std::vector<std::string> ListDirectory(const std::string& path) {
+  const auto close = [](DIR* directory) { closedir(directory); };
+  const std::unique_ptr<DIR, decltype(close)> directory(opendir(path.c_str()), close);
+  if (!directory) throw Error("cannot read the directory {}: {}", path, SystemMessage(errno));
+  std::vector<std::string> names;
+  while (const dirent* entry = readdir(directory.get())) {
+    const std::string_view name = entry->d_name;
+    if (name != "." && name != "..") names.emplace_back(name);
+  }
+  std::sort(names.begin(), names.end());
+  return names;
+}
+
+void MakeDirectories(const std::string& path) {
+  for (size_t end = 0; end != std::string::npos && !path.empty();) {
+    end = path.find('/', end + 1);
+    const std::string part = path.substr(0, end);
+    if (mkdir(part.c_str(), 0777) == 0) continue;
+    const int error = errno;
+    if (!IsDirectory(part)) {
+      throw Error("cannot create the directory {}: {}", part, SystemMessage(error));
+    }
+  }
+}
+
+void RemoveFile(const std::string& path) {
+  if (unlink(path.c_str()) != 0 && errno != ENOENT) {
+    throw Error("cannot remove {}: {}", path, SystemMessage(errno));
+  }
+}
+
+}  // namespace hearken

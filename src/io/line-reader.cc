@@ -1,0 +1,36 @@
+#include "io/line-reader.h"
+
+#include "base/error.h"
+#include "base/strings.h"
+#include "io/text-encoding.h"
+
+namespace hearken {
+
+LineReader::LineReader(Input input) : input_(std::move(input)) {}
+LineReader::LineReader(const std::string& name) : LineReader(Input(name)) {}
+
+bool LineReader::Next() {
+  if (line_number_ == 0) input_.ConvertUtf16();
+  size_ = 0;
+  while (input_.ReadTypedLine(buffer_)) {
+    ++line_number_;
+    const std::string_view line = Trim(WithoutByteOrderMark(buffer_));
+    // DOS programs end a file with Control-Z.
+    if (line.empty() || line == "\x1A") continue;
+    try {
+      RequireUtf8(line);
+    } catch (Error& error) {
+      error.AddContext(Where());
+      throw;
+    }
+    begin_ = line.data() - buffer_.data();
+    size_ = line.size();
+    return true;
+  }
+  input_.Close();
+  return false;
+}
+
+std::string LineReader::Where() const { return fmt::format("{}:{}", name(), line_number_); }
+
+}  // namespace hearken

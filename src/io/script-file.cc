@@ -1,0 +1,52 @@
+#include "io/script-file.h"
+
+#include <algorithm>
+#include <numeric>
+
+#include "base/error.h"
+#include "base/strings.h"
+
+namespace hearken {
+
+std::pair<std::string_view, std::string_view> SplitKey(std::string_view line) {
+  const size_t size = std::find_if(line.begin(), line.end(), IsSpace) - line.begin();
+  return {line.substr(0, size), Trim(line.substr(size))};
+}
+
+ScriptEntry ParseScriptLine(const LineReader& lines) {
+  const auto [key, location] = SplitKey(lines.line());
+  if (location.empty()) {
+    throw Error("{}: '{}' stands alone; each line needs a key, then a file or a command",
+                lines.Where(), Printable(key));
+  }
+  if (location == "[" || location.starts_with("[ ")) {
+    throw Error("{}: this is an archive, not a list of files; read it with ark:", lines.Where());
+  }
+  return {std::string(key), std::string(location), lines.line_number()};
+}
+
+ScriptFile::ScriptFile(const std::string& name) {
+  LineReader lines(name);
+  name_ = lines.name();
+  while (lines.Next()) entries_.push_back(ParseScriptLine(lines));
+  by_key_.resize(entries_.size());
+  std::iota(by_key_.begin(), by_key_.end(), 0);
+  std::stable_sort(by_key_.begin(), by_key_.end(),
+                   [&](size_t a, size_t b) { return entries_[a].key < entries_[b].key; });
+  for (size_t i = 1; i < by_key_.size(); ++i) {
+    const ScriptEntry& first = entries_[by_key_[i - 1]];
+    const ScriptEntry& second = entries_[by_key_[i]];
+    if (first.key == second.key) {
+      throw Error("{}:{}: duplicate key {}, also on line {}; remove or rename one of them", name_,
+                  second.line_number, second.key, first.line_number);
+    }
+  }
+}
+
+const ScriptEntry* ScriptFile::Find(std::string_view key) const {
+  const auto found = std::partition_point(by_key_.begin(), by_key_.end(),
+                                          [&](size_t index) { return entries_[index].key < key; });
+  return found != by_key_.end() && entries_[*found].key == key ? &entries_[*found] : nullptr;
+}
+
+}  // namespace hearken
