@@ -1,0 +1,83 @@
+#!/usr/bin/env bash
+# Train a phone BiLSTM-CTC model on CMU's AN4 corpus (spelled names, addresses and numbers), and
+# score its test set with the corpus's flat unigram and with an n-gram.
+#
+# Usage:   egs/an4/run.sh [options]
+# Example: egs/an4/run.sh --corpus ~/corpora/an4 --seed 2
+#
+# A rerun skips the stages that are finished and unchanged.
+set -euo pipefail
+here=$(dirname "$(readlink -f "$0")")
+source "$here/../../utils/common.sh"
+source "$here/../../utils/stages.sh"
+
+corpus=''                                                # A copy of AN4, with etc/ and wav/.
+url=https://github.com/cmusphinx/an4/archive/HEAD.tar.gz # What to download without --corpus.
+work_dir=$here/work                                      # Where everything is written.
+stage=''                                                 # Redo this stage and those after it.
+stop_stage=''                                            # Stop after this stage.
+seed=1                                                   # Seed of the training.
+speeds=0.9,1,1.1                                         # Speeds of the training audio.
+train_config=$here/conf/train.conf                       # Options of net-train.
+decode_config=$here/conf/decode.conf                     # Settings of decoding and scoring.
+lm_order=3                                               # Order of the n-gram.
+nj=$(core_count)                                         # Number of jobs.
+cmd=run.pl                                               # Job runner.
+parse_args 0 "$@"
+require_files "$train_config" "$decode_config"
+start_recipe
+data=$work_dir/data model=$work_dir/exp/ctc steps=$HEARKEN_ROOT/steps
+
+if [[ -z $corpus ]]; then
+  corpus=$work_dir/download/an4
+  if begin_stage 0 "download" "$url"; then
+    "$here/local/download.sh" "$url" "$corpus"
+    end_stage "$corpus"
+  fi
+fi
+corpus=$(absolute_path "$corpus")
+
+if begin_stage 1 "data and lexicon" "$corpus" \
+  "$(fingerprint "$corpus"/etc/an4* "$corpus"/wav/*/*/* "$here"/{conf/valid_speakers,local/*})"; then
+  rm -rf "$data"/{train,valid,test,local,lang}
+  "$here/local/prepare_data.sh" "$corpus" "$here/conf/valid_speakers" "$data"
+  "$here/local/prepare_dict.sh" "$corpus" "$data/local/dict"
+  ctc_compile_dict_token.sh "$data/local/dict" "$data/local/log" "$data/lang"
+  end_stage "$data"/{train,valid,test}/text "$data/lang/words.txt"
+fi
+
+if begin_stage 2 "features" "$speeds" "$(fingerprint "$here/conf/fbank.conf")"; then
+  options=(--nj "$nj" --cmd "$cmd" --fbank-config "$here/conf/fbank.conf")
+  "$steps/make_features.sh" "${options[@]}" --speeds "$speeds" "$data/train" "$work_dir/fbank"
+  "$steps/make_features.sh" "${options[@]}" "$data/valid" "$work_dir/fbank"
+  "$steps/make_features.sh" "${options[@]}" "$data/test" "$work_dir/fbank"
+  end_stage "$work_dir/fbank"
+fi
+
+if begin_stage 3 "training" "$seed" "$(fingerprint "$train_config")"; then
+  clear_unless_resuming "$model"
+  "$steps/train_ctc.sh" --train-config "$train_config" --seed "$seed" --speeds "$speeds" \
+    "$data/lang" "$data/train" "$data/valid" "$model"
+  end_stage "$model/final.nnet"
+fi
+
+if begin_stage 4 "language models and graphs" "$lm_order"; then
+  "$steps/train_lm.sh" --cmd "$cmd" --order "$lm_order" \
+    --word-list "$data/local/dict/word_list.txt" "$data/train" "$data/lm"
+  options=(--cmd "$cmd" --text "$data/test/text" "$data/lang")
+  "$steps/make_graph.sh" "${options[@]}" "$corpus/etc/an4.lm" "$data/graph_flat"
+  "$steps/make_graph.sh" "${options[@]}" "$data/lm/lm.arpa" "$data/graph_ngram"
+  end_stage "$data"/graph_{flat,ngram}/TLG.fst
+fi
+
+if begin_stage 5 "decoding and scoring" "$(fingerprint "$decode_config")"; then
+  for lm in flat ngram; do
+    "$steps/evaluate.sh" --nj "$nj" --cmd "$cmd" --decode-config "$decode_config" \
+      "$data/graph_$lm" "$data/valid" "$data/test" "$model/decode_$lm"
+  done
+  end_stage "$model"/decode_{flat,ngram}_{valid,test}/best_wer
+fi
+
+show_examples "$data/test" "$model/decode_ngram_test"
+show_result "Test set with the corpus's flat unigram" "$model"/decode_flat_{valid,test}
+show_result "Test set with the $lm_order-gram" "$model"/decode_ngram_{valid,test}

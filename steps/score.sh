@@ -1,0 +1,62 @@
+#!/usr/bin/env bash
+# Score lattices at each acoustic scale and word penalty, and print the best %WER line.
+#
+# Usage:   steps/score.sh [options] <data-dir> <graph-dir> <decode-dir>
+# Example: steps/score.sh --weights-from exp/ctc/decode_valid data/test graph exp/ctc/decode_test
+#
+# Sweep on a validation set, and score a test set with --weights-from. Writes
+# wer_<scale>_<penalty> for each pair and, for the best, weights, hyp.txt and best_wer. An
+# utterance with no lattice counts as deleted.
+set -euo pipefail
+source "$(dirname "$(readlink -f "$0")")/../utils/common.sh"
+
+cmd=run.pl                                               # Job runner.
+acoustic_scales=0.3,0.4,0.5,0.6,0.7,0.85,1,1.2,1.5,2,2.5 # Scales to try, in rising order.
+word_penalties=-3,-2,-1,0,1,2,3,4.5,6                    # Costs of a word to try, likewise.
+weights_from=''                                          # Try only this decode directory's pair.
+parse_args 3 "$@"
+data=${args[0]} graph=${args[1]} dir=${args[2]}
+require_files "$data/text" "$graph/words.txt"
+require_made_by steps/decode_ctc_lat.sh "$dir/num_jobs"
+if [[ -n $weights_from ]]; then
+  require_made_by steps/score.sh "$weights_from/weights"
+  read -r acoustic_scales word_penalties <"$weights_from/weights"
+fi
+IFS=', ' read -ra scales <<<"$acoustic_scales"
+IFS=', ' read -ra penalties <<<"$word_penalties"
+for weight in "${scales[@]:-}" "${penalties[@]:-}"; do
+  [[ $weight =~ ^-?[0-9]*\.?[0-9]+$ ]] || die_of_usage "'$weight' is not a number, as weights must be"
+done
+
+rm -rf -- "$dir"/{wer_*,best_wer,weights,hyp.txt,scoring}
+mkdir -p "$dir/scoring"
+printf '%s\n' "${penalties[@]}" >"$dir/scoring/penalties"
+printf '%s\n' "${scales[@]}" >"$dir/scoring/scales"
+run_jobs "$cmd" "${#penalties[@]}" "$dir/scoring/log/score.$JOB.log" \
+  "$HEARKEN_ROOT/steps/internal/score_penalty.sh" "$data" "$graph" "$dir" "$JOB"
+
+# Lines of "row column errors".
+error_grid() {
+  local row column errors
+  for row in "${!scales[@]}"; do
+    for column in "${!penalties[@]}"; do
+      read -r _ _ _ errors _ <"$dir/wer_${scales[row]}_${penalties[column]}"
+      echo "$row $column $errors"
+    done
+  done
+}
+
+best=$(error_grid | awk -f "$HEARKEN_ROOT/steps/internal/plateau_middle.awk")
+read -r row column <<<"$best"
+scale=${scales[row]} penalty=${penalties[column]}
+if ((${#scales[@]} > 2 && (row == 0 || row == ${#scales[@]} - 1))); then
+  warn "the best acoustic scale, $scale, is at the end of --acoustic-scales; try a wider range"
+fi
+if ((${#penalties[@]} > 2 && (column == 0 || column == ${#penalties[@]} - 1))); then
+  warn "the best word penalty, $penalty, is at the end of --word-penalties; try a wider range"
+fi
+
+publish "$dir/hyp.txt" cat -- "$dir/scoring/${scale}_$penalty.txt"
+publish "$dir/weights" echo "$scale $penalty"
+publish "$dir/best_wer" head -n 1 -- "$dir/wer_${scale}_$penalty"
+cat -- "$dir/best_wer"

@@ -1,0 +1,39 @@
+#!/usr/bin/env bash
+# Train a CTC acoustic model with net-train, and write <model-dir>/final.nnet.
+#
+# Usage:   steps/train_ctc.sh [options] <lang-dir> <train-data> <valid-data> <model-dir>
+# Example: steps/train_ctc.sh --train-config conf/train.conf data/lang data/train data/valid exp/ctc
+#
+# A rerun resumes from <model-dir>/checkpoint. An empty option leaves the choice to the
+# configuration file, or else to net-train.
+set -euo pipefail
+source "$(dirname "$(readlink -f "$0")")/../utils/common.sh"
+
+train_config='' # Options of net-train.
+seed=''         # Seed of the initial weights, the order, dropout and augmentation.
+speeds=''       # Speeds to draw from, such as 0.9,1,1.1; steps/make_features.sh makes them.
+epochs=''       # Passes over the training data.
+num_threads=''  # Threads.
+space_char=''   # A unit to put between words, for character models.
+oov_word=''     # The word whose units stand for a word that the lexicon lacks.
+parse_args 4 "$@"
+lang=${args[0]} train=${args[1]} valid=${args[2]} dir=${args[3]}
+require_made_by utils/ctc_compile_dict_token.sh "$lang/units.txt"
+require_files "$train/text" "$valid/text" ${train_config:+"$train_config"}
+require_made_by steps/make_fbank.sh "$train/feats.scp" "$valid/feats.scp"
+
+mkdir -p "$dir/log"
+for set in train valid; do
+  run_job run.pl "$dir/log/labels_$set.log" text-to-labels \
+    ${space_char:+"--space-char=$space_char"} ${oov_word:+"--oov-word=$oov_word"} \
+    "$lang" "${!set}/text" "ark,t:$dir/labels_$set.txt"
+done
+# An utterance may be in both sets.
+publish "$dir/labels.txt" sort -u -k1,1 -- "$dir/labels_train.txt" "$dir/labels_valid.txt"
+rm -- "$dir/labels_train.txt" "$dir/labels_valid.txt"
+
+# Not a job, so that a terminal shows its progress bar.
+net-train ${train_config:+"--config=$train_config"} ${seed:+"--seed=$seed"} \
+  ${speeds:+"--speeds=$speeds"} ${epochs:+"--epochs=$epochs"} \
+  ${num_threads:+"--num-threads=$num_threads"} --log-file="$dir/log/train.log" \
+  "$train" "$valid" "$lang/units.txt" "ark:$dir/labels.txt" "$dir"

@@ -1,0 +1,89 @@
+#!/usr/bin/env bash
+# Name the Debian packages that a task lacks, or install them. It looks for headers and programs,
+# not for packages, so any system that has those passes.
+#
+# Usage:   tools/dependencies.sh [--install] <group>...
+# Example: tools/dependencies.sh --install build test
+set -euo pipefail
+source "$(dirname "$(readlink -f "$0")")/../utils/common.sh"
+
+read -ra compiler <<<"${CXX:-g++} ${CPPFLAGS:-}"
+
+# Group, Debian package, kind of evidence, evidence.
+requirements="\
+build   g++             program ${compiler[0]}
+build   libfst-dev      header  fst/fst.h
+build   libopenblas-dev header  openblas_config.h
+build   libhwy-dev      header  hwy/highway.h
+build   libsndfile1-dev header  sndfile.h
+build   libsoxr-dev     header  soxr.h
+build   libfmt-dev      header  fmt/core.h
+build   zlib1g-dev      header  zlib.h
+recipes curl            program curl
+test    libgtest-dev    header  gtest/gtest.h
+test    bats            program bats
+test    curl            program curl
+test    flac            program flac
+test    libfst-tools    program fstinfo
+test    python3         program python3
+test    sctk            program sctk
+test    sox             program sox
+lint    clang-format    program clang-format
+lint    clang-tidy      program clang-tidy
+lint    git             program git
+lint    python3-venv    module  ensurepip
+lint    shellcheck      program shellcheck"
+
+is_present() {
+  case $1 in
+    program) command -v "$2" ;;
+    module) python3 -c "import $2" ;;
+    header)
+      printf '#if !__has_include(<%s>)\n#error\n#endif\n' "$2" | "${compiler[@]}" -E -x c++ -
+      ;;
+  esac >/dev/null 2>&1
+}
+
+# Fills the array missing.
+find_missing() {
+  local group package kind evidence
+  missing=()
+  while read -r group package kind evidence; do
+    if [[ " $* " == *" $group "* && " ${missing[*]} " != *" $package "* ]]; then
+      is_present "$kind" "$evidence" </dev/null || missing+=("$package")
+    fi
+  done <<<"$requirements"
+}
+
+install=false
+case ${1:-} in
+  --help | -h) show_help && exit 0 ;;
+  --install) install=true && shift ;;
+esac
+for group in "${@:-}"; do
+  [[ $group =~ ^(build|recipes|test|lint)$ ]] ||
+    die_of_usage "'$group' is not a group; choose from build, recipes, test and lint"
+done
+
+find_missing "$@"
+((${#missing[@]} > 0)) || exit 0
+
+if $install && [[ $(id -u) == 0 ]] && command -v apt-get >/dev/null; then
+  say "installing missing packages: ${missing[*]}"
+  apt-get -qq update || warn "apt-get update failed; trying the package lists that are here"
+  DEBIAN_FRONTEND=noninteractive apt-get -qq install -y --no-install-recommends "${missing[@]}" \
+    >/dev/null || die "apt-get could not install ${missing[*]}"
+  find_missing "$@"
+  ((${#missing[@]} > 0)) || exit 0
+  die "still cannot find what ${missing[*]} should provide; check CXX, CPPFLAGS and PATH"
+fi
+
+say "error: missing packages: ${missing[*]}"
+if command -v apt-get >/dev/null; then
+  echo "Install them with:"
+else
+  echo "Install your system's equivalents (see INSTALL). On Debian the command is:"
+fi >&2
+if [[ $(id -u) == 0 ]]; then sudo=''; else sudo='sudo '; fi
+echo "  ${sudo}apt-get update && ${sudo}apt-get install ${missing[*]}" >&2
+exit 1

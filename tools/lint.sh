@@ -1,0 +1,52 @@
+#!/usr/bin/env bash
+# Run every static check on the files that git knows or would add. `make lint` calls this.
+#
+# Usage:   tools/lint.sh <compiler-flag>...
+# Example: LINT_CHECKS="format shell" tools/lint.sh -std=c++20 -Isrc -Itests/unit
+set -euo pipefail
+source "$(dirname "$(readlink -f "$0")")/../utils/common.sh"
+cd "$HEARKEN_ROOT"
+
+case ${1:-} in --help | -h) show_help && exit 0 ;; esac
+flags=("$@")
+python_packages=(ruff==0.17.5 mypy==2.4.1)
+venv=build/lint-venv
+
+# for_files PATTERNS COMMAND...: gives xargs the matching files, which it adds to the command.
+for_files() {
+  local -a patterns
+  read -ra patterns <<<"$1"
+  git ls-files -z --cached --others --exclude-standard -- "${patterns[@]}" |
+    xargs -0 --no-run-if-empty "${@:2}"
+}
+
+check_layers() { tools/check-layers.sh src; }
+
+check_format() { for_files '*.cc *.h *.cu *.cuh' clang-format --dry-run --Werror; }
+
+check_shell() { for_files '*.sh *.bash *.bats .ci/run' -n 8 -P "$(core_count)" shellcheck; }
+
+check_python() {
+  if [[ ! -f $venv/packages || $(<"$venv/packages") != "${python_packages[*]}" ]]; then
+    say "installing ${python_packages[*]} in $venv"
+    python3 -m venv --clear "$venv" || return
+    "$venv/bin/pip" install --quiet --disable-pip-version-check "${python_packages[@]}" || return
+    echo "${python_packages[*]}" >"$venv/packages"
+  fi
+  for_files '*.py' "$venv/bin/ruff" check --quiet &&
+    for_files '*.py' "$venv/bin/ruff" format --quiet --diff &&
+    for_files 'tools/*.py' "$venv/bin/mypy" --ignore-missing-imports --check-untyped-defs
+}
+
+check_tidy() {
+  # clang-tidy counts the warnings that it hid in system headers even with --quiet.
+  for_files '*.cc' -P "$(core_count)" -I '{}' clang-tidy --quiet '{}' -- "${flags[@]}" 2>&1 |
+    awk '!/^[0-9]+ warnings? generated\.$/'
+}
+
+failed=()
+for check in ${LINT_CHECKS:-layers format shell python tidy}; do
+  say "checking $check"
+  "check_$check" || failed+=("$check")
+done
+((${#failed[@]} == 0)) || die "these checks failed: ${failed[*]}"

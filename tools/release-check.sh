@@ -1,0 +1,53 @@
+#!/usr/bin/env bash
+# Run the full recipes from the start and hold their word error rates to the release limits. Wall
+# times are printed, not checked. AN4 comes from the reference data if that is there.
+#
+# Usage:   tools/release-check.sh [options]
+# Example: tools/release-check.sh --an4-corpus ~/corpora/an4
+set -euo pipefail
+source "$(dirname "$(readlink -f "$0")")/../utils/common.sh"
+
+work_dir=$HEARKEN_ROOT/build/release-check # Where the recipes write.
+an4_corpus=''                              # A copy of AN4.
+festvox_corpus=''                          # Where festvox-ru and fortunes-ru are unpacked.
+parse_args 0 "$@"
+if [[ -z $an4_corpus && -d ${HEARKEN_REFERENCE:-}/corpora/an4 ]]; then
+  an4_corpus=$HEARKEN_REFERENCE/corpora/an4
+fi
+summary=() misses=0
+
+# run_recipe NAME CORPUS SEED: the download is not timed.
+run_recipe() {
+  local recipe=("$HEARKEN_ROOT/egs/$1/run.sh" --work-dir "$work_dir/$1" --corpus "$2" --seed "$3")
+  "${recipe[@]}" --stop-stage 0
+  local started=$SECONDS
+  "${recipe[@]}" --stage 1
+  summary+=("$1, seed $3: $((SECONDS - started)) s")
+}
+
+# rate RECIPE DECODE-DIR
+rate() { awk '{ print $2 }' <"$work_dir/$1/exp/ctc/$2/best_wer"; }
+
+# judge TITLE LIMIT RATE...: the mean must not pass the limit.
+judge() {
+  local verdict
+  verdict=$(echo "${@:3}" | awk -v limit="$2" '{
+    for (i = 1; i <= NF; i++) sum += $i
+    missed = sum > limit * NF + 1e-6
+    printf "%.2f%% (%s), limit %s%%: %s", sum / NF, $0, limit, missed ? "MISSED" : "met"
+    exit missed
+  }') || misses=$((misses + 1))
+  summary+=("$1: $verdict")
+}
+
+run_recipe festvox_ru "$festvox_corpus" 1
+flat=() ngram=()
+for seed in 1 2 3; do
+  run_recipe an4 "$an4_corpus" "$seed"
+  flat+=("$(rate an4 decode_flat_test)") ngram+=("$(rate an4 decode_ngram_test)")
+done
+judge "festvox_ru" 22 "$(rate festvox_ru decode_test)"
+judge "an4, flat unigram" 5.9 "${flat[@]}"
+judge "an4, n-gram" 4.5 "${ngram[@]}"
+printf '%s\n' '' "${summary[@]}"
+((misses == 0)) || die "$misses of the 3 limits missed"

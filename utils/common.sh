@@ -1,0 +1,184 @@
+# shellcheck shell=bash
+# Sourced by every script: finds the tools, parses options, reports errors and starts jobs.
+
+export LC_ALL=C
+unset CDPATH
+
+HEARKEN_ROOT=$(dirname "$(dirname "$(readlink -f "${BASH_SOURCE[0]}")")")
+# First on the path, because Kaldi's and Eesen's programs have the same names.
+export PATH="${HEARKEN_BIN:-$HEARKEN_ROOT/build/bin}:$HEARKEN_ROOT/utils:$PATH"
+
+# Stands for the job's number in the arguments of run_jobs. A plain JOB may be part of a path.
+readonly JOB=__JOB__
+
+say() { printf '%s: %s\n' "${0##*/}" "$*" >&2; }
+warn() { say "warning: $*"; }
+
+die() {
+  say "error: $*"
+  exit 1
+}
+
+die_of_usage() {
+  say "error: $*"
+  exit 2
+}
+
+command_not_found_handle() {
+  say "error: cannot find the program $1; if it is one of Hearken's, run make in $HEARKEN_ROOT"
+  return 127
+}
+
+# The cores that this process may use.
+core_count() { env -u OMP_NUM_THREADS -u OMP_THREAD_LIMIT nproc; }
+
+# Prints the script's opening comment, then each "name=default # help" line above parse_args.
+show_help() {
+  local _line _in_header=true _heading=$'\nOptions, with their defaults:\n'
+  while IFS= read -r _line && [[ $_line != parse_args* ]]; do
+    if [[ $_line != '#'* ]]; then _in_header=false; fi
+    if $_in_header && [[ $_line != '#!'* ]]; then
+      printf '%s\n' "${_line:2}"
+    elif [[ $_line =~ ^([a-z][a-z0-9_]*)=.*\ \#\ (.*)$ ]]; then
+      local _name=${BASH_REMATCH[1]}
+      printf '%s  --%s %s\n      %s\n' "$_heading" "${_name//_/-}" "${!_name:-\"\"}" \
+        "${BASH_REMATCH[2]}"
+      _heading=
+    fi
+  done <"$0"
+}
+
+# parse_args COUNT "$@": Eesen's rules. Each leading "--name value" sets the variable of that
+# name, which must exist; "--config FILE" is sourced before the others. The COUNT remaining words
+# fill the array args. Locals start with _ so that no option can name one.
+parse_args() {
+  local _count=$1 _name _index
+  local -a _settings=()
+  shift
+  while [[ ${1:-} == -?* ]]; do
+    case $1 in
+      --help | -h) show_help && exit 0 ;;
+      --) shift && break ;;
+      --*=*) die_of_usage "scripts take options as two words: ${1%%=*} ${1#*=}" ;;
+    esac
+    _name=${1#--}
+    _name=${_name//-/_}
+    if [[ $_name != config ]] && ! [[ $_name =~ ^[a-z][a-z0-9_]*$ && -v $_name ]]; then
+      die_of_usage "unknown option $1; --help lists the options"
+    fi
+    (($# >= 2)) || die_of_usage "$1 needs a value"
+    if [[ $_name == config ]]; then
+      require_files "$2"
+      # shellcheck disable=SC1090 # The user's file.
+      source "$(absolute_path "$2")"
+    else
+      if [[ ${!_name} =~ ^(true|false)$ && ! $2 =~ ^(true|false)$ ]]; then
+        die_of_usage "$1 must be true or false, not '$2'"
+      fi
+      _settings+=("$_name" "$2")
+    fi
+    shift 2
+  done
+  for ((_index = 0; _index < ${#_settings[@]}; _index += 2)); do
+    printf -v "${_settings[_index]}" %s "${_settings[_index + 1]}"
+  done
+  (($# == _count)) ||
+    die_of_usage "expected $_count arguments after the options but got $#; --help has an example"
+  # shellcheck disable=SC2034 # For the caller.
+  args=("$@")
+}
+
+# require_integer MINIMUM NAME...: checks options before they reach shell arithmetic.
+require_integer() {
+  local _name
+  for _name in "${@:2}"; do
+    if ! [[ ${!_name} =~ ^(0|[1-9][0-9]{0,17})$ ]] || ((${!_name} < $1)); then
+      die_of_usage "--${_name//_/-} must be a whole number, at least $1, not '${!_name}'"
+    fi
+  done
+}
+
+require_files() {
+  local file
+  for file; do
+    [[ -f $file ]] || die "$file: no such file"
+  done
+}
+
+# require_made_by SCRIPT FILE...: as require_files, for what an earlier step makes.
+require_made_by() {
+  local file
+  for file in "${@:2}"; do
+    [[ -f $file ]] || die "$file: no such file; $1 makes it"
+  done
+}
+
+absolute_path() { realpath --canonicalize-missing -- "$1"; }
+
+# Makes a directory for archives and prints its absolute path, as their indexes will hold it.
+make_archive_dir() {
+  local dir
+  dir=$(absolute_path "$1")
+  [[ $dir != *,* ]] || die "$dir: ark,scp: specifiers split at commas; choose a path without one"
+  mkdir -p "$dir" && printf '%s\n' "$dir"
+}
+
+# publish FILE COMMAND...: the command's output becomes FILE, whole or not at all.
+publish() {
+  if "${@:2}" >"$1.tmp"; then
+    mv -f -- "$1.tmp" "$1"
+  else
+    rm -f -- "$1.tmp"
+    return 1
+  fi
+}
+
+# The part of a file name that marks speed-perturbed features: _sp0.9, or nothing at speed 1.
+speed_suffix() {
+  [[ $1 =~ ^[0-9]*\.?[0-9]+$ ]] || die_of_usage "a speed is a number such as 0.9, not '$1'"
+  [[ $1 =~ ^1(\.0+)?$ ]] || printf '_sp%s' "$1"
+}
+
+count_lines() { awk 'NF { count++ } END { print count + 0 }' <"$1"; }
+
+smaller() { echo "$(($1 < $2 ? $1 : $2))"; }
+
+# Quotes a word for the shell without using white space, which job runners would quote again.
+quote_for_runner() {
+  local word=$1 quote="'"
+  if [[ $word =~ ^[A-Za-z0-9_./:,=+@%-]+$ ]]; then
+    printf %s "$word"
+    return
+  fi
+  word=${word//$quote/"'\\''"}
+  word=${word// /"'\$'\\x20''"}
+  word=${word//$'\t'/"'\$'\\t''"}
+  word=${word//$'\n'/"'\$'\\n''"}
+  printf "'%s'" "$word"
+}
+
+# run_jobs RUNNER COUNT LOG WORD...: runs COUNT copies of a command, with $JOB replaced by 1, 2
+# and so on, and shows their first warnings. RUNNER is a --cmd value such as "run.pl -tc 4". The
+# word | joins a pipeline; every other word stays text.
+run_jobs() {
+  local count=$2 log=$3 word job
+  local -a runner words=() logs=() range=()
+  read -ra runner <<<"$1"
+  for word in "${@:4}"; do
+    if [[ $word == '|' ]]; then words+=('|'); else words+=("$(quote_for_runner "$word")"); fi
+  done
+  # Kaldi's runners would overlook a failure early in a pipeline.
+  if [[ " ${words[*]} " == *' | '* ]]; then words=(set -o pipefail ';' "${words[@]}"); fi
+  if [[ $log == *"$JOB"* ]]; then range=("$JOB=1:$count"); fi
+  "${runner[@]}" "${range[@]}" "$log" "${words[@]}" || return
+  for ((job = 1; job <= count; job++)); do logs+=("${log//$JOB/$job}"); done
+  cat -- "${logs[@]}" | LOG=${log//$JOB/*} awk '
+    /^[^ ]+: warning: / && ++count <= 3
+    END { if (count > 3) print count - 3 " more warnings are in " ENVIRON["LOG"] }' >&2
+}
+
+# run_job RUNNER LOG WORD...: the same for one job.
+run_job() { run_jobs "$1" 1 "${@:2}"; }
+
+# Shows what a job reported, apart from the warnings that run_jobs has shown.
+show_report() { awk '!/^# / && !/^[^ ]+: warning: /' <"$1" >&2; }

@@ -1,0 +1,6 @@
+#!/usr/bin/env bash
+# Eesen's name for split-data-dir, whose --help describes it.
+set -euo pipefail
+source "$(dirname "$(readlink -f "$0")")/common.sh"
+
+split-data-dir "$@"
