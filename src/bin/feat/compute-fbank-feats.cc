@@ -1,0 +1,28 @@
+#include <functional>
+
+#include "base/tool.h"
+#include "feat/fbank.h"
+#include "feat/feature-extraction.h"
+#include "feat/foreign-features.h"
+
+int main(int argc, char** argv) {
+  using namespace hearken;
+  return RunTool(argc, argv, [](CommandLine& cli) {
+    cli.Describe(
+        "Compute log mel filterbank features from audio.\n"
+        "Reads WAV, FLAC, Ogg, MP3 and SPHERE, from files, commands or an archive.",
+        "compute-fbank-feats --num-mel-bins=40 scp:wav.scp ark,scp:fbank.ark,feats.scp");
+    FbankOptions options;
+    options.Register(cli);
+    ExtractionOptions extraction;
+    extraction.Register(cli);
+    const auto [in, out] = cli.Parse("wav-rspecifier", "feats-wspecifier");
+
+    const Fbank fbank(options);
+    const uint16_t htk_kind =
+        HtkFeatures::kFbank |
+        (options.use_energy ? HtkFeatures::kHasEnergy : HtkFeatures::kHasZerothCepstrum);
+    ExtractFeatures({options.frame, htk_kind, std::bind_front(&Fbank::Compute, &fbank)}, extraction,
+                    in, out);
+  });
+}

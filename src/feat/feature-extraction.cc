@@ -1,0 +1,160 @@
+#include "feat/feature-extraction.h"
+
+#include <cmath>
+#include <optional>
+
+#include "base/log.h"
+#include "base/random.h"
+#include "base/strings.h"
+#include "base/tally.h"
+#include "feat/audio.h"
+#include "feat/cmvn.h"
+#include "feat/foreign-features.h"
+#include "feat/resample.h"
+#include "feat/speaker-table.h"
+#include "io/table.h"
+
+namespace hearken {
+namespace {
+
+bool IsWarpFactor(float warp) { return warp > 0 && std::isfinite(warp); }
+
+// The chosen channel, at the chosen speed and at `rate`.
+std::vector<float> PrepareSamples(Audio audio, const std::string& key, double rate,
+                                  const ExtractionOptions& options) {
+  const bool down = audio.sample_rate > rate;
+  if (audio.sample_rate != rate && !(down ? options.allow_downsample : options.allow_upsample)) {
+    throw Error(
+        "the audio is at {0} Hz but --sample-frequency is {1}; set --sample-frequency={0}, or "
+        "resample with --allow-{2}sample",
+        audio.sample_rate, rate, down ? "down" : "up");
+  }
+  if (audio.channels > 1 && options.channel < 0) {
+    LogWarning("{}: the audio has {} channels; using channel 0, as --channel is not set", key,
+               audio.channels);
+  }
+  if (audio.channels > 1 || options.channel > 0) {
+    audio = audio.Excerpt(std::max(options.channel, 0), 0, audio.length());
+  }
+  const double played_rate = audio.sample_rate * options.speed;
+  if (played_rate == rate) return std::move(audio.samples);
+  return Resample(audio.samples, played_rate, rate);
+}
+
+class Extractor {
+ public:
+  Extractor(const FeatureKind& kind, const ExtractionOptions& options,
+            const std::string& wspecifier)
+      : kind_(kind),
+        options_(options),
+        writer_(options.output_format == "htk" ? "" : wspecifier, options.writer),
+        htk_writer_(options.output_format == "htk" ? wspecifier : ""),
+        durations_(options.durations_wspecifier) {
+    if (!options.vtln_map.empty()) warps_.emplace(options.vtln_map, options.utt2spk);
+  }
+
+  // Returns no rows after counting the utterance as skipped.
+  Matrix Compute(const std::string& key, Audio audio, double duration) {
+    if (duration < options_.min_duration) {
+      return Skip(key, fmt::format("it lasts {:g} s, less than --min-duration", duration));
+    }
+    std::string why_not;
+    const float* warp = warps_ ? warps_->Find(key, why_not) : &options_.vtln_warp;
+    if (warp == nullptr) return Skip(key, why_not);
+    if (!IsWarpFactor(*warp)) throw Error("its VTLN warp factor {} is not positive", *warp);
+
+    const std::vector<float> samples =
+        PrepareSamples(std::move(audio), key, kind_.frame.sample_frequency, options_);
+    if (!AllFinite(samples)) return Skip(key, "its audio holds NaN or infinity");
+    Matrix feats = kind_.compute(samples, DeriveSeed(0, key), *warp);
+    if (feats.empty()) {
+      return Skip(key, fmt::format("its {} samples are too few for one frame", samples.size()));
+    }
+    if (options_.subtract_mean) {
+      DoubleMatrix stats;
+      AccumulateCmvnStats(feats, stats);
+      ApplyCmvn(stats, false, feats);
+    }
+    return feats;
+  }
+
+  void Write(const std::string& key, Matrix feats, double duration) {
+    writer_.Write(key, feats);
+    const auto htk_shift = static_cast<int32_t>(std::llround(kind_.frame.frame_shift * 1e4));
+    htk_writer_.Write(key, {std::move(feats), htk_shift, kind_.htk_kind});
+    durations_.Write(key, duration);
+    tally_.Done();
+  }
+
+  void Finish() {
+    if (warps_) warps_->Close();
+    tally_.Finish(writer_, htk_writer_, durations_);
+  }
+
+ private:
+  Matrix Skip(const std::string& key, std::string_view reason) {
+    tally_.Skip(key, reason);
+    return {};
+  }
+
+  const FeatureKind& kind_;
+  const ExtractionOptions& options_;
+  std::optional<SpeakerTable<float>> warps_;
+  FeatureWriter writer_;
+  TableWriter<HtkFeatures> htk_writer_;
+  TableWriter<float> durations_;
+  Tally tally_;
+};
+
+}  // namespace
+
+void ExtractionOptions::Register(Options& options) {
+  options.Add("channel", &channel, "Channel to use, from 0; -1 expects mono, or warns and uses 0.");
+  options.Add("min-duration", &min_duration, "Skip utterances shorter than this, in seconds.");
+  options.Add("speed", &speed, "Resample so that the audio plays this many times faster.");
+  options.Add("allow-downsample", &allow_downsample, "Resample audio above --sample-frequency.");
+  options.Add("allow-upsample", &allow_upsample, "Resample audio below --sample-frequency.");
+  options.Add("vtln-warp", &vtln_warp, "VTLN warp factor, when there is no --vtln-map.");
+  options.Add("vtln-map", &vtln_map, "Table of VTLN warp factors, by utterance or speaker.");
+  options.Add("utt2spk", &utt2spk, "Table of speakers, when --vtln-map is by speaker.");
+  options.Add("subtract-mean", &subtract_mean, "Subtract each utterance's mean from its features.");
+  options.Add("output-format", &output_format, "Either kaldi or htk.");
+  options.Add("write-utt2dur", &durations_wspecifier,
+              "Also write each utterance's seconds, after --speed, as in ark,t:utt2dur.");
+  options.Add("max-feature-vectors", &max_feature_vectors, "Has no effect; Kaldi accepts it too.");
+  writer.Register(options);
+}
+
+void ExtractionOptions::Check() const {
+  writer.Check();
+  if (channel < -1) throw UsageError("--channel={} must be -1 or a channel from 0", channel);
+  if (!(speed >= 0.1 && speed <= 10)) throw UsageError("--speed={} must be from 0.1 to 10", speed);
+  if (!IsWarpFactor(vtln_warp)) throw UsageError("--vtln-warp={} must be positive", vtln_warp);
+  if (!utt2spk.empty() && vtln_map.empty()) {
+    throw UsageError("--utt2spk only serves --vtln-map; give both or neither");
+  }
+  if (output_format != "kaldi" && output_format != "htk") {
+    throw UsageError("--output-format={} must be kaldi or htk", Printable(output_format));
+  }
+  if (output_format == "htk" && writer.compress) {
+    throw UsageError("--compress needs --output-format=kaldi");
+  }
+}
+
+void ExtractFeatures(const FeatureKind& kind, const ExtractionOptions& options,
+                     const std::string& audio_rspecifier, const std::string& feats_wspecifier) {
+  options.Check();
+  TableReader<Audio> reader(audio_rspecifier);
+  Extractor extractor(kind, options, feats_wspecifier);
+  for (auto& entry : reader) {
+    const double duration = entry.value.duration() / options.speed;
+    Matrix feats = WithContext(reader.Where(), [&] {
+      CheckExtent(entry.value, entry.key, audio_rspecifier);
+      return extractor.Compute(entry.key, std::move(entry.value), duration);
+    });
+    if (!feats.empty()) extractor.Write(entry.key, std::move(feats), duration);
+  }
+  extractor.Finish();
+}
+
+}  // namespace hearken

@@ -1,0 +1,96 @@
+#include "feat/sound-file.h"
+
+#include <sndfile.h>
+
+#include <algorithm>
+#include <cstdio>
+#include <memory>
+
+#include "base/strings.h"
+
+namespace hearken {
+namespace {
+
+constexpr float kFullScale = 32768;
+constexpr int kBlockSamples = 4096;
+
+// A file in memory, with the callbacks through which libsndfile reads it.
+struct MemoryFile {
+  std::string_view bytes;
+  sf_count_t position = 0;
+
+  static MemoryFile& From(void* self) { return *static_cast<MemoryFile*>(self); }
+  static sf_count_t Length(void* self) { return From(self).bytes.size(); }
+  static sf_count_t Tell(void* self) { return From(self).position; }
+
+  static sf_count_t Seek(sf_count_t offset, int whence, void* self) {
+    const sf_count_t base = whence == SEEK_SET ? 0 : whence == SEEK_CUR ? Tell(self) : Length(self);
+    if (offset < -base || offset > SF_COUNT_MAX - base) return -1;
+    return From(self).position = base + offset;
+  }
+
+  static sf_count_t Read(void* out, sf_count_t count, void* self) {
+    MemoryFile& file = From(self);
+    if (count <= 0 || file.position >= Length(self)) return 0;
+    count = file.bytes.copy(static_cast<char*>(out), count, file.position);
+    file.position += count;
+    return count;
+  }
+};
+
+// The value of a field in a SPHERE header, whose lines are "name -type value"; else empty.
+std::string_view SphereField(std::string_view bytes, std::string_view name) {
+  if (!bytes.starts_with("NIST_1A")) return {};
+  for (const std::string_view line : Split(bytes.substr(0, 4096), '\n')) {
+    if (line.starts_with("end_head")) break;
+    const std::vector<std::string_view> words = SplitWords(line);
+    if (words.size() == 3 && words[0] == name) return words[2];
+  }
+  return {};
+}
+
+}  // namespace
+
+Audio DecodeSoundFile(std::string_view bytes) {
+  if (bytes.empty()) throw Error("there is no audio here: the input is empty");
+  if (SphereField(bytes, "sample_coding").find("shorten") != std::string_view::npos) {
+    throw Error(
+        "this SPHERE file is compressed with shorten; get sph2pipe from the Linguistic Data "
+        "Consortium and list the file in wav.scp as 'sph2pipe -f wav FILE |'");
+  }
+  MemoryFile memory{bytes};
+  SF_VIRTUAL_IO callbacks{MemoryFile::Length, MemoryFile::Seek, MemoryFile::Read, nullptr,
+                          MemoryFile::Tell};
+  SF_INFO info{};
+  const std::unique_ptr<SNDFILE, int (*)(SNDFILE*)> file(
+      sf_open_virtual(&callbacks, SFM_READ, &info, &memory), sf_close);
+  if (!file) {
+    throw Error(
+        "cannot read audio that starts '{}' ({}); convert it in wav.scp, as in "
+        "'ffmpeg -i FILE -f wav - |'",
+        Printable(bytes.substr(0, 12)), sf_strerror(nullptr));
+  }
+
+  Audio audio{.sample_rate = info.samplerate, .channels = info.channels, .samples = {}};
+  std::vector<float> block(static_cast<size_t>(kBlockSamples) * info.channels);
+  bool damaged = false;
+  while (!damaged) {
+    const sf_count_t count = sf_readf_float(file.get(), block.data(), kBlockSamples);
+    damaged = sf_error(file.get()) != SF_ERR_NO_ERROR;
+    if (count <= 0) break;
+    audio.samples.insert(audio.samples.end(), block.begin(), block.begin() + count * info.channels);
+  }
+  for (float& sample : audio.samples) sample *= kFullScale;
+
+  // libsndfile measures SPHERE by the file's size, estimates MPEG, and gives the largest count
+  // when a header has none.
+  const bool exact =
+      info.frames != SF_COUNT_MAX && (info.format & SF_FORMAT_TYPEMASK) != SF_FORMAT_MPEG;
+  const int64_t declared =
+      ParseNumber<int64_t>(SphereField(bytes, "sample_count")).value_or(exact ? info.frames : 0);
+  audio.extent =
+      damaged || audio.length() < declared ? Audio::Extent::kCutShort : Audio::Extent::kWholeInput;
+  return audio;
+}
+
+}  // namespace hearken

@@ -1,0 +1,179 @@
+#include "feat/wav.h"
+
+#include <algorithm>
+#include <array>
+#include <bit>
+#include <cmath>
+#include <cstring>
+#include <limits>
+#include <string>
+
+#include "feat/sound-file.h"
+
+namespace hearken {
+namespace {
+
+static_assert(std::endian::native == std::endian::little);
+
+constexpr int kChunkHeaderBytes = 8;
+constexpr uint16_t kPcmTag = 1;
+constexpr size_t kBlockBytes = 1 << 16;
+constexpr int64_t kUnbounded = std::numeric_limits<int64_t>::max();
+
+// The start of a "fmt " chunk.
+struct Format {
+  uint16_t tag;
+  uint16_t channels;
+  uint32_t sample_rate;
+  uint32_t bytes_per_second;
+  uint16_t bytes_per_block;
+  uint16_t bits_per_sample;
+};
+static_assert(sizeof(Format) == 16);
+
+// Programs that write to a pipe put 0 for a size, or a number at or just under 2^31 or 2^32.
+bool IsPlaceholder(uint32_t size) {
+  return size == 0 || (size >= 0x7FFF0000 && size <= 0x80000024) || size >= 0xFFFF0000;
+}
+
+uint32_t SizeField(std::string_view chunk_header) {
+  uint32_t size = 0;
+  std::memcpy(&size, chunk_header.data() + 4, sizeof size);
+  return size;
+}
+
+std::string ChunkHeader(std::string_view id, uint32_t size) {
+  return std::string(id).append(reinterpret_cast<const char*>(&size), sizeof size);
+}
+
+// All that precedes the samples in a WAV with no optional chunks.
+std::string WavHeader(std::string format, size_t data_bytes) {
+  format.resize(format.size() + format.size() % 2);
+  const size_t riff_bytes = 4 + 2 * kChunkHeaderBytes + format.size() + data_bytes;
+  if (riff_bytes > std::numeric_limits<uint32_t>::max()) {
+    throw Error("a WAV holds at most 4 GiB; cut the audio into shorter pieces");
+  }
+  return ChunkHeader("RIFF", riff_bytes) + "WAVE" + ChunkHeader("fmt ", format.size()) + format +
+         ChunkHeader("data", data_bytes);
+}
+
+// Fewer than `limit` bytes only at the end of the input. Memory grows as the bytes arrive.
+std::string ReadUpTo(Input& input, int64_t limit) {
+  std::string bytes;
+  while (std::ssize(bytes) < limit) {
+    const size_t have = bytes.size();
+    bytes.resize(have + std::min<size_t>(limit - have, kBlockBytes));
+    bytes.resize(have + input.ReadSome(&bytes[have], bytes.size() - have));
+    if (bytes.size() == have) break;
+  }
+  return bytes;
+}
+
+// A chunk of odd size is followed by a zero, which some programs leave out.
+int SkipPadding(Input& input, uint32_t chunk_size) {
+  if (chunk_size % 2 == 0 || input.Peek() != 0) return 0;
+  input.Get();
+  return 1;
+}
+
+struct Header {
+  std::string format;
+  uint32_t data_bytes = 0;
+  int64_t trailing_bytes = 0;  // What the RIFF size leaves for after the samples.
+};
+
+Header ReadHeader(Input& input) {
+  const uint32_t riff_bytes = SizeField(ReadUpTo(input, kChunkHeaderBytes + 4));
+  int64_t consumed = 4;
+  Header header;
+  while (true) {
+    const std::string chunk = ReadUpTo(input, kChunkHeaderBytes);
+    if (chunk.size() < kChunkHeaderBytes) {
+      throw Error("the WAV ends before its samples begin; it is cut short or damaged");
+    }
+    consumed += kChunkHeaderBytes;
+    const uint32_t size = SizeField(chunk);
+    if (chunk.starts_with("data")) {
+      header.data_bytes = size;
+      break;
+    }
+    std::string body = ReadUpTo(input, size);
+    consumed += int64_t{size} + SkipPadding(input, size);
+    if (chunk.starts_with("fmt ")) header.format = std::move(body);
+  }
+  if (header.format.size() < sizeof(Format)) {
+    throw Error("the WAV has no whole 'fmt ' chunk before its samples; it is damaged");
+  }
+  if (!IsPlaceholder(riff_bytes)) header.trailing_bytes = riff_bytes - consumed - header.data_bytes;
+  return header;
+}
+
+Audio Decode(const std::string& format_chunk, std::string data) {
+  Format format{};
+  std::memcpy(&format, format_chunk.data(), sizeof format);
+  if (format.channels == 0 || format.sample_rate == 0 ||
+      format.sample_rate > std::numeric_limits<int>::max()) {
+    throw Error("the WAV header claims {} channels at {} Hz; it is damaged", format.channels,
+                format.sample_rate);
+  }
+  if (format.tag != kPcmTag || format.bits_per_sample != 16) {
+    data.insert(0, WavHeader(format_chunk, data.size()));
+    return DecodeSoundFile(data);
+  }
+  // Nearly all speech is stored this way, and libsndfile would double the cost of reading it.
+  Audio audio{.sample_rate = static_cast<int>(format.sample_rate),
+              .channels = format.channels,
+              .samples = std::vector<float>(data.size() / 2 / format.channels * format.channels)};
+  const char* bytes = data.data();
+  for (float& sample : audio.samples) {
+    int16_t value = 0;
+    std::memcpy(&value, bytes, sizeof value);
+    sample = value;
+    bytes += sizeof value;
+  }
+  return audio;
+}
+
+}  // namespace
+
+bool StartsWav(Input& input) {
+  const std::string_view start = input.PeekBytes(12);
+  return start.size() == 12 && start.starts_with("RIFF") && start.ends_with("WAVE");
+}
+
+Audio ReadWav(Input& input) {
+  const Header header = ReadHeader(input);
+  const bool empty_with_tags = header.data_bytes == 0 && input.PeekBytes(4) == "LIST";
+  const bool streamed = IsPlaceholder(header.data_bytes) && !empty_with_tags;
+  std::string data = ReadUpTo(input, streamed ? kUnbounded : header.data_bytes);
+  Audio::Extent extent = Audio::Extent::kAsDeclared;
+  if (streamed) {
+    extent = Audio::Extent::kWholeInput;
+  } else if (data.size() < header.data_bytes) {
+    extent = Audio::Extent::kCutShort;
+  } else {
+    ReadUpTo(input, header.trailing_bytes - SkipPadding(input, header.data_bytes));
+  }
+  Audio audio = Decode(header.format, std::move(data));
+  audio.extent = extent;
+  return audio;
+}
+
+void WriteWav(Output& output, const Audio& audio) {
+  const uint16_t bytes_per_block = 2 * audio.channels;
+  const uint32_t rate = audio.sample_rate;
+  const Format format{.tag = kPcmTag,
+                      .channels = static_cast<uint16_t>(audio.channels),
+                      .sample_rate = rate,
+                      .bytes_per_second = rate * bytes_per_block,
+                      .bytes_per_block = bytes_per_block,
+                      .bits_per_sample = 16};
+  const size_t data_bytes = 2 * audio.samples.size();
+  output.Write(WavHeader({reinterpret_cast<const char*>(&format), sizeof format}, data_bytes));
+  std::vector<int16_t> values(audio.samples.size());
+  std::transform(audio.samples.begin(), audio.samples.end(), values.begin(),
+                 [](float sample) { return std::lrint(std::clamp(sample, -32768.0F, 32767.0F)); });
+  output.Write(values.data(), data_bytes);
+}
+
+}  // namespace hearken

@@ -1,0 +1,19 @@
+#pragma once
+#include "feat/audio.h"
+#include "io/input.h"
+#include "io/output.h"
+
+namespace hearken {
+
+// The RIFF container is parsed here rather than by libsndfile, because a WAV in an archive must
+// be read to its end and no further, and one that was written to a pipe has false sizes.
+
+// Whether a RIFF WAVE header comes next. Consumes nothing.
+bool StartsWav(Input& input);
+
+Audio ReadWav(Input& input);
+
+// As 16-bit PCM, rounded and clipped.
+void WriteWav(Output& output, const Audio& audio);
+
+}  // namespace hearken
