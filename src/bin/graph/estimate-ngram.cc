@@ -1,0 +1,32 @@
+#include "base/tool.h"
+#include "text/arpa.h"
+#include "text/kneser-ney.h"
+
+int main(int argc, char** argv) {
+  using namespace hearken;
+  return RunTool(argc, argv, [](CommandLine& cli) {
+    cli.Describe(
+        "Estimate an interpolated Kneser-Ney language model and write it as ARPA.\n"
+        "The text has one sentence on each line, with no utterance ids.",
+        "estimate-ngram --order=3 --word-list=words.list sentences.txt lm.arpa.gz");
+    KneserNeyOptions options;
+    options.Register(cli);
+    std::string word_list_name;
+    cli.Add("word-list", &word_list_name, "File of further words to allow, one on each line");
+    const auto [text_name, arpa_name] = cli.Parse("text", "arpa-out");
+    options.Check();
+
+    std::vector<std::string> word_list;
+    if (!word_list_name.empty()) {
+      LineReader reader(word_list_name);
+      word_list = ReadWordList(reader);
+    }
+    LineReader text(text_name);
+    const NgramModel model = EstimateKneserNey(text, word_list, options);
+    Output output(arpa_name);
+    WriteArpa(model, output);
+    output.Close();
+    LogInfo("wrote {} n-grams up to order {}, over {} words", model.size() - 1, model.order(),
+            model.words().size() - 2);
+  });
+}

@@ -1,0 +1,33 @@
+#pragma once
+#include <string>
+#include <vector>
+
+#include "graph/grammar-fst.h"
+#include "graph/lang-directory.h"
+#include "graph/transducer.h"
+#include "text/ngram-model.h"
+
+namespace hearken {
+
+struct DecodingGraph {
+  Transducer grammar;  // G, with #0 on its back-off arcs.
+  Transducer tlg;
+  std::vector<std::string> words_without_pronunciation;  // Of the language model.
+  SymbolTable vocabulary;                                // The words that TLG can put out.
+};
+
+// Builds G and TLG for the words that the lexicon and the model share. Throws Error if the graph
+// would hold no word.
+DecodingGraph MakeDecodingGraph(const Lang& lang, const NgramModel& model);
+
+// Logs the words that only the model has, and those that only the lexicon has.
+void ReportVocabulary(const Lang& lang, const NgramModel& model, const DecodingGraph& graph);
+
+// Logs the share of the running words of a data directory's `text` that the graph lacks.
+void ReportCoverage(const DecodingGraph& graph, const std::string& text_name);
+
+// Writes words.txt, G.fst and, last, TLG.fst, and logs the graph's size.
+void WriteGraphDirectory(const Lang& lang, const DecodingGraph& graph,
+                         const std::string& directory);
+
+}  // namespace hearken

@@ -1,0 +1,30 @@
+#pragma once
+#include <cstdint>
+#include <numbers>
+#include <vector>
+
+#include "graph/transducer.h"
+#include "text/ngram-model.h"
+
+namespace hearken {
+
+// How the words of a model are to appear in G.
+struct GrammarLabels {
+  static constexpr int32_t kDropped = -1;
+
+  // A label for each word of the model. N-grams with a kDropped word are left out. The start
+  // and end of a sentence may be epsilon, and then become the start state and final costs.
+  std::vector<int32_t> words;
+  int32_t backoff = 0;  // The input label of back-off arcs, whose output is epsilon.
+};
+
+// G: a state for each context that has n-grams of its own, and from it an arc for each of them
+// and a back-off arc. A cost is -`log_scale` times a base-10 log. The result is connected, so it
+// has no states if no sentence is possible.
+Transducer MakeGrammarFst(const NgramModel& model, const GrammarLabels& labels,
+                          double log_scale = std::numbers::ln10);
+
+// The words of the model that `labels` drops.
+std::vector<std::string_view> DroppedWords(const NgramModel& model, const GrammarLabels& labels);
+
+}  // namespace hearken

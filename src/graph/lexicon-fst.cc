@@ -1,0 +1,184 @@
+#include "graph/lexicon-fst.h"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+
+#include "base/error.h"
+#include "graph/token-fst.h"
+
+namespace hearken {
+namespace {
+
+using Arc = Transducer::Arc;
+
+class LexiconFstParser {
+ public:
+  LexiconFstParser(const Transducer& fst, int32_t num_units, int32_t backoff_word)
+      : fst_(fst), backoff_token_(DisambiguationToken(num_units, 0)), backoff_word_(backoff_word) {}
+
+  TokenLexicon Parse() {
+    Require(fst_.start() != Transducer::kNoState);
+    loop_ = fst_.start();
+    if (fst_.final_cost(loop_) == Transducer::kNever) ParseOptionalSpace();
+    Require(fst_.final_cost(loop_) == 0);
+    for (const Arc& arc : fst_.arcs(loop_)) {
+      if (arc != Arc{backoff_token_, backoff_word_, 0, loop_}) ParseEntry(arc);
+    }
+    return std::move(lexicon_);
+  }
+
+ private:
+  static void Require(bool condition) {
+    if (!condition) {
+      throw Error(
+          "not a lexicon in the form that make-lang writes, or not the one that belongs "
+          "with tokens.txt and words.txt; rerun make-lang");
+    }
+  }
+
+  bool IsUnit(int32_t token) const { return token > kBlankToken && token < backoff_token_; }
+
+  void ParseOptionalSpace() {
+    const std::span<const Arc> arcs = fst_.arcs(fst_.start());
+    Require(arcs.size() == 2);
+    const auto [skip, take] = std::ranges::minmax(arcs, {}, &Arc::input);
+    Require(skip.input == 0 && IsUnit(take.input));
+    for (const Arc& arc : arcs) {
+      Require(arc.output == 0 && std::abs(arc.cost - kSpaceChoiceCost) < 1e-5);
+    }
+    loop_ = skip.next;
+    after_space_ = take.next;
+    lexicon_.space_token = take.input;
+    const std::span<const Arc> back = fst_.arcs(after_space_);
+    Require(back.size() == 1 && back[0].input > backoff_token_ &&
+            back[0] == Arc{back[0].input, 0, 0, loop_});
+  }
+
+  bool IsBeforeSpace(int32_t state) const {
+    const std::span<const Arc> arcs = fst_.arcs(state);
+    return arcs.size() == 1 && arcs[0] == Arc{lexicon_.space_token, 0, 0, after_space_};
+  }
+
+  static bool AreTwins(const Arc& a, const Arc& b) {
+    return a.input == b.input && a.output == b.output && a.cost == b.cost;
+  }
+
+  // The last arc of an entry has a twin that leads to the space, if one may follow.
+  bool HasSpaceTwin(int32_t state, const Arc& last) const {
+    if (lexicon_.space_token == 0) return false;
+    std::span<const Arc> arcs = fst_.arcs(state);
+    // The loop state has an arc for every word, and the twins are neighbours there.
+    const size_t at = &last - arcs.data();
+    arcs = arcs.first(std::min(at + 2, arcs.size())).subspan(at > 0 ? at - 1 : 0);
+    const auto is_twin = [&](const Arc& arc) {
+      return AreTwins(arc, last) && IsBeforeSpace(arc.next);
+    };
+    return std::ranges::any_of(arcs, is_twin);
+  }
+
+  void ParseEntry(const Arc& first) {
+    if (IsBeforeSpace(first.next)) return;
+    Require(first.output > 0 && first.output != backoff_word_);
+    tokens_.clear();
+    float cost = 0;
+    int32_t state = loop_;
+    const Arc* arc = &first;
+    for (int length = 0;; ++length) {
+      Require(length <= kMaxPronunciationLength && arc->input > kBlankToken);
+      if (IsUnit(arc->input)) tokens_.push_back(arc->input);
+      cost += arc->cost;
+      if (arc->next == loop_) break;
+      state = arc->next;
+      const std::span<const Arc> arcs = fst_.arcs(state);
+      Require(arcs.size() == 1 || (arcs.size() == 2 && AreTwins(arcs[0], arcs[1])));
+      arc = arcs.back().next == loop_ ? &arcs.back() : &arcs.front();
+      Require(arc->output == 0 && fst_.final_cost(state) == Transducer::kNever);
+      Require(arcs.size() == 1 || (arc->next == loop_ && HasSpaceTwin(state, *arc)));
+    }
+    Require(!tokens_.empty() && std::isfinite(cost));
+    lexicon_.entries.Add(first.output, cost, tokens_);
+    lexicon_.space_may_follow.push_back(HasSpaceTwin(state, *arc));
+  }
+
+  const Transducer& fst_;
+  const int32_t backoff_token_;
+  const int32_t backoff_word_;
+  int32_t loop_ = Transducer::kNoState;
+  int32_t after_space_ = Transducer::kNoState;
+  std::vector<int32_t> tokens_;
+  TokenLexicon lexicon_;
+};
+
+}  // namespace
+
+Disambiguation Disambiguate(const Pronunciations& entries) {
+  Disambiguation result{.numbers = std::vector<int32_t>(entries.size())};
+  // In dictionary order, whatever equals or extends an entry comes directly after it.
+  const std::vector<int32_t> order = entries.SortedByUnits();
+  for (size_t i = 0; i < order.size(); ++i) {
+    const std::span<const int32_t> units = entries.units[order[i]];
+    int32_t& number = result.numbers[order[i]];
+    if (i > 0 && std::ranges::equal(units, entries.units[order[i - 1]])) {
+      number = result.numbers[order[i - 1]] + 1;
+    } else if (i + 1 < order.size() &&
+               std::ranges::mismatch(units, entries.units[order[i + 1]]).in1 == units.end()) {
+      number = 1;
+    }
+    result.space_number = std::max(result.space_number, number + 1);
+  }
+  return result;
+}
+
+Transducer MakeLexiconFst(const Lexicon& lexicon, const Disambiguation& disambiguation,
+                          int32_t space_unit) {
+  const Pronunciations& entries = lexicon.entries;
+  const auto symbol = [&](int32_t k) { return DisambiguationToken(lexicon.units.size(), k); };
+  Transducer fst;
+  fst.SetStart(0);
+  enum : int32_t { kLoopWithSpaces = 1, kAfterSpace, kBeforeSpace };
+  const int32_t loop = space_unit != 0 ? kLoopWithSpaces : 0;
+  if (space_unit != 0) {
+    const int32_t space = UnitToken(space_unit);
+    fst.AddState(std::array{Arc{0, 0, kSpaceChoiceCost, loop},
+                            Arc{space, 0, kSpaceChoiceCost, kAfterSpace}});
+    fst.AddState({}, 0);
+    fst.AddState(std::array{Arc{symbol(disambiguation.space_number), 0, 0, loop}});
+    fst.AddState(std::array{Arc{space, 0, 0, kAfterSpace}});
+  } else {
+    fst.AddState({}, 0);
+  }
+
+  std::vector<Arc> loop_arcs;
+  std::vector<Arc> arcs;
+  std::vector<int32_t> tokens;
+  for (int entry = 0; entry < entries.size(); ++entry) {
+    tokens.clear();
+    for (const int32_t unit : entries.units[entry]) tokens.push_back(UnitToken(unit));
+    if (const int32_t number = disambiguation.numbers[entry]) tokens.push_back(symbol(number));
+
+    // From the end backwards, so that each state is complete when it is added.
+    arcs = {{tokens.back(), 0, 0, loop}};
+    if (space_unit != 0 && entries.units[entry].back() != space_unit) {
+      arcs = {{tokens.back(), 0, kSpaceChoiceCost, loop},
+              {tokens.back(), 0, kSpaceChoiceCost, kBeforeSpace}};
+    }
+    for (auto token = tokens.rbegin() + 1; token != tokens.rend(); ++token) {
+      arcs = {{*token, 0, 0, fst.AddState(arcs)}};
+    }
+    for (const Arc& arc : arcs) {
+      loop_arcs.push_back(
+          {arc.input, entries.words[entry], arc.cost + entries.costs[entry], arc.next});
+    }
+  }
+  loop_arcs.push_back({symbol(0), lexicon.words.id_limit(), 0, loop});
+  fst.SetArcs(loop, loop_arcs);
+  fst.SortArcs(&Arc::output);
+  return fst;
+}
+
+TokenLexicon ParseLexiconFst(const Transducer& fst, int32_t num_units, int32_t backoff_word) {
+  return LexiconFstParser(fst, num_units, backoff_word).Parse();
+}
+
+}  // namespace hearken

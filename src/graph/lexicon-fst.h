@@ -1,0 +1,39 @@
+#pragma once
+#include <cstdint>
+#include <numbers>
+#include <vector>
+
+#include "graph/transducer.h"
+#include "text/lexicon.h"
+
+namespace hearken {
+
+// Taking an optional space and skipping it are equally likely.
+inline constexpr float kSpaceChoiceCost = std::numbers::ln2_v<float>;
+
+// The disambiguation symbols that make L determinizable (Mohri, Pereira and Riley, 2002).
+struct Disambiguation {
+  // For each entry that equals or begins another, k for the #k that ends it; otherwise 0.
+  std::vector<int32_t> numbers;
+  int32_t space_number = 1;  // Follows an optional space; the highest number.
+};
+Disambiguation Disambiguate(const Pronunciations& entries);
+
+// L in Eesen's form, from tokens to words, sorted by output label. #0 passes through as the word
+// after the lexicon's last. Unless `space_unit` is 0, a space is optional before the first word,
+// and after each word that does not end in one.
+Transducer MakeLexiconFst(const Lexicon& lexicon, const Disambiguation& disambiguation,
+                          int32_t space_unit);
+
+// What an L says, without its disambiguation symbols.
+struct TokenLexicon {
+  Pronunciations entries;              // Units are tokens, and costs include the choice of a space.
+  std::vector<bool> space_may_follow;  // For each entry.
+  int32_t space_token = 0;             // 0 if there is no optional space.
+};
+
+// Recovers the pronunciations from an L that MakeLexiconFst or Eesen made. Throws Error if it has
+// another form.
+TokenLexicon ParseLexiconFst(const Transducer& fst, int32_t num_units, int32_t backoff_word);
+
+}  // namespace hearken

@@ -1,0 +1,260 @@
+#include "text/lexicon.h"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+#include <optional>
+#include <utility>
+
+#include "base/error.h"
+#include "base/log.h"
+#include "base/strings.h"
+#include "io/files.h"
+#include "io/output.h"
+#include "text/words.h"
+
+namespace hearken {
+namespace {
+
+bool IsDigits(std::string_view text) {
+  return !text.empty() && text.find_first_not_of("0123456789") == std::string_view::npos;
+}
+
+void CheckUnitName(std::string_view unit) {
+  if (unit == kEpsilonSymbol || unit == kBlankSymbol ||
+      (unit.starts_with('#') && IsDigits(unit.substr(1)))) {
+    throw Error("{} is reserved and cannot be a unit; rename or remove it", unit);
+  }
+  if (std::ranges::any_of(unit, IsSpace)) {
+    throw Error("'{}' holds white space and cannot be a unit; give it a name such as {}",
+                Printable(unit), kDefaultSpaceUnit);
+  }
+}
+
+// Adds the symbols of `from` to `to` in byte order, with ids from 1. Returns each one's new id.
+std::vector<int32_t> Renumber(const SymbolTable& from, SymbolTable& to) {
+  std::vector<int32_t> new_ids(from.id_limit());
+  for (int32_t next = 1; const int32_t id : IdsInByteOrder(from)) {
+    to.Add(from.Symbol(id), next);
+    new_ids[id] = next++;
+  }
+  return new_ids;
+}
+
+// Collects entries by name, and numbers the words and units once all are known.
+class LexiconBuilder {
+ public:
+  LexiconBuilder(const SymbolTable* units, std::string_view space_unit) : fixed_units_(units) {
+    if (space_unit.empty()) return;
+    if (units != nullptr && !units->Find(space_unit)) {
+      throw Error(
+          "units.txt lacks the space unit {}; add it, or give --space-char another unit "
+          "or none",
+          Printable(space_unit));
+    }
+    UnitId(space_unit);
+  }
+
+  // Returns false if the word has this pronunciation already; the lower cost is kept.
+  bool Add(std::string_view word, float cost, std::span<const std::string_view> units) {
+    if (IsReservedWord(word)) throw Error("{} is reserved and cannot be a word; remove it", word);
+    if (units.empty()) {
+      throw Error("the word {} has no pronunciation; put its units after it", Printable(word));
+    }
+    if (units.size() > kMaxPronunciationLength) {
+      throw Error("the word {} has {} units, and the limit is {}", Printable(word), units.size(),
+                  kMaxPronunciationLength);
+    }
+    ids_.clear();
+    for (const std::string_view unit : units) {
+      const std::optional<int32_t> id = UnitId(unit);
+      if (!id) {
+        throw Error("the word {} uses the unit {}, which units.txt lacks; add it there",
+                    Printable(word), Printable(unit));
+      }
+      ids_.push_back(*id);
+    }
+
+    const int32_t word_id = words_.Add(word);
+    last_entry_.resize(words_.id_limit(), -1);
+    for (int32_t entry = last_entry_[word_id]; entry >= 0; entry = previous_entry_[entry]) {
+      if (!std::ranges::equal(entries_.units[entry], ids_)) continue;
+      entries_.costs[entry] = std::min(entries_.costs[entry], cost);
+      return false;
+    }
+    previous_entry_.push_back(std::exchange(last_entry_[word_id], entries_.size()));
+    entries_.Add(word_id, cost, ids_);
+    return true;
+  }
+
+  Lexicon Finish() {
+    Lexicon lexicon;
+    lexicon.words.Add(kEpsilonSymbol, 0);
+    const std::vector<int32_t> word_ids = Renumber(words_, lexicon.words);
+    const std::vector<int32_t> unit_ids = Renumber(found_units_, lexicon.units);
+    if (fixed_units_ != nullptr) lexicon.units = *fixed_units_;
+    for (int entry = 0; entry < entries_.size(); ++entry) {
+      ids_.clear();
+      for (const int32_t id : entries_.units[entry]) {
+        ids_.push_back(fixed_units_ != nullptr ? id : unit_ids[id]);
+      }
+      lexicon.entries.Add(word_ids[entries_.words[entry]], entries_.costs[entry], ids_);
+    }
+    return lexicon;
+  }
+
+ private:
+  std::optional<int32_t> UnitId(std::string_view unit) {
+    if (fixed_units_ != nullptr) return fixed_units_->Find(unit);
+    CheckUnitName(unit);
+    return found_units_.Add(unit);
+  }
+
+  const SymbolTable* fixed_units_;
+  SymbolTable found_units_;
+  SymbolTable words_;
+  Pronunciations entries_;
+  // The entries of each word, as a linked list.
+  std::vector<int32_t> last_entry_;
+  std::vector<int32_t> previous_entry_;
+  std::vector<int32_t> ids_;
+};
+
+// Removes CMUdict's " # remark" and "(2)", but not where those characters may be units.
+void DropCmudictMarks(std::vector<std::string_view>& fields, const SymbolTable* units) {
+  std::string_view& word = fields.front();
+  if (units != nullptr ? !units->Find("#") : word.find('#') == std::string_view::npos) {
+    fields.erase(std::find(fields.begin() + 1, fields.end(), "#"), fields.end());
+  }
+  const size_t open = word.rfind('(');
+  if (word.ends_with(')') && open != std::string_view::npos && open > 0 &&
+      IsDigits(word.substr(open + 1, word.size() - open - 2)) &&
+      std::ranges::find(fields, ")") == fields.end()) {
+    word = word.substr(0, open);
+  }
+}
+
+float ParseCost(std::string_view word, std::string_view field) {
+  const std::optional<double> probability = ParseNumber<double>(field);
+  if (!probability || !(*probability > 0 && *probability <= 1)) {
+    throw Error("the word {} has the probability '{}'; give a number above 0 and at most 1",
+                Printable(word), Printable(field));
+  }
+  return static_cast<float>(0 - std::log(*probability));
+}
+
+}  // namespace
+
+void Pronunciations::Add(int32_t word, float cost, std::span<const int32_t> word_units) {
+  words.push_back(word);
+  costs.push_back(cost);
+  units.Append(word_units);
+}
+
+std::vector<int32_t> Pronunciations::SortedByUnits() const {
+  std::vector<int32_t> order(size());
+  std::iota(order.begin(), order.end(), 0);
+  std::stable_sort(order.begin(), order.end(), [&](int32_t a, int32_t b) {
+    return std::ranges::lexicographical_compare(units[a], units[b]);
+  });
+  return order;
+}
+
+SymbolTable ReadUnits(const std::string& path) {
+  SymbolTable units = SymbolTable::Read(path);
+  for (int32_t id = 1; id <= units.size(); ++id) {
+    const std::string* unit = units.FindSymbol(id);
+    if (unit == nullptr) {
+      throw Error(
+          "{}: no unit has the id {}; number the {} units from 1 with no gaps, and leave "
+          "out the blank, which is 0",
+          path, id, units.size());
+    }
+    WithContext(path, [&] { CheckUnitName(*unit); });
+  }
+  return units;
+}
+
+Lexicon ReadLexicon(LineReader& reader, const LexiconFormat& format) {
+  LexiconBuilder builder(format.units, format.space_unit);
+  std::vector<std::string> repeated;
+  while (reader.Next()) {
+    if (reader.line().starts_with(";;;")) continue;
+    std::vector<std::string_view> fields = SplitWords(reader.line());
+    DropCmudictMarks(fields, format.units);
+    const bool has_probability = format.has_probabilities && fields.size() > 1;
+    try {
+      const float cost = has_probability ? ParseCost(fields[0], fields[1]) : 0;
+      if (!builder.Add(fields[0], cost, std::span(fields).subspan(has_probability ? 2 : 1))) {
+        repeated.emplace_back(fields[0]);
+      }
+    } catch (Error& error) {
+      error.AddContext(reader.Where());
+      throw;
+    }
+  }
+  Lexicon lexicon = builder.Finish();
+  if (lexicon.entries.size() == 0) {
+    throw Error("{}: no words; give a word and its units on each line", reader.name());
+  }
+  if (!repeated.empty()) {
+    LogWarning("{}: ignoring repeated pronunciations of {}", reader.name(),
+               NameSome({repeated.begin(), repeated.end()}));
+  }
+  return lexicon;
+}
+
+Lexicon ReadDictionaryDirectory(const std::string& directory, std::string_view space_unit) {
+  const std::string plain = directory + "/lexicon.txt";
+  const std::string weighted = directory + "/lexiconp.txt";
+  LexiconFormat format{.has_probabilities = FileExists(weighted), .space_unit = space_unit};
+  if (format.has_probabilities && FileExists(plain)) {
+    LogInfo("reading {} rather than lexicon.txt", weighted);
+  }
+  SymbolTable units;
+  if (const std::string path = directory + "/units.txt"; FileExists(path)) {
+    units = ReadUnits(path);
+    format.units = &units;
+  }
+  LineReader reader(Input::FromPath(format.has_probabilities ? weighted : plain));
+  return ReadLexicon(reader, format);
+}
+
+Lexicon SpellWords(const std::vector<std::string>& words, std::string_view space_unit) {
+  LexiconBuilder builder(nullptr, space_unit);
+  if (!space_unit.empty()) builder.Add(space_unit, 0, {&space_unit, 1});
+  std::vector<std::string_view> units;
+  for (const std::string_view word : words) {
+    units.clear();
+    const bool is_marker = word.size() > 2 && word.starts_with('<') && word.ends_with('>');
+    for (std::string_view rest = word; !rest.empty(); rest.remove_prefix(units.back().size())) {
+      units.push_back(is_marker ? rest : rest.substr(0, Utf8CharacterLength(rest)));
+      if (units.back().empty()) throw Error("the word {} is not UTF-8", Printable(word));
+    }
+    builder.Add(word, 0, units);
+  }
+  return builder.Finish();
+}
+
+void WriteDictionaryDirectory(const Lexicon& lexicon, const std::string& directory) {
+  MakeDirectories(directory);
+  lexicon.units.Write(directory + "/units.txt");
+  WriteFile(directory + "/lexicon.txt", FormatLexicon(lexicon, UnitStyle::kNames));
+}
+
+std::string FormatLexicon(const Lexicon& lexicon, UnitStyle style) {
+  std::vector<std::string> spellings(lexicon.units.id_limit());
+  for (int32_t unit = 1; unit < lexicon.units.id_limit(); ++unit) {
+    spellings[unit] =
+        ' ' + (style == UnitStyle::kNames ? lexicon.units.Symbol(unit) : std::to_string(unit));
+  }
+  std::string text;
+  for (int entry = 0; entry < lexicon.entries.size(); ++entry) {
+    text += lexicon.words.Symbol(lexicon.entries.words[entry]);
+    for (const int32_t unit : lexicon.entries.units[entry]) text += spellings[unit];
+    text += '\n';
+  }
+  return text;
+}
+
+}  // namespace hearken

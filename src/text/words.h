@@ -1,0 +1,31 @@
+#pragma once
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "io/line-reader.h"
+#include "io/symbol-table.h"
+
+namespace hearken {
+
+inline constexpr std::string_view kEpsilonSymbol = "<eps>";
+inline constexpr std::string_view kBlankSymbol = "<blk>";
+inline constexpr std::string_view kBackoffSymbol = "#0";
+inline constexpr std::string_view kSentenceStart = "<s>";
+inline constexpr std::string_view kSentenceEnd = "</s>";
+inline constexpr std::string_view kDefaultSpaceUnit = "<SPACE>";
+
+// Whether language models or graphs use this spelling for a symbol of their own.
+bool IsReservedWord(std::string_view word);
+
+// The distinct words of a file with one on each line, in byte order, without the reserved ones.
+std::vector<std::string> ReadWordList(LineReader& reader);
+
+// The ids of a table's symbols, in the byte order of the symbols.
+std::vector<int32_t> IdsInByteOrder(const SymbolTable& table);
+
+// "a, b, c and 7 more", for a message. A negative `limit` names them all.
+std::string NameSome(const std::vector<std::string_view>& words, int limit = 5);
+
+}  // namespace hearken
