@@ -1,0 +1,230 @@
+#pragma once
+#include <algorithm>
+#include <bit>
+#include <concepts>
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "base/error.h"
+#include "decoder/search-options.h"
+#include "decoder/state-index.h"
+#include "decoder/trellis.h"
+
+namespace hearken {
+
+// What the search needs of a graph. A state is any integer, so a graph may pack several things
+// into one, and make up its arcs as they are asked for. Token t is scored by column t - 1; token
+// 0 takes no frame, and word 0 is no word.
+template <typename Graph, typename State = typename Graph::State>
+concept SearchGraph = std::integral<State> &&
+    requires(Graph& graph, State state,
+             void (*visit_token_arc)(int32_t token, int32_t word, float cost, State target),
+             void (*visit_epsilon_arc)(int32_t word, float cost, State target)) {
+  { graph.largest_token() } -> std::same_as<int32_t>;
+  { graph.Start() } -> std::same_as<State>;
+  { graph.FinalCost(state) } -> std::same_as<float>;  // Infinite unless the state is final.
+  graph.Prefetch(state);                              // Its arcs will be wanted soon.
+  graph.ForEachTokenArc(state, visit_token_arc);      // Arcs with token 0 are ignored here.
+  { graph.HasEpsilonArcs(state) } -> std::same_as<bool>;
+  graph.ForEachEpsilonArc(state, visit_epsilon_arc);
+};
+
+enum class SearchEnd {
+  kComplete,  // A path reached a final state.
+  kPartial,   // None did, so paths end wherever they are.
+  kNoPath,    // At some frame no arc could be taken.
+};
+
+// Frame-synchronous Viterbi beam search: Begin, a Step for each frame, End. One object serves
+// many utterances and reuses its memory. The graph must outlive it.
+template <SearchGraph Graph>
+class BeamSearch {
+ public:
+  BeamSearch(Graph& graph, const SearchOptions& options)
+      : graph_(graph), options_(options), trellis_(options.keep_lattice, options.lattice_beam) {
+    options.Check();
+  }
+
+  void Begin() {
+    trellis_.Clear();
+    frames_since_pruning_ = 0;
+    OpenFrame(0);
+    Reach(graph_.Start(), {0, Trellis::kNone, 0, 0, 0, 0});
+    FollowEpsilonArcs(kLargestCost);
+  }
+
+  // `scores` are one frame's log-likelihoods. They may be -inf, but not NaN or +inf.
+  void Step(std::span<const float> scores) {
+    ScaleScores(scores);
+    if (index_.size() == 0) return;
+    if (++frames_since_pruning_ >= options_.prune_interval && trellis_.WorthPruning()) {
+      trellis_.Prune(index_.size());
+      first_node_ = trellis_.size() - index_.size();
+      frames_since_pruning_ = 0;
+    }
+    const float beam = SelectSurvivors();
+    OpenFrame(index_.size());
+    FollowEpsilonArcs(FollowTokenArcs(scores, beam));
+  }
+
+  // Settles where paths end. More frames may still follow, so it also serves for interim results.
+  SearchEnd End() {
+    exits_.clear();
+    for (int32_t i = 0; i < index_.size(); ++i) {
+      const float cost = graph_.FinalCost(index_[i]);
+      if (cost != kInfiniteCost) exits_.push_back({first_node_ + i, cost});
+    }
+    if (!exits_.empty()) return SearchEnd::kComplete;
+    for (int32_t i = 0; i < index_.size(); ++i) exits_.push_back({first_node_ + i, 0});
+    return exits_.empty() ? SearchEnd::kNoPath : SearchEnd::kPartial;
+  }
+
+  // After an End that found a path. Acoustic costs are unscaled in both.
+  Path BestPath() const { return trellis_.BestPath(exits_); }
+  Lattice StateLattice() { return trellis_.ToLattice(exits_); }
+
+  // How many (frame, state) pairs are remembered.
+  int32_t node_count() const { return trellis_.size(); }
+
+ private:
+  using State = typename Graph::State;
+
+  struct Survivor {
+    State state;
+    int32_t node;
+    float cost;  // Above the best survivor's, which keeps floats precise in long utterances.
+  };
+
+  static constexpr float kLargestCost = std::numeric_limits<float>::max();
+  static constexpr size_t kPrefetchDistance = 8;
+
+  void ScaleScores(std::span<const float> scores) {
+    const int32_t tokens = graph_.largest_token();
+    if (std::ssize(scores) < tokens) {
+      throw Error(
+          "the scores have {} columns but the graph uses {} tokens; build the graph from the "
+          "units that the model was trained on",
+          scores.size(), tokens);
+    }
+    token_costs_.resize(static_cast<size_t>(tokens) + 1);
+    token_costs_[0] = kInfiniteCost;
+    for (int32_t i = 0; i < tokens; ++i) {
+      const float cost = std::max(-options_.acoustic_scale * scores[i], -kLargestCost);
+      token_costs_[i + 1] = scores[i] == -kInfiniteCost ? kInfiniteCost : cost;
+    }
+  }
+
+  void OpenFrame(size_t expected_size) {
+    index_.Clear(expected_size);
+    first_node_ = trellis_.size();
+  }
+
+  // Returns the state's number in this frame if it was there before and now costs less.
+  int32_t Reach(State state, const Trellis::Link& link) {
+    const int32_t new_number = index_.size();
+    const int32_t number = index_.Insert(state);
+    if (number == new_number) {
+      trellis_.AddNode(link);
+      return Trellis::kNone;
+    }
+    return trellis_.AddLink(first_node_ + number, link) ? number : Trellis::kNone;
+  }
+
+  // Fills survivors_ from the current frame, and returns the beam for the next.
+  float SelectSurvivors() {
+    const int32_t count = index_.size();
+    costs_.resize(count);
+    for (int32_t i = 0; i < count; ++i) costs_[i] = trellis_.Cost(first_node_ + i);
+    const Cutoff cutoff = ChooseCutoff(options_, costs_, scratch_);
+    survivors_.resize(count);
+    size_t kept = 0;
+    for (int32_t i = 0; i < count; ++i) {
+      survivors_[kept] = {index_[i], first_node_ + i, costs_[i] - cutoff.best};
+      if (costs_[i] == cutoff.best) best_state_ = index_[i];
+      kept += costs_[i] <= cutoff.limit ? 1 : 0;
+    }
+    survivors_.resize(kept);
+    return cutoff.next_beam;
+  }
+
+  // Returns the cost beyond which the new frame's states are out of the beam.
+  float FollowTokenArcs(std::span<const float> scores, float beam) {
+    const float* const token_costs = token_costs_.data();
+    // The best state's successors give a tight limit before anything is stored.
+    float limit = kLargestCost;
+    graph_.ForEachTokenArc(best_state_, [&](int32_t token, int32_t, float arc_cost, State) {
+      limit = std::min(limit, arc_cost + token_costs[token] + beam);
+    });
+    const size_t count = survivors_.size();
+    for (size_t i = 0; i < count; ++i) {
+      graph_.Prefetch(survivors_[std::min(i + kPrefetchDistance, count - 1)].state);
+      const Survivor from = survivors_[i];
+      graph_.ForEachTokenArc(from.state,
+                             [&](int32_t token, int32_t word, float arc_cost, State to) {
+                               const float cost = from.cost + arc_cost + token_costs[token];
+                               if (!(cost <= limit)) return;
+                               limit = std::min(limit, cost + beam);
+                               Reach(to, {std::max(cost, -kLargestCost), from.node, token, word,
+                                          arc_cost, -scores[token - 1]});
+                             });
+    }
+    return limit;
+  }
+
+  // Bellman and Ford's relaxation: each state once in order of arrival, then rounds of those
+  // that became cheaper after their turn.
+  void FollowEpsilonArcs(float limit) {
+    int32_t visited = 0;
+    const auto follow = [&](int32_t number) {
+      const int32_t node = first_node_ + number;
+      const float node_cost = trellis_.Cost(node);
+      if (node_cost > limit || !graph_.HasEpsilonArcs(index_[number])) return;
+      graph_.ForEachEpsilonArc(index_[number], [&](int32_t word, float arc_cost, State to) {
+        const float cost = std::max(node_cost + arc_cost, -kLargestCost);
+        if (cost > limit) return;
+        const int32_t improved = Reach(to, {cost, node, 0, word, arc_cost, 0});
+        if (improved != Trellis::kNone && improved < visited) next_round_.push_back(improved);
+      });
+    };
+    next_round_.clear();
+    for (uint32_t round = 1;; ++round) {
+      while (visited < index_.size()) follow(visited++);
+      if (next_round_.empty()) return;
+      round_.swap(next_round_);
+      next_round_.clear();
+      if (round >= kSuspiciousRounds) WatchForCycle(round);
+      for (const int32_t number : round_) follow(number);
+    }
+  }
+
+  // No ordinary graph needs this many rounds.
+  static constexpr uint32_t kSuspiciousRounds = 8;
+
+  [[gnu::noinline]] void WatchForCycle(uint32_t round) {
+    std::sort(round_.begin(), round_.end());
+    round_.erase(std::unique(round_.begin(), round_.end()), round_.end());
+    if (std::has_single_bit(round)) trellis_.CheckForNegativeCycle(first_node_ + round_[0]);
+  }
+
+  Graph& graph_;
+  SearchOptions options_;
+  Trellis trellis_;
+  int frames_since_pruning_ = 0;
+
+  // The current frame: the state numbered i has the node first_node_ + i.
+  StateIndex<State> index_;
+  int32_t first_node_ = 0;
+  std::vector<Trellis::Exit> exits_;
+
+  // Scratch for one Step.
+  std::vector<float> token_costs_;
+  std::vector<float> costs_;
+  std::vector<float> scratch_;
+  std::vector<Survivor> survivors_;
+  State best_state_{};
+  std::vector<int32_t> round_;
+  std::vector<int32_t> next_round_;
+};
+
+}  // namespace hearken

@@ -1,0 +1,142 @@
+#include "decoder/decode-table.h"
+
+#include <cmath>
+
+#include "base/log.h"
+#include "base/tally.h"
+#include "decoder/beam-search.h"
+#include "decoder/fst-graph.h"
+#include "decoder/lattice-io.h"
+
+namespace hearken {
+namespace {
+
+// Why the scores cannot be searched; empty if they can.
+std::string FindFault(const Matrix& scores) {
+  if (scores.empty()) return "it has no frames";
+  for (int frame = 0; frame < scores.rows(); ++frame) {
+    int faults = 0;
+    for (const float score : scores.Row(frame)) faults += score < kInfiniteCost ? 0 : 1;
+    if (faults > 0) {
+      return fmt::format("frame {} has a NaN or +inf score; check the model and its input", frame);
+    }
+  }
+  return "";
+}
+
+Lattice ToWordLattice(const DecodeOptions& options, const std::string& key,
+                      const Lattice& state_lattice) {
+  const DeterminizeOptions settings{options.search.acoustic_scale, options.search.lattice_beam,
+                                    options.delta, options.max_mem};
+  Determinized result = Determinize(state_lattice, settings);
+  if (result.narrowed) {
+    LogWarning(
+        "utterance {}: the lattice beam was narrowed from {:g} to {:.3g} to fit --max-mem={}", key,
+        settings.beam, result.beam, options.max_mem);
+  }
+  return options.minimize ? Minimize(result.lattice, settings) : std::move(result.lattice);
+}
+
+class TableDecoder {
+ public:
+  TableDecoder(const DecodeOptions& options, const FstGraph& graph, const PathOutputs& paths,
+               const std::string& lattices)
+      : options_(options), search_(graph, options.search), paths_(paths), lattices_(lattices) {}
+
+  void Decode(const std::string& key, const Matrix& scores) {
+    std::string fault = FindFault(scores);
+    if (fault.empty()) fault = Search(key, scores);
+    if (!fault.empty()) return tally_.Skip(key, fault);
+
+    Path path = search_.BestPath();
+    path.acoustic_cost *= options_.search.acoustic_scale;
+    paths_.Write(key, path);
+    if (lattices_.is_open()) {
+      Lattice lattice = search_.StateLattice();
+      const bool compact = options_.determinize_lattice;
+      if (compact && options_.word_determinize) lattice = ToWordLattice(options_, key, lattice);
+      lattices_.Write(key, {lattice, compact ? LatticeForm::kCompact : LatticeForm::kExpanded});
+    }
+    tally_.Done();
+  }
+
+  void Finish() { tally_.Finish(lattices_, paths_); }
+
+ private:
+  // Returns why there is no result; empty if there is one.
+  std::string Search(const std::string& key, const Matrix& scores) {
+    search_.Begin();
+    for (int frame = 0; frame < scores.rows(); ++frame) search_.Step(scores.Row(frame));
+    const SearchEnd end = search_.End();
+    if (end == SearchEnd::kNoPath) {
+      return "no path through the graph fits its frames; widen --beam, or check the graph";
+    }
+    if (end == SearchEnd::kPartial) {
+      if (!options_.allow_partial) {
+        return "no path reached a final state; widen --beam, or give --allow-partial=true";
+      }
+      LogWarning("utterance {}: no path reached a final state, so the result is partial", key);
+    }
+    return "";
+  }
+
+  const DecodeOptions& options_;
+  BeamSearch<const FstGraph> search_;
+  PathWriter paths_;
+  TableWriter<FormedLattice> lattices_;
+  Tally tally_;
+};
+
+}  // namespace
+
+DecodeOptions DecodeOptions::ForLattices() {
+  return {.search = SearchOptions::ForLattices(), .allow_partial = false};
+}
+
+void DecodeOptions::Register(Options& options) {
+  search.Register(options);
+  options.Add("allow-partial", &allow_partial,
+              "If no path reaches a final state, use those that do not, rather than skip.");
+  if (!search.keep_lattice) return;
+  options.Add("determinize-lattice", &determinize_lattice,
+              "Keep one path for each word sequence; false writes non-compact, frame-level arcs.");
+  options.Add("word-determinize", &word_determinize,
+              "False writes the frame-level arcs in the compact form.");
+  options.Add("minimize", &minimize, "Also merge the determinized states that have one future.");
+  options.Add("delta", &delta, "Costs this close count as equal when states are merged.");
+  options.Add("max-mem", &max_mem,
+              "Bytes for determinizing a lattice, past which its beam narrows; 0 for no limit.");
+}
+
+void DecodeOptions::Check() const {
+  search.Check();
+  if (!(delta > 0 && std::isfinite(delta))) {
+    throw UsageError("--delta is {:g} but must be finite and above 0", delta);
+  }
+  if (minimize && !(determinize_lattice && word_determinize)) {
+    throw UsageError("--minimize needs --determinize-lattice and --word-determinize to be true");
+  }
+}
+
+void DecodeTable(const DecodeOptions& options, const std::string& graph, const std::string& scores,
+                 const PathOutputs& paths, const std::string& lattices) {
+  options.Check();
+  if (IsTableSpecifier(graph)) {
+    throw UsageError("the graph must be one file such as TLG.fst, not the table {}", graph);
+  }
+  if (!IsTableSpecifier(scores)) {
+    throw UsageError(
+        "expected a table of scores such as ark:- after the graph, but found {}; "
+        "the decoders take no model argument",
+        scores);
+  }
+  TableReader<Matrix> reader(scores);
+  const FstGraph fst(graph);
+  TableDecoder decoder(options, fst, paths, lattices);
+  for (auto& entry : reader) {
+    WithContext(reader.Where(), [&] { decoder.Decode(entry.key, entry.value); });
+  }
+  decoder.Finish();
+}
+
+}  // namespace hearken

@@ -1,0 +1,29 @@
+#pragma once
+#include <cstddef>
+#include <string>
+#include <string_view>
+
+namespace hearken {
+
+// All the bytes of an input. A plain file is memory-mapped, so that jobs share one copy of it;
+// a pipe or a compressed file is read.
+class FileImage {
+ public:
+  // `name` is an extended file name, as for Input.
+  explicit FileImage(const std::string& name);
+  FileImage(const FileImage&) = delete;
+  FileImage& operator=(const FileImage&) = delete;
+  ~FileImage();
+
+  std::string_view bytes() const { return mapping_.empty() ? copy_ : mapping_; }
+
+  // The name for messages.
+  const std::string& name() const { return name_; }
+
+ private:
+  std::string name_;
+  std::string_view mapping_;
+  std::string copy_;
+};
+
+}  // namespace hearken
