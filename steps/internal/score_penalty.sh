@@ -20,5 +20,5 @@ for scale in "${scales[@]}"; do
   lattice-best-path --acoustic-scale="$scale" "ark:$lattices" ark,t:- |
     publish "$hypotheses" int2sym --field=2- "$graph/words.txt"
   publish "$dir/wer_${scale}_$penalty" \
-    compute-wer --text=true --mode=all "ark:$data/text" "ark:$hypotheses"
+    compute-wer --mode=all "ark:$data/text" "ark:$hypotheses"
 done
