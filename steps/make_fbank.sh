@@ -23,7 +23,10 @@ suffix=$(speed_suffix "$speed")
 name=$(basename "$(absolute_path "$data")")$suffix
 out=$(make_archive_dir "${args[2]}")/raw_fbank_$name
 
-validate-data-dir --no-feats --no-text "$data"
+problems=$(validate-data-dir --no-feats --no-text "$data" 2>&1) || {
+  printf '%s\n' "$problems" >&2
+  exit 1
+}
 rm -f "$data/feats$suffix.scp" "$data/cmvn$suffix.scp"
 utterances=$(count_lines "$data/utt2spk")
 nj=$(smaller "$nj" "$utterances")

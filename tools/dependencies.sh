@@ -38,9 +38,7 @@ is_present() {
   case $1 in
     program) command -v "$2" ;;
     module) python3 -c "import $2" ;;
-    header)
-      printf '#if !__has_include(<%s>)\n#error\n#endif\n' "$2" | "${compiler[@]}" -E -x c++ -
-      ;;
+    header) "${compiler[@]}" -E -x c++ - <<<"#if !__has_include(<$2>)"$'\n#error\n#endif' ;;
   esac >/dev/null 2>&1
 }
 

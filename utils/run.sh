@@ -76,20 +76,22 @@ show_failure() {
       ' <"$1" >&2
 }
 
+# Stops the jobs, then dies of the same signal, so that a calling script stops too.
 # shellcheck disable=SC2317 # Called by the traps.
 stop() {
   local worker
   for worker in "${workers[@]}"; do kill -TERM -- "-$worker" 2>/dev/null || true; done
   wait 2>/dev/null
-  exit "$1"
+  trap - "$1"
+  kill -"$1" $$
 }
 
 claims=$(mktemp -d)
 workers=()
 trap 'rm -rf "$claims"' EXIT
-trap 'stop 129' HUP
-trap 'stop 130' INT
-trap 'stop 143' TERM
+trap 'stop HUP' HUP
+trap 'stop INT' INT
+trap 'stop TERM' TERM
 worker_count=$(smaller "$max_jobs_run" "$((last - first + 1))")
 # Job control gives each worker a process group, so that stopping it stops whole pipelines.
 set -m
