@@ -23,10 +23,7 @@ suffix=$(speed_suffix "$speed")
 name=$(basename "$(absolute_path "$data")")$suffix
 out=$(make_archive_dir "${args[2]}")/raw_fbank_$name
 
-problems=$(validate-data-dir --no-feats --no-text "$data" 2>&1) || {
-  printf '%s\n' "$problems" >&2
-  exit 1
-}
+validate-data-dir --no-feats --no-text "$data" 2>&1 | awk '!/ is valid$/' >&2
 rm -f "$data/feats$suffix.scp" "$data/cmvn$suffix.scp"
 utterances=$(count_lines "$data/utt2spk")
 nj=$(smaller "$nj" "$utterances")

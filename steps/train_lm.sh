@@ -19,8 +19,8 @@ require_files "$data/text" ${extra_text:+"$extra_text"} ${held_out:+"$held_out"}
 
 # sentences FIRST-FIELD: the words of each line, with single spaces between them.
 sentences() {
-  awk -v first="$1" '{
-    sub(/\r$/, "")
+  tr '\r' '\n' | awk -v first="$1" '{
+    if (NR == 1) sub(/^\357\273\277/, "")
     line = $first
     for (i = first + 1; i <= NF; i++) line = line " " $i
     if (line != "") print line
@@ -33,6 +33,13 @@ usable_sentences() {
       BEGIN { while ((getline line < ENVIRON["HELD_OUT"]) > 0) held_out[line] }
       !($0 in held_out)'
 }
+
+for file in "$data/text" "$extra_text" "$held_out"; do
+  # read succeeds only if it meets a zero byte.
+  if [[ -n $file ]] && IFS= read -r -d '' _ < <(head -c 4096 -- "$file"); then
+    die "$file is not UTF-8 text; decompress it, or convert it with iconv -t UTF-8"
+  fi
+done
 
 mkdir -p "$dir"
 publish "$dir/held_out.txt" sentences 2 <"${held_out:-/dev/null}"

@@ -67,13 +67,18 @@ work() {
   done
 }
 
-# Shows a log's error lines, or its end if it has none.
+# Shows a log's first error, or its end if it has none. The lines just before an error are shown
+# too, since a command in a wav.scp says there why it failed.
 show_failure() {
   awk '/^# / { next }
-       /^[^ ]+: error: |^ERROR/ && errors++ < 10 { print }
        { lines[++count] = $0 }
-       END { if (!errors) for (i = count > 10 ? count - 9 : 1; i <= count; i++) print lines[i] }
-      ' <"$1" >&2
+       /^[^ ]+: error: |^ERROR/ && !error { error = count }
+       END {
+         for (i = error ? error - 2 : count - 9; i <= count && (!error || i < error + 10); i++) {
+           if (i > error && error && lines[i] ~ /^[^ ]+: /) break
+           if (i > 0) print lines[i]
+         }
+       }' <"$1" >&2
 }
 
 # Stops the jobs, then dies of the same signal, so that a calling script stops too.

@@ -91,9 +91,10 @@ END
 
 @test "a failed job shows its own error and names its log" {
   run -1 --separate-stderr "$ROOT/utils/run.sh" JOB=1:3 log.JOB \
-    bash -c 'echo chatter; ((JOB == 1)) || { echo "tool: error: bad input JOB"; exit 3; }'
+    bash -c 'printf "%s\n" chatter a cause; ((JOB == 1)) && exit
+      printf "%s: error: bad input JOB\n" tool downstream; exit 3'
   assert_one_error 'tool: error: bad input 2'
-  [[ $stderr == *'2 of 3 jobs failed (status 3); see log.2' && $stderr != *chatter* ]]
+  [[ $stderr == *cause*'2 of 3 jobs failed (status 3); see log.2' && $stderr != *chatter* ]]
 }
 
 @test "a job with no error line shows the end of its log, and a pipeline's start can fail it" {
