@@ -15,6 +15,8 @@ namespace hearken::HWY_NAMESPACE {
 namespace {
 namespace hn = hwy::HWY_NAMESPACE;
 
+constexpr int kRowsAtOnce = 4;  // Independent sums hide the latency of each addition.
+
 // Needs at least kMaxLanes columns, since the last vector of a row overlaps the one before it.
 template <int kMaxLanes>
 void FilterInVectors(ConstMatrixView in, std::span<const float> taps, MatrixView out) {
@@ -22,27 +24,36 @@ void FilterInVectors(ConstMatrixView in, std::span<const float> taps, MatrixView
   const int lanes = hn::Lanes(d);
   const int reach = taps.size() / 2;
   const int last_row = in.rows() - 1;
-  std::vector<const float*> padded(in.rows() + 2 * reach);
+  std::vector<const float*> padded(in.rows() + 2 * reach + kRowsAtOnce - 1);
   for (size_t i = 0; i < padded.size(); ++i) {
     padded[i] = &in(std::clamp(static_cast<int>(i) - reach, 0, last_row), 0);
   }
-  for (int row = 0; row <= last_row; ++row) {
+  for (int row = 0; row <= last_row; row += kRowsAtOnce) {
     const float* const* context = &padded[row];
-    float* result = &out(row, 0);
     for (int next = 0; next < in.cols(); next += lanes) {
       const int col = std::min(next, in.cols() - lanes);
-      auto sum = hn::Zero(d);
+      decltype(hn::Zero(d)) sums[kRowsAtOnce];
+#pragma GCC unroll 4
+      for (auto& sum : sums) sum = hn::Zero(d);
       for (size_t tap = 0; tap < taps.size(); ++tap) {
-        sum = hn::MulAdd(hn::Set(d, taps[tap]), hn::LoadU(d, context[tap] + col), sum);
+        const auto weight = hn::Set(d, taps[tap]);
+#pragma GCC unroll 4
+        for (int i = 0; i < kRowsAtOnce; ++i) {
+          sums[i] = hn::MulAdd(weight, hn::LoadU(d, context[tap + i] + col), sums[i]);
+        }
       }
-      hn::StoreU(sum, d, result + col);
+#pragma GCC unroll 4
+      for (int i = 0; i < kRowsAtOnce; ++i) {
+        if (row + i <= last_row) hn::StoreU(sums[i], d, &out(row + i, col));
+      }
     }
   }
 }
 
 // Filters each column along time. `taps` has odd length and is centred on the frame.
 void FilterColumns(ConstMatrixView in, std::span<const float> taps, MatrixView out) {
-  if (in.cols() >= 16) return FilterInVectors<16>(in, taps, out);
+  // Rows are seldom aligned to cache lines, so wider vectors would split every load.
+  if (in.cols() >= 8) return FilterInVectors<8>(in, taps, out);
   if (in.cols() >= 4) return FilterInVectors<4>(in, taps, out);
   FilterInVectors<1>(in, taps, out);
 }
