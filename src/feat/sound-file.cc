@@ -49,6 +49,32 @@ std::string_view SphereField(std::string_view bytes, std::string_view name) {
   return {};
 }
 
+// Whether whole pages lead to one that is marked as the end of its stream (RFC 3533).
+bool OggIsWhole(std::string_view bytes) {
+  constexpr size_t kHeaderBytes = 27;
+  constexpr int kEndOfStream = 4;
+  bool ended = false;
+  while (bytes.starts_with("OggS") && bytes.size() >= kHeaderBytes) {
+    const uint8_t segments = bytes[kHeaderBytes - 1];
+    size_t page_bytes = kHeaderBytes + segments;
+    for (const uint8_t size : bytes.substr(kHeaderBytes, segments)) page_bytes += size;
+    if (page_bytes > bytes.size()) return false;
+    ended = (bytes[5] & kEndOfStream) != 0;
+    bytes.remove_prefix(page_bytes);
+  }
+  return ended;
+}
+
+// libsndfile takes these containers to be as long as the file is, without a word.
+bool ContainerIsCutShort(std::string_view bytes) {
+  if (bytes.starts_with("OggS")) return !OggIsWhole(bytes);
+  if (!bytes.starts_with("FORM") && !bytes.starts_with("RIFX")) return false;
+  constexpr size_t kLeastPlaceholder = 0x7F000000;
+  size_t size = 0;
+  for (const uint8_t byte : bytes.substr(4, 4)) size = size << 8 | byte;
+  return size < kLeastPlaceholder && size + 8 > bytes.size();
+}
+
 }  // namespace
 
 Audio DecodeSoundFile(std::string_view bytes) {
