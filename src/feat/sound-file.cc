@@ -114,8 +114,8 @@ Audio DecodeSoundFile(std::string_view bytes) {
       info.frames != SF_COUNT_MAX && (info.format & SF_FORMAT_TYPEMASK) != SF_FORMAT_MPEG;
   const int64_t declared =
       ParseNumber<int64_t>(SphereField(bytes, "sample_count")).value_or(exact ? info.frames : 0);
-  audio.extent =
-      damaged || audio.length() < declared ? Audio::Extent::kCutShort : Audio::Extent::kWholeInput;
+  const bool cut_short = damaged || audio.length() < declared || ContainerIsCutShort(bytes);
+  audio.extent = cut_short ? Audio::Extent::kCutShort : Audio::Extent::kWholeInput;
   return audio;
 }
 

@@ -56,10 +56,12 @@ flat() {
   assert_near <(fbank a.ogg) <(fbank decoded.wav) 0.01
 }
 
-@test "a WAV or FLAC file that is cut short gets a warning with its key" {
-  for file in a.wav a.flac; do
+@test "a file that is cut short gets a warning with its key" {
+  for file in a.wav a.flac a.ogg a.aiff a.sph; do
     make_audio $file 2
-    truncate -s -9001 $file
+    run -0 --separate-stderr fbank $file
+    [[ $stderr != *warning* ]]
+    truncate -s -1001 $file
     run -0 --separate-stderr fbank $file
     [[ $stderr == *"warning: u1: "*"cut short"* ]]
   done
