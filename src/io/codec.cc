@@ -96,6 +96,22 @@ void Codec<std::vector<int32_t>>::Write(Output& output, bool binary,
   if (!binary) output.Put('\n');
 }
 
+PackedIntegers Codec<PackedIntegers>::Read(Input& input) {
+  if (!ReadBinaryMark(input)) return {Codec<std::vector<int32_t>>::Read(input)};
+  return {ReadArray<int32_t>(input, ReadSize(input))};
+}
+
+void Codec<PackedIntegers>::Write(Output& output, bool binary, const PackedIntegers& value) {
+  WriteBinaryMark(output, binary);
+  if (binary) {
+    WriteInt(output, true, static_cast<int32_t>(value.size()));
+    return output.Write(value.data(), value.size() * sizeof(int32_t));
+  }
+  output.Write("[ ");
+  for (const int32_t element : value) WriteInt(output, false, element);
+  output.Write("]\n");
+}
+
 int32_t Codec<int32_t>::Read(Input& input) {
   if (ReadBinaryMark(input)) return ReadInt(input, true);
   return ToNumber<int32_t>(ReadOnlyWord(input, "a whole number"), "a whole number");

@@ -33,6 +33,10 @@ HEARKEN_DECLARE_CODEC(float);
 HEARKEN_DECLARE_CODEC(std::string);               // One word, as in utt2spk.
 HEARKEN_DECLARE_CODEC(std::vector<std::string>);  // The rest of the line, as in text.
 
+// Outside a table, Kaldi stores integers in another form: bracketed, or packed after their count.
+struct PackedIntegers : std::vector<int32_t> {};
+HEARKEN_DECLARE_CODEC(PackedIntegers);
+
 // One object in a file of its own, by extended file name.
 template <typename T>
 T ReadObject(const std::string& name) {

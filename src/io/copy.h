@@ -10,14 +10,25 @@ namespace hearken {
 struct CopyOptions {
   bool binary = true;
 
-  void Register(Options& options) {
-    options.Add("binary", &binary,
-                "Write a single file in binary; for a table, use ark,t: instead.");
-  }
+  void Register(Options& options);
+};
+
+// What copy-matrix can do to the values on their way.
+struct MatrixChange {
+  float scale = 1;
+  bool log = false;
+  bool exp = false;
+  bool softmax = false;
+  float power = 1;
+
+  void Register(Options& options);
+  void Check() const;  // Throws UsageError.
+  void Apply(Matrix& matrix) const;
 };
 
 // Copies a table to a table, or one object's file to another, calling `change` on each value.
-template <typename T, typename Change>
+// A file holds the value as an InFile, which derives from T.
+template <typename T, typename InFile = T, typename Change>
 void CopyTableOrFile(const std::string& in, const std::string& out, const CopyOptions& options,
                      const Change& change) {
   if (IsTableSpecifier(in) != IsTableSpecifier(out)) {
@@ -25,7 +36,7 @@ void CopyTableOrFile(const std::string& in, const std::string& out, const CopyOp
                      out);
   }
   if (!IsTableSpecifier(in)) {
-    T value = ReadObject<T>(in);
+    InFile value = ReadObject<InFile>(in);
     WithContext(in, [&] { change(value); });
     return WriteObject(out, options.binary, value);
   }

@@ -9,6 +9,7 @@
 #include <memory>
 
 #include "base/error.h"
+#include "io/input.h"
 
 namespace hearken {
 
@@ -19,11 +20,20 @@ bool IsDirectory(const std::string& path) {
   return stat(path.c_str(), &status) == 0 && S_ISDIR(status.st_mode);
 }
 
+bool IsLink(const std::string& path) {
+  struct stat status {};
+  return lstat(path.c_str(), &status) == 0 && S_ISLNK(status.st_mode);
+}
+
 bool IsSameFile(const std::string& path, const std::string& other) {
   struct stat a {};
   struct stat b {};
   return stat(path.c_str(), &a) == 0 && stat(other.c_str(), &b) == 0 && a.st_dev == b.st_dev &&
          a.st_ino == b.st_ino;
+}
+
+bool FileHolds(const std::string& path, std::string_view bytes) {
+  return FileExists(path) && Input::FromPath(path).ReadAll() == bytes;
 }
 
 std::vector<std::string> ListDirectory(const std::string& path) {

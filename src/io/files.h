@@ -1,5 +1,6 @@
 #pragma once
 #include <string>
+#include <string_view>
 #include <vector>
 
 namespace hearken {
@@ -7,9 +8,13 @@ namespace hearken {
 // The few file-system calls that tools need, with Hearken's errors.
 bool FileExists(const std::string& path);
 bool IsDirectory(const std::string& path);
+bool IsLink(const std::string& path);
 
 // Whether both exist and are one file or directory.
 bool IsSameFile(const std::string& path, const std::string& other);
+
+// Whether the file exists and reads as exactly `bytes`.
+bool FileHolds(const std::string& path, std::string_view bytes);
 
 // The names in a directory, in byte order, without "." and "..".
 std::vector<std::string> ListDirectory(const std::string& path);

@@ -8,6 +8,7 @@ int main(int argc, char** argv) {
     hearken::CopyOptions options;
     options.Register(cli);
     const auto [in, out] = cli.Parse("rspecifier-or-file", "wspecifier-or-file");
-    hearken::CopyTableOrFile<std::vector<int32_t>>(in, out, options, [](std::vector<int32_t>&) {});
+    hearken::CopyTableOrFile<std::vector<int32_t>, hearken::PackedIntegers>(in, out, options,
+                                                                            [](auto&) {});
   });
 }

@@ -1,0 +1,288 @@
+#include "io/data-dir-check.h"
+
+#include <algorithm>
+#include <map>
+#include <unordered_set>
+
+#include "base/log.h"
+#include "base/strings.h"
+#include "base/tally.h"
+#include "io/data-dir.h"
+#include "io/file-name.h"
+#include "io/files.h"
+#include "io/output.h"
+#include "io/specifier.h"
+#include "io/text-encoding.h"
+
+namespace hearken {
+namespace {
+
+using Keys = DataFile::Keys;
+using Line = DataFile::Line;
+
+std::string_view NounOf(Keys keys) {
+  return keys == Keys::kUtterances ? "utterance"
+         : keys == Keys::kSpeakers ? "speaker"
+                                   : "recording";
+}
+
+// Messages of many kinds. One wrong file can yield one for each utterance, so past a few of a
+// kind they are only counted.
+class Findings {
+ public:
+  void Add(const DataFile& file, std::string_view kind, std::string message) {
+    if (++counts_[{file.path, kind}] <= kMostOfKind) Add(std::move(message));
+  }
+  void Add(std::string message) { messages_.push_back(std::move(message)); }
+
+  std::vector<std::string> Finish() {
+    for (const auto& [group, count] : counts_) {
+      if (count <= kMostOfKind) continue;
+      Add(fmt::format("{}: {} more {}", group.first, count - kMostOfKind, group.second));
+    }
+    return std::move(messages_);
+  }
+
+ private:
+  static constexpr int64_t kMostOfKind = 20;
+
+  std::vector<std::string> messages_;
+  std::map<std::pair<std::string, std::string_view>, int64_t> counts_;
+};
+
+void CheckLines(const DataFile& file, Findings& problems) {
+  for (size_t i = 0; i < file.lines.size(); ++i) {
+    const Line& line = file.lines[i];
+    if (i > 0 && line.key == file.lines[i - 1].key) {
+      problems.Add(file, "duplicate keys", DescribeDuplicate(file, i));
+    }
+    if (const std::string fault = file.FaultOf(line); !fault.empty()) {
+      problems.Add(file, "malformed lines",
+                   fmt::format("{}: {}: {}", file.Where(line), line.key, fault));
+    }
+  }
+}
+
+void CheckSpaces(const DataFile& file, Findings& warnings) {
+  const bool has_paths = file.name.ends_with(".scp");
+  for (const Line& line : file.lines) {
+    std::optional<char32_t> space = FindUnicodeSpace(line.key);
+    if (!space && !has_paths) space = FindUnicodeSpace(line.value);
+    if (!space) continue;
+    warnings.Add(file, "lines with such spaces",
+                 fmt::format("{}: {}: U+{:04X} does not separate words; replace it with a plain "
+                             "space if it should",
+                             file.Where(line), line.key, static_cast<uint32_t>(*space)));
+  }
+}
+
+// A relative path depends on where the tools will run, so a missing file is only a warning.
+void CheckLocations(const DataFile& file, Findings& warnings) {
+  std::string last_path;
+  for (const Line& line : file.lines) {
+    if (line.value.ends_with(']') || line.value.starts_with('|') || IsTableSpecifier(line.value)) {
+      continue;
+    }
+    const FileName name = FileName::ForInput(line.value);
+    if (name.kind != FileName::Kind::kPath || name.text == last_path) continue;
+    last_path = name.text;
+    if (FileExists(name.text)) continue;
+    warnings.Add(file, "missing files",
+                 fmt::format("{}: {}: there is no file {}", file.Where(line), line.key, name.text));
+  }
+}
+
+void CheckAgainstUtt2spk(const DataDir& dir, const DataFile& file, Findings& problems) {
+  const std::string_view noun = NounOf(file.keys);
+  const std::string_view source = file.keys == Keys::kRecordings ? "segments" : "utt2spk";
+  std::unordered_set<std::string_view> wanted;
+  for (const Line& utterance : dir.utt2spk().lines) {
+    const std::optional<std::string_view> key = dir.KeyIn(file, utterance);
+    if (!key || key->empty() || !wanted.insert(*key).second || file.Find(*key) != nullptr) continue;
+    problems.Add(file, "missing keys",
+                 fmt::format("{}: no line for {} {} (see {}); add one, or run fix-data-dir",
+                             file.path, noun, *key, dir.utt2spk().Where(utterance)));
+  }
+  for (const Line& line : file.lines) {
+    if (wanted.contains(line.key)) continue;
+    problems.Add(file, "unknown keys",
+                 fmt::format("{}: {} {} is not in {}; add it there, or run fix-data-dir",
+                             file.Where(line), noun, line.key, source));
+  }
+}
+
+void CheckSpk2utt(const DataDir& dir, const DataFile& spk2utt, Findings& problems) {
+  CheckAgainstUtt2spk(dir, spk2utt, problems);
+  for (const Line& derived : dir.DeriveSpk2utt().lines) {
+    const Line* line = spk2utt.Find(derived.key);
+    if (line == nullptr) continue;
+    std::vector<std::string_view> listed = SplitWords(line->value);
+    std::sort(listed.begin(), listed.end());
+    if (listed == SplitWords(derived.value)) continue;
+    problems.Add(spk2utt, "speakers that differ",
+                 fmt::format("{}: speaker {} has other utterances in utt2spk; run fix-data-dir",
+                             spk2utt.Where(*line), line->key));
+  }
+}
+
+bool IsIgnored(std::string_view name, const DataDirCheckOptions& options) {
+  return (options.no_feats && (name.starts_with("feats") || name.starts_with("cmvn"))) ||
+         (options.no_text && name == "text") || (options.no_wav && name == "wav.scp");
+}
+
+// Drops repeats of a line. Two different lines for one key are not ours to choose between.
+DataFile WithoutRepeats(DataFile file) {
+  for (size_t i = 1; i < file.lines.size(); ++i) {
+    const Line& before = file.lines[i - 1];
+    if (file.lines[i].key == before.key && file.lines[i].value != before.value) {
+      throw Error("{}", DescribeDuplicate(file, i));
+    }
+  }
+  const auto same_key = [](const Line& a, const Line& b) { return a.key == b.key; };
+  file.lines.erase(std::unique(file.lines.begin(), file.lines.end(), same_key), file.lines.end());
+  return file;
+}
+
+DataFile InvertSpk2utt(const DataFile& spk2utt) {
+  DataFile utt2spk{"utt2spk", spk2utt.path, Keys::kUtterances, {}};
+  for (const Line& line : spk2utt.lines) {
+    for (const std::string_view key : SplitWords(line.value)) {
+      utt2spk.lines.push_back({std::string(key), line.key, line.number});
+    }
+  }
+  utt2spk.Sort();
+  return utt2spk;
+}
+
+// Empty if every file has a sound line for the utterance.
+std::string WhyUnusable(const DataDir& dir, const Line& utterance) {
+  for (const DataFile& file : dir.files()) {
+    const std::optional<std::string_view> key = dir.KeyIn(file, utterance);
+    if (!key) continue;  // The fault is that of segments.
+    const Line* line = file.Find(*key);
+    if (line == nullptr) {
+      return fmt::format("{} has no line for {} {}", file.path, NounOf(file.keys), *key);
+    }
+    if (const std::string fault = file.FaultOf(*line); !fault.empty()) {
+      return fmt::format("{}: {}", file.Where(*line), fault);
+    }
+  }
+  return "";
+}
+
+void BackUpIfChanged(const DataDir& fixed) {
+  const auto is_stored = [&](const DataFile& file) {
+    return FileHolds(fixed.PathOf(file.name), FormatDataFile(file));
+  };
+  if (std::all_of(fixed.files().begin(), fixed.files().end(), is_stored) &&
+      (!FileExists(fixed.PathOf("spk2utt")) || is_stored(fixed.DeriveSpk2utt()))) {
+    return;
+  }
+  const DataDir backup(fixed.PathOf(".backup"));
+  MakeDirectories(backup.path());
+  std::vector<std::string> names = DataDir::FileNames(fixed.path());
+  if (FileExists(fixed.PathOf("spk2utt"))) names.emplace_back("spk2utt");
+  for (const std::string& name : names) {
+    WriteFile(backup.PathOf(name), Input::FromPath(fixed.PathOf(name)).ReadAll());
+  }
+}
+
+}  // namespace
+
+void DataDirCheckOptions::Register(Options& options) {
+  options.Add("no-feats", &no_feats, "Neither require nor check feats*.scp and cmvn*.scp.");
+  options.Add("no-text", &no_text, "Neither require nor check text.");
+  options.Add("no-wav", &no_wav, "Neither require nor check wav.scp.");
+}
+
+std::vector<std::string> FindDataDirProblems(const std::string& path,
+                                             const DataDirCheckOptions& options) {
+  DataDir dir(path);
+  std::vector<std::string> names = DataDir::FileNames(path);
+  if (FileExists(dir.PathOf("spk2utt"))) names.emplace_back("spk2utt");
+  Findings problems;
+  Findings warnings;
+  const auto attempt = [&](const auto& action) {
+    try {
+      action();
+    } catch (const Error& error) {
+      problems.Add(error.what());
+    }
+  };
+  for (const auto& [name, flag] :
+       {std::pair{"wav.scp", "wav"}, {"text", "text"}, {"feats.scp", "feats"}}) {
+    if (IsIgnored(name, options) || FileExists(dir.PathOf(name))) continue;
+    problems.Add(fmt::format("{} is missing; make it, or give --no-{}", dir.PathOf(name), flag));
+  }
+  for (const std::string& name : names) {
+    if (!IsIgnored(name, options)) attempt([&] { dir.Add(dir.ReadFile(name)); });
+  }
+  for (const DataFile& file : dir.files()) {
+    CheckLines(file, problems);
+    CheckSpaces(file, warnings);
+    if (file.name.ends_with(".scp")) CheckLocations(file, warnings);
+  }
+  const auto is_unreadable = [&](std::string_view name) {
+    return dir.Find(name) == nullptr && FileExists(dir.PathOf(name));
+  };
+  if (!is_unreadable("utt2spk")) {
+    attempt([&] {
+      dir.utt2spk();
+      for (const DataFile& file : dir.files()) {
+        if (file.name == "spk2utt") {
+          CheckSpk2utt(dir, file, problems);
+        } else if (file.keys != Keys::kRecordings || !is_unreadable("segments")) {
+          CheckAgainstUtt2spk(dir, file, problems);
+        }
+      }
+    });
+  }
+  for (const std::string& warning : warnings.Finish()) LogWarning("{}", warning);
+  return problems.Finish();
+}
+
+void ValidateDataDir(const std::string& path, const DataDirCheckOptions& options) {
+  const std::vector<std::string> problems = FindDataDirProblems(path, options);
+  if (problems.empty()) return;
+  if (problems.size() == 1) throw Error("{}", problems[0]);
+  for (const std::string& problem : problems) LogMessage("problem: ", problem);
+  throw Error("{} is not a valid data directory; the lines above say why", path);
+}
+
+void FixDataDir(const std::string& path) {
+  DataDir dir(path);
+  for (const std::string& name : DataDir::FileNames(path)) {
+    dir.Add(WithoutRepeats(dir.ReadFile(name)));
+  }
+  if (dir.Find("utt2spk") == nullptr && FileExists(dir.PathOf("spk2utt"))) {
+    dir.Add(WithoutRepeats(InvertSpk2utt(dir.ReadFile("spk2utt"))));
+  }
+  Tally tally;
+  std::vector<const Line*> kept;
+  for (const Line& utterance : dir.utt2spk().lines) {
+    const std::string reason = WhyUnusable(dir, utterance);
+    if (reason.empty()) {
+      kept.push_back(&utterance);
+      tally.Done();
+    } else {
+      tally.Skip(utterance.key, reason);
+    }
+  }
+  Findings warnings;
+  std::unordered_set<std::string_view> strays;
+  for (const DataFile& file : dir.files()) {
+    CheckSpaces(file, warnings);
+    for (const Line& line : file.lines) {
+      if (file.keys != Keys::kUtterances || dir.utt2spk().Find(line.key) != nullptr) continue;
+      if (strays.insert(line.key).second) tally.Skip(line.key, "utt2spk has no line for it");
+    }
+  }
+  for (const std::string& warning : warnings.Finish()) LogWarning("{}", warning);
+  tally.RequireSome();
+  const DataDir fixed = dir.Subset(kept);
+  BackUpIfChanged(fixed);
+  fixed.Write(path);
+  tally.Report();
+}
+
+}  // namespace hearken

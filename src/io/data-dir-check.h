@@ -1,0 +1,29 @@
+#pragma once
+#include <string>
+#include <vector>
+
+#include "base/options.h"
+
+namespace hearken {
+
+struct DataDirCheckOptions {
+  bool no_feats = false;
+  bool no_text = false;
+  bool no_wav = false;
+
+  void Register(Options& options);
+};
+
+// Everything that is wrong with a data directory, each by file and line; none if it is valid.
+// What is only suspect is logged as a warning.
+std::vector<std::string> FindDataDirProblems(const std::string& path,
+                                             const DataDirCheckOptions& options);
+
+// Logs the problems, and throws if there are any.
+void ValidateDataDir(const std::string& path, const DataDirCheckOptions& options);
+
+// Sorts and cleans every file, keeps the utterances that all files have, and derives spk2utt.
+// Before anything changes, the files are copied to .backup.
+void FixDataDir(const std::string& path);
+
+}  // namespace hearken
