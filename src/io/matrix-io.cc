@@ -77,8 +77,10 @@ void ReadBracketed(Input& input, std::string_view expected, std::vector<T>& valu
   const int first = PeekAfterSpace(input);
   if (first != '[' && first != Input::kEnd) {
     std::string spill;
-    throw Error("expected the '[' of a {} but found '{}'", expected,
-                Printable(ReadWord(input, spill)));
+    const std::string_view word = ReadWord(input, spill);
+    const bool is_location = word.find_first_of(":/") != std::string_view::npos;
+    throw Error("expected the '[' of a {} but found '{}'{}", expected, Printable(word),
+                is_location ? "; read a list of files with scp:" : "");
   }
   input.Get();
   while (true) {

@@ -1,0 +1,170 @@
+#!/usr/bin/env bats
+# The tools for data directories and symbol tables.
+# shellcheck disable=SC2154 # Bats sets stderr.
+load ../support/common
+
+# Makes the directory d from keys of the form speaker-number.
+make_data() {
+  mkdir -p d
+  for key; do
+    echo "$key echo $key |" >>d/wav.scp
+    echo "$key words of $key" >>d/text
+    echo "$key ${key%-*}" >>d/utt2spk
+  done
+}
+
+keys() { cut -d' ' -f1 "$1" | paste -sd' '; }
+
+@test "validate-data-dir takes any order, and no spk2utt" {
+  make_data b-1 a-2 a-1
+  validate-data-dir --no-feats d
+  run -1 --separate-stderr validate-data-dir d
+  assert_one_error d/feats.scp --no-feats
+}
+
+@test "validate-data-dir lists every problem at once" {
+  make_data a-1 a-2 b-1
+  sed -i 2d d/text
+  printf '%s\n' 'a-1 false |' 'z-9 true |' >>d/wav.scp
+  printf '%s\n' 'a a-1' 'b b-1' >d/spk2utt
+  printf 'a m\nb f\351\n' >d/spk2gender
+  run -1 --separate-stderr validate-data-dir --no-feats d
+  assert_one_error "not a valid"
+  for part in "d/text: no line for utterance a-2" "d/wav.scp:4: duplicate key a-1" \
+    "d/wav.scp:5: utterance z-9" "d/spk2utt:1: speaker a" "d/spk2gender:2: the text is not UTF-8"; do
+    [[ $stderr == *"$part"* ]]
+  done
+}
+
+@test "validate-data-dir warns of missing audio and of spaces that are not ASCII" {
+  make_data a-1
+  echo 'a-1 absent.wav' >d/wav.scp
+  printf 'a-1 one\302\240word\n' >d/text
+  run -0 validate-data-dir --no-feats d
+  [[ $output == *"text:1: a-1: U+00A0"*"wav.scp:1: a-1: there is no file absent.wav"* ]]
+}
+
+@test "fix-data-dir sorts, cleans, filters and keeps a backup" {
+  make_data b-1 a-2 a-1 c-1
+  printf 'b-1\tone  two \r\n\r\na-1\r\nx-1 stray\r\nc-1 see\r\na-1' | iconv -t UTF-16 >d/text
+  printf '%s\n' 'a-1 f:1' 'b-1 f:2' 'a-2 f:3' >d/feats_sp0.9.scp
+  cp d/text old
+  run -0 fix-data-dir d
+  [[ $output == *a-2*d/text*c-1*feats_sp0.9.scp*x-1*"done 2 utterances, skipped 3"* ]]
+  [[ $(<d/text) == $'a-1\nb-1 one two' && $(<d/spk2utt) == $'a a-1\nb b-1' ]]
+  [[ $(keys d/wav.scp) == "a-1 b-1" && $(keys d/feats_sp0.9.scp) == "a-1 b-1" ]]
+  validate-data-dir --no-feats d
+  fix-data-dir d
+  cmp old d/.backup/text
+}
+
+@test "fix-data-dir changes nothing when it cannot decide or would keep nothing" {
+  make_data b-1 a-1
+  echo 'a-1 other words' >>d/text
+  cp -r d before
+  run -1 --separate-stderr fix-data-dir d
+  assert_one_error d/text:3 a-1
+  diff -r before d
+  echo 'z-1 words' | tee d/text >before/text
+  run -1 fix-data-dir d
+  diff -r before d
+}
+
+@test "fix-data-dir derives utt2spk, and leaves the target of a link alone" {
+  make_data b-1 a-1
+  rm d/utt2spk
+  printf '%s\n' 'b b-1' 'a a-1' >d/spk2utt
+  mv d/text original
+  ln -s ../original d/text
+  fix-data-dir d
+  [[ $(<d/utt2spk) == $'a-1 a\nb-1 b' && $(keys d/text) == "a-1 b-1" && $(keys original) == "b-1 a-1" ]]
+}
+
+@test "recordings follow their segments" {
+  make_data a-1 a-2 b-1 b-2
+  printf '%s\n' 'a-1 r 0 1' 'a-2 s 0 -1' 'b-1 s 2 3' 'b-2 t 2 1' >d/segments
+  printf '%s true |\n' r s t >d/wav.scp
+  printf '%s\n' ';; note' 'r A a 0 1 one' 's A b 2 3 two' >d/stm
+  run -1 --separate-stderr validate-data-dir --no-feats d
+  assert_one_error d/segments:4 b-2
+  fix-data-dir d
+  [[ $(keys d/wav.scp) == "r s" ]]
+  subset-data-dir --spk-list=- d e <<<b
+  [[ $(keys e/wav.scp) == s && $(keys e/segments) == b-1 && $(keys e/stm) == ";; s" ]]
+}
+
+@test "split-data-dir keeps speakers whole and their statistics with them" {
+  make_data c-1 a-1 a-2 a-3 b-1 c-2
+  printf '%s f:1\n' a b c | tee d/cmvn.scp >d/cmvn_sp0.9.scp
+  split-data-dir d 2
+  [[ $(keys d/split2/1/text) == "a-1 a-2 a-3" && $(keys d/split2/2/wav.scp) == "b-1 c-1 c-2" ]]
+  [[ $(keys d/split2/1/cmvn.scp) == a && $(keys d/split2/2/cmvn_sp0.9.scp) == "b c" ]]
+  rm d/cmvn.scp
+  split-data-dir d 2
+  [[ ! -e d/split2/1/cmvn.scp ]]
+}
+
+@test "split-data-dir gives every job work, in key order, for any count" {
+  make_data a-1 b-1 b-2 b-3 b-4 b-5 c-1
+  for n in 1 2 3 4 5 6 7; do
+    for mode in true false; do
+      split-data-dir --per-utt=$mode d $n
+      cat d/split$n/*/text | cmp - d/text
+      for part in d/split"$n"/*; do validate-data-dir --no-feats "$part"; done
+    done
+  done
+  run -1 --separate-stderr split-data-dir d 8
+  assert_one_error "only 7 utterances" "8 jobs"
+  echo 'z-1 true |' >>d/wav.scp
+  run -1 --separate-stderr split-data-dir d 2
+  assert_one_error z-1 utt2spk
+}
+
+@test "subset-data-dir keeps or excludes what a list names" {
+  make_data a-1 a-2 b-1
+  printf 'a-2 more fields\r\nz-1\r\n' >list
+  run -0 subset-data-dir --utt-list=list d in
+  [[ $output == *"list:2: utterance z-1"* && $(<in/spk2utt) == "a a-2" ]]
+  subset-data-dir --utt-list=list --exclude d out
+  [[ $(keys out/text) == "a-1 b-1" ]]
+  run -1 --separate-stderr subset-data-dir --spk-list=list d none
+  assert_one_error "no utterance"
+  run -2 subset-data-dir --utt-list=list d d/
+  run -2 subset-data-dir d none
+  [[ ! -e none ]]
+}
+
+@test "sym2int and int2sym map the chosen fields" {
+  printf '%s\n' '<unk> 1' 'да 2' 'no 3' >words
+  run -0 --separate-stderr sym2int --field=2- --map-oov='<unk>' words <<<$'u1 да\tmaybe no\nu2'
+  [[ $output == $'u1 2 1 3\nu2' && $stderr == *maybe* ]]
+  [[ $(int2sym --field=2-3 words <<<"$output") == $'u1 да <unk> 3\nu2' ]]
+  run -1 --separate-stderr sym2int words <<<$'no\nno maybe'
+  assert_one_error ":2: field 2" maybe words
+  run -1 --separate-stderr int2sym words <<<'u1 2'
+  assert_one_error u1 --field=2-
+  run -1 --separate-stderr int2sym words <<<9
+  assert_one_error words "id 9"
+  run -2 int2sym --field=0 words /dev/null
+}
+
+@test "the data directories of the reference data are judged and mended rightly" {
+  require_reference_data
+  cd "$REFERENCE/cases"
+  for name in crlf bom tabs no_final_newline blank_line; do
+    cp -r --no-preserve=mode "datadir/$name" "$BATS_TEST_TMPDIR"
+    validate-data-dir --no-feats "datadir/$name"
+    fix-data-dir "$BATS_TEST_TMPDIR/$name"
+    diff -r -x .backup datadir/clean "$BATS_TEST_TMPDIR/$name"
+  done
+  for name in clean locale_order speaker_order empty_transcript utf8_words path_with_space; do
+    run -0 validate-data-dir --no-feats "datadir/$name"
+    [[ $output != *warning* ]]
+  done
+  for case in duplicate_key:wav.scp:3*a-2 missing_transcript:a-2 segments:b-1; do
+    run -1 validate-data-dir --no-feats "datadir/${case%%:*}"
+    [[ $output == *error*${case#*:}* ]]
+  done
+  run -0 validate-data-dir --no-feats datadir/unicode_spaces
+  [[ $output == *"a-2: U+00A0"*"b-1: U+3000"* ]]
+}
