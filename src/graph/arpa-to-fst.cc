@@ -75,7 +75,7 @@ void ConvertArpaToFst(const std::string& arpa_name, const std::string& fst_name,
     const std::string problem =
         fmt::format("{}: {} of the {} words have no label in the symbol table{}", reader.name(),
                     dropped.size(), num_words, limit == 0 ? "" : ": " + NameSome(dropped, limit));
-    if (dropped.size() == num_words) throw Error("{}; check their letter case", problem);
+    if (DropsAllSpeech(model, labels)) throw Error("{}; check their letter case", problem);
     LogWarning("{}; their n-grams are dropped", problem);
   }
 

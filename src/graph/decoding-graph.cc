@@ -49,11 +49,11 @@ std::string Share(size_t part, size_t whole, const std::vector<std::string_view>
 DecodingGraph MakeDecodingGraph(const Lang& lang, const NgramModel& model) {
   const GrammarLabels labels = ChooseLabels(lang, model);
   const std::vector<std::string_view> dropped = DroppedWords(model, labels);
-  if (std::ssize(dropped) == model.words().size() - 2) {
+  if (DropsAllSpeech(model, labels)) {
     throw Error(
-        "the graph is empty: the lexicon has none of the language model's {} words ({}); "
+        "the graph is empty: the lexicon lacks the language model's words ({}); "
         "check that both use the same letter case",
-        dropped.size(), NameSome(dropped));
+        NameSome(dropped));
   }
   DecodingGraph graph;
   graph.words_without_pronunciation.assign(dropped.begin(), dropped.end());

@@ -122,4 +122,16 @@ std::vector<std::string_view> DroppedWords(const NgramModel& model, const Gramma
   return dropped;
 }
 
+bool DropsAllSpeech(const NgramModel& model, const GrammarLabels& labels) {
+  bool drops = false;
+  for (int32_t word = NgramModel::kEndWord + 1; word < model.words().size(); ++word) {
+    if (labels.words[word] == GrammarLabels::kDropped) {
+      drops = true;
+    } else if (!IsMarker(model.words().Symbol(word))) {
+      return false;
+    }
+  }
+  return drops;
+}
+
 }  // namespace hearken

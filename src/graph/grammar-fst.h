@@ -27,4 +27,8 @@ Transducer MakeGrammarFst(const NgramModel& model, const GrammarLabels& labels,
 // The words of the model that `labels` drops.
 std::vector<std::string_view> DroppedWords(const NgramModel& model, const GrammarLabels& labels);
 
+// Whether words were dropped and none is left but markers such as <unk>, which survive even when
+// the letter case is wrong.
+bool DropsAllSpeech(const NgramModel& model, const GrammarLabels& labels);
+
 }  // namespace hearken

@@ -95,8 +95,9 @@ Lang ReadLangDirectory(const std::string& directory) {
 
   const std::string token_path = require("T.fst");
   const int32_t num_symbols = tokens.size() - DisambiguationToken(num_units, 0);
-  if (ReadVectorFst(Input::FromPath(token_path)) !=
-      MakeTokenFst(num_units, num_symbols, TokenRules::kExactCtc)) {
+  const Transducer token_fst = ReadVectorFst(Input::FromPath(token_path));
+  if (token_fst.num_states() != num_units + 1 ||
+      token_fst != MakeTokenFst(num_units, num_symbols, TokenRules::kExactCtc)) {
     LogWarning(
         "{} is not the T that make-lang writes, and is not used: the graph follows exact "
         "CTC, where a repeated unit needs a blank between",

@@ -21,7 +21,8 @@ class LexiconFstParser {
     Require(fst_.start() != Transducer::kNoState);
     loop_ = fst_.start();
     if (fst_.final_cost(loop_) == Transducer::kNever) ParseOptionalSpace();
-    Require(fst_.final_cost(loop_) == 0);
+    Require(fst_.final_cost(loop_) == 0 &&
+            std::ranges::is_sorted(fst_.arcs(loop_), {}, &Arc::output));
     for (const Arc& arc : fst_.arcs(loop_)) {
       if (arc != Arc{backoff_token_, backoff_word_, 0, loop_}) ParseEntry(arc);
     }
@@ -67,10 +68,8 @@ class LexiconFstParser {
   // The last arc of an entry has a twin that leads to the space, if one may follow.
   bool HasSpaceTwin(int32_t state, const Arc& last) const {
     if (lexicon_.space_token == 0) return false;
-    std::span<const Arc> arcs = fst_.arcs(state);
-    // The loop state has an arc for every word, and the twins are neighbours there.
-    const size_t at = &last - arcs.data();
-    arcs = arcs.first(std::min(at + 2, arcs.size())).subspan(at > 0 ? at - 1 : 0);
+    // The loop state has arcs for every word, in the order of the words.
+    const auto arcs = std::ranges::equal_range(fst_.arcs(state), last.output, {}, &Arc::output);
     const auto is_twin = [&](const Arc& arc) {
       return AreTwins(arc, last) && IsBeforeSpace(arc.next);
     };

@@ -226,7 +226,7 @@ Lexicon SpellWords(const std::vector<std::string>& words, std::string_view space
   std::vector<std::string_view> units;
   for (const std::string_view word : words) {
     units.clear();
-    const bool is_marker = word.size() > 2 && word.starts_with('<') && word.ends_with('>');
+    const bool is_marker = IsMarker(word);
     for (std::string_view rest = word; !rest.empty(); rest.remove_prefix(units.back().size())) {
       units.push_back(is_marker ? rest : rest.substr(0, Utf8CharacterLength(rest)));
       if (units.back().empty()) throw Error("the word {} is not UTF-8", Printable(word));

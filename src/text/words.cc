@@ -13,6 +13,10 @@ bool IsReservedWord(std::string_view word) {
          word == kSentenceEnd;
 }
 
+bool IsMarker(std::string_view word) {
+  return word.size() > 2 && word.starts_with('<') && word.ends_with('>');
+}
+
 std::vector<std::string> ReadWordList(LineReader& reader) {
   std::vector<std::string> words;
   while (reader.Next()) {

@@ -19,6 +19,9 @@ inline constexpr std::string_view kDefaultSpaceUnit = "<SPACE>";
 // Whether language models or graphs use this spelling for a symbol of their own.
 bool IsReservedWord(std::string_view word);
 
+// Whether the word is in angle brackets, as <UNK> and <NOISE> are.
+bool IsMarker(std::string_view word);
+
 // The distinct words of a file with one on each line, in byte order, without the reserved ones.
 std::vector<std::string> ReadWordList(LineReader& reader);
 
