@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <cmath>
 
 #include "io/encoding.h"
@@ -25,7 +26,10 @@ using Marks = std::array<float, kMarks>;
 // Evenly spaced codes.
 struct Scale {
   int Encode(float value, int top) const {
-    const float fraction = std::clamp((value - least) / range, 0.0F, 1.0F);
+    // Floats from 0 up are ordered as their bits are, and clamping those vectorises.
+    const int32_t bits = std::bit_cast<int32_t>((value - least) / range);
+    const auto fraction =
+        std::bit_cast<float>(std::min(std::max(bits, 0), std::bit_cast<int32_t>(1.0F)));
     return static_cast<int>(fraction * static_cast<float>(top) + 0.499);
   }
 
@@ -72,41 +76,76 @@ Scale ChooseScale(ConstMatrixView matrix, int method) {
   return {least, greatest - least};
 }
 
-// Writes four strictly increasing codes. Reorders `column`.
-void ChooseMarks(std::vector<float>& column, const Scale& scale, uint16_t* codes) {
-  const size_t size = column.size();
-  std::array<size_t, kMarks> ranks{0, 1, 2, 3};
-  if (size > kMarks) ranks = {0, size / 4, size / 4 * 3, size - 1};
+using ByteCounts = std::array<uint32_t, kByteTop + 1>;
+
+// The byte that has this rank among those counted; `rank` becomes its rank among its equals.
+int TakeByteOfRank(const ByteCounts& counts, size_t& rank) {
+  int byte = 0;
+  while (rank >= counts[byte]) rank -= counts[byte++];
+  return byte;
+}
+
+// The codes that sorting would put first, at the quartiles and last. Counting by the high byte
+// and then by the low one has none of the branches that make selection by comparison slow.
+std::array<int, kMarks> FindQuartiles(std::span<const uint16_t> codes) {
+  ByteCounts high_counts{};
+  uint16_t least = kWordTop;
+  uint16_t greatest = 0;
+  for (const uint16_t code : codes) {
+    ++high_counts[code >> 8];
+    least = std::min(least, code);
+    greatest = std::max(greatest, code);
+  }
+  const auto code_of_rank = [&](size_t rank) {
+    const int high = TakeByteOfRank(high_counts, rank);
+    ByteCounts low_counts{};
+    for (const uint16_t code : codes) low_counts[code & 0xFF] += code >> 8 == high;
+    return high << 8 | TakeByteOfRank(low_counts, rank);
+  };
+  return {least, code_of_rank(codes.size() / 4), code_of_rank(codes.size() / 4 * 3), greatest};
+}
+
+// Writes the four strictly increasing codes of a column's marks.
+void ChooseMarks(std::span<const uint16_t> column, uint16_t* marks) {
+  std::array<int, kMarks> codes{};
+  if (column.size() > kMarks) {
+    codes = FindQuartiles(column);
+  } else {
+    std::partial_sort_copy(column.begin(), column.end(), codes.begin(), codes.end());
+  }
   int previous = -1;
-  size_t placed = 0;
   for (int i = 0; i < kMarks; ++i) {
-    int code = 0;
-    if (ranks[i] < size) {
-      const auto rest = column.begin() + placed;
-      const auto mark = column.begin() + ranks[i];
-      if (mark == rest) {
-        std::iter_swap(mark, std::min_element(rest, column.end()));
-      } else if (mark + 1 == column.end()) {
-        std::iter_swap(mark, std::max_element(rest, column.end()));
-      } else {
-        std::nth_element(rest, mark, column.end());
-      }
-      placed = ranks[i] + 1;
-      code = scale.Encode(*mark, kWordTop);
-    }
-    previous = std::min(std::max(code, previous + 1), kWordTop - (kMarks - 1 - i));
-    codes[i] = previous;
+    previous = std::min(std::max(codes[i], previous + 1), kWordTop - (kMarks - 1 - i));
+    marks[i] = previous;
   }
 }
 
-uint8_t EncodeBetweenMarks(float value, const Marks& marks) {
-  const int part = (value >= marks[1]) + (value >= marks[2]);
-  const int steps = kMarkCodes[part + 1] - kMarkCodes[part];
-  const float fraction = (value - marks[part]) / (marks[part + 1] - marks[part]);
-  const double step = fraction * static_cast<float>(steps) + 0.5;
-  // Two marks can round to one float, which leaves no finite fraction.
-  const int whole = std::abs(step) < 0x1p31 ? static_cast<int>(step) : 0;
-  return kMarkCodes[part] + std::clamp(whole, 0, steps);
+// Written without branches or look-ups, so that it vectorises.
+void EncodeBetweenMarks(std::span<const float> column, const Marks& marks, uint8_t* codes) {
+  const float least = marks[0];
+  const float lower = marks[1];
+  const float upper = marks[2];
+  const float greatest = marks[3];
+  for (size_t i = 0; i < column.size(); ++i) {
+    const float value = column[i];
+    const int32_t past_lower = -static_cast<int32_t>(value >= lower);
+    const int32_t past_upper = -static_cast<int32_t>(value >= upper);
+    const auto choose = [&]<typename T>(T first, T second, T third) {
+      return std::bit_cast<T>((std::bit_cast<int32_t>(first) & ~past_lower) |
+                              (std::bit_cast<int32_t>(second) & past_lower & ~past_upper) |
+                              (std::bit_cast<int32_t>(third) & past_upper));
+    };
+    const int first_code = choose(kMarkCodes[0], kMarkCodes[1], kMarkCodes[2]);
+    const int steps = choose(kMarkCodes[1], kMarkCodes[2], kMarkCodes[3]) - first_code;
+    const float from = choose(least, lower, upper);
+    const float fraction = (value - from) / (choose(lower, upper, greatest) - from);
+    const float step = fraction * static_cast<float>(steps);
+    // Two marks can round to one float, which leaves no finite step; that counts as 0.
+    const int32_t is_usable = -static_cast<int32_t>(std::abs(step) < 0x1p31F);
+    const auto whole =
+        static_cast<int>(std::bit_cast<float>(std::bit_cast<int32_t>(step) & is_usable) + 0.5);
+    codes[i] = first_code + std::min(std::max(whole, 0), steps);
+  }
 }
 
 std::array<float, kByteTop + 1> ValuesOfCodes(const Marks& marks) {
@@ -145,16 +184,13 @@ CompressedMatrix::CompressedMatrix(ConstMatrixView matrix, int method) {
   } else {
     words_.resize(static_cast<size_t>(cols()) * kMarks);
     bytes_.resize(matrix.size());
-    std::vector<float> column(rows());
-    uint8_t* next = bytes_.data();
+    Matrix column(1, rows());
     for (int col = 0; col < matrix.cols(); ++col) {
-      for (int row = 0; row < matrix.rows(); ++row) column[row] = matrix(row, col);
-      uint16_t* codes = words_.data() + static_cast<size_t>(col) * kMarks;
-      ChooseMarks(column, scale, codes);
-      const Marks marks = scale.DecodeMarks(codes);
-      for (int row = 0; row < matrix.rows(); ++row) {
-        *next++ = EncodeBetweenMarks(matrix(row, col), marks);
-      }
+      for (int row = 0; row < matrix.rows(); ++row) column.data()[row] = matrix(row, col);
+      uint16_t* marks = words_.data() + static_cast<size_t>(col) * kMarks;
+      ChooseMarks(scale.EncodeAll<uint16_t>(column, kWordTop), marks);
+      EncodeBetweenMarks(column.values(), scale.DecodeMarks(marks),
+                         bytes_.data() + col * column.size());
     }
   }
 }
