@@ -1,0 +1,141 @@
+#include "matrix/backend.h"
+
+#include "matrix/ctc-labels.h"
+
+namespace hearken {
+namespace {
+
+template <typename View>
+bool HasShape(const View& view, int rows, size_t cols) {
+  return view.rows() == rows && static_cast<size_t>(view.cols()) == cols;
+}
+
+template <typename A, typename B>
+bool SameShape(const A& a, const B& b) {
+  return HasShape(a, b.rows(), b.cols());
+}
+
+void CheckAffine(ConstDeviceView parameters, ConstDeviceView input, ConstDeviceView output) {
+  HEARKEN_CHECK(input.rows() == output.rows() && input.cols() > 0 && output.cols() > 0);
+  HEARKEN_CHECK(HasShape(parameters, 1, (input.cols() + size_t{1}) * output.cols()));
+}
+
+}  // namespace
+
+void Backend::Upload(ConstMatrixView source, DeviceView target) {
+  HEARKEN_CHECK(SameShape(source, target));
+  if (!source.empty()) DoUpload(source, target);
+}
+
+void Backend::Download(ConstDeviceView source, MatrixView target) {
+  HEARKEN_CHECK(SameShape(source, target));
+  if (!source.empty()) DoDownload(source, target);
+}
+
+void Backend::Fill(DeviceView target, float value) {
+  if (!target.empty()) DoFill(target, value);
+}
+
+void Backend::Affine(const AffineArgs& args) {
+  CheckAffine(args.parameters, args.input, args.output);
+  if (!args.input.empty()) DoAffine(args);
+}
+
+void Backend::AffineGradient(const AffineGradientArgs& args) {
+  CheckAffine(args.parameters, args.input, args.output_grad);
+  HEARKEN_CHECK(SameShape(args.parameter_grad, args.parameters));
+  HEARKEN_CHECK(args.input_grad.empty() || SameShape(args.input_grad, args.input));
+  if (!args.input.empty()) DoAffineGradient(args);
+}
+
+void Backend::PackLstm(const LstmShape& shape, Pass pass, ConstDeviceView parameters,
+                       DeviceView packed) {
+  HEARKEN_CHECK(shape.inputs > 0 && shape.cells > 0);
+  HEARKEN_CHECK(shape.directions == 1 || shape.directions == 2);
+  HEARKEN_CHECK(HasShape(parameters, 1, shape.parameter_count()));
+  HEARKEN_CHECK(HasShape(packed, 1, PackedLstmSize(shape, pass)));
+  DoPackLstm(shape, pass, parameters, packed);
+}
+
+void Backend::CheckLstm(const LstmArgs& args) const {
+  const int rows = args.batch.rows();
+  HEARKEN_CHECK(HasShape(args.packed, 1, PackedLstmSize(args.shape, args.pass)));
+  HEARKEN_CHECK(HasShape(args.input, rows, args.shape.inputs));
+  HEARKEN_CHECK(HasShape(args.reserve, rows, LstmReserveWidth(args.shape, args.pass)));
+  HEARKEN_CHECK(args.reserve.stride() == args.reserve.cols());
+  HEARKEN_CHECK(args.dropout == CellDropout::kNone ||
+                HasShape(args.mask, rows, args.shape.outputs()));
+}
+
+void Backend::Lstm(const LstmArgs& args, DeviceView output) {
+  CheckLstm(args);
+  HEARKEN_CHECK(HasShape(output, args.batch.rows(), args.shape.outputs()));
+  if (!output.empty()) DoLstm(args, output);
+}
+
+void Backend::LstmGradient(const LstmArgs& args, const LstmGradientArgs& gradients) {
+  CheckLstm(args);
+  HEARKEN_CHECK(args.pass == Pass::kTraining);
+  HEARKEN_CHECK(HasShape(gradients.output_grad, args.batch.rows(), args.shape.outputs()));
+  HEARKEN_CHECK(gradients.input_grad.empty() || SameShape(gradients.input_grad, args.input));
+  HEARKEN_CHECK(HasShape(gradients.parameter_grad, 1, args.shape.parameter_count()));
+  if (!args.input.empty()) DoLstmGradient(args, gradients);
+}
+
+void Backend::Activate(Activation activation, ConstDeviceView input, DeviceView output) {
+  HEARKEN_CHECK(SameShape(input, output));
+  if (!input.empty()) DoActivate(activation, input, output);
+}
+
+void Backend::ActivationGradient(Activation activation, ConstDeviceView output, DeviceView grad) {
+  HEARKEN_CHECK(activation == Activation::kSigmoid || activation == Activation::kTanh);
+  HEARKEN_CHECK(SameShape(output, grad));
+  if (!grad.empty()) DoActivationGradient(activation, output, grad);
+}
+
+void Backend::Dropout(const DropoutArgs& args) {
+  HEARKEN_CHECK(args.probability >= 0 && args.probability < 1);
+  HEARKEN_CHECK(args.row_seeds.size() == static_cast<size_t>(args.values.rows()));
+  if (!args.values.empty()) DoDropout(args);
+}
+
+std::vector<float> Backend::CtcLoss(const CtcArgs& args) {
+  if (args.labels.size() != args.batch.size()) {
+    throw Error("CTC was given {} label sequences for {} utterances", args.labels.size(),
+                args.batch.size());
+  }
+  if (args.logits.rows() != args.batch.rows()) {
+    throw Error("CTC was given {} frames, but the utterances' lengths add up to {}",
+                args.logits.rows(), args.batch.rows());
+  }
+  HEARKEN_CHECK(args.logit_grad.empty() || SameShape(args.logit_grad, args.logits));
+  if (args.batch.size() == 0) return {};
+  if (args.logits.cols() == 0) throw Error("CTC needs at least one output, for the blank");
+  for (int utterance = 0; utterance < args.batch.size(); ++utterance) {
+    WithContext(fmt::format("utterance {} of the batch", utterance),
+                [&] { CheckCtcLabels(args.labels[utterance], args.logits.cols()); });
+  }
+  return DoCtcLoss(args);
+}
+
+std::vector<int32_t> Backend::Argmax(ConstDeviceView values) {
+  if (values.rows() == 0) return {};
+  HEARKEN_CHECK(values.cols() > 0);
+  return DoArgmax(values);
+}
+
+double Backend::SumOfSquares(ConstDeviceView values) {
+  if (values.empty()) return 0;
+  HEARKEN_CHECK(values.rows() == 1);
+  return DoSumOfSquares(values);
+}
+
+void Backend::Update(const UpdateArgs& args) {
+  if (args.weights.empty()) return;
+  HEARKEN_CHECK(args.weights.rows() == 1);
+  HEARKEN_CHECK(SameShape(args.weights, args.gradient) && SameShape(args.weights, args.velocity));
+  HEARKEN_CHECK(args.settings.rule == UpdateRule::kSgd || SameShape(args.weights, args.squares));
+  DoUpdate(args);
+}
+
+}  // namespace hearken

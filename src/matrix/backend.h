@@ -1,0 +1,75 @@
+#pragma once
+#include <cstddef>
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "matrix/ops.h"
+
+namespace hearken {
+
+// A device that does a network's arithmetic. The public functions check their arguments, once
+// for all devices, and pass on nothing empty; a device supplies only the private ones. One
+// thread at a time may use a backend.
+class Backend {
+ public:
+  virtual ~Backend() = default;
+
+  // For logs, as in "CPU (avx2, 4 threads)".
+  virtual std::string Description() const = 0;
+
+  void Upload(ConstMatrixView source, DeviceView target);
+  void Download(ConstDeviceView source, MatrixView target);
+  void Fill(DeviceView target, float value);
+
+  void Affine(const AffineArgs& args);
+  void AffineGradient(const AffineGradientArgs& args);
+
+  // Rearranges an LSTM's parameters, once after each change, as the device reads them fastest.
+  virtual size_t PackedLstmSize(const LstmShape& shape, Pass pass) const = 0;
+  void PackLstm(const LstmShape& shape, Pass pass, ConstDeviceView parameters, DeviceView packed);
+  virtual int LstmReserveWidth(const LstmShape& shape, Pass pass) const = 0;
+  void Lstm(const LstmArgs& args, DeviceView output);
+  void LstmGradient(const LstmArgs& args, const LstmGradientArgs& gradients);
+
+  // `output` may be `input`.
+  void Activate(Activation activation, ConstDeviceView input, DeviceView output);
+  // Turns the gradient by the output into that by the input, for a sigmoid or tanh.
+  void ActivationGradient(Activation activation, ConstDeviceView output, DeviceView grad);
+  void Dropout(const DropoutArgs& args);
+
+  std::vector<float> CtcLoss(const CtcArgs& args);
+  // The first column that holds each row's largest value.
+  std::vector<int32_t> Argmax(ConstDeviceView values);
+
+  // Of a single row.
+  double SumOfSquares(ConstDeviceView values);
+  void Update(const UpdateArgs& args);
+
+ private:
+  friend class DeviceBuffer;
+  virtual float* Allocate(size_t count) = 0;
+  virtual void Free(float* data, size_t count) noexcept = 0;
+
+  virtual void DoUpload(ConstMatrixView source, DeviceView target) = 0;
+  virtual void DoDownload(ConstDeviceView source, MatrixView target) = 0;
+  virtual void DoFill(DeviceView target, float value) = 0;
+  virtual void DoAffine(const AffineArgs& args) = 0;
+  virtual void DoAffineGradient(const AffineGradientArgs& args) = 0;
+  virtual void DoPackLstm(const LstmShape& shape, Pass pass, ConstDeviceView parameters,
+                          DeviceView packed) = 0;
+  virtual void DoLstm(const LstmArgs& args, DeviceView output) = 0;
+  virtual void DoLstmGradient(const LstmArgs& args, const LstmGradientArgs& gradients) = 0;
+  virtual void DoActivate(Activation activation, ConstDeviceView input, DeviceView output) = 0;
+  virtual void DoActivationGradient(Activation activation, ConstDeviceView output,
+                                    DeviceView grad) = 0;
+  virtual void DoDropout(const DropoutArgs& args) = 0;
+  virtual std::vector<float> DoCtcLoss(const CtcArgs& args) = 0;
+  virtual std::vector<int32_t> DoArgmax(ConstDeviceView values) = 0;
+  virtual double DoSumOfSquares(ConstDeviceView values) = 0;
+  virtual void DoUpdate(const UpdateArgs& args) = 0;
+
+  void CheckLstm(const LstmArgs& args) const;
+};
+
+}  // namespace hearken

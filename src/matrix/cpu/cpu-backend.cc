@@ -1,0 +1,142 @@
+#include "matrix/cpu/cpu-backend.h"
+
+#include <algorithm>
+#include <numeric>
+
+#include "base/simd-target.h"
+#include "matrix/cpu/affine.h"
+#include "matrix/cpu/lstm-packing.h"
+
+namespace hearken {
+namespace {
+
+using cpu::OnHost;
+using cpu::Range;
+
+// Enough element-wise work to be worth handing to a thread.
+constexpr int kValuesInTask = 1 << 15;
+
+}  // namespace
+
+CpuBackend::CpuBackend(int threads)
+    : target_(CurrentSimdTarget()),
+      tiles_(cpu::GetTileKernel()),
+      rows_(cpu::GetRowKernel()),
+      ctc_(cpu::GetCtcKernel()),
+      workers_(threads),
+      lstm_(tiles_, workers_) {
+  cpu::MakeBlasSerial();
+}
+
+std::string CpuBackend::Description() const {
+  return fmt::format("CPU ({}, {} thread{})", target_, workers_.size(),
+                     workers_.size() == 1 ? "" : "s");
+}
+
+template <typename View, typename Action>
+void CpuBackend::ForEachRow(const View& view, const Action& action) {
+  workers_.ForRanges(view.rows(), std::max(kValuesInTask / view.cols(), 1), [&](Range rows) {
+    for (int row = rows.begin; row < rows.end; ++row) action(row);
+  });
+}
+
+float* CpuBackend::Allocate(size_t count) { return cpu::AllocateFloats(count); }
+void CpuBackend::Free(float* data, size_t) noexcept { cpu::FreeFloats(data); }
+
+void CpuBackend::Copy(ConstMatrixView source, MatrixView target) {
+  ForEachRow(source, [&](int row) { std::ranges::copy(source.Row(row), &target(row, 0)); });
+}
+
+void CpuBackend::DoUpload(ConstMatrixView source, DeviceView target) {
+  Copy(source, OnHost(target));
+}
+
+void CpuBackend::DoDownload(ConstDeviceView source, MatrixView target) {
+  Copy(OnHost(source), target);
+}
+
+void CpuBackend::DoFill(DeviceView target, float value) {
+  ForEachRow(target, [&](int row) { std::ranges::fill(OnHost(target).Row(row), value); });
+}
+
+void CpuBackend::DoAffine(const AffineArgs& args) { cpu::Affine(workers_, args); }
+
+void CpuBackend::DoAffineGradient(const AffineGradientArgs& args) {
+  cpu::AffineGradient(workers_, args);
+}
+
+size_t CpuBackend::PackedLstmSize(const LstmShape& shape, Pass pass) const {
+  return cpu::LstmPacking(tiles_, shape, pass).size();
+}
+
+int CpuBackend::LstmReserveWidth(const LstmShape& shape, Pass pass) const {
+  return cpu::LstmPacking(tiles_, shape, pass).reserve_width();
+}
+
+void CpuBackend::DoPackLstm(const LstmShape& shape, Pass pass, ConstDeviceView parameters,
+                            DeviceView packed) {
+  cpu::LstmPacking(tiles_, shape, pass).Pack(workers_, parameters.data(), packed.data());
+}
+
+void CpuBackend::DoLstm(const LstmArgs& args, DeviceView output) {
+  lstm_.Forward(args, OnHost(output));
+}
+
+void CpuBackend::DoLstmGradient(const LstmArgs& args, const LstmGradientArgs& gradients) {
+  lstm_.Backward(args, gradients);
+}
+
+void CpuBackend::DoActivate(Activation activation, ConstDeviceView input, DeviceView output) {
+  ForEachRow(input, [&](int row) {
+    rows_.activate(activation, &OnHost(input)(row, 0), input.cols(), &OnHost(output)(row, 0));
+  });
+}
+
+void CpuBackend::DoActivationGradient(Activation activation, ConstDeviceView output,
+                                      DeviceView grad) {
+  ForEachRow(grad, [&](int row) {
+    rows_.activation_gradient(activation, &OnHost(output)(row, 0), grad.cols(),
+                              &OnHost(grad)(row, 0));
+  });
+}
+
+void CpuBackend::DoDropout(const DropoutArgs& args) {
+  ForEachRow(args.values, [&](int row) {
+    if (args.row_seeds[row] == 0) return;
+    rows_.dropout(args.row_seeds[row], args.probability, args.values.cols(),
+                  &OnHost(args.values)(row, 0));
+  });
+}
+
+std::vector<float> CpuBackend::DoCtcLoss(const CtcArgs& args) {
+  std::vector<float> losses(args.batch.size());
+  workers_.ForEach(args.batch.size(), [&](int utterance, cpu::Scratch& scratch) {
+    losses[utterance] = ctc_(args, utterance, scratch);
+  });
+  return losses;
+}
+
+std::vector<int32_t> CpuBackend::DoArgmax(ConstDeviceView values) {
+  std::vector<int32_t> best(values.rows());
+  ForEachRow(values,
+             [&](int row) { best[row] = rows_.argmax(&OnHost(values)(row, 0), values.cols()); });
+  return best;
+}
+
+double CpuBackend::DoSumOfSquares(ConstDeviceView values) {
+  std::vector<double> sums(values.cols() / kValuesInTask + 1);
+  workers_.ForRanges(values.cols(), kValuesInTask, [&](Range part) {
+    sums[part.begin / kValuesInTask] = rows_.sum_of_squares(values.data() + part.begin, part.size());
+  });
+  return std::accumulate(sums.begin(), sums.end(), 0.0);
+}
+
+void CpuBackend::DoUpdate(const UpdateArgs& args) {
+  workers_.ForRanges(args.weights.cols(), kValuesInTask, [&](Range part) {
+    rows_.update(args.settings, part.size(), args.weights.data() + part.begin,
+                 args.gradient.data() + part.begin, args.velocity.data() + part.begin,
+                 args.squares.empty() ? nullptr : args.squares.data() + part.begin);
+  });
+}
+
+}  // namespace hearken
