@@ -1,7 +1,10 @@
 #include "base/log.h"
 
 #include <atomic>
+#include <cerrno>
 #include <cstdio>
+
+#include "base/error.h"
 
 namespace hearken {
 namespace {
@@ -10,6 +13,7 @@ constexpr std::string_view kClearLine = "\r\033[K";
 
 std::atomic<int> verbosity = 0;
 std::atomic<bool> status_shown = false;
+std::FILE* log_copy = nullptr;
 
 std::string& MutableProgramName() {
   static std::string name = "hearken";
@@ -26,12 +30,20 @@ const std::string& ProgramName() { return MutableProgramName(); }
 void SetVerbosity(int level) { verbosity = level; }
 int Verbosity() { return verbosity; }
 
+void CopyLogTo(const std::string& path) {
+  log_copy = std::fopen(path.c_str(), "ae");
+  if (log_copy == nullptr) throw Error("cannot write the log {}: {}", path, SystemMessage(errno));
+}
+
 void LogMessage(std::string_view severity, std::string_view text) {
   LogBareLine(fmt::format("{}: {}{}", ProgramName(), severity, text));
 }
 
 void LogBareLine(std::string_view text) {
   WriteToStderr(fmt::format("{}{}\n", status_shown.exchange(false) ? kClearLine : "", text));
+  if (log_copy == nullptr) return;
+  std::fputs(fmt::format("{}\n", text).c_str(), log_copy);
+  std::fflush(log_copy);
 }
 
 void ShowStatus(std::string_view text) {

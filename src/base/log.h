@@ -15,6 +15,9 @@ const std::string& ProgramName();
 void SetVerbosity(int level);
 int Verbosity();
 
+// From now on, also appends each line to this file.
+void CopyLogTo(const std::string& path);
+
 // Writes "<tool>: <severity><text>".
 void LogMessage(std::string_view severity, std::string_view text);
 

@@ -109,7 +109,8 @@ enum class UpdateRule { kSgd, kAdagrad, kRmsProp, kAdamW };
 // With g the gradient times gradient_scale, the first three rules are Eesen's:
 //   v = clamp(momentum * v + g, -limit, limit)
 //   SGD:              w -= rate * v
-//   Adagrad, RMSProp: a = square_decay * a + square_gain * v * v;  w -= rate * v / sqrt(a + epsilon)
+//   Adagrad, RMSProp: a = square_decay * a + square_gain * v * v;  w -= rate * v / sqrt(a +
+//   epsilon)
 // AdamW (Loshchilov and Hutter, 2019) leaves its bias correction to the caller's rate:
 //   v = momentum * v + (1 - momentum) * g;  a = square_decay * a + square_gain * g * g
 //   w = shrink * w - rate * v / (sqrt(a) + epsilon)

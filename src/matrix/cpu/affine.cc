@@ -12,9 +12,9 @@ constexpr int kRowsInTask = 256;
 // c = op(a) * op(b) + keep * c
 void Gemm(ConstMatrixView a, CBLAS_TRANSPOSE a_op, ConstMatrixView b, CBLAS_TRANSPOSE b_op,
           float keep, MatrixView c) {
-  cblas_sgemm(CblasRowMajor, a_op, b_op, c.rows(), c.cols(), a_op == CblasTrans ? a.rows() : a.cols(),
-              1, a.data(), static_cast<int>(a.stride()), b.data(), static_cast<int>(b.stride()),
-              keep, c.data(), static_cast<int>(c.stride()));
+  cblas_sgemm(CblasRowMajor, a_op, b_op, c.rows(), c.cols(),
+              a_op == CblasTrans ? a.rows() : a.cols(), 1, a.data(), static_cast<int>(a.stride()),
+              b.data(), static_cast<int>(b.stride()), keep, c.data(), static_cast<int>(c.stride()));
 }
 
 }  // namespace

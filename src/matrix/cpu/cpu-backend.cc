@@ -126,7 +126,8 @@ std::vector<int32_t> CpuBackend::DoArgmax(ConstDeviceView values) {
 double CpuBackend::DoSumOfSquares(ConstDeviceView values) {
   std::vector<double> sums(values.cols() / kValuesInTask + 1);
   workers_.ForRanges(values.cols(), kValuesInTask, [&](Range part) {
-    sums[part.begin / kValuesInTask] = rows_.sum_of_squares(values.data() + part.begin, part.size());
+    sums[part.begin / kValuesInTask] =
+        rows_.sum_of_squares(values.data() + part.begin, part.size());
   });
   return std::accumulate(sums.begin(), sums.end(), 0.0);
 }

@@ -32,7 +32,8 @@ void Forward(const GateBlock& args) {
     const Vector i = Sigmoid(hn::MulAdd(input_peephole, previous, LoadAll(gates + kInput)));
     const Vector f = Sigmoid(hn::MulAdd(forget_peephole, previous, LoadAll(gates + kForget)));
     Vector update = hn::Mul(i, g);
-    if (block.dropout == CellDropout::kUpdate) update = hn::Mul(update, LoadAll(block.mask + state));
+    if (block.dropout == CellDropout::kUpdate)
+      update = hn::Mul(update, LoadAll(block.mask + state));
     Vector cell = hn::MulAdd(f, previous, update);
     if (block.dropout == CellDropout::kState) cell = hn::Mul(cell, LoadAll(block.mask + state));
     StoreAll(cell, block.cells + state);
@@ -81,7 +82,8 @@ void Backward(const GateBlock& args, const GateGradientBlock& gradient_args) {
     Vector d_cell = hn::MulAdd(d_o, output_peephole, LoadAll(block.cells + state));
     d_cell = hn::MulAdd(hn::Mul(d_hidden, o), TanhSlope(squashed), d_cell);
     Vector d_update = d_cell;
-    if (block.dropout != CellDropout::kNone) d_update = hn::Mul(d_cell, LoadAll(block.mask + state));
+    if (block.dropout != CellDropout::kNone)
+      d_update = hn::Mul(d_cell, LoadAll(block.mask + state));
     if (block.dropout == CellDropout::kState) d_cell = d_update;
     const Vector d_g = hn::Mul(hn::Mul(d_update, i), TanhSlope(g));
     const Vector d_i = hn::Mul(hn::Mul(d_update, g), SigmoidSlope(i));

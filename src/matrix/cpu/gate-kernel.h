@@ -10,21 +10,21 @@ namespace hearken::cpu {
 // output. All arrays are aligned.
 struct GateBlock {
   int rows;
-  float* gates;  // Sums in, activations out; going backward, activations in, gradients out.
+  float* gates;        // Sums in, activations out; going backward, activations in, gradients out.
   float* saved_cells;  // Null in inference.
   ptrdiff_t reserve_stride;  // Between rows of those two.
-  const float* peepholes;  // Three vectors: input, forget, output.
+  const float* peepholes;    // Three vectors: input, forget, output.
   CellDropout dropout;
   ptrdiff_t state_stride;  // Between rows of the rest.
   const float* mask;
-  float* cells;  // The cell state, or its gradient, carried from step to step.
+  float* cells;   // The cell state, or its gradient, carried from step to step.
   float* hidden;  // The output: written going forward, and written again going backward.
 };
 
 struct GateGradientBlock {
-  const float* hidden_grad;  // Rows state_stride apart.
+  const float* hidden_grad;     // Rows state_stride apart.
   const float* previous_cells;  // Rows reserve_stride apart.
-  int previous_rows;  // Later rows start their utterance here, from a zero state.
+  int previous_rows;            // Later rows start their utterance here, from a zero state.
   float* sums;  // Seven vectors, added to: the gradients of four biases and three peepholes.
 };
 

@@ -33,7 +33,10 @@ void TransposeIntoPanel(const float* const* rows, int depth, int width, float* _
 }  // namespace
 
 LstmPacking::LstmPacking(const TileKernel& kernel, const LstmShape& shape, Pass pass)
-    : kernel_(kernel), shape_(shape), pass_(pass), padded_cells_(RoundUp(shape.cells, kernel.lanes)) {
+    : kernel_(kernel),
+      shape_(shape),
+      pass_(pass),
+      padded_cells_(RoundUp(shape.cells, kernel.lanes)) {
   input_ = PeepholesAt(shape.directions);
   recurrent_ = input_ + PanelsSize(kernel, shape.inputs, all_gates());
   input_transpose_ = RecurrentAt(shape.directions);

@@ -248,7 +248,8 @@ void LstmRunner::AddWeightGradients(const LstmArgs& args, ConstMatrixView previo
       const float* source = &sums(direction * rows + column % packing.gates(), 0);
       float* target = parameter_grad + direction * shape.direction_size();
       AddTo(target + row * shape.inputs, source, shape.inputs);
-      AddTo(target + shape.recurrent_offset() + row * shape.cells, source + input_cols, shape.cells);
+      AddTo(target + shape.recurrent_offset() + row * shape.cells, source + input_cols,
+            shape.cells);
     }
   });
 }

@@ -53,8 +53,9 @@ void MultiplyBlock(const TileKernel& kernel, ConstMatrixView a, const Panels& b,
       tile.addend = depth.begin > 0 ? tile.c : bias != nullptr ? bias + col : nullptr;
       tile.addend_stride = depth.begin > 0 ? c.stride() : 0;
       // The first two tiles fetch the next rows of `a`.
-      tile.prefetch = call < 2 ? Prefetch{tile.a + (kTileRows + 2 * call) * a.stride(), a.stride(), 4}
-                               : Prefetch{};
+      tile.prefetch = call < 2
+                          ? Prefetch{tile.a + (kTileRows + 2 * call) * a.stride(), a.stride(), 4}
+                          : Prefetch{};
       if (cols.end - col < tile.vectors * kernel.lanes) {
         MultiplyRagged(kernel, tile, cols.end - col);
       } else {
@@ -184,10 +185,10 @@ void MultiplyTransposed(const TileKernel& kernel, Workers& workers,
     const auto& [a, b, c] = blocks[task / row_parts];
     const Range rows = Part(a.cols(), row_parts, task % row_parts, kStripGroup);
     if (rows.size() == 0) return;
-    MultiplyTransposedBlock(kernel,
-                            {a.Cols(rows.begin, rows.size()), b,
-                             c.Rows(rows.begin, RoundUp(rows.size(), kTileRows))},
-                            scratch);
+    MultiplyTransposedBlock(
+        kernel,
+        {a.Cols(rows.begin, rows.size()), b, c.Rows(rows.begin, RoundUp(rows.size(), kTileRows))},
+        scratch);
   });
 }
 

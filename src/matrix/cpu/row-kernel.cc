@@ -80,8 +80,9 @@ void Update(const UpdateSettings& given, int size, float* weights, float* gradie
     Vector step = v;
     if (settings.rule != UpdateRule::kSgd) {
       const Vector x = adam ? g : v;
-      const Vector a = hn::MulAdd(hn::Mul(x, Splat(settings.square_gain)), x,
-                                  hn::Mul(LoadUpTo(squares + i, left), Splat(settings.square_decay)));
+      const Vector a =
+          hn::MulAdd(hn::Mul(x, Splat(settings.square_gain)), x,
+                     hn::Mul(LoadUpTo(squares + i, left), Splat(settings.square_decay)));
       StoreUpTo(a, squares + i, left);
       step = hn::Div(v, adam ? hn::Add(hn::Sqrt(a), epsilon) : hn::Sqrt(hn::Add(a, epsilon)));
     }

@@ -96,9 +96,9 @@ void MultiplyTile(const Tile& tile) {
 // Strips are always padded to full height, so they take the row of the table after the last.
 template <size_t... kIndex>
 constexpr auto MakeTileTable(std::index_sequence<kIndex...>) {
-  return std::array{&MultiplyTile<std::min<int>(kIndex / kPanelVectors + 1, kTileRows),
-                                  kIndex % kPanelVectors + 1,
-                                  kIndex / kPanelVectors == kTileRows>...};
+  return std::array{
+      &MultiplyTile<std::min<int>(kIndex / kPanelVectors + 1, kTileRows),
+                    kIndex % kPanelVectors + 1, kIndex / kPanelVectors == kTileRows>...};
 }
 
 void Multiply(const Tile& tile) {

@@ -16,13 +16,13 @@ struct Prefetch {
 
 // c = addend + a * b for as much of a product as the registers hold.
 struct Tile {
-  int rows;  // 1 to kTileRows.
+  int rows;     // 1 to kTileRows.
   int vectors;  // Columns, in vectors; at most one panel's width.
   int depth;
-  const float* a;  // [rows, depth]
-  ptrdiff_t a_stride;  // 0 if `a` is a strip: [depth, kTileRows].
-  const float* b;  // A panel: [depth, panel_width], aligned.
-  const float* addend;  // May be null, or `c`.
+  const float* a;           // [rows, depth]
+  ptrdiff_t a_stride;       // 0 if `a` is a strip: [depth, kTileRows].
+  const float* b;           // A panel: [depth, panel_width], aligned.
+  const float* addend;      // May be null, or `c`.
   ptrdiff_t addend_stride;  // 0 to add the same row to all.
   float* c;
   ptrdiff_t c_stride;

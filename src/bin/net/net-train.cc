@@ -1,0 +1,34 @@
+#include "base/tool.h"
+#include "matrix/open-backend.h"
+#include "train/stop-signals.h"
+#include "train/trainer.h"
+
+int main(int argc, char** argv) {
+  return hearken::RunTool(argc, argv, [](hearken::CommandLine& cli) {
+    cli.Describe(
+        "Train a BiLSTM-CTC network from start to finish, and keep the best model.\n"
+        "The labels table covers both data directories. <model-dir> receives final.nnet,\n"
+        "label.counts and input.conf. The same command resumes a run that was stopped.",
+        "net-train --epochs=40 data/train data/valid data/lang/units.txt ark:exp/labels.txt exp");
+    hearken::TrainerOptions options;
+    options.Register(cli);
+    hearken::BackendOptions device;
+    device.Register(cli);
+    std::string log_file;
+    cli.Add("log-file", &log_file, "Also append the messages to this file.");
+    const auto [train, valid, units, labels, dir] = cli.Parse(
+        "train-data-dir", "valid-data-dir", "units.txt", "labels-rspecifier", "model-dir");
+    for (const char* name : {"layers", "cells", "bidirectional"}) {
+      if (!options.init_model.empty() && cli.WasSet(name)) {
+        throw hearken::UsageError("--init-model sets the layers, so leave out --{}", name);
+      }
+    }
+    if (!log_file.empty()) hearken::CopyLogTo(log_file);
+
+    const auto backend = hearken::OpenBackend(device);
+    if (!Train(options, {train, valid, units, labels, dir}, *backend,
+               hearken::CatchStopSignals())) {
+      throw hearken::Error("stopped by a signal; the same command resumes from {}/checkpoint", dir);
+    }
+  });
+}

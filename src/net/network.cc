@@ -1,0 +1,78 @@
+#include "net/network.h"
+
+namespace hearken {
+
+Network::Network(Backend& backend, const Model& model)
+    : backend_(backend),
+      specs_(model.layers),
+      parameters_(backend),
+      gradient_(backend),
+      scratch_(backend),
+      flowing_grads_{DeviceBuffer(backend), DeviceBuffer(backend)} {
+  HEARKEN_CHECK(!specs_.empty());
+  for (LayerSpec& spec : specs_) {
+    spec.has_accumulators = false;
+    offsets_.push_back(offsets_.back() + static_cast<int>(spec.ParameterCount()));
+  }
+  HEARKEN_CHECK(offsets_.back() == std::ssize(model.parameters));
+  parameters_.Assign(model.parameters);
+  activations_.emplace_back(backend);
+  const int count = static_cast<int>(specs_.size()) - (ends_in_softmax() ? 1 : 0);
+  for (int i = 0; i < count; ++i) {
+    layers_.push_back(MakeLayer(backend, specs_[i], i, PartOf(i, parameters())));
+    activations_.emplace_back(backend);
+  }
+}
+
+void Network::CheckInput(ConstMatrixView feats) const {
+  if (feats.cols() == input_dim()) return;
+  throw Error(
+      "the features have {} columns but the model expects {}; prepare them as in training "
+      "(mel bins, deltas, splicing)",
+      feats.cols(), input_dim());
+}
+
+DeviceView Network::Forward(Pass pass, const BatchLayout& batch, ConstMatrixView frames,
+                            std::span<const uint64_t> seeds) {
+  CheckInput(frames);
+  HEARKEN_CHECK(frames.rows() == batch.rows());
+  HEARKEN_CHECK(pass == Pass::kInference || std::ssize(seeds) == batch.size());
+  const LayerContext context{pass, batch, seeds, scratch_};
+  DeviceView input = activations_[0].Assign(frames);
+  for (size_t i = 0; i < layers_.size(); ++i) {
+    DeviceBuffer& buffer = activations_[pass == Pass::kTraining ? i + 1 : (i + 1) % 2];
+    const DeviceView output = buffer.Resize(batch.rows(), specs_[i].output_dim);
+    layers_[i]->Forward(context, input, output);
+    input = output;
+  }
+  return input;
+}
+
+DeviceView Network::OutputGradient() {
+  return flowing_grads_[0].Resize(activations_.back().view().rows(), output_dim());
+}
+
+void Network::Backward(const BatchLayout& batch, std::span<const uint64_t> seeds) {
+  const LayerContext context{Pass::kTraining, batch, seeds, scratch_};
+  DeviceView grad = flowing_grads_[0].view();
+  for (int i = static_cast<int>(layers_.size()) - 1; i >= 0; --i) {
+    DeviceBuffer& spare = flowing_grads_[grad.data() == flowing_grads_[0].view().data() ? 1 : 0];
+    const DeviceView input_grad =
+        i > 0 ? spare.Resize(batch.rows(), specs_[i].input_dim) : DeviceView();
+    grad = layers_[i]->Backward(context, {activations_[i].view(), activations_[i + 1].view(), grad,
+                                          input_grad, PartOf(i, gradient())});
+  }
+}
+
+DeviceView Network::MutableParameters() {
+  for (const std::unique_ptr<Layer>& layer : layers_) layer->ParametersChanged();
+  return parameters_.view();
+}
+
+DeviceView Network::gradient() {
+  return gradient_.view().empty() ? gradient_.Zeros(1, offsets_.back()) : gradient_.view();
+}
+
+Model Network::ToModel() const { return {specs_, parameters_.ToVector(), {}}; }
+
+}  // namespace hearken

@@ -1,0 +1,98 @@
+#include "train/augment.h"
+
+#include <algorithm>
+#include <cmath>
+#include <numbers>
+
+#include "base/strings.h"
+
+namespace hearken {
+namespace {
+
+void Zero(MatrixView values) {
+  for (int row = 0; row < values.rows(); ++row) std::ranges::fill(values.Row(row), 0.0F);
+}
+
+}  // namespace
+
+void AugmentOptions::Register(Options& options) {
+  options.Add("speeds", &speeds,
+              "Speeds to draw from for each utterance and epoch, such as 0.9,1,1.1. Each speed S "
+              "but 1 needs feats_spS.scp, from steps/make_fbank.sh --speed S.");
+  options.Add("tempo", &tempo, "Stretch each utterance by exp(x), with x uniform within this.");
+  options.Add("freq-warp", &freq_warp, "Warp");
+  options.Add("freq-masks", &freq_masks, "SpecAugment: bands to mask in each utterance.");
+  options.Add("freq-mask-width", &freq_mask_width, "SpecAugment: most bins in a band.");
+  options.Add("time-masks", &time_masks, "SpecAugment: stretches to mask in each 100 frames.");
+  options.Add("time-mask-width", &time_mask_width, "SpecAugment: most frames in a stretch.");
+}
+
+void AugmentOptions::Check() const {
+  if (tempo < 0 || tempo > 1) throw UsageError("--tempo must be from 0 to 1");
+  if (std::min({freq_masks, freq_mask_width, time_mask_width}) < 0 || time_masks < 0 ||
+      time_masks > 100) {
+    throw UsageError(
+        "SpecAugment's counts and widths must be at least 0, and --time-masks at most 100");
+  }
+  SpeedTags();
+}
+
+std::vector<std::string> AugmentOptions::SpeedTags() const {
+  std::vector<std::string> tags;
+  for (const std::string_view text : Split(speeds, ',')) {
+    const std::optional<double> speed = ParseNumber<double>(text);
+    if (!speed || !(*speed > 0)) {
+      throw UsageError("--speeds must be a list such as 0.9,1,1.1, not '{}'", speeds);
+    }
+    tags.push_back(*speed == 1 ? "" : fmt::format("sp{}", text));
+  }
+  return tags;
+}
+
+Matrix ChangeTempo(ConstMatrixView feats, double factor) {
+  const int rows = std::max(static_cast<int>(std::lround(feats.rows() / factor)), 1);
+  Matrix result(rows, feats.cols());
+  for (int row = 0; row < rows; ++row) {
+    const auto source = static_cast<int>((row + 0.5) * feats.rows() / rows);
+    std::ranges::copy(feats.Row(source), result.Row(row).begin());
+  }
+  return result;
+}
+
+void WarpFrequencies(MatrixView feats, double shift) {
+  const int last = feats.cols() - 1;
+  std::vector<int> low(last + 1);
+  std::vector<float> share(last + 1), frame(last + 1);
+  for (int bin = 0; bin <= last; ++bin) {
+    const double source =
+        std::clamp<double>(bin + shift * std::sin(std::numbers::pi * bin / last), 0, last);
+    low[bin] = std::min(static_cast<int>(source), last - 1);
+    share[bin] = static_cast<float>(source - low[bin]);
+  }
+  for (int row = 0; row < feats.rows(); ++row) {
+    std::ranges::copy(feats.Row(row), frame.begin());
+    for (int bin = 0; bin <= last; ++bin) {
+      feats(row, bin) = frame[low[bin]] + share[bin] * (frame[low[bin] + 1] - frame[low[bin]]);
+    }
+  }
+}
+
+Matrix Augment(ConstMatrixView feats, const AugmentOptions& options, Random& random) {
+  Matrix result = ChangeTempo(feats, std::exp(random.Uniform(-options.tempo, options.tempo)));
+  if (options.freq_warp > 0)
+    WarpFrequencies(result, random.Uniform(-options.freq_warp, options.freq_warp));
+  for (int mask = 0; mask < options.freq_masks; ++mask) {
+    const int width = random.Below(std::min(options.freq_mask_width, result.cols()) + 1);
+    Zero(result.View().Cols(random.Below(result.cols() - width + 1), width));
+  }
+  // Rounding at random keeps the rate right for short utterances.
+  const auto masks =
+      static_cast<int>(options.time_masks * result.rows() / 100.0 + random.Uniform());
+  for (int mask = 0; mask < masks; ++mask) {
+    const int width = random.Below(std::min(options.time_mask_width, result.rows()) + 1);
+    Zero(result.View().Rows(random.Below(result.rows() - width + 1), width));
+  }
+  return result;
+}
+
+}  // namespace hearken

@@ -1,0 +1,52 @@
+#pragma once
+#include <cstdint>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "base/ragged.h"
+#include "net/packed-frames.h"
+
+namespace hearken {
+
+// An utterance, ready for the network.
+struct Example {
+  std::string key;
+  Matrix feats;
+  std::vector<int32_t> labels;
+  uint64_t seed = 0;  // For its dropout masks.
+};
+
+struct Skip {
+  std::string key;
+  std::string reason;
+};
+
+// Why CTC cannot learn from this example; empty if it can.
+std::string ExampleFault(const Example& example);
+
+// Examples that go through the network together. Everything is in the layout's order.
+struct SubBatch {
+  explicit SubBatch(std::span<const Example> examples);
+
+  // The examples again, in the order first given.
+  std::vector<Example> Unpack() const;
+
+  PackedFrames packed;
+  std::vector<std::string> keys;
+  Ragged<int32_t> labels;
+  std::vector<uint64_t> seeds;
+};
+
+// The examples of one update, whose parts add up their gradients, and the utterances that were
+// passed over while they were gathered.
+struct Batch {
+  std::vector<SubBatch> parts;
+  std::vector<Skip> skips;
+
+  // Makes parts of neighbouring examples with at most `max_frames` frames; a longer example gets
+  // a part to itself.
+  void AddParts(std::span<const Example> examples, int64_t max_frames);
+};
+
+}  // namespace hearken

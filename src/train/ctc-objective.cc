@@ -1,0 +1,140 @@
+#include "train/ctc-objective.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "base/stopwatch.h"
+#include "net/layer-header.h"
+#include "text/error-rate.h"
+
+namespace hearken {
+
+std::vector<GreedyToken> GreedyPath(const BatchLayout& layout, std::span<const int32_t> best,
+                                    int utterance) {
+  std::vector<GreedyToken> path;
+  int32_t previous = 0;
+  for (int frame = 0; frame < layout.length(utterance); ++frame) {
+    const int32_t token = best[layout.row(utterance, frame)];
+    if (token != 0 && token != previous) path.push_back({token, frame});
+    previous = token;
+  }
+  return path;
+}
+
+CtcObjective::CtcObjective(Network& network, bool want_posteriors)
+    : network_(network), backend_(network.backend()), want_posteriors_(want_posteriors) {
+  const std::vector<LayerSpec>& specs = network.specs();
+  for (size_t i = 0; i < specs.size(); ++i) {
+    if ((specs[i].type == LayerType::kSoftmax) != (i + 1 == specs.size())) {
+      throw Error("{}: CTC needs the last layer, and no other, to be <Softmax>",
+                  LayerName(i, specs[i]));
+    }
+    WithContext(LayerName(i, specs[i]), [&] { specs[i].dropout.Check(); });
+  }
+}
+
+BatchResult CtcObjective::Run(Pass pass, const Batch& batch, TimeSpent& time) {
+  BatchResult result;
+  result.skips = batch.skips;
+  for (const SubBatch& part : batch.parts) RunPart(pass, part, result, time);
+  if (pass == Pass::kTraining) {
+    const Stopwatch watch;
+    result.gradient_norm = GradientNorm();
+    time.update += watch.Elapsed();
+    if (!std::isfinite(result.gradient_norm)) result = RunWithoutOverflows(batch, time);
+  }
+  result.stats.skipped = std::ssize(result.skips);
+  return result;
+}
+
+void CtcObjective::RunPart(Pass pass, const SubBatch& part, BatchResult& result, TimeSpent& time) {
+  const BatchLayout& layout = part.packed.layout;
+  Stopwatch watch;
+  const DeviceView logits = network_.Forward(pass, layout, part.packed.frames, part.seeds);
+  time.forward += watch.Lap();
+  const DeviceView logit_grad = pass == Pass::kTraining ? network_.OutputGradient() : DeviceView();
+  const std::vector<float> losses = backend_.CtcLoss({layout, part.labels, logits, logit_grad});
+
+  if (!AllFinite(losses)) {
+    // A zero gradient would not stop NaN activations from reaching the weights, so the others
+    // go through again by themselves.
+    std::vector<Example> examples = part.Unpack();
+    for (int i = 0; i < layout.size(); ++i) {
+      if (std::isfinite(losses[i])) continue;
+      result.skips.push_back(
+          {part.keys[i], std::isnan(losses[i]) ? "the network's output for it holds NaN"
+                                               : "no alignment of its labels has any probability"});
+      examples[part.packed.sources[i]].feats = {};
+    }
+    std::erase_if(examples, [](const Example& example) { return example.feats.empty(); });
+    time.ctc += watch.Lap();
+    if (!examples.empty()) RunPart(pass, SubBatch(examples), result, time);
+    return;
+  }
+  Record(part, logits, losses, result);
+  time.ctc += watch.Lap();
+  if (pass == Pass::kTraining) network_.Backward(layout, part.seeds);
+  time.backward += watch.Lap();
+}
+
+void CtcObjective::Record(const SubBatch& part, DeviceView logits, std::span<const float> losses,
+                          BatchResult& result) {
+  const BatchLayout& layout = part.packed.layout;
+  const std::vector<int32_t> best = backend_.Argmax(logits);
+  Matrix posteriors;
+  if (want_posteriors_) {
+    // Into a buffer of its own: the backward pass may still need the logits.
+    DeviceBuffer buffer(backend_);
+    backend_.Activate(Activation::kSoftmax, logits, buffer.Resize(logits.rows(), logits.cols()));
+    posteriors = Download(backend_, buffer.view());
+  }
+  const size_t first = result.hypotheses.size();
+  result.hypotheses.resize(first + layout.size());
+  for (int i = 0; i < layout.size(); ++i) {
+    Hypothesis& hypothesis = result.hypotheses[first + part.packed.sources[i]];
+    hypothesis = {part.keys[i], GreedyPath(layout, best, i)};
+    std::vector<int32_t> labels;
+    for (GreedyToken& token : hypothesis.tokens) {
+      labels.push_back(token.label);
+      if (want_posteriors_) token.posterior = posteriors(layout.row(i, token.frame), token.label);
+    }
+    result.stats += {.utterances = 1,
+                     .frames = layout.length(i),
+                     .labels = std::ssize(part.labels[i]),
+                     .errors = CountEdits(part.labels[i], labels).total(),
+                     .loss = losses[i]};
+  }
+}
+
+double CtcObjective::GradientNorm() {
+  return std::sqrt(backend_.SumOfSquares(network_.gradient()));
+}
+
+// The rare slow path: tries each utterance alone to find those whose gradient overflows.
+BatchResult CtcObjective::RunWithoutOverflows(const Batch& batch, TimeSpent& time) {
+  BatchResult result;
+  result.skips = batch.skips;
+  std::vector<SubBatch> sound;
+  for (const SubBatch& part : batch.parts) {
+    for (const Example& example : part.Unpack()) {
+      SubBatch alone({&example, 1});
+      BatchResult trial;
+      backend_.Fill(network_.gradient(), 0);
+      RunPart(Pass::kTraining, alone, trial, time);
+      if (std::isfinite(GradientNorm())) {
+        sound.push_back(std::move(alone));
+      } else {
+        result.skips.push_back({example.key, "its gradient overflows; check its features"});
+      }
+    }
+  }
+  backend_.Fill(network_.gradient(), 0);
+  for (const SubBatch& part : sound) RunPart(Pass::kTraining, part, result, time);
+  result.gradient_norm = GradientNorm();
+  if (!std::isfinite(result.gradient_norm)) {
+    throw Error("training diverged: the gradient overflows; lower --learn-rate");
+  }
+  return result;
+}
+
+}  // namespace hearken

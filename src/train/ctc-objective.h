@@ -1,0 +1,56 @@
+#pragma once
+#include <string>
+#include <vector>
+
+#include "net/network.h"
+#include "train/batch.h"
+#include "train/epoch-stats.h"
+
+namespace hearken {
+
+// A label on the greedy path, and the first frame of its run.
+struct GreedyToken {
+  int32_t label;
+  int frame;
+  float posterior = 0;  // At that frame; set only on request.
+};
+
+// Takes each frame's best token, merges repeats and drops blanks.
+std::vector<GreedyToken> GreedyPath(const BatchLayout& layout, std::span<const int32_t> best,
+                                    int utterance);
+
+struct Hypothesis {
+  std::string key;
+  std::vector<GreedyToken> tokens;
+};
+
+struct BatchResult {
+  EpochStats stats;
+  std::vector<Hypothesis> hypotheses;  // Of the utterances used, in the order given.
+  std::vector<Skip> skips;             // The batch's own, then those found here.
+  double gradient_norm = 0;
+};
+
+// Runs batches through a network under the CTC loss. Both trainers are built on it.
+class CtcObjective {
+ public:
+  // Throws unless CTC can train the network.
+  explicit CtcObjective(Network& network, bool want_posteriors = false);
+
+  // In training, leaves the sum of the utterances' gradients in the network, for an optimiser to
+  // use up. An utterance whose loss or gradient is not finite is skipped and leaves no trace.
+  BatchResult Run(Pass pass, const Batch& batch, TimeSpent& time);
+
+ private:
+  void RunPart(Pass pass, const SubBatch& part, BatchResult& result, TimeSpent& time);
+  void Record(const SubBatch& part, DeviceView logits, std::span<const float> losses,
+              BatchResult& result);
+  double GradientNorm();
+  BatchResult RunWithoutOverflows(const Batch& batch, TimeSpent& time);
+
+  Network& network_;
+  Backend& backend_;
+  bool want_posteriors_;
+};
+
+}  // namespace hearken

@@ -1,0 +1,68 @@
+#include "train/optimizer.h"
+
+#include <cmath>
+
+namespace hearken {
+
+UpdateSettings SgdSettings(float rate, float momentum) {
+  return {.rule = UpdateRule::kSgd, .rate = rate, .momentum = momentum};
+}
+
+UpdateSettings AdagradSettings(float rate, float momentum, float epsilon) {
+  return {.rule = UpdateRule::kAdagrad, .rate = rate, .momentum = momentum, .epsilon = epsilon};
+}
+
+UpdateSettings RmsPropSettings(float rate, float momentum, float epsilon, float rho) {
+  // Eesen's gain is 0.1 whatever rho is, and old runs must repeat.
+  return {.rule = UpdateRule::kRmsProp,
+          .rate = rate,
+          .momentum = momentum,
+          .square_decay = rho,
+          .square_gain = 0.1F,
+          .epsilon = epsilon};
+}
+
+UpdateSettings AdamWSettings(float rate, float weight_decay, int64_t step) {
+  constexpr double kBeta1 = 0.9;
+  constexpr double kBeta2 = 0.98;
+  constexpr double kEpsilon = 1e-8;
+  const double root = std::sqrt(1 - std::pow(kBeta2, step));
+  return {.rule = UpdateRule::kAdamW,
+          .rate = static_cast<float>(rate * root / (1 - std::pow(kBeta1, step))),
+          .momentum = kBeta1,
+          .square_decay = kBeta2,
+          .square_gain = 1 - kBeta2,
+          .epsilon = static_cast<float>(kEpsilon * root),
+          .shrink = 1 - rate * weight_decay};
+}
+
+Optimizer::Optimizer(Network& network, const OptimizerState& state)
+    : network_(network), velocity_(network.backend()), squares_(network.backend()) {
+  velocity_.Assign(state.velocity);
+  squares_.Assign(state.squares);
+}
+
+void Optimizer::Update(const UpdateSettings& settings) {
+  const DeviceView weights = network_.MutableParameters();
+  const bool has_squares = settings.rule != UpdateRule::kSgd;
+  if (velocity_.view().empty()) velocity_.Zeros(1, weights.cols());
+  if (has_squares && squares_.view().empty()) squares_.Zeros(1, weights.cols());
+  for (int layer = 0; layer < std::ssize(network_.specs()); ++layer) {
+    const LayerSpec& spec = network_.specs()[layer];
+    UpdateSettings own = settings;
+    // Eesen's adaptive rules pay no heed to the layer's rate, and AdamW clips the whole norm.
+    if (settings.rule == UpdateRule::kSgd || settings.rule == UpdateRule::kAdamW) {
+      own.rate *= spec.learn_rate_coef;
+      own.shrink = 1 - (1 - own.shrink) * spec.learn_rate_coef;
+    }
+    if (settings.rule != UpdateRule::kAdamW) own.limit = spec.max_grad;
+    const auto part = [&](DeviceView row) { return network_.PartOf(layer, row); };
+    network_.backend().Update({own, part(weights), part(network_.gradient()),
+                               part(velocity_.view()),
+                               has_squares ? part(squares_.view()) : DeviceView()});
+  }
+}
+
+OptimizerState Optimizer::State() const { return {velocity_.ToVector(), squares_.ToVector()}; }
+
+}  // namespace hearken

@@ -1,0 +1,40 @@
+#pragma once
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "net/network.h"
+
+namespace hearken {
+
+// Eesen's rules, applied layer by layer with the model's <LearnRateCoef> and <MaxGrad>.
+UpdateSettings SgdSettings(float rate, float momentum);
+UpdateSettings AdagradSettings(float rate, float momentum, float epsilon);
+UpdateSettings RmsPropSettings(float rate, float momentum, float epsilon, float rho);
+
+// AdamW for its `step`-th update, counted from 1.
+UpdateSettings AdamWSettings(float rate, float weight_decay, int64_t step);
+
+// What an update rule remembers from one batch to the next, shaped like the parameters. An empty
+// vector stands for zeros.
+struct OptimizerState {
+  std::vector<float> velocity;
+  std::vector<float> squares;
+};
+
+class Optimizer {
+ public:
+  Optimizer(Network& network, const OptimizerState& state);
+
+  // Uses up the network's gradient.
+  void Update(const UpdateSettings& settings);
+
+  OptimizerState State() const;
+
+ private:
+  Network& network_;
+  DeviceBuffer velocity_;
+  DeviceBuffer squares_;
+};
+
+}  // namespace hearken

@@ -1,0 +1,96 @@
+#include "train/training-setup.h"
+
+#include <bit>
+#include <cmath>
+
+#include "io/files.h"
+#include "net/model-file.h"
+#include "net/prototype.h"
+#include "train/example-source.h"
+
+namespace hearken {
+namespace {
+
+Model RandomModel(const TrainerOptions& options, int inputs, int tokens) {
+  const uint64_t seed = DeriveSeed(options.seed, "weights");
+  const int width = options.cells * (options.bidirectional ? 2 : 1);
+  const LayerType type = options.bidirectional ? LayerType::kBiLstm : LayerType::kLstm;
+  const auto range = [](int fan_in) { return 1 / std::sqrt(static_cast<float>(fan_in)); };
+  Model model;
+  for (int layer = 0; layer < options.layers; ++layer) {
+    AppendLayer({{type, layer == 0 ? inputs : width, width}, range(options.cells), 1}, seed, model);
+  }
+  AppendLayer({{LayerType::kAffine, width, tokens}, range(width)}, seed, model);
+  AppendLayer({{LayerType::kSoftmax, tokens, tokens}}, seed, model);
+  return model;
+}
+
+Model GivenModel(const std::string& name, std::vector<float> input_scales, int tokens) {
+  Model model = ReadObject<Model>(name);
+  if (model.input_dim() != std::ssize(input_scales) || model.output_dim() != tokens) {
+    throw Error(
+        "{} has {} inputs and {} outputs, but this run needs {} and {}; use its units, "
+        "features, --delta-order and --stack",
+        name, model.input_dim(), model.output_dim(), input_scales.size(), tokens);
+  }
+  if (!model.layers.front().is_trainable()) {
+    throw Error("{}: the first layer must be an LSTM or affine one", name);
+  }
+  for (float& scale : input_scales) scale = 1 / scale;
+  model.AbsorbInputScales(input_scales);
+  model.accumulators.clear();
+  for (LayerSpec& layer : model.layers) layer.has_accumulators = false;
+  return model;
+}
+
+}  // namespace
+
+TrainingSetup::TrainingSetup(const TrainerOptions& options, const TrainerPaths& paths)
+    : options(options), paths(paths), tokens(CountTokens(paths.units)) {
+  const std::string dirs[] = {paths.train_dir, paths.valid_dir};
+  std::vector<Corpus> corpora = ReadCorpora(dirs, paths.labels_rspecifier, tokens);
+  train = std::move(corpora[0]);
+  valid = std::move(corpora[1]);
+  FeatureSurvey survey = SurveyFeatures(train, options.input.normalize == "global");
+  recipe = {options.input, std::move(survey.stats)};
+  feature_dim = survey.dim;
+  fingerprint = DeriveSeed(DeriveSeed(train.Fingerprint(), valid.Fingerprint()),
+                           DeriveSeed(survey.fingerprint, tokens));
+}
+
+Checkpoint TrainingSetup::StartingState() const {
+  Checkpoint state;
+  state.settings = options.Settings();
+  state.data_fingerprint = fingerprint;
+  if (options.init_model.empty()) {
+    state.model = RandomModel(options, options.input.InputDim(feature_dim), tokens);
+  } else {
+    state.model = GivenModel(options.init_model, InputScales(options.input, feature_dim), tokens);
+    for (const float weight : state.model.parameters) {
+      state.data_fingerprint = DeriveSeed(state.data_fingerprint, std::bit_cast<uint32_t>(weight));
+    }
+  }
+  if (FileExists(CheckpointPath())) {
+    Checkpoint stored = Checkpoint::Read(CheckpointPath());
+    WithContext(CheckpointPath(),
+                [&] { stored.CheckResumable(state.settings, state.data_fingerprint); });
+    state = std::move(stored);
+  }
+  for (LayerSpec& layer : state.model.layers) {
+    if (!layer.is_lstm()) continue;
+    layer.dropout = {.forward = options.dropout,
+                     .forward_step = options.dropout > 0,
+                     .recurrent_step = options.cell_dropout > 0,
+                     .no_memory_loss = options.cell_dropout > 0,
+                     .recurrent = options.cell_dropout};
+  }
+  return state;
+}
+
+Model TrainingSetup::ForDecoding(Model model) const {
+  model.AbsorbInputScales(InputScales(options.input, feature_dim));
+  for (LayerSpec& layer : model.layers) layer.dropout = {};
+  return model;
+}
+
+}  // namespace hearken

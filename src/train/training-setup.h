@@ -1,0 +1,32 @@
+#pragma once
+#include <vector>
+
+#include "train/checkpoint.h"
+#include "train/corpus.h"
+#include "train/trainer.h"
+
+namespace hearken {
+
+// What a run works out from its options and data before the first batch.
+struct TrainingSetup {
+  TrainingSetup(const TrainerOptions& options, const TrainerPaths& paths);
+
+  // The model directory's checkpoint, or the state before any training.
+  Checkpoint StartingState() const;
+
+  // The model to decode with: no dropout, and taking features as MakeNetInput leaves them.
+  Model ForDecoding(Model model) const;
+
+  std::string CheckpointPath() const { return paths.model_dir + "/checkpoint"; }
+
+  const TrainerOptions& options;
+  const TrainerPaths& paths;
+  int tokens;
+  Corpus train;
+  Corpus valid;
+  NetInputRecipe recipe;
+  int feature_dim;
+  uint64_t fingerprint;
+};
+
+}  // namespace hearken
