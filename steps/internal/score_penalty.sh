@@ -15,10 +15,15 @@ trap 'rm -f -- "$lattices"' EXIT
 
 # Joined gzip files are one gzip file.
 cat -- "$dir"/lat.*.gz | lattice-add-penalty --word-ins-penalty="$penalty" ark:- "ark:$lattices"
+
+# All scales go through one int2sym, because reading a large vocabulary is the slow part.
 for scale in "${scales[@]}"; do
-  hypotheses=$dir/scoring/${scale}_$penalty.txt
   lattice-best-path --acoustic-scale="$scale" "ark:$lattices" ark,t:- |
-    publish "$hypotheses" int2sym --field=2- "$graph/words.txt"
+    awk -v scale="$scale" '{ print scale, $0 }'
+done | int2sym --field=3- "$graph/words.txt" | DIR=$dir/scoring awk -v penalty="$penalty" '
+  { print substr($0, length($1) + 2) >(ENVIRON["DIR"] "/" $1 "_" penalty ".txt") }'
+
+for scale in "${scales[@]}"; do
   publish "$dir/wer_${scale}_$penalty" \
-    compute-wer --mode=all "ark:$data/text" "ark:$hypotheses"
+    compute-wer --mode=all "ark:$data/text" "ark:$dir/scoring/${scale}_$penalty.txt"
 done
