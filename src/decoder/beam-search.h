@@ -149,7 +149,7 @@ class BeamSearch {
   }
 
   // Returns the cost beyond which the new frame's states are out of the beam.
-  float FollowTokenArcs(std::span<const float> scores, float beam) {
+  [[gnu::flatten]] float FollowTokenArcs(std::span<const float> scores, float beam) {
     const float* const token_costs = token_costs_.data();
     // The best state's successors give a tight limit before anything is stored.
     float limit = kLargestCost;
@@ -172,39 +172,53 @@ class BeamSearch {
     return limit;
   }
 
-  // Bellman and Ford's relaxation: each state once in order of arrival, then rounds of those
-  // that became cheaper after their turn.
-  void FollowEpsilonArcs(float limit) {
-    int32_t visited = 0;
-    const auto follow = [&](int32_t number) {
-      const int32_t node = first_node_ + number;
-      const float node_cost = trellis_.Cost(node);
-      if (node_cost > limit || !graph_.HasEpsilonArcs(index_[number])) return;
-      graph_.ForEachEpsilonArc(index_[number], [&](int32_t word, float arc_cost, State to) {
-        const float cost = std::max(node_cost + arc_cost, -kLargestCost);
-        if (cost > limit) return;
-        const int32_t improved = Reach(to, {cost, node, 0, word, arc_cost, 0});
-        if (improved != Trellis::kNone && improved < visited) next_round_.push_back(improved);
-      });
-    };
-    next_round_.clear();
-    for (uint32_t round = 1;; ++round) {
-      while (visited < index_.size()) follow(visited++);
-      if (next_round_.empty()) return;
-      round_.swap(next_round_);
-      next_round_.clear();
-      if (round >= kSuspiciousRounds) WatchForCycle(round);
-      for (const int32_t number : round_) follow(number);
+  // Bellman and Ford's relaxation. Each round follows the states that the last one added or made
+  // cheaper.
+  [[gnu::flatten]] void FollowEpsilonArcs(float limit) {
+    int32_t known = 0;
+    improved_.clear();
+    for (uint32_t round = 1; known < index_.size() || !improved_.empty(); ++round) {
+      if (round >= kSuspiciousRounds && !improved_.empty()) WatchForCycle(round);
+      const size_t count = SelectEpsilonSources(known, limit);
+      known = index_.size();
+      for (size_t i = 0; i < count; ++i) {
+        graph_.Prefetch(index_[sources_[std::min(i + kPrefetchDistance, count - 1)]]);
+        const int32_t node = first_node_ + sources_[i];
+        const float node_cost = trellis_.Cost(node);
+        graph_.ForEachEpsilonArc(index_[sources_[i]], [&](int32_t word, float arc_cost, State to) {
+          const float cost = std::max(node_cost + arc_cost, -kLargestCost);
+          if (cost > limit) return;
+          const int32_t number = Reach(to, {cost, node, 0, word, arc_cost, 0});
+          if (number != Trellis::kNone && number < known) improved_.push_back(number);
+        });
+      }
     }
+  }
+
+  // Moves to sources_ the states, improved or numbered from `first_new`, that have epsilon arcs
+  // worth following, and counts them. With no branch to wait for, the cache misses overlap.
+  size_t SelectEpsilonSources(int32_t first_new, float limit) {
+    sources_.resize(std::max(sources_.size(), improved_.size() + index_.size() - first_new));
+    size_t count = 0;
+    const auto consider = [&](int32_t number) {
+      const bool has_arcs = graph_.HasEpsilonArcs(index_[number]);
+      const bool in_beam = trellis_.Cost(first_node_ + number) <= limit;
+      sources_[count] = number;
+      count += has_arcs && in_beam ? 1 : 0;
+    };
+    for (const int32_t number : improved_) consider(number);
+    for (int32_t number = first_new; number < index_.size(); ++number) consider(number);
+    improved_.clear();
+    return count;
   }
 
   // No ordinary graph needs this many rounds.
   static constexpr uint32_t kSuspiciousRounds = 8;
 
   [[gnu::noinline]] void WatchForCycle(uint32_t round) {
-    std::sort(round_.begin(), round_.end());
-    round_.erase(std::unique(round_.begin(), round_.end()), round_.end());
-    if (std::has_single_bit(round)) trellis_.CheckForNegativeCycle(first_node_ + round_[0]);
+    std::sort(improved_.begin(), improved_.end());
+    improved_.erase(std::unique(improved_.begin(), improved_.end()), improved_.end());
+    if (std::has_single_bit(round)) trellis_.CheckForNegativeCycle(first_node_ + improved_[0]);
   }
 
   Graph& graph_;
@@ -223,8 +237,8 @@ class BeamSearch {
   std::vector<float> scratch_;
   std::vector<Survivor> survivors_;
   State best_state_{};
-  std::vector<int32_t> round_;
-  std::vector<int32_t> next_round_;
+  std::vector<int32_t> sources_;
+  std::vector<int32_t> improved_;
 };
 
 }  // namespace hearken

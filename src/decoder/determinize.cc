@@ -80,7 +80,7 @@ class Determinizer {
   Determinized Run() {
     if (!ComputeSlacks()) return {{}, options_.beam, false};
     Offer(input_.start, {{}, nullptr, nullptr});
-    Close(beam_);
+    Close();
     // No arc precedes the start state, so its elements owe everything.
     Pursue(AddState(Intern({}, 0), 0));
     while (!tasks_.empty() && (options_.max_mem <= 0 || Bytes() <= options_.max_mem)) {
@@ -132,15 +132,14 @@ class Determinizer {
   std::optional<Task> AddArc(const Task& task) {
     const std::span<const Move> moves(&moves_[task.first_move], task.move_count);
     const double least = LeastSlack(moves);
-    const double budget = beam_ - task.slack;
     for (const Move& move : moves) {
       const Element& element = elements_[move.element];
       const LatticeArc& arc = input_.arcs[move.arc];
       Costs costs = element.owed.Plus(arc.weight, arc_slacks_[move.arc]);
       costs.slack -= least;
-      if (costs.slack <= budget) Offer(arc.target, {costs, &arc, &element});
+      if (costs.slack <= beam_) Offer(arc.target, {costs, &arc, &element});
     }
-    Close(budget);
+    Close();
 
     // The arc pays the best element's costs, and the tokens on which all agree.
     const Costs paid =
@@ -180,8 +179,9 @@ class Determinizer {
   }
 
   // Follows arcs with no word from the offered states, in topological order. Fills subset_ with
-  // the states from which a word or the end is within `budget`.
-  void Close(double budget) {
+  // the states from which a word or the end is within the beam. Allowing for the slack already
+  // spent would make subsets smaller but less often equal, and the output twice as large.
+  void Close() {
     subset_.clear();
     subset_tokens_.clear();
     for (size_t block = first_pending_ / 64; pending_count_ > 0; --pending_count_) {
@@ -189,10 +189,10 @@ class Determinizer {
       const auto state = static_cast<int32_t>(block * 64 + std::countr_zero(pending_[block]));
       pending_[block] &= pending_[block] - 1;
       const Costs costs = visits_[state].costs;
-      if (costs.slack + exit_slacks_[state] <= budget) AddElement(state);
+      if (costs.slack + exit_slacks_[state] <= beam_) AddElement(state);
       for (uint32_t i = offsets_[state]; i < offsets_[state + 1]; ++i) {
         const LatticeArc& arc = input_.arcs[i];
-        if (arc.word != 0 || costs.slack + arc_slacks_[i] > budget) continue;
+        if (arc.word != 0 || costs.slack + arc_slacks_[i] > beam_) continue;
         Offer(arc.target, {costs.Plus(arc.weight, arc_slacks_[i]), &arc, nullptr});
       }
     }

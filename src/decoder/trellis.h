@@ -1,6 +1,8 @@
 #pragma once
+#include <algorithm>
 #include <cmath>
 #include <cstdint>
+#include <limits>
 #include <span>
 #include <vector>
 
@@ -34,7 +36,7 @@ class Trellis {
   // With `keep_alternatives`, it holds all paths within `lattice_beam` of the best; otherwise,
   // only the best path to each node.
   Trellis(bool keep_alternatives, float lattice_beam)
-      : beam_(keep_alternatives ? lattice_beam : -1) {}
+      : beam_(keep_alternatives ? std::min(lattice_beam, std::numeric_limits<float>::max()) : -1) {}
 
   void Clear();
 
@@ -84,7 +86,7 @@ class Trellis {
   template <typename Visit>
   void ForEachSurvivingLink(int32_t node, Visit visit) const;
 
-  float beam_;  // Negative without alternatives.
+  float beam_;  // Finite; negative without alternatives.
   size_t prune_size_ = 0;
   std::vector<Entry> nodes_;  // In order of frame.
   std::vector<Entry> alternatives_;
