@@ -132,14 +132,17 @@ LatticeArc ParseLine(std::vector<std::string_view> fields, Lattice& lattice) {
 
 Lattice ReadTextLattice(Input& input) {
   std::string line;
-  if (!input.ReadLine(line)) throw Error("the lattice is cut short after its key");
+  if (!input.ReadTypedLine(line)) throw Error("the lattice is cut short after its key");
   if (!Trim(line).empty()) {
     throw Error("expected a lattice but found \"{}\"; give a decoder's output", Printable(line));
   }
   Lattice lattice;
   std::vector<LatticeArc> lines;
   std::vector<int32_t> ids;
-  while (input.ReadLine(line) && !Trim(line).empty()) {
+  while (true) {
+    if (!input.ReadTypedLine(line))
+      throw Error("the lattice is cut short: no empty line ends it; add one if it was typed");
+    if (Trim(line).empty()) break;
     try {
       lines.push_back(ParseLine(SplitWords(line), lattice));
     } catch (Error& error) {

@@ -1,0 +1,219 @@
+#include "base/random.h"
+#include "decoder/determinize.h"
+#include "decoder/hypotheses.h"
+#include "decoder/lattice-io.h"
+#include "io/table.h"
+#include "support/test-support.h"
+
+namespace hearken {
+namespace {
+
+Lattice Parse(std::string bytes) {
+  Input input = Input::FromBytes(std::move(bytes), "test");
+  return ReadLattice(input);
+}
+
+std::string Print(const Lattice& lattice, bool binary, LatticeForm form = LatticeForm::kCompact) {
+  std::string bytes;
+  Output output = Output::ToBytes(bytes);
+  WriteLattice(output, binary, form, lattice);
+  output.Close();
+  return bytes;
+}
+
+// Topologically sorted, with arcs that lack a word or tokens, and states that lead nowhere.
+Lattice RandomLattice(int states, uint64_t seed) {
+  Random random(seed);
+  Lattice lattice;
+  const auto weight = [&] {
+    std::vector<int32_t> tokens(random.Below(4));
+    for (int32_t& token : tokens) token = 1 + random.Below(2);
+    const double graph = random.Uniform(0, 2);
+    return lattice.MakeWeight(graph, random.Uniform(-2, 2), tokens);
+  };
+  for (int state = 0; state < states; ++state) {
+    const bool last = state == states - 1;
+    lattice.finals.push_back(last || random.Below(5) == 0 ? weight() : kNotFinal);
+    for (int left = last ? 0 : state == 0 ? 3 : random.Below(5); left > 0; --left) {
+      const int target = std::min(state + 1 + random.Below(3), states - 1);
+      lattice.arcs.push_back({state, target, random.Below(3), weight()});
+    }
+  }
+  return lattice;
+}
+
+// Sequences of two words in which the word `distance` before the end is 1. Telling them apart
+// takes 2^distance deterministic states. Word 2 costs `cost`.
+Lattice ExplodingLattice(int length, int distance, float cost) {
+  Lattice lattice;
+  const auto id = [&](int time, int since) { return time * (distance + 1) + since; };
+  lattice.finals.assign(id(length + 1, 0), kNotFinal);
+  for (int time = 0; time < length; ++time) {
+    for (int since = 0; since < distance; ++since) {
+      const int next = id(time + 1, since == 0 ? 0 : since + 1);
+      lattice.arcs.push_back({id(time, since), next, 1, {}});
+      lattice.arcs.push_back({id(time, since), next, 2, {0, cost}});
+      if (since == 0) lattice.arcs.push_back({id(time, 0), id(time + 1, 1), 1, {}});
+    }
+    lattice.finals[id(time + 1, distance)] = time + 1 == length ? LatticeWeight() : kNotFinal;
+    lattice.arcs.push_back({id(time, distance), id(time + 1, distance), 1, {}});
+    lattice.arcs.push_back({id(time, distance), id(time + 1, distance), 3, {0, cost}});
+  }
+  return lattice;
+}
+
+TEST(LatticeIo, RoundTripsInAllFourForms) {
+  for (int seed = 0; seed < 20; ++seed) {
+    const Lattice lattice = RandomLattice(7, seed);
+    const Hypotheses expected = ListPaths(lattice);
+    for (const bool binary : {false, true}) {
+      EXPECT_EQ(Print(Parse(Print(lattice, binary)), true), Print(lattice, true));
+      const Hypotheses actual = ListPaths(Parse(Print(lattice, binary, LatticeForm::kExpanded)));
+      EXPECT_EQ(actual.path_count, expected.path_count);
+      ExpectBeamOf(actual, expected, kInfiniteCost);
+      EXPECT_EQ(Parse(Print(Lattice(), binary)).state_count(), 0);
+    }
+  }
+}
+
+TEST(LatticeIo, ReadsTextInAnyOrderWithAnyStateNumbers) {
+  Lattice lattice = Parse("\r\n2000000000 7 5 1,2,3_4\r\n3\r\n7 3 9 6\r\n\r\n");
+  ASSERT_EQ(lattice.state_count(), 3);
+  EXPECT_EQ(Print(lattice, false), "\n2\t1\t5\t1,2,3_4\n0\n1\t0\t6\t0,0,9\n\n");
+  ASSERT_TRUE(SortTopologically(lattice));
+  ExpectSamePath(BestPath(lattice).value_or(Path()), {{5, 6}, {3, 4, 9}, 1, 2});
+}
+
+TEST(LatticeIo, SaysWhatIsWrongWithText) {
+  EXPECT_TRUE(FailsWith([] { Parse("\n0 1 2\n1 x\n"); }, {"line 2", "weight", "\"x\""}));
+  EXPECT_TRUE(FailsWith([] { Parse("\n0 -1 2\n"); }, {"line 1", "\"-1\""}));
+  EXPECT_TRUE(FailsWith([] { Parse("\n0 1 2 nan,0,\n"); }, {"nan"}));
+  EXPECT_TRUE(FailsWith([] { Parse("\n0 1 2 3 4 5,6\n"); }, {"line 1", "expected"}));
+  EXPECT_TRUE(FailsWith([] { Parse("\n0 1 2 0,0,1_1\n1 0,0,1"); }, {"cut short"}));
+  EXPECT_TRUE(FailsWith([] { Parse("[ 1 2 ]\n"); }, {"expected a lattice"}));
+}
+
+TEST(LatticeIo, RefusesOrSurvivesDamageAtEveryByte) {
+  for (const LatticeForm form : {LatticeForm::kCompact, LatticeForm::kExpanded}) {
+    const std::string bytes = Print(RandomLattice(3, 1), true, form);
+    int refused = 0;
+    for (size_t i = 0; i < bytes.size(); ++i) {
+      EXPECT_THROW(Parse(bytes.substr(0, i)), Error) << i;
+      for (const char value : {'\0', '\x7F', '\xFF'}) {
+        std::string changed = bytes;
+        changed[i] = value;
+        try {
+          Lattice lattice = Parse(changed);
+          if (SortTopologically(lattice)) BestPath(lattice);
+        } catch (const Error&) {
+          ++refused;
+        }
+      }
+    }
+    EXPECT_GT(refused, 100);
+  }
+}
+
+TEST(Lattice, BestPathFollowsScalesAndPenalties) {
+  for (int seed = 0; seed < 30; ++seed) {
+    Lattice lattice = RandomLattice(8, seed);
+    Hypotheses expected;
+    for (auto [words, path] : ListPaths(lattice, 0.3 / 2).best) {
+      path.graph_cost = 2 * path.graph_cost + 0.8 * std::ssize(words);
+      path.acoustic_cost *= 0.3;
+      expected.Add(path);
+    }
+    ScaleLattice({.graph = 2, .acoustic = 0.3}, lattice);
+    AddWordPenalty(0.8, lattice);
+    const std::optional<Path> best = BestPath(lattice);
+    ASSERT_EQ(best.has_value(), !expected.best.empty());
+    if (best) ExpectSamePath(*best, expected.Best());
+  }
+}
+
+TEST(Lattice, ScalingKeepsCostsFiniteAndStatesNotFinal) {
+  Lattice lattice = Parse("\n0 1 1 1,3e38,1\n1\n\n");
+  ScaleLattice({.graph = 0, .acoustic = 7}, lattice);
+  EXPECT_EQ(Print(lattice, false), "\n0\t1\t1\t0,3.4028235e+38,1\n1\n\n");
+}
+
+TEST(Determinize, KeepsTheBestPathOfEachSequenceInTheBeam) {
+  for (int seed = 0; seed < 150; ++seed) {
+    SCOPED_TRACE(seed);
+    const Lattice lattice = RandomLattice(3 + seed % 8, seed);
+    const DeterminizeOptions options{0.6, seed % 4 == 0 ? kInfiniteCost : seed % 7, 1e-5};
+    const Hypotheses all = ListPaths(lattice, options.acoustic_scale);
+    const Determinized result = Determinize(lattice, options);
+    EXPECT_FALSE(result.narrowed);
+    const Hypotheses kept = ListPaths(result.lattice, all.scale);
+    ExpectBeamOf(kept, all, options.beam);
+    EXPECT_EQ(kept.path_count, std::ssize(kept.best));
+    for (const LatticeArc& arc : result.lattice.arcs) {
+      EXPECT_NE(arc.word, 0);
+      const auto twin = [&](auto& other) {
+        return other.source == arc.source && other.word == arc.word;
+      };
+      EXPECT_EQ(std::count_if(result.lattice.arcs.begin(), result.lattice.arcs.end(), twin), 1);
+    }
+
+    const Lattice minimal = Minimize(result.lattice, options);
+    EXPECT_LE(minimal.state_count(), result.lattice.state_count());
+    EXPECT_EQ(ListPaths(minimal).path_count, kept.path_count);
+    ExpectBeamOf(ListPaths(minimal, all.scale), kept, kInfiniteCost);
+  }
+}
+
+TEST(Determinize, DropsWhatIsBeyondTheBeam) {
+  const Lattice lattice = Parse("\n0 1 1 0,0,\n0 1 2 2,0,\n0 1 3 0,8,\n0 1 4 5,0,\n1\n\n");
+  const Lattice kept = Determinize(lattice, {.acoustic_scale = 0.5, .beam = 4}).lattice;
+  EXPECT_EQ(Print(kept, false), "\n0\t1\t1\n0\t1\t2\t2,0,\n0\t1\t3\t0,8,\n1\n\n");
+}
+
+TEST(Determinize, ANarrowedBeamIsStillExact) {
+  const Lattice lattice = RandomLattice(12, 5);
+  const Hypotheses all = ListPaths(lattice);
+  float previous = 0;
+  int narrowed = 0;
+  for (int64_t max_mem = 1; max_mem < 50000; max_mem += 500) {
+    const Determinized result = Determinize(lattice, {1, 50, 1e-5, max_mem});
+    narrowed += result.narrowed ? 1 : 0;
+    EXPECT_GE(result.beam, previous);
+    previous = result.beam;
+    ExpectBeamOf(ListPaths(result.lattice), all, result.beam);
+  }
+  EXPECT_GT(narrowed, 3);
+  EXPECT_EQ(previous, 50);
+}
+
+TEST(Determinize, StaysWithinMemoryEvenWhenAllPathsTie) {
+  for (const float cost : {0.0F, 0.01F}) {
+    const Determinized result = Determinize(ExplodingLattice(50, 22, cost), {.max_mem = 1000000});
+    EXPECT_TRUE(result.narrowed);
+    EXPECT_LT(result.lattice.arcs.size(), 20000U);
+    const Path best = BestPath(result.lattice).value_or(Path());
+    EXPECT_EQ(best.words.size(), 50U);
+    EXPECT_EQ(best.acoustic_cost, 0);
+  }
+}
+
+TEST(Determinize, NarrowsTheBeamOfTheReferenceBlowUp) {
+  REQUIRE_REFERENCE_DATA();
+  TableReader<Lattice> reader("ark:" + ReferencePath("cases/ctc/decode/blow_up_lattice.txt"));
+  Lattice& lattice = reader.Next()->value;
+  ASSERT_TRUE(SortTopologically(lattice));
+  const Determinized result = Determinize(lattice, {.beam = 8});
+  EXPECT_TRUE(result.narrowed);
+  EXPECT_LT(result.beam, 8);
+  const std::vector<int32_t> ones(44, 1);
+  ExpectSamePath(BestPath(result.lattice).value_or(Path()), {ones, ones, 0, 0});
+}
+
+TEST(Minimize, MergesStatesThatDifferOnlyInWhatCanMoveBack) {
+  const Lattice lattice =
+      Parse("\n0 1 1 1,0,5\n0 2 2 0,0,\n1 3 3 1,1,6\n2 4 3 3,2,7_6\n3 0,0,8\n4 1,0,8\n\n");
+  EXPECT_EQ(Print(Minimize(lattice, {}), false),
+            "\n0\t1\t1\t2,1,5_6_8\n0\t1\t2\t4,2,7_6_8\n1\t2\t3\n2\n\n");
+}
+
+}  // namespace
+}  // namespace hearken
