@@ -142,8 +142,9 @@ void EncodeBetweenMarks(std::span<const float> column, const Marks& marks, uint8
     const float step = fraction * static_cast<float>(steps);
     // Two marks can round to one float, which leaves no finite step; that counts as 0.
     const int32_t is_usable = -static_cast<int32_t>(std::abs(step) < 0x1p31F);
-    const auto whole =
-        static_cast<int>(std::bit_cast<float>(std::bit_cast<int32_t>(step) & is_usable) + 0.5);
+    const double usable_step = std::bit_cast<float>(std::bit_cast<int32_t>(step) & is_usable);
+    // NOLINTNEXTLINE(bugprone-incorrect-roundings): the format's rounding; negatives become 0.
+    const auto whole = static_cast<int>(usable_step + 0.5);
     codes[i] = first_code + std::min(std::max(whole, 0), steps);
   }
 }

@@ -80,12 +80,11 @@ TEST(CommandLineTest, CountsArguments) {
 
 // The exit status and the standard error of a tool with this body.
 std::pair<int, std::string> Outcome(void (*body)(CommandLine&)) {
-  const std::string old_name = ProgramName();
   std::string name = "/bin/tool";
   char* argv = name.data();
   testing::internal::CaptureStderr();
   const int status = RunTool(1, &argv, body);
-  SetProgramName(old_name);
+  SetProgramName("hearken");
   return {status, testing::internal::GetCapturedStderr()};
 }
 
