@@ -69,11 +69,13 @@ class LexiconFstParser {
   bool HasSpaceTwin(int32_t state, const Arc& last) const {
     if (lexicon_.space_token == 0) return false;
     // The loop state has arcs for every word, in the order of the words.
-    const auto arcs = std::ranges::equal_range(fst_.arcs(state), last.output, {}, &Arc::output);
+    const std::span<const Arc> arcs = fst_.arcs(state);
+    const auto by_word = [](const Arc& a, const Arc& b) { return a.output < b.output; };
+    const auto [begin, end] = std::equal_range(arcs.begin(), arcs.end(), last, by_word);
     const auto is_twin = [&](const Arc& arc) {
       return AreTwins(arc, last) && IsBeforeSpace(arc.next);
     };
-    return std::ranges::any_of(arcs, is_twin);
+    return std::any_of(begin, end, is_twin);
   }
 
   void ParseEntry(const Arc& first) {

@@ -20,6 +20,7 @@ int main(int argc, char** argv) {
     if (!word_list_name.empty()) {
       LineReader reader(word_list_name);
       word_list = ReadWordList(reader);
+      if (word_list.empty()) LogWarning("{}: the word list is empty", reader.name());
     }
     LineReader text(text_name);
     const NgramModel model = EstimateKneserNey(text, word_list, options);
