@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <charconv>
+#include <utility>
 
 #include "decoder/fst-header.h"
 #include "decoder/lattice-io.h"
