@@ -26,8 +26,8 @@ test    curl            program curl
 test    flac            program flac
 test    libfst-tools    program fstinfo
 test    python3         program python3
-test    sctk            program sctk
 test    sox             program sox
+peer    sctk            program sctk
 lint    clang-format    program clang-format
 lint    clang-tidy      program clang-tidy
 lint    git             program git
@@ -59,8 +59,8 @@ case ${1:-} in
   --install) install=true && shift ;;
 esac
 for group in "${@:-}"; do
-  [[ $group =~ ^(build|recipes|test|lint)$ ]] ||
-    die_of_usage "'$group' is not a group; choose from build, recipes, test and lint"
+  [[ $group =~ ^(build|recipes|test|peer|lint)$ ]] ||
+    die_of_usage "'$group' is not a group; choose from build, recipes, test, peer and lint"
 done
 
 find_missing "$@"

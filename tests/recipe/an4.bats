@@ -44,8 +44,14 @@ an4() { "$ROOT/egs/an4/run.sh" --train-config "$CONFIG" "$@"; }
   run -0 an4 --corpus "$CORPUS" --work-dir "$work"
   [[ $(grep -c 'already done' <<<"$output") == 5 && ${lines[-1]} == "$first" ]]
 
+  # As if stopped just before the model was written: the checkpoint is used.
+  mv "$work/exp/ctc/final.nnet" first.nnet
+  rm "$work/stages/3.done"
+  run -0 an4 --corpus "$CORPUS" --work-dir "$work" --stop-stage 3
+  [[ $output != *'epoch 1/'* ]]
+  cmp first.nnet "$work/exp/ctc/final.nnet"
+
   # A new seed must not meet the old checkpoint.
-  cp "$work/exp/ctc/final.nnet" first.nnet
   run -0 an4 --corpus "$CORPUS" --work-dir "$work" --seed 2 --stop-stage 3
   [[ $(grep -c 'already done' <<<"$output") == 2 ]]
   run -1 cmp first.nnet "$work/exp/ctc/final.nnet"

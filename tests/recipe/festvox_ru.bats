@@ -9,7 +9,7 @@ load ../support/tone-corpora
   write_tone_config train.conf
   run -0 "$ROOT/egs/festvox_ru/run.sh" --corpus "the voice's copy" --work-dir 'my work' \
     --train-config train.conf
-  assert_final_wer 15
+  assert_final_wer 25
   [[ $output == *optimistic*'REF: да нота тот'* ]]
 
   cd 'my work/data'

@@ -89,7 +89,7 @@ make_festvox() {
 
 # Options of net-train that learn the tones in a second or so.
 write_tone_config() {
-  printf '%s\n' --layers=1 --cells=32 --epochs=30 --batch-size=4 --learn-rate=0.01 --num-threads=1 >"$1"
+  printf '%s\n' --layers=1 --cells=32 --epochs=60 --batch-size=4 --learn-rate=0.01 --num-threads=1 >"$1"
 }
 
 # After `run`: the last line is a %WER line whose rate is below this many percent.

@@ -30,7 +30,7 @@ test: ## Run the unit, command-line and recipe tests
 	@tools/run-tests.sh --unit $(UNIT_TESTS) tests/cli tests/recipe
 
 peer-test: ## Check our files and numbers against Kaldi and PyTorch, which it installs
-	@$(dependencies) --install build test
+	@$(dependencies) --install build test peer
 	@$(MAKE) $(parallel) binaries
 	@tools/peers.sh tools/run-tests.sh tests/peer
 
