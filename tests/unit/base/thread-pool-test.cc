@@ -1,0 +1,47 @@
+#include "base/thread-pool.h"
+
+#include <sched.h>
+
+#include <atomic>
+
+#include "support/test-support.h"
+
+namespace hearken {
+namespace {
+
+TEST(ThreadPool, RunsEachIndexOnceAndNeverSharesAWorker) {
+  ThreadPool pool(4);
+  std::vector<std::atomic<int>> busy(pool.size());
+  for (int count = 0; count < 200; ++count) {
+    std::vector<int> runs(count);
+    pool.ParallelFor(count, [&](int index, int worker) {
+      EXPECT_EQ(++busy.at(worker), 1);
+      ++runs[index];
+      --busy[worker];
+    });
+    ASSERT_EQ(runs, std::vector<int>(count, 1));
+  }
+}
+
+TEST(ThreadPool, PassesOnAnErrorAndStaysUsable) {
+  ThreadPool pool(3);
+  const auto fail_at_seven = [](int index, int) {
+    if (index == 7) throw Error("seven");
+  };
+  EXPECT_TRUE(FailsWith([&] { pool.ParallelFor(20, fail_at_seven); }, {"seven"}));
+  EXPECT_NO_THROW(pool.ParallelFor(7, fail_at_seven));
+}
+
+TEST(ThreadPool, HonoursTheAffinityMask) {
+  cpu_set_t saved;
+  ASSERT_EQ(sched_getaffinity(0, sizeof(saved), &saved), 0);
+  cpu_set_t one;
+  CPU_ZERO(&one);
+  CPU_SET(sched_getcpu(), &one);
+  ASSERT_EQ(sched_setaffinity(0, sizeof(one), &one), 0);
+  EXPECT_EQ(ThreadPool().size(), 1);
+  ASSERT_EQ(sched_setaffinity(0, sizeof(saved), &saved), 0);
+}
+
+}  // namespace
+}  // namespace hearken

@@ -1,0 +1,172 @@
+#include <cmath>
+
+#include "matrix/device-buffer.h"
+#include "support/backends.h"
+#include "support/test-support.h"
+
+namespace hearken {
+namespace {
+
+using Ops = BackendTest;
+RUN_ON_EVERY_BACKEND(Ops);
+
+TEST_P(Ops, CopiesWindowsAndEmptyMatrices) {
+  const Matrix source = RandomMatrix(5, 9, 1);
+  DeviceBuffer buffer(backend());
+  const DeviceView all = buffer.Assign(source);
+  backend().Fill(all.Rows(1, 2).Cols(3, 2), 7);
+  Matrix expected = source;
+  expected(1, 3) = expected(1, 4) = expected(2, 3) = expected(2, 4) = 7;
+  EXPECT_EQ(Download(backend(), all), expected);
+  EXPECT_EQ(Download(backend(), all.Cols(2, 4)), Matrix(expected.View().Cols(2, 4)));
+  EXPECT_EQ(Download(backend(), DeviceBuffer(backend()).Zeros(0, 3)), Matrix(0, 3));
+}
+
+TEST_P(Ops, AffineAndItsGradients) {
+  constexpr int kRows = 270;
+  constexpr int kInputs = 131;
+  constexpr int kOutputs = 7;
+  const Matrix parameters = RandomMatrix(1, (kInputs + 1) * kOutputs, 1);
+  const Matrix input = RandomMatrix(kRows, kInputs, 2);
+  const Matrix output_grad = RandomMatrix(kRows, kOutputs, 3);
+  Matrix output(kRows, kOutputs);
+  Matrix input_grad(kRows, kInputs);
+  Matrix gradient = RandomMatrix(1, parameters.cols(), 4);
+
+  DeviceBuffer w(backend()), x(backend()), y(backend()), dy(backend()), dx(backend()),
+      dw(backend());
+  backend().Affine({w.Assign(parameters), x.Assign(input), y.Resize(kRows, kOutputs)});
+  backend().AffineGradient(
+      {w.view(), x.view(), dy.Assign(output_grad), dx.Resize(kRows, kInputs), dw.Assign(gradient)});
+
+  for (int row = 0; row < kRows; ++row) {
+    for (int out = 0; out < kOutputs; ++out) {
+      output(row, out) = parameters(0, kInputs * kOutputs + out);
+      gradient(0, kInputs * kOutputs + out) += output_grad(row, out);
+      for (int in = 0; in < kInputs; ++in) {
+        output(row, out) += parameters(0, out * kInputs + in) * input(row, in);
+        input_grad(row, in) += parameters(0, out * kInputs + in) * output_grad(row, out);
+        gradient(0, out * kInputs + in) += output_grad(row, out) * input(row, in);
+      }
+    }
+  }
+  EXPECT_TRUE(MatricesNear(Download(backend(), y.view()), output, 2e-5));
+  EXPECT_TRUE(MatricesNear(Download(backend(), dx.view()), input_grad, 2e-5));
+  EXPECT_TRUE(MatricesNear(Download(backend(), dw.view()), gradient, 2e-5));
+}
+
+double Activate(Activation activation, std::span<const float> row, double x) {
+  if (activation == Activation::kSigmoid) return 1 / (1 + std::exp(-x));
+  if (activation == Activation::kTanh) return std::tanh(x);
+  double sum = 0;
+  for (const double other : row) sum += std::exp(other);
+  return activation == Activation::kSoftmax ? std::exp(x) / sum : x - std::log(sum);
+}
+
+TEST_P(Ops, Activations) {
+  for (const Activation activation :
+       {Activation::kSigmoid, Activation::kTanh, Activation::kSoftmax, Activation::kLogSoftmax}) {
+    for (const int cols : {1, 16, 37, 300}) {
+      Matrix input = RandomMatrix(3, cols, cols, 6);
+      input(1, 0) = 300;
+      input(2, cols - 1) = -300;
+      Matrix expected = input;
+      for (int row = 0; row < 3; ++row) {
+        for (float& x : expected.Row(row)) x = Activate(activation, input.Row(row), x);
+      }
+      DeviceBuffer values(backend());
+      values.Assign(input);
+      backend().Activate(activation, values.view(), values.view());
+      EXPECT_TRUE(MatricesNear(Download(backend(), values.view()), expected, 1e-6));
+    }
+  }
+}
+
+TEST_P(Ops, ActivationGradients) {
+  for (const Activation activation : {Activation::kSigmoid, Activation::kTanh}) {
+    const Matrix input = RandomMatrix(2, 21, 1, 3);
+    Matrix expected = RandomMatrix(2, 21, 2);
+    DeviceBuffer x(backend()), y(backend()), grad(backend());
+    backend().Activate(activation, x.Assign(input), y.Resize(2, 21));
+    backend().ActivationGradient(activation, y.view(), grad.Assign(expected));
+    for (size_t i = 0; i < input.size(); ++i) {
+      const double at = input.data()[i];
+      expected.data()[i] *=
+          (Activate(activation, {}, at + 1e-5) - Activate(activation, {}, at - 1e-5)) / 2e-5;
+    }
+    EXPECT_TRUE(MatricesNear(Download(backend(), grad.view()), expected, 1e-6));
+  }
+}
+
+TEST_P(Ops, DropoutFollowsItsDefinition) {
+  constexpr int kCols = 4001;
+  const std::vector<uint32_t> seeds{1, 0, 2, 1};
+  DeviceBuffer values(backend());
+  backend().Fill(values.Resize(4, kCols), 3);
+  backend().Dropout({seeds, 0.25F, values.view()});
+  const Matrix result = Download(backend(), values.view());
+  int dropped = 0;
+  int both = 0;
+  for (int col = 0; col < kCols; ++col) {
+    ASSERT_FLOAT_EQ(result(0, col), DropoutDraw(1, col) < (1 << 22) ? 0 : 4);
+    ASSERT_EQ(result(1, col), 3);
+    ASSERT_EQ(result(3, col), result(0, col));
+    dropped += result(0, col) == 0;
+    both += result(0, col) == 0 && result(2, col) == 0;
+  }
+  EXPECT_NEAR(dropped, kCols / 4.0, 100);
+  EXPECT_NEAR(both, kCols / 16.0, 60);
+}
+
+TEST_P(Ops, ArgmaxTakesTheFirstOfEquals) {
+  Matrix values(4, 301);
+  std::ranges::fill(values.values(), -5.0F);
+  values(1, 300) = values(2, 17) = values(2, 290) = values(3, 3) = -1;
+  DeviceBuffer buffer(backend());
+  EXPECT_EQ(backend().Argmax(buffer.Assign(values)), (std::vector<int32_t>{0, 300, 17, 3}));
+}
+
+TEST_P(Ops, SumOfSquares) {
+  Matrix values = RandomMatrix(1, 70001, 1);
+  double expected = 0;
+  for (const double value : values.values()) expected += value * value;
+  DeviceBuffer buffer(backend());
+  EXPECT_NEAR(backend().SumOfSquares(buffer.Assign(values)), expected, 1e-5 * expected);
+  values(0, 70000) = NAN;
+  EXPECT_TRUE(std::isnan(backend().SumOfSquares(buffer.Assign(values))));
+}
+
+TEST_P(Ops, UpdateRules) {
+  constexpr int kSize = 33003;
+  for (const UpdateRule rule :
+       {UpdateRule::kSgd, UpdateRule::kAdagrad, UpdateRule::kRmsProp, UpdateRule::kAdamW}) {
+    const bool adam = rule == UpdateRule::kAdamW;
+    const UpdateSettings settings{rule,  0.1F, 0.9F,  0.5F, adam ? 0 : 0.8F,
+                                  0.95F, 0.1F, 1e-3F, 0.99F};
+    Matrix w = RandomMatrix(1, kSize, 1);
+    Matrix v = RandomMatrix(1, kSize, 2);
+    Matrix a = RandomMatrix(1, kSize, 3);
+    const Matrix g = RandomMatrix(1, kSize, 4);
+    for (float& value : a.values()) value = std::abs(value);
+    DeviceBuffer weights(backend()), gradient(backend()), velocity(backend()), squares(backend());
+    backend().Update(
+        {settings, weights.Assign(w), gradient.Assign(g), velocity.Assign(v), squares.Assign(a)});
+    for (int i = 0; i < kSize; ++i) {
+      const double scaled = 0.5 * g(0, i);
+      v(0, i) = adam ? 0.9 * v(0, i) + 0.1 * scaled : std::clamp(0.9 * v(0, i) + scaled, -0.8, 0.8);
+      double step = v(0, i);
+      if (rule != UpdateRule::kSgd) {
+        a(0, i) = 0.95 * a(0, i) + 0.1 * std::pow(adam ? scaled : step, 2);
+        step /= adam ? std::sqrt(a(0, i)) + 1e-3 : std::sqrt(a(0, i) + 1e-3);
+      }
+      w(0, i) = 0.99 * w(0, i) - 0.1 * step;
+    }
+    EXPECT_TRUE(MatricesNear(Download(backend(), weights.view()), w, 2e-6));
+    EXPECT_TRUE(MatricesNear(Download(backend(), velocity.view()), v, 1e-6));
+    EXPECT_TRUE(MatricesNear(Download(backend(), squares.view()), a, 1e-6));
+    EXPECT_EQ(Download(backend(), gradient.view()), Matrix(1, kSize));
+  }
+}
+
+}  // namespace
+}  // namespace hearken

@@ -1,0 +1,22 @@
+#include "support/backends.h"
+
+#include "base/simd-target.h"
+#include "matrix/open-backend.h"
+
+namespace hearken {
+
+std::vector<std::string> TestBackendNames() {
+  std::vector<std::string> names = AvailableSimdTargets();
+  names.emplace_back("threads");
+  return names;
+}
+
+std::unique_ptr<Backend> OpenTestBackend(const std::string& name) {
+  if (name == "threads") return OpenBackend({.num_threads = 5});
+  SelectSimdTarget(name);
+  std::unique_ptr<Backend> backend = OpenBackend({.num_threads = 1});
+  SelectSimdTarget("");
+  return backend;
+}
+
+}  // namespace hearken

@@ -1,0 +1,30 @@
+#pragma once
+#include <gtest/gtest.h>
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "matrix/backend.h"
+
+namespace hearken {
+
+// One name for each SIMD target of this CPU, and one for the best on several threads.
+std::vector<std::string> TestBackendNames();
+std::unique_ptr<Backend> OpenTestBackend(const std::string& name);
+
+// The fixture of the suites that every backend must pass.
+class BackendTest : public testing::TestWithParam<std::string> {
+ protected:
+  void SetUp() override { backend_ = OpenTestBackend(GetParam()); }
+  Backend& backend() { return *backend_; }
+
+ private:
+  std::unique_ptr<Backend> backend_;
+};
+
+}  // namespace hearken
+
+#define RUN_ON_EVERY_BACKEND(Suite)                                                           \
+  INSTANTIATE_TEST_SUITE_P(Backends, Suite, testing::ValuesIn(::hearken::TestBackendNames()), \
+                           [](const auto& test) { return test.param; })

@@ -1,0 +1,168 @@
+#include <cmath>
+
+#include "net/model-file.h"
+#include "net/prototype.h"
+#include "support/backends.h"
+#include "support/test-support.h"
+#include "train/ctc-objective.h"
+#include "train/single-epoch.h"
+
+namespace hearken {
+namespace {
+
+constexpr DropoutSpec kBothDropouts{.forward = 0.3F,
+                                    .forward_step = true,
+                                    .recurrent_sequence = true,
+                                    .no_memory_loss = true,
+                                    .recurrent = 0.2F};
+
+Model MixedModel(DropoutSpec dropout = kBothDropouts) {
+  Model model;
+  AppendLayer({{LayerType::kAffine, 3, 5}, 0.8F}, 1, model);
+  AppendLayer({{LayerType::kTanh, 5, 5}}, 1, model);
+  AppendLayer(
+      {{.type = LayerType::kBiLstm, .input_dim = 5, .output_dim = 12, .dropout = dropout}, 0.8F}, 1,
+      model);
+  AppendLayer({{LayerType::kSigmoid, 12, 12}}, 1, model);
+  AppendLayer({{LayerType::kAffine, 12, 4}, 0.8F}, 1, model);
+  AppendLayer({{LayerType::kSoftmax, 4, 4}}, 1, model);
+  return model;
+}
+
+std::vector<Example> Examples() {
+  return {{"a", RandomMatrix(5, 3, 1), {1, 2}, 11},
+          {"b", RandomMatrix(9, 3, 2), {3, 3, 1}, 12},
+          {"c", RandomMatrix(2, 3, 3), {}, 13}};
+}
+
+struct Outcome {
+  BatchResult result;
+  Matrix gradient;
+};
+
+Outcome RunBatch(Backend& backend, const Model& model, std::span<const Example> examples,
+                 int64_t max_frames = 1000, Pass pass = Pass::kTraining) {
+  Network network(backend, model);
+  Batch batch;
+  batch.AddParts(examples, max_frames);
+  TimeSpent time;
+  BatchResult result = CtcObjective(network).Run(pass, batch, time);
+  return {std::move(result), Download(backend, network.gradient())};
+}
+
+using Objective = BackendTest;
+RUN_ON_EVERY_BACKEND(Objective);
+
+TEST_P(Objective, GradientMatchesFiniteDifferencesUnderDropout) {
+  DropoutSpec twiddled = kBothDropouts;
+  std::swap(twiddled.rnn_drop, twiddled.no_memory_loss);
+  twiddled.twiddle = true;
+  for (const DropoutSpec& dropout : {kBothDropouts, twiddled}) {
+    Model model = MixedModel(dropout);
+    const Matrix gradient = RunBatch(backend(), model, Examples()).gradient;
+    for (size_t i = 0; i < model.parameters.size(); i += 37) {
+      const float weight = model.parameters[i];
+      double slope = 0;
+      for (const float step : {0.02F, -0.02F}) {
+        model.parameters[i] = weight + step;
+        slope += RunBatch(backend(), model, Examples()).result.stats.loss / (2 * step);
+      }
+      model.parameters[i] = weight;
+      EXPECT_NEAR(gradient.data()[i], slope, 1e-3) << i;
+    }
+  }
+}
+
+TEST_P(Objective, NeitherOrderNorSplittingChangesTheGradient) {
+  std::vector<Example> examples = Examples();
+  const Outcome whole = RunBatch(backend(), MixedModel(), examples);
+  std::ranges::reverse(examples);
+  for (const int max_frames : {1, 11}) {
+    const Outcome split = RunBatch(backend(), MixedModel(), examples, max_frames);
+    EXPECT_TRUE(MatricesNear(split.gradient, whole.gradient, 2e-6));
+    EXPECT_NEAR(split.result.stats.loss, whole.result.stats.loss, 1e-5);
+  }
+}
+
+TEST_P(Objective, DropoutFollowsTheSeedAndOnlyInTraining) {
+  std::vector<Example> other = Examples();
+  other[1].seed = 99;
+  const auto loss = [&](const Model& model, std::span<const Example> examples, Pass pass) {
+    return RunBatch(backend(), model, examples, 1000, pass).result.stats.loss;
+  };
+  EXPECT_NE(loss(MixedModel(), other, Pass::kTraining),
+            loss(MixedModel(), Examples(), Pass::kTraining));
+  EXPECT_NEAR(loss(MixedModel(), other, Pass::kInference),
+              loss(MixedModel({}), other, Pass::kTraining), 1e-5);
+}
+
+TEST_P(Objective, ANanUtteranceIsNamedAndLeavesNoTrace) {
+  std::vector<Example> examples = Examples();
+  examples.insert(examples.begin() + 1, {"bad", RandomMatrix(7, 3, 4), {1}, 14});
+  examples[1].feats(3, 1) = NAN;
+  const Outcome outcome = RunBatch(backend(), MixedModel(), examples);
+  ASSERT_EQ(outcome.result.skips.size(), 1U);
+  EXPECT_EQ(outcome.result.skips[0].key, "bad");
+  EXPECT_EQ(outcome.result.stats.utterances, 3);
+  EXPECT_EQ(outcome.gradient, RunBatch(backend(), MixedModel(), Examples()).gradient);
+}
+
+TEST_P(Objective, AnOverflowingGradientIsNamedAndLeavesNoTrace) {
+  // The first input has no weights, so it can be huge and leave the loss finite.
+  Model model = MixedModel();
+  for (int row = 0; row < 5; ++row) model.parameters[3 * row] = 0;
+  std::vector<Example> examples = Examples();
+  examples.push_back({"huge", RandomMatrix(7, 3, 4), {1}, 14});
+  examples.back().feats(3, 0) = 1e30F;
+  const Outcome outcome = RunBatch(backend(), model, examples);
+  ASSERT_EQ(outcome.result.skips.size(), 1U);
+  EXPECT_EQ(outcome.result.skips[0].key, "huge");
+  EXPECT_TRUE(
+      MatricesNear(outcome.gradient, RunBatch(backend(), model, Examples()).gradient, 2e-6));
+}
+
+TEST_P(Objective, NeedsAClosingSoftmax) {
+  Model model = MixedModel();
+  model.layers.pop_back();
+  EXPECT_TRUE(FailsWith([&] { RunBatch(backend(), model, Examples()); }, {"layer 5", "<Softmax>"}));
+}
+
+TEST_P(Objective, ReproducesEesensUpdates) {
+  REQUIRE_REFERENCE_DATA();
+  const std::string golden = ReferencePath("eesen/golden/");
+  const auto check = [&](const std::string& from, const std::string& to, int batch, float momentum,
+                         const char* algorithm) {
+    SingleEpochOptions options;
+    options.learn_rate = 0.01F;
+    options.num_sequence = batch;
+    options.momentum = momentum;
+    options.opt_algorithm = algorithm;
+    auto model = ReadObject<Model>(golden + "models/" + from + ".nnet");
+    RunSingleEpoch(options, backend(), "ark:" + golden + "feats/input.ark",
+                   "ark:" + golden + "train/labels.txt", model);
+    const auto expected = ReadObject<Model>(golden + "train/" + from + to + ".nnet");
+    const auto row = [](const std::vector<float>& values) {
+      return ConstMatrixView(values.data(), 1, static_cast<int>(values.size()));
+    };
+    EXPECT_EQ(model.layers, expected.layers);
+    EXPECT_TRUE(MatricesNear(row(model.parameters), row(expected.parameters), 1e-4)) << from << to;
+    EXPECT_TRUE(MatricesNear(row(model.accumulators), row(expected.accumulators), 2e-3)) << to;
+  };
+  check("bilstm", ".step1", 3, 0, "SGD");
+  check("lstm", ".step1", 3, 0, "SGD");
+  check("mixed", ".momentum", 1, 0.9F, "SGD");
+  check("mixed", ".adagrad", 2, 0.9F, "Adagrad");
+  check("mixed", ".rmsprop", 2, 0.9F, "RMSProp");
+}
+
+TEST(GreedyPath, MergesRepeatsAndDropsBlanks) {
+  const std::vector<int32_t> best{0, 2, 2, 0, 2, 1};
+  const std::vector<GreedyToken> path = GreedyPath(BatchLayout({6}), best, 0);
+  ASSERT_EQ(path.size(), 3U);
+  EXPECT_EQ(std::pair(path[0].label, path[0].frame), std::pair(2, 1));
+  EXPECT_EQ(std::pair(path[1].label, path[1].frame), std::pair(2, 4));
+  EXPECT_EQ(std::pair(path[2].label, path[2].frame), std::pair(1, 5));
+}
+
+}  // namespace
+}  // namespace hearken
