@@ -27,6 +27,11 @@ void Backend::Upload(ConstMatrixView source, DeviceView target) {
   if (!source.empty()) DoUpload(source, target);
 }
 
+void Backend::UploadAhead(ConstMatrixView source, DeviceView target) {
+  HEARKEN_CHECK(SameShape(source, target));
+  if (!source.empty()) DoUploadAhead(source, target);
+}
+
 void Backend::Download(ConstDeviceView source, MatrixView target) {
   HEARKEN_CHECK(SameShape(source, target));
   if (!source.empty()) DoDownload(source, target);

@@ -8,9 +8,16 @@
 
 namespace hearken {
 
+// An allocation failed. The backend is still usable, so the caller may try again with less.
+class OutOfMemory : public Error {
+ public:
+  using Error::Error;
+};
+
 // A device that does a network's arithmetic. The public functions check their arguments, once
 // for all devices, and pass on nothing empty; a device supplies only the private ones. One
-// thread at a time may use a backend.
+// thread at a time may use a backend. Ops take effect in order, but one that returns nothing to
+// the host may return before it has run; host arguments are not used after the call.
 class Backend {
  public:
   virtual ~Backend() = default;
@@ -18,7 +25,22 @@ class Backend {
   // For logs, as in "CPU (avx2, 4 threads)".
   virtual std::string Description() const = 0;
 
+  // The bytes that the device could still allocate.
+  virtual size_t FreeMemory() const = 0;
+  // The bytes that an op keeps for itself, beyond its arguments. The backend holds on to the most
+  // that each kind of op has needed, until ReleaseScratch.
+  virtual size_t LstmScratchBytes(const LstmShape& shape, Pass pass,
+                                  const BatchLayout& batch) const = 0;
+  virtual size_t CtcScratchBytes(const BatchLayout& batch, const Ragged<int32_t>& labels) const = 0;
+  virtual void ReleaseScratch() = 0;
+
+  // Waits for every op and upload.
+  virtual void Synchronize() = 0;
+
   void Upload(ConstMatrixView source, DeviceView target);
+  // An upload that runs beside the unfinished ops, none of which may touch `target`. The values
+  // are there after the next Synchronize.
+  void UploadAhead(ConstMatrixView source, DeviceView target);
   void Download(ConstDeviceView source, MatrixView target);
   void Fill(DeviceView target, float value);
 
@@ -48,10 +70,11 @@ class Backend {
 
  private:
   friend class DeviceBuffer;
-  virtual float* Allocate(size_t count) = 0;
+  virtual float* Allocate(size_t count) = 0;  // Throws OutOfMemory.
   virtual void Free(float* data, size_t count) noexcept = 0;
 
   virtual void DoUpload(ConstMatrixView source, DeviceView target) = 0;
+  virtual void DoUploadAhead(ConstMatrixView source, DeviceView target) = 0;
   virtual void DoDownload(ConstDeviceView source, MatrixView target) = 0;
   virtual void DoFill(DeviceView target, float value) = 0;
   virtual void DoAffine(const AffineArgs& args) = 0;

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <numeric>
 
+#include "base/host-memory.h"
 #include "base/simd-target.h"
 #include "matrix/cpu/affine.h"
 #include "matrix/cpu/lstm-packing.h"
@@ -40,6 +41,27 @@ void CpuBackend::ForEachRow(const View& view, const Action& action) {
   });
 }
 
+size_t CpuBackend::FreeMemory() const { return AvailableMemory(); }
+
+size_t CpuBackend::LstmScratchBytes(const LstmShape& shape, Pass pass,
+                                    const BatchLayout& batch) const {
+  return sizeof(float) * lstm_.ScratchSize(shape, pass, batch);
+}
+
+size_t CpuBackend::CtcScratchBytes(const BatchLayout& batch, const Ragged<int32_t>& labels) const {
+  size_t largest = 0;
+  for (int utterance = 0; utterance < batch.size(); ++utterance) {
+    largest = std::max(largest, cpu::CtcScratchSize(batch.length(utterance),
+                                                    labels[utterance].size(), tiles_.lanes));
+  }
+  return sizeof(float) * largest * std::min(workers_.size(), batch.size());
+}
+
+void CpuBackend::ReleaseScratch() {
+  lstm_.ReleaseScratch();
+  workers_.ReleaseScratch();
+}
+
 float* CpuBackend::Allocate(size_t count) { return cpu::AllocateFloats(count); }
 void CpuBackend::Free(float* data, size_t) noexcept { cpu::FreeFloats(data); }
 
@@ -49,6 +71,10 @@ void CpuBackend::Copy(ConstMatrixView source, MatrixView target) {
 
 void CpuBackend::DoUpload(ConstMatrixView source, DeviceView target) {
   Copy(source, OnHost(target));
+}
+
+void CpuBackend::DoUploadAhead(ConstMatrixView source, DeviceView target) {
+  DoUpload(source, target);
 }
 
 void CpuBackend::DoDownload(ConstDeviceView source, MatrixView target) {

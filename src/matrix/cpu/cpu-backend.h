@@ -15,6 +15,12 @@ class CpuBackend final : public Backend {
   explicit CpuBackend(int threads);
 
   std::string Description() const override;
+  size_t FreeMemory() const override;
+  size_t LstmScratchBytes(const LstmShape& shape, Pass pass,
+                          const BatchLayout& batch) const override;
+  size_t CtcScratchBytes(const BatchLayout& batch, const Ragged<int32_t>& labels) const override;
+  void ReleaseScratch() override;
+  void Synchronize() override {}
   size_t PackedLstmSize(const LstmShape& shape, Pass pass) const override;
   int LstmReserveWidth(const LstmShape& shape, Pass pass) const override;
 
@@ -22,6 +28,7 @@ class CpuBackend final : public Backend {
   float* Allocate(size_t count) override;
   void Free(float* data, size_t count) noexcept override;
   void DoUpload(ConstMatrixView source, DeviceView target) override;
+  void DoUploadAhead(ConstMatrixView source, DeviceView target) override;
   void DoDownload(ConstDeviceView source, MatrixView target) override;
   void DoFill(DeviceView target, float value) override;
   void DoAffine(const AffineArgs& args) override;

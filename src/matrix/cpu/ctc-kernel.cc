@@ -43,11 +43,9 @@ class Trellis {
         count_(static_cast<int>(labels_.size())),
         frames_(args.batch.length(utterance)),
         width_(RoundUp(count_ + 1, kLanes)),
-        stride_(width_ + size_t{2} * kLanes),
+        stride_(CtcArrayStride(count_, kLanes)),
         normalizers_(frames_) {
-    // There are no more labels than frames, so this is below 2^64.
-    const size_t arrays = kFixedArrays + 2 * (frames_ + size_t{1});
-    memory_ = scratch.Get(arrays * stride_) + kLanes;
+    memory_ = scratch.Get(CtcScratchSize(frames_, count_, kLanes)) + kLanes;
     std::fill_n(memory_ - kLanes, (kFixedArrays + 2) * stride_, kNever);
     for (int i = 1; i < count_; ++i) Array(kMaySkip)[i] = labels_[i] != labels_[i - 1] ? 1 : 0;
   }
@@ -82,6 +80,7 @@ class Trellis {
 
  private:
   enum FixedArray { kMaySkip, kScores, kBlanksAhead, kLabelsAhead, kEither, kFixedArrays };
+  static_assert(kFixedArrays == kCtcFixedArrays);
 
   // Each array has a vector's worth of margin on both sides.
   float* Array(size_t index) const { return memory_ + index * stride_; }

@@ -172,6 +172,20 @@ int LstmRunner::Groups(const LstmArgs& args) const {
       std::min(workers_.size() / args.shape.directions, args.batch.size() / kFewestInGroup), 1);
 }
 
+size_t LstmRunner::ScratchSize(const LstmShape& shape, Pass pass, const BatchLayout& batch) const {
+  const size_t cells = RoundUp(shape.cells, 2 * kLineFloats) + kLineFloats;
+  const size_t states = 4 * cells * batch.size();
+  if (pass == Pass::kInference) return workers_.size() * states;
+  const size_t previous_hidden = static_cast<size_t>(batch.rows()) * shape.outputs();
+  const size_t gradients = shape.directions * 4 * cells * (shape.inputs + cells + kLineFloats);
+  const size_t packing = TransposedScratchSize(tiles_, std::max(shape.inputs, shape.cells));
+  return previous_hidden + gradients + workers_.size() * (std::max(states, packing) + 14 * cells);
+}
+
+void LstmRunner::ReleaseScratch() {
+  for (Scratch* scratch : {&previous_hidden_, &vector_grads_, &weight_grads_}) scratch->Release();
+}
+
 void LstmRunner::Forward(const LstmArgs& args, MatrixView output) {
   const LstmPacking packing(tiles_, args.shape, args.pass);
   Multiply(tiles_, workers_, OnHost(args.input), packing.InputWeights(args.packed.data()),

@@ -14,6 +14,10 @@ class LstmRunner {
   void Forward(const LstmArgs& args, MatrixView output);
   void Backward(const LstmArgs& args, const LstmGradientArgs& gradients);
 
+  // In floats: an upper bound, with the workers' share.
+  size_t ScratchSize(const LstmShape& shape, Pass pass, const BatchLayout& batch) const;
+  void ReleaseScratch();
+
  private:
   int Groups(const LstmArgs& args) const;
   void AddWeightGradients(const LstmArgs& args, ConstMatrixView previous_hidden,

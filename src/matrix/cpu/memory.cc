@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <cstdlib>
 
+#include "matrix/backend.h"
+
 namespace hearken::cpu {
 
 float* AllocateFloats(size_t count) {
@@ -19,8 +21,9 @@ float* AllocateFloats(size_t count) {
     if (data != nullptr && alignment == kHugePage) madvise(data, bytes, MADV_HUGEPAGE);
   }
   if (data == nullptr) {
-    throw Error("out of memory for a block of {} MiB; use smaller batches or shorter utterances",
-                count / ((1 << 20) / sizeof(float)));
+    throw OutOfMemory(
+        "out of memory for a block of {} MiB; use smaller batches or shorter utterances",
+        count / ((1 << 20) / sizeof(float)));
   }
   return static_cast<float*>(data);
 }
@@ -29,12 +32,16 @@ void FreeFloats(float* data) noexcept { std::free(data); }
 
 float* Scratch::Get(size_t count) {
   if (count > capacity_) {
-    FreeFloats(std::exchange(data_, nullptr));
-    capacity_ = 0;
+    Release();
     data_ = AllocateFloats(count);
     capacity_ = count;
   }
   return data_;
+}
+
+void Scratch::Release() {
+  FreeFloats(std::exchange(data_, nullptr));
+  capacity_ = 0;
 }
 
 float* Scratch::Zeros(size_t count) {

@@ -23,6 +23,7 @@ class Scratch {
   // The values are undefined, and earlier pointers may no longer be valid.
   float* Get(size_t count);
   float* Zeros(size_t count);
+  void Release();
 
  private:
   float* data_ = nullptr;

@@ -164,6 +164,11 @@ void AddPanelProduct(const TileKernel& kernel, ConstMatrixView a, const Panels& 
   }
 }
 
+size_t TransposedScratchSize(const TileKernel& kernel, int cols) {
+  const int block = std::min(cols, PanelsInCache(kernel, kTransposedDepth) * kernel.panel_width);
+  return PanelsSize(kernel, kTransposedDepth, block) + kTransposedDepth * kStripGroup;
+}
+
 void MultiplyTransposed(const TileKernel& kernel, Workers& workers,
                         std::span<const TransposedProduct> products) {
   const int width = kernel.panel_width;

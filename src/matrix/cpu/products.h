@@ -37,5 +37,7 @@ struct TransposedProduct {
 };
 void MultiplyTransposed(const TileKernel& kernel, Workers& workers,
                         std::span<const TransposedProduct> products);
+// The floats that each worker needs for that, when b has up to `cols` columns.
+size_t TransposedScratchSize(const TileKernel& kernel, int cols);
 
 }  // namespace hearken::cpu

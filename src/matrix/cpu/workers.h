@@ -30,6 +30,10 @@ class Workers {
   // Covers [0, count) with runs of `grain`, so that the cuts do not depend on the thread count.
   void ForRanges(int count, int grain, const std::function<void(Range range)>& task);
 
+  void ReleaseScratch() {
+    for (Scratch& scratch : scratch_) scratch.Release();
+  }
+
  private:
   ThreadPool pool_;
   std::vector<Scratch> scratch_;
