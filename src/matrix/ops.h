@@ -6,6 +6,7 @@
 #include "base/ragged.h"
 #include "matrix/batch-layout.h"
 #include "matrix/matrix.h"
+#include "matrix/op-settings.h"
 
 // The arguments of the Backend's ops. Each op does a whole batch. Parameters and their gradients
 // are single rows, laid out as in a model file; gradients are added to, never overwritten.
@@ -49,13 +50,6 @@ struct LstmShape {
 
 enum class Pass { kInference, kTraining };
 
-// Dropout inside the recurrence.
-enum class CellDropout {
-  kNone,
-  kUpdate,  // c = f * c' + mask * i * g (Semeniuta, Severyn and Barth, 2016)
-  kState,   // c = mask * (f * c' + i * g) (Moon, Choi, Lee and Song, 2015)
-};
-
 // What the forward and backward passes of an LSTM have in common.
 struct LstmArgs {
   LstmShape shape;
@@ -75,8 +69,6 @@ struct LstmGradientArgs {
   DeviceView parameter_grad;
 };
 
-enum class Activation { kSigmoid, kTanh, kSoftmax, kLogSoftmax };
-
 // Zeroes each value with the given probability and scales up the rest. The mask is a function of
 // the row's seed and the column alone (see DropoutDraw), so applying it again to the gradient is
 // the backward pass.
@@ -86,15 +78,6 @@ struct DropoutArgs {
   DeviceView values;
 };
 
-// A value is dropped when this number, out of 2^24, is below the probability. The mixing steps
-// are the finaliser of MurmurHash3.
-constexpr uint32_t DropoutDraw(uint32_t row_seed, uint32_t col) {
-  uint32_t x = row_seed + col * 0x9E3779B9U;
-  x = (x ^ x >> 16) * 0x85EBCA6BU;
-  x = (x ^ x >> 13) * 0xC2B2AE35U;
-  return x >> 8;
-}
-
 // The loss of each utterance, in nats (Graves et al., 2006). One with no alignment gets infinity
 // and one with a NaN logit gets NaN; either has a zero gradient.
 struct CtcArgs {
@@ -102,28 +85,6 @@ struct CtcArgs {
   const Ragged<int32_t>& labels;  // One row for each utterance, no blanks.
   ConstDeviceView logits;         // [batch.rows(), tokens]; token 0 is the blank.
   DeviceView logit_grad;          // Same shape; overwritten. Empty if it is not wanted.
-};
-
-enum class UpdateRule { kSgd, kAdagrad, kRmsProp, kAdamW };
-
-// With g the gradient times gradient_scale, the first three rules are Eesen's:
-//   v = clamp(momentum * v + g, -limit, limit)
-//   SGD:              w -= rate * v
-//   Adagrad, RMSProp: a = square_decay * a + square_gain * v * v;  w -= rate * v / sqrt(a +
-//   epsilon)
-// AdamW (Loshchilov and Hutter, 2019) leaves its bias correction to the caller's rate:
-//   v = momentum * v + (1 - momentum) * g;  a = square_decay * a + square_gain * g * g
-//   w = shrink * w - rate * v / (sqrt(a) + epsilon)
-struct UpdateSettings {
-  UpdateRule rule = UpdateRule::kSgd;
-  float rate = 0;
-  float momentum = 0;
-  float gradient_scale = 1;
-  float limit = 0;  // 0 for none.
-  float square_decay = 1;
-  float square_gain = 1;
-  float epsilon = 0;
-  float shrink = 1;
 };
 
 // Rows of equal length.
