@@ -1,0 +1,34 @@
+#pragma once
+#include <cuda_runtime_api.h>
+
+#include <memory>
+
+#include "matrix/ops.h"
+
+struct cublasContext;
+
+namespace hearken::cuda {
+
+// Matrix products by cuBLAS, on row-major views.
+class Blas {
+ public:
+  Blas(cudaStream_t stream, bool tf32);
+
+  struct Factor {
+    ConstDeviceView view;
+    bool transposed = false;
+  };
+  enum class Result { kOverwrite, kAdd };
+
+  void Multiply(const Factor& left, const Factor& right, Result result, DeviceView target);
+
+ private:
+  struct Destroy {
+    void operator()(cublasContext* handle) const;
+  };
+  std::unique_ptr<cublasContext, Destroy> handle_;
+};
+
+inline Blas::Factor Transposed(ConstDeviceView view) { return {view, true}; }
+
+}  // namespace hearken::cuda

@@ -1,0 +1,219 @@
+#include "matrix/cuda/cuda-backend.h"
+
+#include <algorithm>
+#include <numeric>
+
+#include "matrix/cuda/blas.h"
+#include "matrix/cuda/ctc.h"
+#include "matrix/cuda/launch.h"
+#include "matrix/cuda/lstm.h"
+#include "matrix/cuda/matrix-kernels.h"
+#include "matrix/cuda/queue.h"
+
+namespace hearken::cuda {
+namespace {
+
+// Row seeds, best tokens and partial sums pass through one small array, a chunk of rows at a time,
+// so that only the LSTM and CTC need memory that grows with the batch.
+constexpr int kChunkRows = 1 << 14;
+constexpr size_t kChunkBytes = kChunkRows * sizeof(int32_t);
+static_assert(kMostPartialSums * sizeof(double) <= kChunkBytes);
+
+template <typename Action>
+void ForEachChunk(int rows, const Action& action) {
+  for (int first = 0, count = 0; first < rows; first += count) {
+    count = std::min(kChunkRows, rows - first);
+    action(first, count);
+  }
+}
+
+int CurrentDevice() {
+  int device = 0;
+  Check(cudaGetDevice(&device), "starting");
+  return device;
+}
+
+class CudaBackend final : public Backend {
+ public:
+  explicit CudaBackend(const CudaSettings& settings)
+      : description_(settings.description),
+        blas_(ops_.stream(), settings.tf32),
+        lstm_(ops_.stream(), blas_) {}
+
+  std::string Description() const override { return description_; }
+
+  size_t FreeMemory() const override {
+    SelectDevice();
+    return FreeDeviceBytes();
+  }
+
+  size_t LstmScratchBytes(const LstmShape& shape, Pass pass,
+                          const BatchLayout& batch) const override {
+    return LstmRunner::ScratchBytes(shape, pass, batch);
+  }
+
+  size_t CtcScratchBytes(const BatchLayout& batch, const Ragged<int32_t>& labels) const override {
+    return cuda::CtcScratchBytes(batch, labels);
+  }
+
+  void ReleaseScratch() override {
+    SelectDevice();
+    lstm_.ReleaseScratch();
+    ctc_scratch_.Release();
+  }
+
+  void Synchronize() override {
+    SelectDevice();
+    uploads_.Wait();
+    ops_.Wait();
+  }
+
+  size_t PackedLstmSize(const LstmShape& shape, Pass pass) const override {
+    return LstmRunner::PackedSize(shape, pass);
+  }
+
+  int LstmReserveWidth(const LstmShape& shape, Pass pass) const override {
+    return LstmRunner::ReserveWidth(shape, pass);
+  }
+
+ private:
+  // The runtime keeps a current device for each thread, and any thread may call an op.
+  void SelectDevice() const { Check(cudaSetDevice(device_), "being selected"); }
+
+  template <typename T>
+  T* Chunk() const {
+    return reinterpret_cast<T*>(chunk_.get());
+  }
+
+  float* Allocate(size_t count) override {
+    SelectDevice();
+    return reinterpret_cast<float*>(AllocateDevice(count * sizeof(float)).release());
+  }
+
+  void Free(float* data, size_t) noexcept override {
+    cudaSetDevice(device_);
+    cudaFree(data);
+  }
+
+  void DoUpload(ConstMatrixView source, DeviceView target) override {
+    SelectDevice();
+    ops_.Upload(source, target);
+  }
+
+  void DoUploadAhead(ConstMatrixView source, DeviceView target) override {
+    SelectDevice();
+    uploads_.Upload(source, target);
+  }
+
+  void DoDownload(ConstDeviceView source, MatrixView target) override {
+    SelectDevice();
+    ops_.Download(source, target);
+  }
+
+  void DoFill(DeviceView target, float value) override {
+    SelectDevice();
+    QueueFill(ops_.stream(), Writable(target), value);
+  }
+
+  void DoAffine(const AffineArgs& args) override {
+    SelectDevice();
+    const ConstDeviceView weights(args.parameters.data(), args.output.cols(), args.input.cols());
+    QueueRepeatRow(ops_.stream(), weights.data() + weights.size(), Writable(args.output));
+    blas_.Multiply({args.input}, Transposed(weights), Blas::Result::kAdd, args.output);
+  }
+
+  void DoAffineGradient(const AffineGradientArgs& args) override {
+    SelectDevice();
+    const DeviceView grad(args.parameter_grad.data(), args.output_grad.cols(), args.input.cols());
+    blas_.Multiply(Transposed(args.output_grad), {args.input}, Blas::Result::kAdd, grad);
+    QueueAddColumnSums(ops_.stream(), Readable(args.output_grad), grad.data() + grad.size());
+    if (args.input_grad.empty()) return;
+    const ConstDeviceView weights(args.parameters.data(), grad.rows(), grad.cols());
+    blas_.Multiply({args.output_grad}, {weights}, Blas::Result::kOverwrite, args.input_grad);
+  }
+
+  void DoPackLstm(const LstmShape& shape, Pass pass, ConstDeviceView parameters,
+                  DeviceView packed) override {
+    SelectDevice();
+    lstm_.Pack(shape, pass, parameters.data(), packed.data());
+  }
+
+  void DoLstm(const LstmArgs& args, DeviceView output) override {
+    SelectDevice();
+    lstm_.Forward(args, output);
+  }
+
+  void DoLstmGradient(const LstmArgs& args, const LstmGradientArgs& gradients) override {
+    SelectDevice();
+    lstm_.Backward(args, gradients);
+  }
+
+  void DoActivate(Activation activation, ConstDeviceView input, DeviceView output) override {
+    SelectDevice();
+    QueueActivate(ops_.stream(), activation, Readable(input), Writable(output));
+  }
+
+  void DoActivationGradient(Activation activation, ConstDeviceView output,
+                            DeviceView grad) override {
+    SelectDevice();
+    QueueActivationGradient(ops_.stream(), activation, Readable(output), Writable(grad));
+  }
+
+  void DoDropout(const DropoutArgs& args) override {
+    SelectDevice();
+    ForEachChunk(args.values.rows(), [&](int first, int count) {
+      ops_.Upload(std::as_bytes(args.row_seeds.subspan(first, count)), Chunk<uint32_t>());
+      QueueDropout(ops_.stream(), Chunk<uint32_t>(), args.probability,
+                   Writable(args.values.Rows(first, count)));
+    });
+  }
+
+  std::vector<float> DoCtcLoss(const CtcArgs& args) override {
+    SelectDevice();
+    return cuda::CtcLoss(ops_, ctc_scratch_, args);
+  }
+
+  std::vector<int32_t> DoArgmax(ConstDeviceView values) override {
+    SelectDevice();
+    std::vector<int32_t> best(values.rows());
+    ForEachChunk(values.rows(), [&](int first, int count) {
+      QueueArgmax(ops_.stream(), Readable(values.Rows(first, count)), Chunk<int32_t>());
+      ops_.Download(Chunk<int32_t>(),
+                    std::as_writable_bytes(std::span(best).subspan(first, count)));
+    });
+    return best;
+  }
+
+  double DoSumOfSquares(ConstDeviceView values) override {
+    SelectDevice();
+    std::vector<double> sums(
+        QueueSumOfSquares(ops_.stream(), values.data(), values.cols(), Chunk<double>()));
+    ops_.Download(Chunk<double>(), std::as_writable_bytes(std::span(sums)));
+    return std::accumulate(sums.begin(), sums.end(), 0.0);
+  }
+
+  void DoUpdate(const UpdateArgs& args) override {
+    SelectDevice();
+    QueueUpdate(ops_.stream(), args.settings,
+                {args.weights.cols(), args.weights.data(), args.gradient.data(),
+                 args.velocity.data(), args.squares.data()});
+  }
+
+  std::string description_;
+  int device_ = CurrentDevice();
+  // Ops upload many small arrays behind queued work. Uploads ahead are large and wait for nothing.
+  Queue ops_{64, 256 << 10};
+  Queue uploads_{8, 1 << 20};
+  DeviceMemory chunk_ = AllocateDevice(kChunkBytes);
+  Blas blas_;
+  LstmRunner lstm_;
+  Scratch ctc_scratch_;
+};
+
+}  // namespace
+
+std::unique_ptr<Backend> MakeCudaBackend(const CudaSettings& settings) {
+  return std::make_unique<CudaBackend>(settings);
+}
+
+}  // namespace hearken::cuda

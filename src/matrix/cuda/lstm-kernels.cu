@@ -1,0 +1,277 @@
+#include "matrix/cuda/kernel-support.cuh"
+#include "matrix/cuda/lstm-kernels.h"
+
+namespace hearken::cuda {
+namespace {
+
+enum Gate { kCandidate, kInput, kForget, kOutput, kGates };
+enum Peephole { kInputPeephole = kGates, kForgetPeephole, kOutputPeephole };
+
+// A step has too few outputs to occupy a GPU, so the block's threads also split the depth of the
+// product into slices. Each thread sums 8 utterances by 4 columns over its slice, from three
+// 16-byte loads for each 32 multiply-adds, and the slices meet in shared memory.
+constexpr int kThreadRows = 8;
+constexpr int kRowGroups = kTileUtterances / kThreadRows;
+// In float4s. The padding spreads the rows that a warp reads over the banks.
+constexpr int kPartialStride = kBlockThreads + 2;
+constexpr size_t kSharedBytes = kThreadRows * kPartialStride * sizeof(float4);
+
+__device__ inline void AddScaled(float4& sum, float scale, const float4& values) {
+  sum.x += scale * values.x;
+  sum.y += scale * values.y;
+  sum.z += scale * values.z;
+  sum.w += scale * values.w;
+}
+
+// The product of factor[depth, kTileUtterances], transposed, and weights[depth, 4 * kQuads].
+template <int kQuads>
+struct TileProduct {
+  static constexpr int kSliceThreads = kQuads * kRowGroups;
+  static constexpr int kSlices = kBlockThreads / kSliceThreads;
+
+  // The whole block calls this.
+  __device__ static void Compute(const float* factor, const float* weights, int depth) {
+    const auto* rows = reinterpret_cast<const float4*>(factor) + threadIdx.x / kQuads % kRowGroups;
+    const auto* cols = reinterpret_cast<const float4*>(weights) + threadIdx.x % kQuads;
+    float4 sums[kThreadRows] = {};
+#pragma unroll 5
+    for (int k = threadIdx.x / kSliceThreads; k < depth; k += kSlices) {
+      const float4 w = __ldg(cols + k * kQuads);
+#pragma unroll
+      for (int half = 0; half < 2; ++half) {
+        const float4 x = __ldg(rows + (2 * k + half) * kRowGroups);
+        AddScaled(sums[4 * half], x.x, w);
+        AddScaled(sums[4 * half + 1], x.y, w);
+        AddScaled(sums[4 * half + 2], x.z, w);
+        AddScaled(sums[4 * half + 3], x.w, w);
+      }
+    }
+#pragma unroll
+    for (int row = 0; row < kThreadRows; ++row) {
+      SharedMemory<float4>()[row * kPartialStride + threadIdx.x] = sums[row];
+    }
+    __syncthreads();
+  }
+
+  // Where the first slice left four columns of an utterance's row.
+  __device__ static const float4* Partial(int row, int quad) {
+    const int group = row / 4 % kRowGroups;
+    const int thread_row = row / (4 * kRowGroups) * 4 + row % 4;
+    return SharedMemory<float4>() + thread_row * kPartialStride + group * kQuads + quad;
+  }
+
+  __device__ static float4 Quad(int row, int quad) {
+    const float4* partial = Partial(row, quad);
+    float4 sum = {};
+#pragma unroll
+    for (int slice = 0; slice < kSlices; ++slice) AddScaled(sum, 1, partial[slice * kSliceThreads]);
+    return sum;
+  }
+
+  __device__ static float Value(int row, int col) {
+    const float* partial = reinterpret_cast<const float*>(Partial(row, col / 4)) + col % 4;
+    float sums[4] = {};
+#pragma unroll
+    for (int slice = 0; slice < kSlices; ++slice) {
+      sums[slice % 4] += partial[slice * kSliceThreads * 4];
+    }
+    return (sums[0] + sums[1]) + (sums[2] + sums[3]);
+  }
+};
+
+// The block's tile, and the one cell of one utterance that this thread updates if it is `live`.
+struct Place {
+  __device__ explicit Place(const LstmStep& step) {
+    const LstmFrame frame = blockIdx.z == 0 ? step.first_direction : step.second_direction;
+    const int first_utterance = blockIdx.y * kTileUtterances;
+    tile_row = threadIdx.x / kTileCells;
+    tile_cell = threadIdx.x % kTileCells;
+    const int utterance = first_utterance + tile_row;
+    cell = blockIdx.x * kTileCells + tile_cell;
+    idle_block = first_utterance >= frame.utterances;
+    live = tile_row < kTileUtterances && utterance < frame.utterances && cell < step.cells;
+    row = ptrdiff_t{frame.first_row} + utterance;
+    col = blockIdx.z * step.cells + cell;
+    sequence = static_cast<size_t>(utterance) * step.directions + blockIdx.z;
+    factor_tile = size_t{blockIdx.y} * step.directions + blockIdx.z;
+    weights = step.tiles +
+              (size_t{blockIdx.z} * gridDim.x + blockIdx.x) * step.cells * kTileCells * kGates;
+  }
+
+  int tile_row;
+  int tile_cell;
+  int cell;
+  bool idle_block;
+  bool live;
+  ptrdiff_t row;    // Among the batch's frames.
+  int col;          // Among both directions' cells.
+  size_t sequence;  // Among [utterances, directions].
+  size_t factor_tile;
+  const float* weights;
+};
+
+// What both passes read for a cell. They do so before the product, which hides the wait.
+struct CellInputs {
+  __device__ void Load(const LstmStep& step, const Place& place) {
+    gate_slots = step.gates.Row(place.row) + blockIdx.z * kGates * step.cells + place.cell;
+    carried_slot = step.carried_cells + place.sequence * step.cells + place.cell;
+    const float* own = step.cell_parameters + blockIdx.z * kCellParameters * step.cells;
+#pragma unroll
+    for (int n = 0; n < kGates; ++n) gates[n] = gate_slots[n * step.cells];
+#pragma unroll
+    for (int n = 0; n < kCellParameters; ++n) parameters[n] = own[n * step.cells + place.cell];
+    carried = *carried_slot;
+    keep = step.dropout == CellDropout::kNone ? 1 : step.mask.Row(place.row)[place.col];
+  }
+
+  // The share of the old state that dropout leaves.
+  __device__ float KeptState(const LstmStep& step) const {
+    return step.dropout == CellDropout::kState ? keep : 1;
+  }
+
+  float* gate_slots;
+  float* carried_slot;
+  float gates[kGates];
+  float parameters[kCellParameters];
+  float carried;
+  float keep;
+};
+
+__global__ void __launch_bounds__(kBlockThreads, 2) StepKernel(LstmStep step, DeviceMatrix output) {
+  using Product = TileProduct<kTileCells>;
+  const Place place(step);
+  if (place.idle_block) return;
+  const bool training = step.previous_cells.data != nullptr;
+  const size_t tile = place.factor_tile * step.cells * kTileUtterances;
+  const size_t own_hidden = tile + place.cell * kTileUtterances + place.tile_row;
+  CellInputs in = {};
+  float previous_hidden = 0;
+  if (place.live) {
+    in.Load(step, place);
+    previous_hidden = step.factor[own_hidden];
+  }
+  Product::Compute(step.factor + tile, place.weights, step.cells);
+  if (!place.live) return;
+
+  const float4 recurrent = Product::Quad(place.tile_row, place.tile_cell);
+  const float* p = in.parameters;
+  const float previous = in.carried;
+  const float g = tanhf(in.gates[kCandidate] + recurrent.x + p[kCandidate]);
+  const float i =
+      Sigmoid(in.gates[kInput] + recurrent.y + p[kInput] + p[kInputPeephole] * previous);
+  const float f =
+      Sigmoid(in.gates[kForget] + recurrent.z + p[kForget] + p[kForgetPeephole] * previous);
+  const float cell = in.KeptState(step) * f * previous + in.keep * i * g;
+  const float o = Sigmoid(in.gates[kOutput] + recurrent.w + p[kOutput] + p[kOutputPeephole] * cell);
+  const float hidden = o * tanhf(cell);
+
+  *in.carried_slot = cell;
+  step.next_factor[own_hidden] = hidden;
+  output.Row(place.row)[place.col] = hidden;
+  if (!training) return;
+  const float gates[kGates] = {g, i, f, o};
+#pragma unroll
+  for (int n = 0; n < kGates; ++n) in.gate_slots[n * step.cells] = gates[n];
+  step.previous_cells.Row(place.row)[place.col] = previous;
+  step.previous_hidden.Row(place.row)[place.col] = previous_hidden;
+}
+
+__global__ void __launch_bounds__(kBlockThreads, 2)
+    GradientStepKernel(LstmStep step, ConstDeviceMatrix output_grad, float* sums) {
+  using Product = TileProduct<kTileCells / 4>;
+  const Place place(step);
+  if (place.idle_block) return;
+  const size_t tile = place.factor_tile * kGates * step.cells * kTileUtterances;
+  const size_t own_sums = place.sequence * kCellParameters * step.cells + place.cell;
+  CellInputs in = {};
+  float previous = 0;
+  float d_hidden = 0;
+  float totals[kCellParameters] = {};
+  if (place.live) {
+    in.Load(step, place);
+    previous = step.previous_cells.Row(place.row)[place.col];
+    d_hidden = output_grad.Row(place.row)[place.col];
+#pragma unroll
+    for (int n = 0; n < kCellParameters; ++n) totals[n] = sums[own_sums + n * step.cells];
+  }
+  Product::Compute(step.factor + tile, place.weights, kGates * step.cells);
+  if (!place.live) return;
+
+  d_hidden += Product::Value(place.tile_row, place.tile_cell);
+  const float* p = in.parameters;
+  const float g = in.gates[kCandidate];
+  const float i = in.gates[kInput];
+  const float f = in.gates[kForget];
+  const float o = in.gates[kOutput];
+  const float cell = in.KeptState(step) * f * previous + in.keep * i * g;
+  const float squashed = tanhf(cell);
+  const float d_o = d_hidden * squashed * SigmoidSlope(o);
+  const float d_cell = in.carried + d_o * p[kOutputPeephole] + d_hidden * o * TanhSlope(squashed);
+  const float d_update = d_cell * in.keep;
+  const float d_state = d_cell * in.KeptState(step);
+  const float d_g = d_update * i * TanhSlope(g);
+  const float d_i = d_update * g * SigmoidSlope(i);
+  const float d_f = d_state * previous * SigmoidSlope(f);
+
+  *in.carried_slot = d_state * f + d_i * p[kInputPeephole] + d_f * p[kForgetPeephole];
+  const float grads[kCellParameters] = {d_g,       d_i, d_f, d_o, d_i * previous, d_f * previous,
+                                        d_o * cell};
+#pragma unroll
+  for (int n = 0; n < kGates; ++n) {
+    in.gate_slots[n * step.cells] = grads[n];
+    step.next_factor[tile + (n * step.cells + place.cell) * kTileUtterances + place.tile_row] =
+        grads[n];
+  }
+#pragma unroll
+  for (int n = 0; n < kCellParameters; ++n) sums[own_sums + n * step.cells] = totals[n] + grads[n];
+}
+
+// `count` is the size of one direction's tiles, and the grid's second axis is the direction.
+__global__ void PackKernel(const float* recurrent, size_t direction_stride, size_t cells,
+                           size_t count, float* forward_tiles, float* backward_tiles) {
+  const float* u = recurrent + blockIdx.y * direction_stride;
+  const size_t tile_size = cells * kTileCells * kGates;
+  ForEachIndex(count, [&](size_t i) {
+    const size_t first_cell = i / tile_size * kTileCells;
+    const size_t within = i % tile_size;
+    size_t cell = first_cell + within / kGates % kTileCells;
+    forward_tiles[blockIdx.y * count + i] =
+        cell < cells ? u[(within % kGates * cells + cell) * cells + within / (kTileCells * kGates)]
+                     : 0;
+    if (backward_tiles == nullptr) return;
+    cell = first_cell + within % kTileCells;
+    backward_tiles[blockIdx.y * count + i] =
+        cell < cells ? u[within / kTileCells * cells + cell] : 0;
+  });
+}
+
+LaunchShape ShapeOfStep(const LstmStep& step) {
+  const int utterances =
+      std::max(step.first_direction.utterances, step.second_direction.utterances);
+  return {dim3(CountParts(step.cells, kTileCells), CountParts(utterances, kTileUtterances),
+               step.directions),
+          kBlockThreads, kSharedBytes};
+}
+
+}  // namespace
+
+void QueuePackRecurrent(cudaStream_t stream, const float* recurrent, size_t direction_stride,
+                        int cells, int directions, float* forward_tiles, float* backward_tiles) {
+  const size_t count = size_t{CountParts(cells, kTileCells)} * cells * kTileCells * kGates;
+  LaunchShape shape = ShapeForValues(count);
+  shape.grid.y = directions;
+  Launch("packing an LSTM's weights", PackKernel, shape, stream, recurrent, direction_stride,
+         static_cast<size_t>(cells), count, forward_tiles, backward_tiles);
+}
+
+void QueueLstmStep(cudaStream_t stream, const LstmStep& step, DeviceMatrix output) {
+  Launch("running an LSTM", StepKernel, ShapeOfStep(step), stream, step, output);
+}
+
+void QueueLstmGradientStep(cudaStream_t stream, const LstmStep& step, ConstDeviceMatrix output_grad,
+                           float* sums) {
+  Launch("differentiating an LSTM", GradientStepKernel, ShapeOfStep(step), stream, step,
+         output_grad, sums);
+}
+
+}  // namespace hearken::cuda
