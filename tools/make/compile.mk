@@ -21,7 +21,7 @@ LINK := $(CXX) -pthread $(VARIANT_FLAGS_$(VARIANT)) $(LDFLAGS)
 # With a static archive and --as-needed, a tool loads only the libraries that it calls.
 LIBS := -Wl,--as-needed -lfstscript -lfst -lopenblas -lhwy -lsndfile -lsoxr -lfmt -lz -ldl $(LDLIBS)
 
-LIB_SOURCES := $(filter-out src/bin/%,$(wildcard src/*/*.cc src/*/*/*.cc))
+LIB_SOURCES := $(filter-out src/bin/% src/matrix/cuda/%,$(wildcard src/*/*.cc src/*/*/*.cc))
 TOOL_SOURCES := $(wildcard src/bin/*/*.cc)
 BENCH_SOURCES := $(wildcard tools/bench/*.cc)
 # UNIT_MODULES="io feat" builds only those modules' tests.
