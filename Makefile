@@ -1,10 +1,13 @@
 # Hearken's build. `make help` lists the targets; config.mk, if present, overrides the variables.
 -include config.mk
 
+VERSION := 0.1.0
+
 .DEFAULT_GOAL := all
 .DELETE_ON_ERROR:
 .SUFFIXES:
 SHELL := bash
 
 include tools/make/compile.mk
+include tools/make/cuda.mk
 include tools/make/tasks.mk

@@ -2,13 +2,66 @@
 
 #include "base/log.h"
 #include "matrix/cpu/cpu-backend.h"
+#include "matrix/gpu/diagnosis.h"
 
 namespace hearken {
+namespace {
+
+std::unique_ptr<Backend> OpenGpu(bool tf32) {
+  constexpr int kFirstWithTf32 = 80;
+  RequireGpu();
+  const GpuSurvey& survey = SurveyGpus();
+  const std::string name = NameGpu(survey, survey.device);
+  if (tf32 && survey.gpus[survey.device].card.capability < kFirstWithTf32) {
+    LogWarning("--tf32 has no effect on {}, as it needs capability 8.0", name);
+    tf32 = false;
+  }
+  auto backend = WithContext("cannot start " + name, [&] {
+    return survey.module->MakeBackend(survey.device, tf32, tf32 ? name + " with TF32" : name);
+  });
+  LogInfo("using {}", DescribeChoice(survey));
+  return backend;
+}
+
+// Nothing if there is no GPU to use, once it has said why.
+std::unique_ptr<Backend> TryGpu(bool tf32) {
+  const GpuSurvey& survey = SurveyGpus();
+  if (survey.usable()) {
+    try {
+      return OpenGpu(tf32);
+    } catch (const Error& error) {
+      LogWarning("using the CPU; {}", error.what());
+    }
+  } else if (survey.gpus.empty()) {
+    LogInfo("using the CPU, as {}", Diagnose(survey).cause);
+  } else {
+    LogWarning("using the CPU, as {}{}", Diagnose(survey).cause, DescribeSurvey(survey));
+  }
+  return nullptr;
+}
+
+}  // namespace
 
 void BackendOptions::Register(Options& options) {
   options.Add("use-gpu", &use_gpu, "yes, no, or optional to fall back on the CPU.");
+  options.Add("tf32", &tf32,
+              "On a GPU of capability 8.0 or more, multiply with 10-bit fractions, for speed.");
   options.Add("num-threads", &num_threads,
               "CPU threads; 0 for every core that this process may use.");
+}
+
+bool WantsGpu(const std::string& use_gpu) {
+  if (use_gpu != "yes" && use_gpu != "no" && use_gpu != "optional") {
+    throw UsageError("--use-gpu must be yes, no or optional, not '{}'", use_gpu);
+  }
+  return use_gpu != "no";
+}
+
+void RequireGpu() {
+  const GpuSurvey& survey = SurveyGpus();
+  if (survey.usable()) return;
+  throw Error("cannot use a GPU: {}{}\n  Or run on the CPU, with --use-gpu=no.",
+              Diagnose(survey).cause, DescribeSurvey(survey));
 }
 
 std::unique_ptr<Backend> OpenBackend(const BackendOptions& options) {
@@ -17,13 +70,11 @@ std::unique_ptr<Backend> OpenBackend(const BackendOptions& options) {
     throw UsageError("--num-threads must be from 0 to {}, not {}", kMostThreads,
                      options.num_threads);
   }
-  if (options.use_gpu == "yes") {
-    throw Error("--use-gpu=yes, but this build has no GPU back end; use --use-gpu=no");
-  }
-  if (options.use_gpu == "optional") {
-    LogInfo("using the CPU, as this build has no GPU back end");
-  } else if (options.use_gpu != "no") {
-    throw UsageError("--use-gpu must be yes, no or optional, not '{}'", options.use_gpu);
+  if (WantsGpu(options.use_gpu)) {
+    auto backend = options.use_gpu == "yes" ? OpenGpu(options.tf32) : TryGpu(options.tf32);
+    if (backend) return backend;
+  } else if (options.tf32) {
+    LogWarning("--tf32 has no effect with --use-gpu=no");
   }
   return std::make_unique<CpuBackend>(options.num_threads);
 }

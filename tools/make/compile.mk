@@ -61,7 +61,17 @@ $(OBJ)/%.o: %.cc $(PCH).gch
 	$(call quiet,CXX,$<) $(COMPILE) -include $(PCH) $(FILE_FLAGS) -MMD -MP -c $< -o $@
 $(OBJ)/tests/%.o: private FILE_FLAGS := -Itests/unit -O0
 
-$(LIBRARY): $(call objects,$(LIB_SOURCES)) $(OBJ)/members
+# Tools and the CUDA module must agree on all that these headers declare.
+INTERFACE := $(sort $(wildcard src/matrix/*.h)) src/matrix/gpu/module.h src/base/error.h src/base/ragged.h
+$(OBJ)/build-info.cc: FORCE
+	$(call record,namespace hearken { \
+	  const char* BuildVersion() { return "$(VERSION)+$(shell cat $(INTERFACE) | sha1sum | cut -c -8)"; } \
+	  const char* BuildVariant() { return "$(VARIANT)"; } \
+	  const char* BuiltTools() { return "$(sort $(TOOL_SOURCES:src/bin/%.cc=%))"; } })
+$(OBJ)/build-info.o: $(OBJ)/build-info.cc $(OBJ)/flags
+	$(call quiet,CXX,$<) $(COMPILE) -c $< -o $@
+
+$(LIBRARY): $(call objects,$(LIB_SOURCES)) $(OBJ)/build-info.o $(OBJ)/members
 	@rm -f $@
 	$(call quiet,AR,$@) $(AR) qcs $@ $(filter %.o,$^)
 
