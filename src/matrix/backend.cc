@@ -1,5 +1,8 @@
 #include "matrix/backend.h"
 
+#include <algorithm>
+
+#include "base/host-memory.h"
 #include "matrix/ctc-labels.h"
 
 namespace hearken {
@@ -21,6 +24,28 @@ void CheckAffine(ConstDeviceView parameters, ConstDeviceView input, ConstDeviceV
 }
 
 }  // namespace
+
+size_t Backend::SpareMemory() const {
+  return std::min(FreeMemory() / 8 * 7, limit_ - std::min(limit_, held_));
+}
+
+float* Backend::Acquire(size_t count) {
+  const size_t bytes = count * sizeof(float);
+  if (bytes > limit_ - std::min(limit_, held_)) {
+    throw OutOfMemory(
+        "the network needs at least {} but --max-memory allows {}; raise it, or use a "
+        "smaller network",
+        FormatBytes(held_ + bytes), FormatBytes(limit_));
+  }
+  float* data = Allocate(count);
+  held_ += bytes;
+  return data;
+}
+
+void Backend::Return(float* data, size_t count) noexcept {
+  Free(data, count);
+  held_ -= count * sizeof(float);
+}
 
 void Backend::Upload(ConstMatrixView source, DeviceView target) {
   HEARKEN_CHECK(SameShape(source, target));

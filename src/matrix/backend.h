@@ -27,6 +27,10 @@ class Backend {
 
   // The bytes that the device could still allocate.
   virtual size_t FreeMemory() const = 0;
+  // Caps what DeviceBuffers may hold together. Batches are planned so that scratch memory fits too.
+  void LimitMemory(size_t bytes) { limit_ = bytes; }
+  // What a batch may plan to use: within the cap, and with a margin for the rest of the process.
+  size_t SpareMemory() const;
   // The bytes that an op keeps for itself, beyond its arguments. The backend holds on to the most
   // that each kind of op has needed, until ReleaseScratch.
   virtual size_t LstmScratchBytes(const LstmShape& shape, Pass pass,
@@ -70,6 +74,9 @@ class Backend {
 
  private:
   friend class DeviceBuffer;
+  float* Acquire(size_t count);
+  void Return(float* data, size_t count) noexcept;
+
   virtual float* Allocate(size_t count) = 0;  // Throws OutOfMemory.
   virtual void Free(float* data, size_t count) noexcept = 0;
 
@@ -93,6 +100,9 @@ class Backend {
   virtual void DoUpdate(const UpdateArgs& args) = 0;
 
   void CheckLstm(const LstmArgs& args) const;
+
+  size_t limit_ = SIZE_MAX;
+  size_t held_ = 0;  // By DeviceBuffers.
 };
 
 }  // namespace hearken

@@ -10,8 +10,14 @@ DeviceBuffer::DeviceBuffer(DeviceBuffer&& other) noexcept
       view_(std::exchange(other.view_, {})),
       capacity_(std::exchange(other.capacity_, 0)) {}
 
+void DeviceBuffer::Swap(DeviceBuffer& other) noexcept {
+  std::swap(backend_, other.backend_);
+  std::swap(view_, other.view_);
+  std::swap(capacity_, other.capacity_);
+}
+
 void DeviceBuffer::Release() noexcept {
-  if (capacity_ > 0) backend_->Free(view_.data(), capacity_);
+  if (capacity_ > 0) backend_->Return(view_.data(), capacity_);
   view_ = {};
   capacity_ = 0;
 }
@@ -25,7 +31,7 @@ DeviceView DeviceBuffer::Resize(int rows, size_t cols) {
   float* data = view_.data();
   if (count > capacity_) {
     Release();
-    data = backend_->Allocate(count);
+    data = backend_->Acquire(count);
     capacity_ = count;
   }
   view_ = DeviceView(data, rows, static_cast<int>(cols));

@@ -26,6 +26,8 @@ class DeviceBuffer {
   DeviceView view() const { return view_; }
   std::vector<float> ToVector() const;
 
+  void Swap(DeviceBuffer& other) noexcept;
+
   // Gives the memory back.
   void Release() noexcept;
 

@@ -1,5 +1,6 @@
 #include "matrix/open-backend.h"
 
+#include "base/host-memory.h"
 #include "base/log.h"
 #include "matrix/cpu/cpu-backend.h"
 #include "matrix/gpu/diagnosis.h"
@@ -48,6 +49,9 @@ void BackendOptions::Register(Options& options) {
               "On a GPU of capability 8.0 or more, multiply with 10-bit fractions, for speed.");
   options.Add("num-threads", &num_threads,
               "CPU threads; 0 for every core that this process may use.");
+  options.Add("max-memory", &max_memory,
+              "Cap on the network's memory on its device, such as 2G; batches are split to fit. By "
+              "default, what the GPU, or the machine and its control group, has free.");
 }
 
 bool WantsGpu(const std::string& use_gpu) {
@@ -76,7 +80,14 @@ std::unique_ptr<Backend> OpenBackend(const BackendOptions& options) {
   } else if (options.tf32) {
     LogWarning("--tf32 has no effect with --use-gpu=no");
   }
-  return std::make_unique<CpuBackend>(options.num_threads);
+  const std::optional<size_t> cap =
+      options.max_memory.empty() ? SIZE_MAX : ParseBytes(options.max_memory);
+  if (!cap)
+    throw UsageError("--max-memory must be a size such as 2G or 500M, not '{}'",
+                     options.max_memory);
+  auto backend = std::make_unique<CpuBackend>(options.num_threads);
+  backend->LimitMemory(*cap);
+  return backend;
 }
 
 }  // namespace hearken

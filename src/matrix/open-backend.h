@@ -10,6 +10,7 @@ struct BackendOptions {
   std::string use_gpu = "no";
   int num_threads = 0;
   bool tf32 = false;
+  std::string max_memory = {};
   void Register(Options& options);
 };
 

@@ -86,6 +86,24 @@ class LstmLayer final : public Layer {
 
   void ParametersChanged() override { packed_for_.reset(); }
 
+  Footprint BatchBytes(Pass pass, const BatchLayout& batch) const override {
+    const size_t column = sizeof(float) * batch.rows();
+    const size_t reserve = column * backend_.LstmReserveWidth(shape_, pass);
+    Footprint bytes{sizeof(float) * backend_.PackedLstmSize(shape_, pass), 0,
+                    backend_.LstmScratchBytes(shape_, pass, batch)};
+    if (pass == Pass::kInference) {
+      bytes.shared_scratch = reserve;
+    } else {
+      bytes.own += reserve + (dropout_.recurrent > 0 ? column * shape_.outputs() : 0);
+    }
+    return bytes;
+  }
+
+  void ReleaseBatchMemory() override {
+    packed_for_.reset();
+    for (DeviceBuffer* buffer : {&packed_, &reserve_, &mask_}) buffer->Release();
+  }
+
  private:
   enum Place { kOutput, kCells };
 

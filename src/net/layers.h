@@ -35,6 +35,15 @@ class Layer {
   virtual DeviceView Backward(const LayerContext& context, const Flow& flow) = 0;
 
   virtual void ParametersChanged() {}
+
+  // The memory that a batch needs here, beyond the layer's input and output.
+  struct Footprint {
+    size_t own = 0;
+    size_t shared_scratch = 0;  // In the context's.
+    size_t backend_scratch = 0;
+  };
+  virtual Footprint BatchBytes(Pass, const BatchLayout&) const { return {}; }
+  virtual void ReleaseBatchMemory() {}
 };
 
 // `index` is the layer's place in the network, which sets its dropout masks apart.

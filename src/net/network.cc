@@ -1,5 +1,7 @@
 #include "net/network.h"
 
+#include <algorithm>
+
 namespace hearken {
 
 Network::Network(Backend& backend, const Model& model)
@@ -8,6 +10,7 @@ Network::Network(Backend& backend, const Model& model)
       parameters_(backend),
       gradient_(backend),
       scratch_(backend),
+      next_input_(backend),
       flowing_grads_{DeviceBuffer(backend), DeviceBuffer(backend)} {
   HEARKEN_CHECK(!specs_.empty());
   for (LayerSpec& spec : specs_) {
@@ -32,20 +35,62 @@ void Network::CheckInput(ConstMatrixView feats) const {
       feats.cols(), input_dim());
 }
 
-DeviceView Network::Forward(Pass pass, const BatchLayout& batch, ConstMatrixView frames,
+DeviceView Network::Forward(Pass pass, const PackedFrames& packed,
                             std::span<const uint64_t> seeds) {
-  CheckInput(frames);
-  HEARKEN_CHECK(frames.rows() == batch.rows());
+  const BatchLayout& batch = packed.layout;
+  CheckInput(packed.frames);
   HEARKEN_CHECK(pass == Pass::kInference || std::ssize(seeds) == batch.size());
   const LayerContext context{pass, batch, seeds, scratch_};
-  DeviceView input = activations_[0].Assign(frames);
+  if (packed.id == next_input_id_) {
+    activations_[0].Swap(next_input_);
+    next_input_id_ = 0;
+  } else {
+    activations_[0].Assign(packed.frames);
+  }
+  DeviceView input = activations_[0].view();
   for (size_t i = 0; i < layers_.size(); ++i) {
-    DeviceBuffer& buffer = activations_[pass == Pass::kTraining ? i + 1 : (i + 1) % 2];
+    DeviceBuffer& buffer = activations_[1 + (pass == Pass::kTraining ? i : i % 2)];
     const DeviceView output = buffer.Resize(batch.rows(), specs_[i].output_dim);
     layers_[i]->Forward(context, input, output);
     input = output;
   }
   return input;
+}
+
+void Network::UploadAhead(const PackedFrames& packed) {
+  next_input_id_ = 0;
+  backend_.UploadAhead(packed.frames,
+                       next_input_.Resize(packed.frames.rows(), packed.frames.cols()));
+  next_input_id_ = packed.id;
+}
+
+size_t Network::BatchBytes(Pass pass, const BatchLayout& batch) const {
+  Layer::Footprint sum;
+  size_t widest = output_dim();
+  size_t all_outputs = 0;
+  for (size_t i = 0; i < layers_.size(); ++i) {
+    const Layer::Footprint bytes = layers_[i]->BatchBytes(pass, batch);
+    sum.own += bytes.own;
+    sum.shared_scratch = std::max(sum.shared_scratch, bytes.shared_scratch);
+    sum.backend_scratch = std::max(sum.backend_scratch, bytes.backend_scratch);
+    widest = std::max<size_t>(widest, specs_[i].output_dim);
+    all_outputs += specs_[i].output_dim;
+  }
+  // Two inputs, and two buffers that take turns: for gradients, or in inference for outputs.
+  const size_t columns = 2 * (input_dim() + widest) + (pass == Pass::kTraining ? all_outputs : 0);
+  return sizeof(float) * batch.rows() * columns + sum.own + sum.shared_scratch +
+         sum.backend_scratch;
+}
+
+void Network::ReleaseBatchMemory() {
+  backend_.Synchronize();
+  for (const std::unique_ptr<Layer>& layer : layers_) layer->ReleaseBatchMemory();
+  for (DeviceBuffer& buffer : activations_) buffer.Release();
+  for (DeviceBuffer& buffer : flowing_grads_) buffer.Release();
+  scratch_.Release();
+  next_input_.Release();
+  next_input_id_ = 0;
+  backend_.ReleaseScratch();
 }
 
 DeviceView Network::OutputGradient() {

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "net/layers.h"
+#include "net/packed-frames.h"
 
 namespace hearken {
 
@@ -27,8 +28,15 @@ class Network {
 
   // Runs packed frames through every layer but a closing softmax. The result may be overwritten,
   // and lasts until the next call. Training needs a dropout seed for each utterance.
-  DeviceView Forward(Pass pass, const BatchLayout& batch, ConstMatrixView frames,
-                     std::span<const uint64_t> seeds = {});
+  DeviceView Forward(Pass pass, const PackedFrames& packed, std::span<const uint64_t> seeds = {});
+
+  // Starts uploading the frames of a later Forward, beside the work that is running. The backend
+  // must be synchronised before that Forward, and have been since the one before the last.
+  void UploadAhead(const PackedFrames& packed);
+
+  // The most memory that a batch needs, beyond the parameters and their gradient.
+  size_t BatchBytes(Pass pass, const BatchLayout& batch) const;
+  void ReleaseBatchMemory();
 
   // Where to put the gradient by Forward's result, before calling Backward.
   DeviceView OutputGradient();
@@ -58,8 +66,10 @@ class Network {
   DeviceBuffer parameters_;
   DeviceBuffer gradient_;
   DeviceBuffer scratch_;
+  DeviceBuffer next_input_;
+  uint64_t next_input_id_ = 0;
   std::vector<std::unique_ptr<Layer>> layers_;
-  // The input, then each layer's output. Inference alternates between the first two.
+  // The input, then each layer's output. Inference alternates between the first two outputs.
   std::vector<DeviceBuffer> activations_;
   DeviceBuffer flowing_grads_[2];
 };

@@ -1,12 +1,15 @@
 #include "net/packed-frames.h"
 
 #include <algorithm>
+#include <atomic>
 #include <numeric>
 
 namespace hearken {
 
 PackedFrames PackFrames(std::span<const ConstMatrixView> utterances) {
+  static std::atomic<uint64_t> last_id = 0;
   PackedFrames packed;
+  packed.id = ++last_id;
   if (utterances.empty()) return packed;
   packed.sources.resize(utterances.size());
   std::iota(packed.sources.begin(), packed.sources.end(), 0);

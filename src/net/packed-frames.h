@@ -1,4 +1,5 @@
 #pragma once
+#include <cstdint>
 #include <span>
 #include <vector>
 
@@ -12,6 +13,7 @@ struct PackedFrames {
   BatchLayout layout;
   std::vector<int> sources;  // For each utterance of the layout, its place among those given.
   Matrix frames;
+  uint64_t id = 0;  // Unique to one call of PackFrames.
 };
 
 // The utterances must have frames, and all the same number of columns.

@@ -12,10 +12,27 @@ namespace hearken {
 Scorer::Scorer(Backend& backend, const Model& model, bool apply_log, std::vector<float> log_priors)
     : network_(backend, model), apply_log_(apply_log), log_priors_(std::move(log_priors)) {}
 
-std::vector<Matrix> Scorer::Score(std::span<const ConstMatrixView> utterances) {
+std::vector<Matrix> Scorer::Score(std::span<const ConstMatrixView> utterances,
+                                  std::span<const std::string> keys) {
+  HEARKEN_CHECK(utterances.size() == keys.size());
   if (utterances.empty()) return {};
-  const PackedFrames batch = PackFrames(utterances);
-  const DeviceView output = network_.Forward(Pass::kInference, batch.layout, batch.frames);
+  for (const PackedFrames batch = PackFrames(utterances);
+       budget_.Admit(Pass::kInference, batch.layout, keys);) {
+    try {
+      return Run(batch);
+    } catch (const OutOfMemory&) {
+      budget_.Recover();
+    }
+  }
+  const size_t half = keys.size() / 2;
+  std::vector<Matrix> results = Score(utterances.first(half), keys.first(half));
+  for (Matrix& scores : Score(utterances.subspan(half), keys.subspan(half)))
+    results.push_back(std::move(scores));
+  return results;
+}
+
+std::vector<Matrix> Scorer::Run(const PackedFrames& batch) {
+  const DeviceView output = network_.Forward(Pass::kInference, batch);
   Backend& backend = network_.backend();
   if (network_.ends_in_softmax()) {
     backend.Activate(apply_log_ ? Activation::kLogSoftmax : Activation::kSoftmax, output, output);
@@ -28,7 +45,7 @@ std::vector<Matrix> Scorer::Score(std::span<const ConstMatrixView> utterances) {
     const std::span<float> frame = scores.Row(row);
     for (size_t col = 0; col < log_priors_.size(); ++col) frame[col] -= log_priors_[col];
   }
-  std::vector<Matrix> results(utterances.size());
+  std::vector<Matrix> results(batch.sources.size());
   for (int i = 0; i < batch.layout.size(); ++i) {
     results[batch.sources[i]] = UnpackFrames(batch.layout, scores, i);
   }
@@ -47,7 +64,7 @@ void Scorer::ScoreTable(const std::string& rspecifier, const std::string& wspeci
   int64_t frames = 0;
   const auto flush = [&] {
     const std::vector<Matrix> scores =
-        Score(std::vector<ConstMatrixView>(waiting.begin(), waiting.end()));
+        Score(std::vector<ConstMatrixView>(waiting.begin(), waiting.end()), keys);
     for (size_t i = 0; i < scores.size(); ++i) {
       if (std::ranges::any_of(scores[i].values(), [](float x) { return std::isnan(x); })) {
         tally.Skip(keys[i], "the network's output holds NaN");

@@ -29,6 +29,11 @@ void BatchQueue::Produce(const std::stop_token& stop, const Producer& producer) 
   changed_.notify_all();
 }
 
+const Batch* BatchQueue::Peek() {
+  const std::lock_guard lock(mutex_);
+  return ready_.empty() ? nullptr : &ready_.front();
+}
+
 std::optional<Batch> BatchQueue::Pop() {
   std::unique_lock lock(mutex_);
   changed_.wait(lock, [&] { return ended_ || !ready_.empty(); });

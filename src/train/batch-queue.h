@@ -23,6 +23,9 @@ class BatchQueue {
   // the batches that came before it.
   std::optional<Batch> Pop();
 
+  // What Pop will return, if it is ready now; otherwise null.
+  const Batch* Peek();
+
  private:
   void Produce(const std::stop_token& stop, const Producer& producer);
 

@@ -33,10 +33,29 @@ CtcObjective::CtcObjective(Network& network, bool want_posteriors)
   }
 }
 
-BatchResult CtcObjective::Run(Pass pass, const Batch& batch, TimeSpent& time) {
+BatchResult CtcObjective::Run(Pass pass, const Batch& batch, TimeSpent& time, const Batch* next) {
+  const DeviceView gradient = pass == Pass::kTraining ? network_.gradient() : DeviceView();
+  while (true) {
+    try {
+      return Attempt(pass, batch, time, next);
+    } catch (const OutOfMemory&) {
+      budget_.Recover();
+      // Some layers may have added their share already, so the whole batch starts again.
+      backend_.Fill(gradient, 0);
+      next = nullptr;
+    }
+  }
+}
+
+BatchResult CtcObjective::Attempt(Pass pass, const Batch& batch, TimeSpent& time,
+                                  const Batch* next) {
   BatchResult result;
   result.skips = batch.skips;
-  for (const SubBatch& part : batch.parts) RunPart(pass, part, result, time);
+  const SubBatch* after = next != nullptr && !next->parts.empty() ? &next->parts.front() : nullptr;
+  for (size_t i = 0; i < batch.parts.size(); ++i) {
+    RunPart(pass, batch.parts[i], result, time,
+            i + 1 < batch.parts.size() && next != nullptr ? &batch.parts[i + 1] : after);
+  }
   if (pass == Pass::kTraining) {
     const Stopwatch watch;
     result.gradient_norm = GradientNorm();
@@ -47,34 +66,52 @@ BatchResult CtcObjective::Run(Pass pass, const Batch& batch, TimeSpent& time) {
   return result;
 }
 
-void CtcObjective::RunPart(Pass pass, const SubBatch& part, BatchResult& result, TimeSpent& time) {
+void CtcObjective::RunPart(Pass pass, const SubBatch& part, BatchResult& result, TimeSpent& time,
+                           const SubBatch* next) {
   const BatchLayout& layout = part.packed.layout;
-  Stopwatch watch;
-  const DeviceView logits = network_.Forward(pass, layout, part.packed.frames, part.seeds);
-  time.forward += watch.Lap();
-  const DeviceView logit_grad = pass == Pass::kTraining ? network_.OutputGradient() : DeviceView();
-  const std::vector<float> losses = backend_.CtcLoss({layout, part.labels, logits, logit_grad});
-
-  if (!AllFinite(losses)) {
-    // A zero gradient would not stop NaN activations from reaching the weights, so the others
-    // go through again by themselves.
-    std::vector<Example> examples = part.Unpack();
-    for (int i = 0; i < layout.size(); ++i) {
-      if (std::isfinite(losses[i])) continue;
-      result.skips.push_back(
-          {part.keys[i], std::isnan(losses[i]) ? "the network's output for it holds NaN"
-                                               : "no alignment of its labels has any probability"});
-      examples[part.packed.sources[i]].feats = {};
-    }
-    std::erase_if(examples, [](const Example& example) { return example.feats.empty(); });
-    time.ctc += watch.Lap();
-    if (!examples.empty()) RunPart(pass, SubBatch(examples), result, time);
+  const size_t posterior_bytes =
+      want_posteriors_ ? sizeof(float) * layout.rows() * network_.output_dim() : 0;
+  if (!budget_.Admit(pass, layout, part.keys,
+                     backend_.CtcScratchBytes(layout, part.labels) + posterior_bytes)) {
+    const std::vector<Example> examples = part.Unpack();
+    RunPart(pass, SubBatch(std::span(examples).first(examples.size() / 2)), result, time);
+    RunPart(pass, SubBatch(std::span(examples).subspan(examples.size() / 2)), result, time);
     return;
   }
+  Stopwatch watch;
+  const DeviceView logits = network_.Forward(pass, part.packed, part.seeds);
+  if (next != nullptr && budget_.HasRoomFor(pass, next->packed.layout))
+    network_.UploadAhead(next->packed);
+  backend_.Synchronize();
+  time.forward += watch.Lap();
+
+  const DeviceView logit_grad = pass == Pass::kTraining ? network_.OutputGradient() : DeviceView();
+  const std::vector<float> losses = backend_.CtcLoss({layout, part.labels, logits, logit_grad});
+  if (!AllFinite(losses)) return RunWithoutFailures(pass, part, losses, result, time);
   Record(part, logits, losses, result);
   time.ctc += watch.Lap();
-  if (pass == Pass::kTraining) network_.Backward(layout, part.seeds);
+
+  if (pass == Pass::kInference) return;
+  network_.Backward(layout, part.seeds);
+  backend_.Synchronize();
   time.backward += watch.Lap();
+}
+
+// A zero gradient would not stop NaN activations from reaching the weights, so the sound
+// utterances go through again by themselves.
+void CtcObjective::RunWithoutFailures(Pass pass, const SubBatch& part,
+                                      std::span<const float> losses, BatchResult& result,
+                                      TimeSpent& time) {
+  std::vector<Example> examples = part.Unpack();
+  for (size_t i = 0; i < losses.size(); ++i) {
+    if (std::isfinite(losses[i])) continue;
+    result.skips.push_back({part.keys[i], std::isnan(losses[i])
+                                              ? "the network's output for it holds NaN"
+                                              : "no alignment of its labels has any probability"});
+    examples[part.packed.sources[i]].feats = {};
+  }
+  std::erase_if(examples, [](const Example& example) { return example.feats.empty(); });
+  if (!examples.empty()) RunPart(pass, SubBatch(examples), result, time);
 }
 
 void CtcObjective::Record(const SubBatch& part, DeviceView logits, std::span<const float> losses,

@@ -2,7 +2,7 @@
 #include <string>
 #include <vector>
 
-#include "net/network.h"
+#include "net/memory-budget.h"
 #include "train/batch.h"
 #include "train/epoch-stats.h"
 
@@ -39,10 +39,15 @@ class CtcObjective {
 
   // In training, leaves the sum of the utterances' gradients in the network, for an optimiser to
   // use up. An utterance whose loss or gradient is not finite is skipped and leaves no trace.
-  BatchResult Run(Pass pass, const Batch& batch, TimeSpent& time);
+  // Whatever does not fit in memory is split. `next`, if given, starts its upload meanwhile.
+  BatchResult Run(Pass pass, const Batch& batch, TimeSpent& time, const Batch* next = nullptr);
 
  private:
-  void RunPart(Pass pass, const SubBatch& part, BatchResult& result, TimeSpent& time);
+  BatchResult Attempt(Pass pass, const Batch& batch, TimeSpent& time, const Batch* next);
+  void RunPart(Pass pass, const SubBatch& part, BatchResult& result, TimeSpent& time,
+               const SubBatch* next = nullptr);
+  void RunWithoutFailures(Pass pass, const SubBatch& part, std::span<const float> losses,
+                          BatchResult& result, TimeSpent& time);
   void Record(const SubBatch& part, DeviceView logits, std::span<const float> losses,
               BatchResult& result);
   double GradientNorm();
@@ -50,6 +55,7 @@ class CtcObjective {
 
   Network& network_;
   Backend& backend_;
+  MemoryBudget budget_{network_};
   bool want_posteriors_;
 };
 

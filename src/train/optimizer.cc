@@ -36,17 +36,20 @@ UpdateSettings AdamWSettings(float rate, float weight_decay, int64_t step) {
           .shrink = 1 - rate * weight_decay};
 }
 
-Optimizer::Optimizer(Network& network, const OptimizerState& state)
+Optimizer::Optimizer(Network& network, UpdateRule rule, const OptimizerState& state)
     : network_(network), velocity_(network.backend()), squares_(network.backend()) {
-  velocity_.Assign(state.velocity);
-  squares_.Assign(state.squares);
+  const auto start = [size = network.gradient().cols()](DeviceBuffer& buffer,
+                                                        const std::vector<float>& values) {
+    values.empty() ? buffer.Zeros(1, size) : buffer.Assign(values);
+  };
+  start(velocity_, state.velocity);
+  if (rule != UpdateRule::kSgd) start(squares_, state.squares);
 }
 
 void Optimizer::Update(const UpdateSettings& settings) {
   const DeviceView weights = network_.MutableParameters();
   const bool has_squares = settings.rule != UpdateRule::kSgd;
-  if (velocity_.view().empty()) velocity_.Zeros(1, weights.cols());
-  if (has_squares && squares_.view().empty()) squares_.Zeros(1, weights.cols());
+
   for (int layer = 0; layer < std::ssize(network_.specs()); ++layer) {
     const LayerSpec& spec = network_.specs()[layer];
     UpdateSettings own = settings;

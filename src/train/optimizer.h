@@ -24,7 +24,8 @@ struct OptimizerState {
 
 class Optimizer {
  public:
-  Optimizer(Network& network, const OptimizerState& state);
+  // Takes all its memory now, so that batches are planned around it.
+  Optimizer(Network& network, UpdateRule rule, const OptimizerState& state);
 
   // Uses up the network's gradient.
   void Update(const UpdateSettings& settings);

@@ -153,7 +153,9 @@ EpochStats RunSingleEpoch(const SingleEpochOptions& options, Backend& backend,
   std::optional<Output> sequences;
   if (!options.sequence_out_file.empty()) sequences.emplace(options.sequence_out_file);
   CtcObjective objective(network, sequences.has_value());
-  Optimizer optimizer(network, {{}, model.accumulators});
+  std::optional<Optimizer> optimizer;
+  if (pass == Pass::kTraining)
+    optimizer.emplace(network, settings.rule, OptimizerState{{}, model.accumulators});
   StreamBatcher batcher(options, network, EpochSeed(options.seed, model), feats_rspecifier,
                         labels_rspecifier);
   BatchQueue queue([&] { return batcher.Next(); });
@@ -166,9 +168,9 @@ EpochStats RunSingleEpoch(const SingleEpochOptions& options, Backend& backend,
   Stopwatch watch;
   while (const std::optional<Batch> batch = queue.Pop()) {
     time.waiting += watch.Lap();
-    const BatchResult result = objective.Run(pass, *batch, time);
+    const BatchResult result = objective.Run(pass, *batch, time, queue.Peek());
     watch.Lap();
-    if (pass == Pass::kTraining && result.stats.utterances > 0) optimizer.Update(settings);
+    if (optimizer && result.stats.utterances > 0) optimizer->Update(settings);
     time.update += watch.Lap();
 
     for (const Skip& skip : result.skips) tally.Skip(skip.key, skip.reason);
@@ -190,10 +192,10 @@ EpochStats RunSingleEpoch(const SingleEpochOptions& options, Backend& backend,
   LogInfo("{:.0f} frames/s on {}: {}", total.frames / epoch_watch.Elapsed(), backend.Description(),
           time.Summary());
 
-  if (pass == Pass::kTraining) {
+  if (optimizer) {
     model.parameters = network.ToModel().parameters;
     if (settings.rule != UpdateRule::kSgd) {
-      model.accumulators = optimizer.State().squares;
+      model.accumulators = optimizer->State().squares;
       for (LayerSpec& layer : model.layers) layer.has_accumulators = layer.is_trainable();
     }
   }

@@ -39,7 +39,7 @@ class TrainingRun {
         state_(setup.StartingState()),
         network_(backend, state_.model),
         objective_(network_),
-        optimizer_(network_, state_.optimizer),
+        optimizer_(network_, UpdateRule::kAdamW, state_.optimizer),
         progress_(state_.step, steps_per_epoch_, options_.epochs) {}
 
   bool Run(const std::function<bool()>& should_stop) {
@@ -105,7 +105,7 @@ class TrainingRun {
     Stopwatch watch;
     const Batch batch = queue.Pop().value();
     time_.waiting += watch.Lap();
-    const BatchResult result = objective_.Run(Pass::kTraining, batch, time_);
+    const BatchResult result = objective_.Run(Pass::kTraining, batch, time_, queue.Peek());
     watch.Lap();
     if (result.stats.utterances > 0) {
       UpdateSettings settings = AdamWSettings(options_.RateAt(state_.step, steps_per_epoch_),
@@ -143,7 +143,7 @@ class TrainingRun {
     EpochStats stats;
     TimeSpent ignored;
     while (const std::optional<Batch> batch = queue.Pop()) {
-      const BatchResult result = objective_.Run(Pass::kInference, *batch, ignored);
+      const BatchResult result = objective_.Run(Pass::kInference, *batch, ignored, queue.Peek());
       NameSkips(result.skips);
       stats += result.stats;
     }

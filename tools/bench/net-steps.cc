@@ -84,16 +84,19 @@ void Run(const Workload& work, Backend& backend) {
     std::vector<ConstMatrixView> feats;
     feats.reserve(examples.size());
     for (const Example& example : examples) feats.push_back(example.feats);
-    Report(work, frames, [&] { HEARKEN_CHECK(AllFinite(scorer.Score(feats).front().values())); });
+    Report(work, frames,
+           [&] { HEARKEN_CHECK(AllFinite(scorer.Score(feats, part.keys).front().values())); });
   } else if (work.task == "train") {
     Network network(backend, MakeModel(work));
     CtcObjective objective(network);
-    Optimizer optimizer(network, {});
+    Optimizer optimizer(network, UpdateRule::kSgd, {});
     TimeSpent time;
     Report(work, frames, [&] {
-      HEARKEN_CHECK(objective.Run(Pass::kTraining, batch, time).stats.utterances == work.batch);
+      HEARKEN_CHECK(objective.Run(Pass::kTraining, batch, time, &batch).stats.utterances ==
+                    work.batch);
       const Stopwatch watch;
       optimizer.Update(SgdSettings(1e-4F / frames, 0.9F));
+      backend.Synchronize();
       time.update += watch.Elapsed();
     });
     LogVerbose(1, "{}", time.Summary());

@@ -20,7 +20,8 @@ Model SmallModel() {
 }
 
 Matrix ScoreOne(Backend& backend, const Model& model, ConstMatrixView feats) {
-  return Scorer(backend, model, true, {}).Score({&feats, 1}).front();
+  const std::string key = "u";
+  return Scorer(backend, model, true, {}).Score({&feats, 1}, {&key, 1}).front();
 }
 
 using Scoring = BackendTest;

@@ -121,6 +121,103 @@ TEST_P(Objective, AnOverflowingGradientIsNamedAndLeavesNoTrace) {
       MatricesNear(outcome.gradient, RunBatch(backend(), model, Examples()).gradient, 2e-6));
 }
 
+std::vector<Example> ManyExamples() {
+  std::vector<Example> examples;
+  examples.reserve(8);
+  for (int i = 0; i < 8; ++i) {
+    examples.push_back({fmt::format("u{}", i), RandomMatrix(20 + i, 3, i), {1, 2}, 100U + i});
+  }
+  return examples;
+}
+
+// One network that is run again and again while its memory changes.
+class MemoryTrial {
+ public:
+  explicit MemoryTrial(Backend& backend) : network_(backend, MixedModel()) {
+    batch_.AddParts(ManyExamples(), 1000);
+  }
+
+  Matrix Run() {
+    TimeSpent time;
+    network_.backend().Fill(network_.gradient(), 0);
+    EXPECT_EQ(objective_.Run(Pass::kTraining, batch_, time, &batch_).stats.utterances, 8);
+    return Download(network_.backend(), network_.gradient());
+  }
+
+  // With the parameters and their gradient.
+  size_t Bytes(const std::vector<int>& lengths) const {
+    const BatchLayout layout(lengths);
+    Ragged<int32_t> labels;
+    for (int i = 0; i < layout.size(); ++i) labels.Append(std::vector{1, 2});
+    return 2 * sizeof(float) * network_.parameters().cols() +
+           network_.BatchBytes(Pass::kTraining, layout) +
+           network_.backend().CtcScratchBytes(layout, labels);
+  }
+
+  void RunOneUtterance() {
+    Batch batch;
+    batch.AddParts(std::span<const Example>(ManyExamples()).first(1), 1000);
+    TimeSpent time;
+    objective_.Run(Pass::kTraining, batch, time);
+  }
+
+ private:
+  Network network_;
+  CtcObjective objective_{network_};
+  Batch batch_;
+};
+
+int CountSplitMessages(const std::function<void()>& action) {
+  testing::internal::CaptureStderr();
+  action();
+  const std::string log = testing::internal::GetCapturedStderr();
+  int count = 0;
+  for (size_t at = 0; (at = log.find("splitting", at)) != std::string::npos; ++at) ++count;
+  return count;
+}
+
+TEST_P(Objective, TheWorkedOutNeedIsEnough) {
+  const Matrix expected = RunBatch(backend(), MixedModel(), ManyExamples()).gradient;
+  MemoryTrial trial(backend());
+  backend().LimitMemory(trial.Bytes({27, 26, 25, 24, 23, 22, 21, 20}));
+  // The second run takes the frames that the first uploaded ahead.
+  EXPECT_EQ(CountSplitMessages([&] {
+              EXPECT_EQ(trial.Run(), expected);
+              EXPECT_EQ(trial.Run(), expected);
+            }),
+            0);
+}
+
+TEST_P(Objective, ABatchOverTheCapIsSplitAndSaysSoOnce) {
+  const Matrix expected = RunBatch(backend(), MixedModel(), ManyExamples()).gradient;
+  MemoryTrial trial(backend());
+  backend().LimitMemory(trial.Bytes({27, 26}));
+  EXPECT_EQ(CountSplitMessages([&] {
+              EXPECT_TRUE(MatricesNear(trial.Run(), expected, 1e-5));
+              EXPECT_TRUE(MatricesNear(trial.Run(), expected, 1e-5));
+            }),
+            1);
+}
+
+TEST_P(Objective, RecoversWhenMemoryVanishesMidRun) {
+  const Matrix expected = RunBatch(backend(), MixedModel(), ManyExamples()).gradient;
+  MemoryTrial trial(backend());
+  backend().LimitMemory(trial.Bytes({27, 26, 25, 24, 23, 22, 21, 20}));
+  trial.RunOneUtterance();
+  // Something else takes all but the memory of one utterance.
+  DeviceBuffer other(backend());
+  other.Resize(1,
+               (trial.Bytes({27, 26, 25, 24, 23, 22, 21, 20}) - trial.Bytes({27})) / sizeof(float));
+  EXPECT_TRUE(MatricesNear(trial.Run(), expected, 1e-5));
+}
+
+TEST_P(Objective, NamesAnUtteranceThatCannotFit) {
+  MemoryTrial trial(backend());
+  backend().LimitMemory(trial.Bytes({26}));
+  EXPECT_TRUE(FailsWith([&] { trial.Run(); },
+                        {"utterance u7", "27 frames", "needs", "is free", "--max-memory"}));
+}
+
 TEST_P(Objective, NeedsAClosingSoftmax) {
   Model model = MixedModel();
   model.layers.pop_back();
