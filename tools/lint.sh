@@ -17,6 +17,7 @@ for_files() {
   local -a patterns
   read -ra patterns <<<"$1"
   git ls-files -z --cached --others --exclude-standard -- "${patterns[@]}" |
+    while IFS= read -r -d '' file; do [[ -L $file || ! -e $file ]] || printf '%s\0' "$file"; done |
     xargs -0 --no-run-if-empty "${@:2}"
 }
 

@@ -106,6 +106,13 @@ void Options::Set(std::string_view setting) {
   entry->was_set = true;
 }
 
+bool Options::NeedsValue(std::string_view name) const {
+  const std::string normal = NormalName(name);
+  return std::any_of(entries_.begin(), entries_.end(), [&](const Entry& entry) {
+    return entry.name == normal && !std::holds_alternative<bool*>(entry.variable);
+  });
+}
+
 UsageError Options::UnknownOption(const std::string& name) const {
   const Entry* nearest = nullptr;
   size_t least = 3;

@@ -27,6 +27,9 @@ class Options {
   // Whether Set or ReadConfig named this option.
   bool WasSet(std::string_view name) const;
 
+  // Whether there is such an option, and it is not a boolean.
+  bool NeedsValue(std::string_view name) const;
+
   // The current values, one "--name=value" line each, as ReadConfig takes them.
   std::string ToConfig() const;
 

@@ -49,6 +49,12 @@ void CommandLine::Describe(std::string_view description, std::string_view exampl
   example_ = example;
 }
 
+void CommandLine::AcceptScriptOptions(
+    std::vector<std::pair<std::string, std::string>> short_names) {
+  script_options_ = true;
+  short_names_ = std::move(short_names);
+}
+
 std::vector<std::string> CommandLine::ParseList(std::span<const std::string_view> names) {
   Add("config", &config_, "File of options, one on each line; the command line overrides it.");
   Add("verbose", &verbose_, "Higher levels print more.");
@@ -57,7 +63,16 @@ std::vector<std::string> CommandLine::ParseList(std::span<const std::string_view
   std::vector<std::string> settings;
   std::vector<std::string> arguments;
   bool options_ended = false;
-  for (const std::string& word : words_) {
+  for (size_t i = 0; i < words_.size(); ++i) {
+    std::string word = words_[i];
+    if (script_options_ && !options_ended) {
+      for (const auto& [short_name, name] : short_names_) {
+        if (word == short_name) word = name;
+      }
+      if (word.starts_with("--") && NeedsValue(word.substr(2)) && i + 1 < words_.size()) {
+        word += '=' + words_[++i];
+      }
+    }
     if (!options_ended && (word == "--help" || word == "--help=true" || word == "-h")) {
       fmt::print("{}\n\nUsage:   {}\nExample: {}\n\nOptions, with their defaults:\n{}",
                  description_, Usage(names), example_, Help());

@@ -3,6 +3,7 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "base/error.h"
@@ -18,6 +19,10 @@ class CommandLine : public Options {
 
   // The first line of `description` stands alone as a summary. `example` is a whole command.
   void Describe(std::string_view description, std::string_view example);
+
+  // For a tool that stands in for one of Eesen's scripts: "--name value" works too, and each pair
+  // of `short_names`, such as {"-f", "--field"}, spells an option another way.
+  void AcceptScriptOptions(std::vector<std::pair<std::string, std::string>> short_names = {});
 
   // Applies the options and returns one argument for each name. A name in square brackets is
   // optional, and its argument empty when left out. Handles --help, --config, --verbose and
@@ -36,6 +41,8 @@ class CommandLine : public Options {
 
  private:
   std::vector<std::string> words_;
+  bool script_options_ = false;
+  std::vector<std::pair<std::string, std::string>> short_names_;
   std::string description_;
   std::string example_;
   std::string config_;

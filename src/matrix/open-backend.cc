@@ -74,18 +74,19 @@ std::unique_ptr<Backend> OpenBackend(const BackendOptions& options) {
     throw UsageError("--num-threads must be from 0 to {}, not {}", kMostThreads,
                      options.num_threads);
   }
+  const std::optional<size_t> cap =
+      options.max_memory.empty() ? SIZE_MAX : ParseBytes(options.max_memory);
+  if (!cap) {
+    throw UsageError("--max-memory must be a size such as 2G or 500M, not '{}'",
+                     options.max_memory);
+  }
+  std::unique_ptr<Backend> backend;
   if (WantsGpu(options.use_gpu)) {
-    auto backend = options.use_gpu == "yes" ? OpenGpu(options.tf32) : TryGpu(options.tf32);
-    if (backend) return backend;
+    backend = options.use_gpu == "yes" ? OpenGpu(options.tf32) : TryGpu(options.tf32);
   } else if (options.tf32) {
     LogWarning("--tf32 has no effect with --use-gpu=no");
   }
-  const std::optional<size_t> cap =
-      options.max_memory.empty() ? SIZE_MAX : ParseBytes(options.max_memory);
-  if (!cap)
-    throw UsageError("--max-memory must be a size such as 2G or 500M, not '{}'",
-                     options.max_memory);
-  auto backend = std::make_unique<CpuBackend>(options.num_threads);
+  if (!backend) backend = std::make_unique<CpuBackend>(options.num_threads);
   backend->LimitMemory(*cap);
   return backend;
 }

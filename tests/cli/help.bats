@@ -17,7 +17,7 @@ load ../support/common
   ln -s "$ROOT"/{steps,utils,egs} .
   ln -s "$ROOT/steps/make_fbank.sh" linked.sh
   for script in steps/*.sh utils/* linked.sh egs/*/{run.sh,local/*.sh}; do
-    [[ -x $script ]] || continue
+    [[ -f $script && -x $script ]] || continue
     echo "$script"
     run -0 "./$script" --help
     [[ $output == *'Example: '* ]]

@@ -17,6 +17,7 @@ std::optional<int> FindOovId(const SymbolTable& table, const std::string& oov) {
 void Run(CommandLine& cli) {
   cli.Describe("Replace symbols in lines of text with their ids, writing to standard output.",
                "sym2int --field=2- --map-oov='<UNK>' lang/words.txt data/train/text");
+  cli.AcceptScriptOptions({{"-f", "--field"}});
   FieldMapOptions options;
   options.Register(cli);
   std::string oov;
