@@ -7,8 +7,8 @@ int main(int argc, char** argv) {
   return hearken::RunTool(argc, argv, [](hearken::CommandLine& cli) {
     cli.Describe("Replace ids in lines of text with their symbols, writing to standard output.",
                  "int2sym --field=2- graph/words.txt decode/words.tra");
-    hearken::cli.AcceptScriptOptions({{"-f", "--field"}});
-    FieldMapOptions options;
+    cli.AcceptScriptOptions({{"-f", "--field"}});
+    hearken::FieldMapOptions options;
     options.Register(cli);
     const auto [table_name, in] = cli.Parse("symbol-table", "[text]");
 
