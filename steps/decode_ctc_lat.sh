@@ -24,7 +24,11 @@ min_active=200     # Fewest states to keep on a frame.
 max_mem=50000000   # Bytes that determinizing a lattice may take.
 skip_scoring=false # Stop at the lattices.
 scoring_opts=''    # Options of the scoring script.
+use_gpu=''         # yes, no, or optional to fall back on the CPU.
+tf32=''            # true lets a GPU multiply with 10-bit fractions.
+max_memory=''      # Cap on each job's network memory, such as 2G.
 parse_args 3 "$@"
+check_device "$cmd"
 graph=${args[0]} data=${args[1]} dir=${args[2]}
 model_dir=$(dirname "$(realpath --canonicalize-missing --no-symlinks -- "$dir")")
 label_counts=${label_counts:-$model_dir/label.counts}
@@ -42,12 +46,13 @@ input=(net-prepare-input "$model_dir" "$data/split$nj/$JOB" ark:-)
 
 rm -rf -- "$dir"/{num_jobs,lat.*.gz,log/decode.*.log,wer_*,best_wer,weights,hyp.txt,scoring}
 run_jobs "$cmd" "$nj" "$dir/log/decode.$JOB.log" "${input[@]}" '|' \
-  net-output-extract --num-threads="$num_threads" --apply-log=true \
+  net-output-extract --num-threads="$num_threads" "${device_flags[@]}" --apply-log=true \
   --class-frame-counts="$label_counts" --prior-scale="$prior_scale" --blank-scale="$blank_scale" \
   "$model_dir/$mdl" ark:- ark:- '|' \
   latgen-faster --acoustic-scale="$acwt" --beam="$beam" --lattice-beam="$lattice_beam" \
   --max-active="$max_active" --min-active="$min_active" --max-mem="$max_mem" \
   --allow-partial=true "$graph/TLG.fst" ark:- "ark:$dir/lat.$JOB.gz"
+awk '/^net-output-extract: using /' <"$dir/log/decode.1.log" >&2
 # Written last: it marks the lattices as complete.
 publish "$dir/num_jobs" echo "$nj"
 

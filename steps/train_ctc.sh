@@ -16,7 +16,11 @@ epochs=''       # Passes over the training data.
 num_threads=''  # Threads.
 space_char=''   # A unit to put between words, for character models.
 oov_word=''     # The word whose units stand for a word that the lexicon lacks.
+use_gpu=''      # yes, no, or optional to fall back on the CPU.
+tf32=''         # true lets a GPU multiply with 10-bit fractions.
+max_memory=''   # Cap on the network's memory, such as 2G.
 parse_args 4 "$@"
+check_device run.pl
 lang=${args[0]} train=${args[1]} valid=${args[2]} dir=${args[3]}
 require_made_by utils/ctc_compile_dict_token.sh "$lang/units.txt"
 require_files "$train/text" "$valid/text" ${train_config:+"$train_config"}
@@ -35,5 +39,5 @@ rm -- "$dir/labels_train.txt" "$dir/labels_valid.txt"
 # Not a job, so that a terminal shows its progress bar.
 net-train ${train_config:+"--config=$train_config"} ${seed:+"--seed=$seed"} \
   ${speeds:+"--speeds=$speeds"} ${epochs:+"--epochs=$epochs"} \
-  ${num_threads:+"--num-threads=$num_threads"} --log-file="$dir/log/train.log" \
-  "$train" "$valid" "$lang/units.txt" "ark:$dir/labels.txt" "$dir"
+  ${num_threads:+"--num-threads=$num_threads"} "${device_flags[@]}" \
+  --log-file="$dir/log/train.log" "$train" "$valid" "$lang/units.txt" "ark:$dir/labels.txt" "$dir"

@@ -113,6 +113,27 @@ require_made_by() {
   done
 }
 
+# check_device RUNNER: stops unless the script's options use_gpu, tf32 and max_memory will work.
+# Puts those that are not empty in the arrays device_flags, for a network tool, and device_options,
+# for a script. If RUNNER sends jobs to other machines, it is for them to look for a GPU.
+# shellcheck disable=SC2154 # The script defines the options.
+check_device() {
+  local flag report status=0 override=()
+  device_flags=(${use_gpu:+"--use-gpu=$use_gpu"} ${tf32:+"--tf32=$tf32"}
+    ${max_memory:+"--max-memory=$max_memory"})
+  device_options=()
+  for flag in "${device_flags[@]}"; do device_options+=("${flag%%=*}" "${flag#*=}"); done
+  ((${#device_flags[@]} > 0)) || return 0
+  if [[ $use_gpu == optional || ($use_gpu == yes && ! $1 =~ (^|/)run\.(pl|sh)( |$)) ]]; then
+    override=(--use-gpu=no)
+  fi
+  report=$(net-check-device "${device_flags[@]}" "${override[@]}" 2>&1) || status=$?
+  ((status == 0)) && return
+  report=${report//--use-gpu=/--use-gpu }
+  printf '%s\n' "${report/#net-check-device:/${0##*/}:}" >&2
+  exit "$status"
+}
+
 absolute_path() { realpath --canonicalize-missing -- "$1"; }
 
 # Makes a directory for archives and prints its absolute path, as their indexes will hold it.

@@ -23,8 +23,12 @@ decode_config=$here/conf/decode.conf                     # Settings of decoding 
 lm_order=3                                               # Order of the n-gram.
 nj=$(core_count)                                         # Number of jobs.
 cmd=run.pl                                               # Job runner.
+use_gpu=''                                               # yes, no (the default) or optional.
+tf32=''                                                  # true lets a GPU use TF32.
+max_memory=''                                            # Cap on memory, such as 2G.
 parse_args 0 "$@"
 require_files "$train_config" "$decode_config"
+check_device run.pl
 start_recipe
 data=$work_dir/data model=$work_dir/exp/ctc steps=$HEARKEN_ROOT/steps
 
@@ -57,7 +61,7 @@ fi
 if begin_stage 3 "training" "$seed" "$(fingerprint "$train_config")"; then
   clear_unless_resuming "$model"
   "$steps/train_ctc.sh" --train-config "$train_config" --seed "$seed" --speeds "$speeds" \
-    "$data/lang" "$data/train" "$data/valid" "$model"
+    "${device_options[@]}" "$data/lang" "$data/train" "$data/valid" "$model"
   end_stage "$model/final.nnet"
 fi
 
@@ -73,7 +77,7 @@ fi
 if begin_stage 5 "decoding and scoring" "$(fingerprint "$decode_config")"; then
   for lm in flat ngram; do
     "$steps/evaluate.sh" --nj "$nj" --cmd "$cmd" --decode-config "$decode_config" \
-      "$data/graph_$lm" "$data/valid" "$data/test" "$model/decode_$lm"
+      "${device_options[@]}" "$data/graph_$lm" "$data/valid" "$data/test" "$model/decode_$lm"
   done
   end_stage "$model"/decode_{flat,ngram}_{valid,test}/best_wer
 fi

@@ -23,8 +23,12 @@ lm_order=2                           # Order of the n-gram.
 word_list_weight=0.1                 # Unigram probability that the dictionary's words share.
 nj=$(core_count)                     # Number of jobs.
 cmd=run.pl                           # Job runner.
+use_gpu=''                           # yes, no (the default) or optional.
+tf32=''                              # true lets a GPU use TF32.
+max_memory=''                        # Cap on memory, such as 2G.
 parse_args 0 "$@"
 require_files "$train_config" "$decode_config"
+check_device run.pl
 start_recipe
 data=$work_dir/data model=$work_dir/exp/ctc steps=$HEARKEN_ROOT/steps
 
@@ -65,7 +69,8 @@ fi
 if begin_stage 3 "training" "$seed" "$(fingerprint "$train_config")"; then
   clear_unless_resuming "$model"
   "$steps/train_ctc.sh" --train-config "$train_config" --seed "$seed" --speeds "$speeds" \
-    --space-char '<SPACE>' "$data/lang_train" "$data/train" "$data/valid" "$model"
+    "${device_options[@]}" --space-char '<SPACE>' "$data/lang_train" \
+    "$data/train" "$data/valid" "$model"
   end_stage "$model/final.nnet"
 fi
 
@@ -82,7 +87,7 @@ fi
 
 if begin_stage 5 "decoding and scoring" "$(fingerprint "$decode_config")"; then
   "$steps/evaluate.sh" --nj "$nj" --cmd "$cmd" --decode-config "$decode_config" \
-    "$data/graph" "$data/valid" "$data/test" "$model/decode"
+    "${device_options[@]}" "$data/graph" "$data/valid" "$data/test" "$model/decode"
   end_stage "$model"/decode_{valid,test}/best_wer
 fi
 
