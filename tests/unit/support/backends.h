@@ -9,7 +9,8 @@
 
 namespace hearken {
 
-// One name for each SIMD target of this CPU, and one for the best on several threads.
+// One name for each SIMD target of this CPU, and one for the best on several threads. With
+// HEARKEN_TEST_GPU=1 the only name is "gpu", whose tests fail with the diagnosis if none is usable.
 std::vector<std::string> TestBackendNames();
 std::unique_ptr<Backend> OpenTestBackend(const std::string& name);
 
