@@ -7,7 +7,7 @@
 
 #include "base/error.h"
 #include "base/strings.h"
-#include "decoder/fst-header.h"
+#include "graph/fst-header.h"
 
 namespace hearken {
 namespace {
@@ -60,17 +60,11 @@ void FstGraph::Load() {
   }
   Cursor cursor(image_.bytes());
   const FstHeader header = ReadFstHeader([&](void* data, size_t size) { cursor.Read(data, size); });
-  if (header.arc_type != "standard") {
-    throw Error("the graph has {} arcs, not standard ones; convert it with fstmap",
-                Printable(header.arc_type));
-  }
+  RequireStandardGraph(header);
   if (header.fst_type == "const") {
     LoadConst(cursor, header.aligned, header.state_count, header.arc_count);
-  } else if (header.fst_type == "vector") {
-    LoadVector(cursor, header.state_count);
   } else {
-    throw Error("the graph is of type {}; convert it with fstconvert --fst_type=const",
-                Printable(header.fst_type));
+    LoadVector(cursor, header.state_count);
   }
   if (states_.empty() || header.start == -1) throw Empty();
   if (states_.size() > std::numeric_limits<State>::max()) throw Damaged("it has too many states");

@@ -2,8 +2,8 @@
 #include <cmath>
 
 #include "base/strings.h"
-#include "decoder/fst-header.h"
 #include "decoder/lattice-io.h"
+#include "graph/fst-header.h"
 
 namespace hearken {
 namespace {

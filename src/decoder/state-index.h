@@ -2,7 +2,6 @@
 #include <algorithm>
 #include <bit>
 #include <cstdint>
-#include <span>
 #include <vector>
 
 #include "base/random.h"
@@ -15,7 +14,6 @@ template <typename State>
 class StateIndex {
  public:
   int32_t size() const { return static_cast<int32_t>(states_.size()); }
-  std::span<const State> states() const { return states_; }
   State operator[](int32_t number) const { return states_[number]; }
 
   void Clear(size_t expected_size) {

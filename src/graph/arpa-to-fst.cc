@@ -4,7 +4,7 @@
 
 #include "base/error.h"
 #include "base/log.h"
-#include "graph/fst-file.h"
+#include "graph/fst-writer.h"
 #include "graph/grammar-fst.h"
 
 namespace hearken {

@@ -6,7 +6,8 @@
 #include "base/error.h"
 #include "base/log.h"
 #include "base/strings.h"
-#include "graph/fst-file.h"
+#include "graph/compose.h"
+#include "graph/fst-writer.h"
 #include "graph/lexicon-grammar.h"
 #include "graph/token-fst.h"
 #include "io/files.h"
@@ -18,7 +19,7 @@ namespace {
 GrammarLabels ChooseLabels(const Lang& lang, const NgramModel& model) {
   GrammarLabels labels{std::vector(model.words().size(), GrammarLabels::kDropped),
                        lang.backoff_word};
-  for (const int32_t label : lang.lexicon.entries.words) {
+  for (const int32_t label : lang.lexicon_words) {
     if (const auto word = model.words().Find(lang.words.Symbol(label))) labels.words[*word] = label;
   }
   labels.words[NgramModel::kStartWord] = 0;
@@ -26,16 +27,17 @@ GrammarLabels ChooseLabels(const Lang& lang, const NgramModel& model) {
   return labels;
 }
 
-SymbolTable OutputWords(const Transducer& fst, const SymbolTable& words) {
-  SymbolTable found;
-  for (int32_t state = 0; state < fst.num_states(); ++state) {
-    for (const Transducer::Arc& arc : fst.arcs(state)) {
-      if (arc.output != 0 && found.FindSymbol(arc.output) == nullptr) {
-        found.Add(words.Symbol(arc.output), arc.output);
-      }
-    }
+// The space is listed as a word only so that scripts can look its unit up.
+std::vector<int32_t> WordsOtherThanSpace(const Lang& lang) {
+  std::vector<int32_t> words = lang.lexicon_words;
+  if (!lang.lexicon) return words;
+  const Pronunciations& entries = lang.lexicon->entries;
+  for (int entry = 0; entry < entries.size(); ++entry) {
+    const std::span<const int32_t> units = entries.units[entry];
+    if (units.size() == 1 && units[0] == lang.lexicon->space_token)
+      std::erase(words, entries.words[entry]);
   }
-  return found;
+  return words;
 }
 
 // "3 of 200 (1.50%): a, b, c".
@@ -59,14 +61,26 @@ DecodingGraph MakeDecodingGraph(const Lang& lang, const NgramModel& model) {
   graph.words_without_pronunciation.assign(dropped.begin(), dropped.end());
   graph.grammar = MakeGrammarFst(model, labels);
   graph.grammar.SortArcs(&Transducer::Arc::input);
-  graph.vocabulary = OutputWords(graph.grammar, lang.words);
-  if (graph.vocabulary.size() == 0) {
+  std::vector<int32_t> words = graph.grammar.Labels(&Transducer::Arc::output);
+  if (words.empty()) {
     throw Error(
         "the graph is empty: the language model allows no sentence of the lexicon's "
         "words; check that they and {} have probabilities",
         kSentenceEnd);
   }
-  graph.tlg = ApplyCtcRules(ComposeLexiconAndGrammar(lang.lexicon, graph.grammar));
+  if (lang.transducers) {
+    graph.tlg =
+        ComposeDecodingGraph(lang.transducers->tokens, lang.transducers->lexicon, graph.grammar);
+    words = graph.tlg.Labels(&Transducer::Arc::output);
+    if (words.empty()) {
+      throw Error(
+          "the graph is empty: T.fst and L.fst accept none of the model's sentences; check their "
+          "start and final states");
+    }
+  } else {
+    graph.tlg = ApplyCtcRules(ComposeLexiconAndGrammar(lang.lexicon.value(), graph.grammar));
+  }
+  for (const int32_t word : words) graph.vocabulary.Add(lang.words.Symbol(word), word);
   return graph;
 }
 
@@ -77,17 +91,7 @@ void ReportVocabulary(const Lang& lang, const NgramModel& model, const DecodingG
              "language model words missing from the lexicon: " +
                  Share(dropped.size(), model.words().size() - 2, dropped));
 
-  const Pronunciations& entries = lang.lexicon.entries;
-  std::vector<int32_t> labels;
-  for (int entry = 0; entry < entries.size(); ++entry) {
-    // The space is listed as a word only so that scripts can look its unit up.
-    const std::span<const int32_t> units = entries.units[entry];
-    if (units.size() > 1 || units[0] != lang.lexicon.space_token) {
-      labels.push_back(entries.words[entry]);
-    }
-  }
-  std::ranges::sort(labels);
-  labels.erase(std::unique(labels.begin(), labels.end()), labels.end());
+  const std::vector<int32_t> labels = WordsOtherThanSpace(lang);
   std::vector<std::string_view> unused;
   for (const int32_t label : labels) {
     if (!graph.vocabulary.FindSymbol(label)) unused.emplace_back(lang.words.Symbol(label));

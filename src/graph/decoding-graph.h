@@ -3,7 +3,7 @@
 #include <vector>
 
 #include "graph/grammar-fst.h"
-#include "graph/lang-directory.h"
+#include "graph/lang.h"
 #include "graph/transducer.h"
 #include "text/ngram-model.h"
 

@@ -4,7 +4,6 @@
 #include <array>
 #include <cmath>
 
-#include "base/error.h"
 #include "graph/token-fst.h"
 
 namespace hearken {
@@ -12,6 +11,9 @@ namespace {
 
 using Arc = Transducer::Arc;
 
+struct OtherForm : std::exception {};
+
+// Throws OtherForm unless the lexicon that it returns has all the paths of the FST and no others.
 class LexiconFstParser {
  public:
   LexiconFstParser(const Transducer& fst, int32_t num_units, int32_t backoff_word)
@@ -20,7 +22,7 @@ class LexiconFstParser {
   TokenLexicon Parse() {
     Require(fst_.start() != Transducer::kNoState);
     loop_ = fst_.start();
-    if (fst_.final_cost(loop_) == Transducer::kNever) ParseOptionalSpace();
+    if (!IsFinal(loop_)) ParseOptionalSpace();
     Require(fst_.final_cost(loop_) == 0 &&
             std::ranges::is_sorted(fst_.arcs(loop_), {}, &Arc::output));
     for (const Arc& arc : fst_.arcs(loop_)) {
@@ -31,12 +33,10 @@ class LexiconFstParser {
 
  private:
   static void Require(bool condition) {
-    if (!condition) {
-      throw Error(
-          "not a lexicon in the form that make-lang writes, or not the one that belongs "
-          "with tokens.txt and words.txt; rerun make-lang");
-    }
+    if (!condition) throw OtherForm();
   }
+
+  bool IsFinal(int32_t state) const { return fst_.final_cost(state) != Transducer::kNever; }
 
   bool IsUnit(int32_t token) const { return token > kBlankToken && token < backoff_token_; }
 
@@ -52,34 +52,37 @@ class LexiconFstParser {
     after_space_ = take.next;
     lexicon_.space_token = take.input;
     const std::span<const Arc> back = fst_.arcs(after_space_);
-    Require(back.size() == 1 && back[0].input > backoff_token_ &&
+    Require(!IsFinal(after_space_) && back.size() == 1 && back[0].input > backoff_token_ &&
             back[0] == Arc{back[0].input, 0, 0, loop_});
   }
 
   bool IsBeforeSpace(int32_t state) const {
     const std::span<const Arc> arcs = fst_.arcs(state);
-    return arcs.size() == 1 && arcs[0] == Arc{lexicon_.space_token, 0, 0, after_space_};
+    return !IsFinal(state) && arcs.size() == 1 &&
+           arcs[0] == Arc{lexicon_.space_token, 0, 0, after_space_};
   }
 
   static bool AreTwins(const Arc& a, const Arc& b) {
     return a.input == b.input && a.output == b.output && a.cost == b.cost;
   }
 
-  // The last arc of an entry has a twin that leads to the space, if one may follow.
-  bool HasSpaceTwin(int32_t state, const Arc& last) const {
+  // Where a space may follow, the last arc of an entry is there twice: one twin leads to the loop
+  // state and the other to the space. Given either, looks for the other.
+  bool HasTwin(int32_t state, const Arc& last) const {
     if (lexicon_.space_token == 0) return false;
     // The loop state has arcs for every word, in the order of the words.
     const std::span<const Arc> arcs = fst_.arcs(state);
     const auto by_word = [](const Arc& a, const Arc& b) { return a.output < b.output; };
     const auto [begin, end] = std::equal_range(arcs.begin(), arcs.end(), last, by_word);
     const auto is_twin = [&](const Arc& arc) {
-      return AreTwins(arc, last) && IsBeforeSpace(arc.next);
+      return AreTwins(arc, last) &&
+             (last.next == loop_ ? IsBeforeSpace(arc.next) : arc.next == loop_);
     };
     return std::any_of(begin, end, is_twin);
   }
 
   void ParseEntry(const Arc& first) {
-    if (IsBeforeSpace(first.next)) return;
+    if (IsBeforeSpace(first.next) && HasTwin(loop_, first)) return;
     Require(first.output > 0 && first.output != backoff_word_);
     tokens_.clear();
     float cost = 0;
@@ -94,12 +97,12 @@ class LexiconFstParser {
       const std::span<const Arc> arcs = fst_.arcs(state);
       Require(arcs.size() == 1 || (arcs.size() == 2 && AreTwins(arcs[0], arcs[1])));
       arc = arcs.back().next == loop_ ? &arcs.back() : &arcs.front();
-      Require(arc->output == 0 && fst_.final_cost(state) == Transducer::kNever);
-      Require(arcs.size() == 1 || (arc->next == loop_ && HasSpaceTwin(state, *arc)));
+      Require(arc->output == 0 && !IsFinal(state));
+      Require(arcs.size() == 1 || (arc->next == loop_ && HasTwin(state, *arc)));
     }
     Require(!tokens_.empty() && std::isfinite(cost));
     lexicon_.entries.Add(first.output, cost, tokens_);
-    lexicon_.space_may_follow.push_back(HasSpaceTwin(state, *arc));
+    lexicon_.space_may_follow.push_back(HasTwin(state, *arc));
   }
 
   const Transducer& fst_;
@@ -178,8 +181,13 @@ Transducer MakeLexiconFst(const Lexicon& lexicon, const Disambiguation& disambig
   return fst;
 }
 
-TokenLexicon ParseLexiconFst(const Transducer& fst, int32_t num_units, int32_t backoff_word) {
-  return LexiconFstParser(fst, num_units, backoff_word).Parse();
+std::optional<TokenLexicon> ParseLexiconFst(const Transducer& fst, int32_t num_units,
+                                            int32_t backoff_word) {
+  try {
+    return LexiconFstParser(fst, num_units, backoff_word).Parse();
+  } catch (const OtherForm&) {
+    return std::nullopt;
+  }
 }
 
 }  // namespace hearken

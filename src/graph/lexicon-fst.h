@@ -1,6 +1,7 @@
 #pragma once
 #include <cstdint>
 #include <numbers>
+#include <optional>
 #include <vector>
 
 #include "graph/transducer.h"
@@ -32,8 +33,9 @@ struct TokenLexicon {
   int32_t space_token = 0;             // 0 if there is no optional space.
 };
 
-// Recovers the pronunciations from an L that MakeLexiconFst or Eesen made. Throws Error if it has
+// Recovers the pronunciations from an L that MakeLexiconFst or Eesen made. Gives nothing if it has
 // another form.
-TokenLexicon ParseLexiconFst(const Transducer& fst, int32_t num_units, int32_t backoff_word);
+std::optional<TokenLexicon> ParseLexiconFst(const Transducer& fst, int32_t num_units,
+                                            int32_t backoff_word);
 
 }  // namespace hearken

@@ -1,19 +1,19 @@
 #pragma once
-// The one door to OpenFst, for source files only: OpenFst defines LOG and CHECK globally. What is
-// included here compiles as C++20 with both 1.7.9 and 1.8; VectorFst and the cached FSTs of 1.7.9
-// do not, so reach those through fst::script.
-#include <fst/const-fst.h>
+// The one door to OpenFst, for source files only: OpenFst defines LOG and CHECK globally. VectorFst
+// and the cached FSTs of 1.7.9 do not compile as C++20, so they are reached through fst::script.
 #include <fst/flags.h>
-#include <fst/fst.h>
+#include <fst/script/fst-class.h>
 
 #include <iostream>
 #include <memory>
 #include <sstream>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "base/error.h"
 #include "base/strings.h"
+#include "graph/transducer.h"
 
 namespace hearken {
 
@@ -44,14 +44,22 @@ class OpenFstGuard {
   std::streambuf* previous_;
 };
 
-// Takes ownership of a result that is a raw pointer in 1.7 and may be a unique_ptr in 1.8.
-template <typename T>
-std::unique_ptr<T> Own(T* result) {
-  return std::unique_ptr<T>(result);
-}
-template <typename T>
-std::unique_ptr<T> Own(std::unique_ptr<T> result) {
-  return result;
+// Copies a vector or const FST whose arcs are of type `Arc`, without checking it.
+template <typename Arc>
+Transducer FromOpenFst(const fst::script::FstClass& source) {
+  const fst::Fst<Arc>& typed = *source.GetFst<Arc>();
+  Transducer copy;
+  copy.SetStart(typed.Start());
+  std::vector<Transducer::Arc> arcs;
+  for (int32_t state = 0, count = fst::CountStates(typed); state < count; ++state) {
+    arcs.clear();
+    for (fst::ArcIterator<fst::Fst<Arc>> it(typed, state); !it.Done(); it.Next()) {
+      const Arc& arc = it.Value();
+      arcs.push_back({arc.ilabel, arc.olabel, arc.weight.Value(), arc.nextstate});
+    }
+    copy.AddState(arcs, typed.Final(state).Value());
+  }
+  return copy;
 }
 
 }  // namespace hearken

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <numeric>
+#include <unordered_set>
 #include <utility>
 
 #include "base/error.h"
@@ -80,6 +81,16 @@ void Transducer::SortArcs(int32_t Arc::*label) {
     const std::span<Arc> arcs(arcs_.data() + state.first_arc, state.num_arcs);
     if (!std::ranges::is_sorted(arcs, {}, label)) std::ranges::stable_sort(arcs, {}, label);
   }
+}
+
+std::vector<int32_t> Transducer::Labels(int32_t Arc::*label) const {
+  std::unordered_set<int32_t> found;
+  for (const Arc& arc : arcs_) {
+    if (arc.*label != 0) found.insert(arc.*label);
+  }
+  std::vector<int32_t> labels(found.begin(), found.end());
+  std::ranges::sort(labels);
+  return labels;
 }
 
 bool Transducer::operator==(const Transducer& other) const {

@@ -39,6 +39,9 @@ class Transducer {
   // Orders each state's arcs by one label, &Arc::input or &Arc::output.
   void SortArcs(int32_t Arc::*label);
 
+  // The labels other than epsilon on one side, once each and in order.
+  std::vector<int32_t> Labels(int32_t Arc::*label) const;
+
   int32_t start() const { return start_; }
   int32_t num_states() const { return static_cast<int32_t>(states_.size()); }
   size_t num_arcs() const { return arcs_.size(); }

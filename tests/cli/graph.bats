@@ -10,6 +10,12 @@ decode() {
   best_path graph/TLG.fst lang/tokens.txt graph/words.txt "${frames[@]}"
 }
 
+# Passes the text form of lang/L.fst through a command.
+edit_lexicon_fst() {
+  fstprint lang/L.fst | "$@" | fstcompile >edited.fst
+  mv edited.fst lang/L.fst
+}
+
 # The costs of the five reference sentences under an ARPA case. Warnings go to the file log.
 arpa_case_costs() {
   local cases=$REFERENCE/cases/arpa sentence
@@ -134,8 +140,11 @@ arpa_case_costs() {
   assert_equivalent graph/TLG.fst theirs.fst
 
   run -0 --separate-stderr make-tlg "$golden/lang_char" "$golden/dict/lm.arpa" from-eesen
-  [[ $stderr == *"warning: "*T.fst*"exact CTC"* ]]
-  cmp graph/TLG.fst from-eesen/TLG.fst
+  [[ $stderr == *T.fst*"composed by OpenFst"* ]]
+  assert_equivalent from-eesen/TLG.fst "$golden/lang_char/TLG.fst"
+  make-lang --dict-type=char --token-fst=eesen "$golden/dict" lang
+  make-tlg lang "$golden/dict/lm.arpa" graph
+  assert_equivalent graph/TLG.fst "$golden/lang_char/TLG.fst"
 }
 
 @test "the hard lexicons give the right words and costs" {
@@ -213,6 +222,50 @@ arpa_case_costs() {
   run ! assert_equivalent graph/TLG.fst composed.fst
 }
 
+@test "--token-fst=eesen needs no blank between repeated units" {
+  make_toy_task
+  make-lang --token-fst=eesen dict lang
+  make-tlg lang lm.arpa graph
+  [[ $(decode "B E E") == *" bee" ]]
+  [[ $(decode "_ _ _") == none ]]
+  run -2 --separate-stderr make-lang --token-fst=loose dict other
+  assert_one_error --token-fst "exact or eesen"
+  [[ ! -e other ]]
+}
+
+@test "make-tlg gives an equivalent graph from an L of another form" {
+  make_toy_task
+  for type in phn char; do
+    make-lang --dict-type=$type dict lang
+    fstconvert --fst_type=const --fst_align lang/T.fst const.fst
+    mv const.fst lang/T.fst
+    run -0 --separate-stderr make-tlg lang lm.arpa direct
+    [[ $stderr != *OpenFst* ]]
+    # A new start state, with an epsilon arc to the old one.
+    edit_lexicon_fst sed '1i 999 0 0 0'
+    run -0 --separate-stderr make-tlg lang lm.arpa graph
+    [[ $stderr == *lang/L.fst*"composed by OpenFst"*"7 words"* ]]
+    assert_equivalent graph/TLG.fst direct/TLG.fst
+  done
+}
+
+# shellcheck disable=SC2016 # The dollars are awk's.
+@test "make-tlg names what is wrong with an L or T of another form" {
+  make_toy_task # Tokens: units 2 to 5, and #0 6. Words: #0 8.
+  check() {     # awk program for L, words of the error
+    make-lang --token-fst=eesen dict lang
+    edit_lexicon_fst awk "$1"
+    run -1 --separate-stderr make-tlg lang lm.arpa graph
+    stderr=$(grep -v 'composed by OpenFst' <<<"$stderr")
+    [[ $stderr == *"error: "*"$2"* && $stderr != *$'\n'* && ! -e graph ]]
+  }
+  check '$3 > 6 { $3 = 0 } 1' "cannot be determinized"
+  check '$4 != 8' "could not back off"
+  check '$3 == 2 { $3 = 77 } 1' "token 77"
+  check '$4 == 2 { $4 = 77 } 1' "word 77"
+  check 'NF > 2' "empty"
+}
+
 @test "make-tlg reports missing words and the size" {
   make_toy_task
   make-lang --dict-type=char dict lang
@@ -250,4 +303,17 @@ arpa_case_costs() {
   truncate -s -5 lang/L.fst
   run -1 --separate-stderr make-tlg lang lm.arpa graph
   assert_one_error lang/L.fst "cut short"
+
+  damage() { # type, offset: puts a huge number there
+    make-lang dict lang
+    fstconvert --fst_type="$1" lang/L.fst other.fst
+    printf '\177\177\177\177' | dd of=other.fst bs=1 seek="$2" conv=notrunc status=none
+    mv other.fst lang/L.fst
+    run -1 --separate-stderr make-tlg lang lm.arpa graph
+    assert_one_error lang/L.fst damaged
+  }
+  damage vector 4  # The length of the type's name.
+  damage vector 50 # The number of states.
+  damage vector 74 # The first state's number of arcs.
+  damage const 69  # Where its arcs are.
 }

@@ -4,8 +4,8 @@
 #include "decoder/beam-search.h"
 #include "decoder/determinize.h"
 #include "decoder/fst-graph.h"
-#include "decoder/fst-header.h"
 #include "decoder/hypotheses.h"
+#include "graph/fst-header.h"
 #include "support/test-support.h"
 
 namespace hearken {

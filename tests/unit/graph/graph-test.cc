@@ -1,10 +1,14 @@
 #include <algorithm>
 #include <cmath>
 #include <functional>
+#include <map>
 
 #include "base/random.h"
+#include "graph/compose.h"
 #include "graph/decoding-graph.h"
-#include "graph/fst-file.h"
+#include "graph/fst-reader.h"
+#include "graph/fst-writer.h"
+#include "graph/lang-directory.h"
 #include "graph/lexicon-grammar.h"
 #include "support/test-support.h"
 #include "text/arpa.h"
@@ -39,15 +43,26 @@ std::vector<Path> Paths(const Transducer& fst, const Labels& input, int32_t sile
 }
 
 // The same paths, each as many times.
-testing::AssertionResult SamePaths(std::vector<Path> actual, std::vector<Path> expected) {
+testing::AssertionResult SamePaths(std::vector<Path> actual, std::vector<Path> expected,
+                                   double tolerance = 1e-4) {
   std::sort(actual.begin(), actual.end());
   std::sort(expected.begin(), expected.end());
-  const auto near = [](const Path& a, const Path& b) {
-    return a.first == b.first && std::abs(a.second - b.second) < 1e-4;
+  const auto near = [&](const Path& a, const Path& b) {
+    return a.first == b.first && std::abs(a.second - b.second) < tolerance;
   };
   if (std::ranges::equal(actual, expected, near)) return testing::AssertionSuccess();
   return testing::AssertionFailure()
          << testing::PrintToString(actual) << " is not " << testing::PrintToString(expected);
+}
+
+// The cheapest path for each output.
+std::vector<Path> BestPaths(const Transducer& fst, const Labels& input) {
+  std::map<Labels, double> best;
+  for (const auto& [output, cost] : Paths(fst, input)) {
+    double& least = best.try_emplace(output, cost).first->second;
+    least = std::min(least, cost);
+  }
+  return {best.begin(), best.end()};
 }
 
 // Every string of up to `length` labels from `first` to `last`.
@@ -117,6 +132,8 @@ struct RandomTask {
     lexicon = ReadDictionaryDirectory(dir.path(), options.OptionalSpace());
     WriteLangDirectory(lexicon, options, dir.Path("lang"));
     lang = ReadLangDirectory(dir.Path("lang"));
+    token_fst = ReadFst(Input::FromPath(dir.Path("lang/T.fst")));
+    lexicon_fst = ReadFst(Input::FromPath(dir.Path("lang/L.fst")));
 
     // The text lacks w0, and the lexicon w5.
     std::string text = "w1\n";
@@ -130,6 +147,8 @@ struct RandomTask {
   Lexicon lexicon;
   int32_t space_unit = 0;
   Lang lang;
+  Transducer token_fst;
+  Transducer lexicon_fst;
   DecodingGraph graph;
 };
 
@@ -149,14 +168,14 @@ TEST(TokenFst, EesenRulesNeedNoBlankBetweenRepeats) {
 TEST(TokenFst, EesenRulesGiveEesensFile) {
   REQUIRE_REFERENCE_DATA();
   EXPECT_TRUE(MakeTokenFst(12, 4, TokenRules::kEesen) ==
-              ReadVectorFst(Input::FromPath(ReferencePath("eesen/golden/lang_char/T.fst"))));
+              ReadFst(Input::FromPath(ReferencePath("eesen/golden/lang_char/T.fst"))));
 }
 
 TEST(DecodingGraph, LexiconAndGrammarHoldEachSplitAndGrammarPathOnce) {
   size_t num_paths = 0;
   for (int seed = 0; seed < 24; ++seed) {
     const RandomTask task(seed);
-    const Transducer lg = ComposeLexiconAndGrammar(task.lang.lexicon, task.graph.grammar);
+    const Transducer lg = ComposeLexiconAndGrammar(task.lang.lexicon.value(), task.graph.grammar);
     for (const Labels& tokens : AllStrings(UnitToken(1), UnitToken(3), 4)) {
       std::vector<Path> expected;
       for (const auto& [words, cost] : Splits(task.lexicon, task.space_unit, tokens)) {
@@ -176,7 +195,7 @@ TEST(DecodingGraph, CtcRulesGiveEachPathOfComposingWithTOnce) {
   size_t num_paths = 0;
   for (int seed = 0; seed < 12; ++seed) {
     const RandomTask task(seed);
-    const Transducer lg = ComposeLexiconAndGrammar(task.lang.lexicon, task.graph.grammar);
+    const Transducer lg = ComposeLexiconAndGrammar(task.lang.lexicon.value(), task.graph.grammar);
     for (const Labels& frames : AllStrings(kBlankToken, UnitToken(3), 5)) {
       const std::vector<Path> expected = Paths(lg, Paths(tokens, frames).at(0).first);
       ASSERT_TRUE(SamePaths(Paths(task.graph.tlg, frames), expected)) << "seed " << seed;
@@ -184,6 +203,22 @@ TEST(DecodingGraph, CtcRulesGiveEachPathOfComposingWithTOnce) {
     }
   }
   EXPECT_GT(num_paths, 5000);
+}
+
+TEST(DecodingGraph, OpenFstComposesWhatIsBuiltDirectly) {
+  size_t num_paths = 0;
+  for (int seed = 0; seed < 12; ++seed) {
+    const RandomTask task(seed);
+    ASSERT_FALSE(task.lang.transducers) << "seed " << seed;
+    const Transducer composed =
+        ComposeDecodingGraph(task.token_fst, task.lexicon_fst, task.graph.grammar);
+    for (const Labels& frames : AllStrings(kBlankToken, UnitToken(3), 3)) {
+      const std::vector<Path> expected = BestPaths(task.graph.tlg, frames);
+      ASSERT_TRUE(SamePaths(BestPaths(composed, frames), expected, 1e-3)) << "seed " << seed;
+      num_paths += expected.size();
+    }
+  }
+  EXPECT_GT(num_paths, 500);
 }
 
 TEST(GrammarFst, PathsCostWhatTheModelSays) {
@@ -202,13 +237,23 @@ TEST(GrammarFst, PathsCostWhatTheModelSays) {
   EXPECT_TRUE(Paths(fst, {3}, 9).empty());
 }
 
-TEST(LexiconFst, OtherMachinesAreRefused) {
+TEST(LexiconFst, OtherMachinesGiveNoLexicon) {
   const RandomTask task(1);
   Transducer endless;
   endless.SetStart(endless.AddState(std::array{Arc{2, 1, 0, 1}}, 0));
   endless.AddState(std::array{Arc{2, 0, 0, 1}});
   for (const Transducer& fst : {Transducer(), endless, task.graph.tlg, task.graph.grammar}) {
-    EXPECT_TRUE(FailsWith([&] { ParseLexiconFst(fst, 3, 6); }, {"make-lang"}));
+    EXPECT_FALSE(ParseLexiconFst(fst, 3, 6));
+  }
+}
+
+TEST(LexiconFst, AnotherFinalStateGivesNoLexicon) {
+  const RandomTask task(1);
+  for (int32_t state = 0; state < task.lexicon_fst.num_states(); ++state) {
+    Transducer fst = task.lexicon_fst;
+    fst.SetFinalCost(state, 0);
+    EXPECT_EQ(ParseLexiconFst(fst, 3, task.lang.backoff_word).has_value(), fst == task.lexicon_fst)
+        << "state " << state;
   }
 }
 
@@ -223,10 +268,10 @@ std::string ToBytes(const Transducer& fst, const SymbolTable* symbols = nullptr)
 TEST(FstFile, ReadsWhatItWritesAndNoPartOfIt) {
   const RandomTask task(1);
   const std::string bytes = ToBytes(task.graph.grammar, &task.lang.words);
-  EXPECT_TRUE(ReadVectorFst(Input::FromBytes(bytes, "G.fst")) == task.graph.grammar);
+  EXPECT_TRUE(ReadFst(Input::FromBytes(bytes, "G.fst")) == task.graph.grammar);
   for (size_t size = 0; size < bytes.size(); ++size) {
-    ASSERT_TRUE(FailsWith([&] { ReadVectorFst(Input::FromBytes(bytes.substr(0, size), "G.fst")); },
-                          {"G.fst"}));
+    ASSERT_TRUE(
+        FailsWith([&] { ReadFst(Input::FromBytes(bytes.substr(0, size), "G.fst")); }, {"G.fst"}));
   }
 }
 
@@ -234,8 +279,8 @@ TEST(FstFile, RefusesDamagedArcs) {
   for (const Arc arc : {Arc{1, 1, 0, 1}, Arc{1, 1, 0, -1}, Arc{-1, 1, 0, 0}, Arc{1, 1, NAN, 0}}) {
     Transducer fst;
     fst.SetStart(fst.AddState({&arc, 1}, 0));
-    EXPECT_TRUE(FailsWith([&] { ReadVectorFst(Input::FromBytes(ToBytes(fst), "L.fst")); },
-                          {"L.fst", "damaged"}));
+    EXPECT_TRUE(
+        FailsWith([&] { ReadFst(Input::FromBytes(ToBytes(fst), "L.fst")); }, {"L.fst", "damaged"}));
   }
 }
 

@@ -1,8 +1,10 @@
-#include "decoder/fst-header.h"
+#include "graph/fst-header.h"
 
 #include <bit>
 
 #include "base/error.h"
+#include "base/strings.h"
+#include "io/symbol-table.h"
 
 namespace hearken {
 namespace {
@@ -18,6 +20,8 @@ constexpr int32_t kSymbolTableMagic = 2125658996;
 constexpr int32_t kLongestName = 1 << 16;
 // "Expanded" and "mutable"; a reader works out any other property that it needs.
 constexpr uint64_t kVectorProperties = 3;
+constexpr uint64_t kInputSorted = 1 << 28;
+constexpr uint64_t kOutputSorted = 1 << 30;
 
 template <typename T>
 T ReadRaw(const ReadBytes& read) {
@@ -53,6 +57,19 @@ void AppendName(std::string_view name, std::string& bytes) {
   bytes += name;
 }
 
+void AppendSymbolTable(const SymbolTable& symbols, std::string& bytes) {
+  AppendRaw(kSymbolTableMagic, bytes);
+  AppendName("words", bytes);
+  AppendRaw<int64_t>(symbols.id_limit(), bytes);
+  AppendRaw<int64_t>(symbols.size(), bytes);
+  for (int32_t id = 0; id < symbols.id_limit(); ++id) {
+    if (const std::string* symbol = symbols.FindSymbol(id)) {
+      AppendName(*symbol, bytes);
+      AppendRaw<int64_t>(id, bytes);
+    }
+  }
+}
+
 }  // namespace
 
 FstHeader ReadFstHeader(const ReadBytes& read) {
@@ -74,16 +91,34 @@ FstHeader ReadFstHeader(const ReadBytes& read) {
   return header;
 }
 
-std::string VectorFstHeader(std::string_view arc_type, int64_t start, int64_t state_count) {
+void RequireStandardGraph(const FstHeader& header) {
+  if (header.arc_type != "standard") {
+    throw Error("the graph has {} arcs, not standard ones; convert it with fstmap",
+                Printable(header.arc_type));
+  }
+  if (header.fst_type != "vector" && header.fst_type != "const") {
+    throw Error("the graph is of type {}; convert it with fstconvert --fst_type=const",
+                Printable(header.fst_type));
+  }
+}
+
+std::string VectorFstHeader(std::string_view arc_type, int64_t start, int64_t state_count,
+                            const VectorFstExtras& extras) {
   std::string bytes(kFstMagic);
   AppendName("vector", bytes);
   AppendName(arc_type, bytes);
   AppendRaw(kVectorVersion, bytes);
-  AppendRaw(int32_t{0}, bytes);  // Flags.
-  AppendRaw(kVectorProperties, bytes);
+  AppendRaw<int32_t>(extras.symbols != nullptr ? kHasInputSymbols | kHasOutputSymbols : 0, bytes);
+  AppendRaw(kVectorProperties | (extras.input_sorted ? kInputSorted : 0) |
+                (extras.output_sorted ? kOutputSorted : 0),
+            bytes);
   AppendRaw(start, bytes);
   AppendRaw(state_count, bytes);
-  AppendRaw(int64_t{0}, bytes);  // Arcs.
+  AppendRaw(int64_t{0}, bytes);  // Arcs, which only a const file counts.
+  if (extras.symbols != nullptr) {
+    AppendSymbolTable(*extras.symbols, bytes);
+    AppendSymbolTable(*extras.symbols, bytes);
+  }
   return bytes;
 }
 
