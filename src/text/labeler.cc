@@ -1,11 +1,12 @@
 #include "text/labeler.h"
 
 #include <algorithm>
+#include <limits>
 #include <span>
+#include <utility>
 
 #include "base/error.h"
 #include "base/strings.h"
-#include "io/line-reader.h"
 #include "text/lexicon.h"
 
 namespace hearken {
@@ -20,35 +21,54 @@ Labeler::Labeler(const std::string& lang_directory, const LabelerOptions& option
   const std::string units_path = lang_directory + "/units.txt";
   const SymbolTable units = ReadUnits(units_path);
   if (!options.space_unit.empty()) {
-    space_label_ = units.Find(options.space_unit);
-    if (!space_label_) {
+    const std::optional<int32_t> space = units.Find(options.space_unit);
+    if (!space) {
       throw Error("{} lacks the unit {}; check --space-char", units_path, options.space_unit);
     }
+    space_labels_.push_back(*space);
   }
 
   LineReader reader(Input::FromPath(lang_directory + "/lexicon_numbers.txt"));
-  std::vector<int32_t> labels;
+  ReadEntries(reader, units.size(), /*last_wins=*/false);
+  oov_word_ = words_.Find(options.oov_word);
+  if (!oov_word_ && !options.oov_word.empty()) {
+    throw Error("{} lacks the word {}; add it to the lexicon, or check --oov-word", reader.name(),
+                options.oov_word);
+  }
+}
+
+Labeler::Labeler(LineReader& lexicon_numbers, std::string_view oov_word,
+                 std::string_view space_word) {
+  ReadEntries(lexicon_numbers, std::numeric_limits<int32_t>::max(), /*last_wins=*/true);
+  oov_word_ = words_.Find(oov_word);
+  if (space_word.empty()) return;
+  const std::optional<int32_t> space = words_.Find(space_word);
+  if (!space) {
+    throw Error("{} lacks the space word {}; list it in the lexicon with its unit",
+                lexicon_numbers.name(), Printable(space_word));
+  }
+  space_labels_ = labels_[*space];
+}
+
+void Labeler::ReadEntries(LineReader& reader, int32_t num_units, bool last_wins) {
   while (reader.Next()) {
     const std::vector<std::string_view> fields = SplitWords(reader.line());
-    labels.clear();
+    std::vector<int32_t> labels;
     for (const std::string_view field : std::span(fields).subspan(1)) {
       labels.push_back(ParseNumber<int>(field).value_or(0));
     }
-    const auto is_unit = [&](int32_t label) { return label >= 1 && label <= units.size(); };
+    const auto is_unit = [&](int32_t label) { return label >= 1 && label <= num_units; };
     if (labels.empty() || !std::ranges::all_of(labels, is_unit)) {
-      throw Error("{}: expected a word and unit ids from 1 to {} but found '{}'; rerun make-lang",
-                  reader.Where(), units.size(), Printable(reader.line()));
+      throw Error(
+          "{}: expected a word and ids from units.txt but found '{}'; use the "
+          "lexicon_numbers.txt that make-lang writes",
+          reader.Where(), Printable(reader.line()));
     }
-    if (words_.Add(fields[0]) == labels_.size()) labels_.Append(labels);
+    const int32_t word = words_.Add(fields[0]);
+    labels_.resize(words_.id_limit());
+    if (last_wins || labels_[word].empty()) labels_[word] = std::move(labels);
   }
-
-  if (!options.oov_word.empty()) {
-    oov_word_ = words_.Find(options.oov_word);
-    if (!oov_word_) {
-      throw Error("{} lacks the word {}; add it to the lexicon, or check --oov-word", reader.name(),
-                  options.oov_word);
-    }
-  }
+  if (labels_.empty()) throw Error("{}: no words; rerun make-lang", reader.name());
 }
 
 Labeler::Result Labeler::Label(const std::vector<std::string>& words) const {
@@ -60,7 +80,9 @@ Labeler::Result Labeler::Label(const std::vector<std::string>& words) const {
       id = oov_word_;
     }
     if (!id) continue;
-    if (space_label_ && !result.labels.empty()) result.labels.push_back(*space_label_);
+    if (!result.labels.empty()) {
+      result.labels.insert(result.labels.end(), space_labels_.begin(), space_labels_.end());
+    }
     result.labels.insert(result.labels.end(), labels_[*id].begin(), labels_[*id].end());
   }
   return result;
