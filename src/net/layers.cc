@@ -69,7 +69,7 @@ class LstmLayer final : public Layer {
     }
     (training ? reserve_ : context.scratch)
         .Resize(input.rows(), backend_.LstmReserveWidth(shape_, context.pass));
-    if (training && dropout_.recurrent > 0) {
+    if (training && dropout_.drops_cells()) {
       backend_.Fill(mask_.Resize(input.rows(), shape_.outputs()), 1);
       Drop(context, kCells, mask_.view());
     }
@@ -94,7 +94,7 @@ class LstmLayer final : public Layer {
     if (pass == Pass::kInference) {
       bytes.shared_scratch = reserve;
     } else {
-      bytes.own += reserve + (dropout_.recurrent > 0 ? column * shape_.outputs() : 0);
+      bytes.own += reserve + (dropout_.drops_cells() ? column * shape_.outputs() : 0);
     }
     return bytes;
   }
@@ -111,7 +111,7 @@ class LstmLayer final : public Layer {
     const bool training = context.pass == Pass::kTraining;
     LstmArgs args{shape_,         context.pass, context.batch,
                   packed_.view(), input,        (training ? reserve_ : context.scratch).view()};
-    if (training && dropout_.recurrent > 0) {
+    if (training && dropout_.drops_cells()) {
       args.dropout = dropout_.rnn_drop ? CellDropout::kState : CellDropout::kUpdate;
       args.mask = mask_.view();
     }

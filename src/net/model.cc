@@ -2,6 +2,8 @@
 
 #include <limits>
 
+#include "base/log.h"
+
 namespace hearken {
 
 void DropoutSpec::Check() const {
@@ -10,14 +12,25 @@ void DropoutSpec::Check() const {
   }
   if (forward_step + forward_sequence != (forward > 0 ? 1 : 0)) {
     throw Error(
-        "a <ForwardDropoutFactor> above 0 needs exactly one of <ForwardTimeStepDropout> and "
-        "<ForwardSequenceDropout>, and a factor of 0 neither");
+        "forward dropout above 0 needs exactly one of <ForwardTimeStepDropout> and "
+        "<ForwardSequenceDropout> (net-change-model's --forwardstep and --forwardseq), and a "
+        "factor of 0 neither");
   }
-  const int kinds = rnn_drop + no_memory_loss;
-  if (kinds != (recurrent > 0 ? 1 : 0) || recurrent_step + recurrent_sequence != kinds) {
+  if (rnn_drop + no_memory_loss > (recurrent > 0 ? 1 : 0)) {
     throw Error(
-        "a <RecurrentDropoutFactor> above 0 needs one of <RNNDrop> and <NoMemLossDropout> and one "
-        "of <RecurrentTimeStepDropout> and <RecurrentSequenceDropout>, and a factor of 0 none");
+        "<RNNDrop> and <NoMemLossDropout> (net-change-model's --rnndrop and --nmldrop) exclude "
+        "each other, and need recurrent dropout above 0");
+  }
+  if (drops_cells() && recurrent_step == recurrent_sequence) {
+    throw Error(
+        "recurrent dropout needs exactly one of <RecurrentTimeStepDropout> and "
+        "<RecurrentSequenceDropout> (net-change-model's --recurrentstep and --recurrentseq)");
+  }
+  // Eesen trains such a model, so it is no error.
+  if (!drops_cells() && (recurrent > 0 || recurrent_step || recurrent_sequence)) {
+    LogWarning(
+        "the recurrent dropout settings have no effect without <RNNDrop> or <NoMemLossDropout> "
+        "(net-change-model's --rnndrop or --nmldrop)");
   }
 }
 

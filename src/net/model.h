@@ -23,6 +23,8 @@ struct DropoutSpec {
   float recurrent = 0;
   bool twiddle = false;  // Toss a coin between forward and recurrent dropout.
 
+  bool drops_cells() const { return rnn_drop || no_memory_loss; }
+
   // Throws if the fields contradict each other. Only training minds that.
   void Check() const;
   bool operator==(const DropoutSpec&) const = default;

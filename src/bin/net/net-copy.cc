@@ -1,0 +1,21 @@
+#include "base/tool.h"
+#include "net/model-edit.h"
+#include "net/model-file.h"
+
+int main(int argc, char** argv) {
+  return hearken::RunTool(argc, argv, [](hearken::CommandLine& cli) {
+    cli.Describe("Copy a network, to change between text and binary or to drop its outer layers.",
+                 "net-copy --binary=false exp/final.nnet exp/final.txt");
+    bool binary = true;
+    int first = 0;
+    int last = 0;
+    cli.Add("binary", &binary, "Write the model in binary form.");
+    cli.Add("remove-first-layers", &first, "Layers to drop at the input.");
+    cli.Add("remove-last-layers", &last, "Layers to drop at the output; a softmax counts as one.");
+    const auto [in, out] = cli.Parse("model-in", "model-out");
+
+    auto model = hearken::ReadObject<hearken::Model>(in);
+    hearken::WithContext(in, [&] { RemoveLayers(first, last, model); });
+    hearken::WriteObject(out, binary, model);
+  });
+}
