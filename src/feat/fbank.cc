@@ -7,12 +7,16 @@
 
 namespace hearken {
 
-void FbankOptions::Register(Options& options) {
+void FbankOptions::RegisterForCepstra(Options& options) {
   frame.Register(options);
   mel.Register(options);
-  options.Add("use-energy", &use_energy, "Add a column with the log energy of the frame.");
   options.Add("energy-floor", &energy_floor, "Least energy, before the log, for --use-energy.");
   options.Add("raw-energy", &raw_energy, "Measure energy before pre-emphasis and the window.");
+}
+
+void FbankOptions::Register(Options& options) {
+  RegisterForCepstra(options);
+  options.Add("use-energy", &use_energy, "Add a column with the log energy of the frame.");
   options.Add("htk-compat", &htk_compat, "Put the energy last instead of first.");
   options.Add("use-log-fbank", &use_log, "Take the logarithm of each filter's output.");
   options.Add("use-power", &use_power, "Filter the power spectrum; if false, the magnitude.");

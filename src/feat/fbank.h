@@ -22,6 +22,7 @@ struct FbankOptions {
   bool use_power = true;
 
   void Register(Options& options);
+  void RegisterForCepstra(Options& options);  // Just the framing, filters and measure of energy.
 };
 
 // Mel filterbank features with Kaldi's values. Threads may share one.

@@ -36,9 +36,12 @@ std::vector<float> PrepareSamples(Audio audio, const std::string& key, double ra
   if (audio.channels > 1 || options.channel > 0) {
     audio = audio.Excerpt(std::max(options.channel, 0), 0, audio.length());
   }
-  const double played_rate = audio.sample_rate * options.speed;
-  if (played_rate == rate) return std::move(audio.samples);
-  return Resample(audio.samples, played_rate, rate);
+  if (options.speed != 1) return Resample(audio.samples, audio.sample_rate * options.speed, rate);
+  if (audio.sample_rate == rate) return std::move(audio.samples);
+  // Kaldi's filter, so that a model trained on Kaldi's features meets the same ones.
+  const SincKernel kernel{.cutoff = 0.99 * std::min<double>(audio.sample_rate, rate) / 2,
+                          .zeros = 6};
+  return SincResampler(audio.sample_rate, rate, kernel).Apply(audio.samples);
 }
 
 class Extractor {
@@ -70,6 +73,7 @@ class Extractor {
     if (feats.empty()) {
       return Skip(key, fmt::format("its {} samples are too few for one frame", samples.size()));
     }
+    if (!AllFinite(feats.values())) return Skip(key, "its features overflow; check its volume");
     if (options_.subtract_mean) {
       DoubleMatrix stats;
       AccumulateCmvnStats(feats, stats);
@@ -114,15 +118,19 @@ void ExtractionOptions::Register(Options& options) {
   options.Add("speed", &speed, "Resample so that the audio plays this many times faster.");
   options.Add("allow-downsample", &allow_downsample, "Resample audio above --sample-frequency.");
   options.Add("allow-upsample", &allow_upsample, "Resample audio below --sample-frequency.");
+  options.Add("write-utt2dur", &durations_wspecifier,
+              "Also write each utterance's seconds, after --speed, as in ark,t:utt2dur.");
+  writer.Register(options);
+}
+
+void ExtractionOptions::RegisterForMel(Options& options) {
+  Register(options);
   options.Add("vtln-warp", &vtln_warp, "VTLN warp factor, when there is no --vtln-map.");
   options.Add("vtln-map", &vtln_map, "Table of VTLN warp factors, by utterance or speaker.");
   options.Add("utt2spk", &utt2spk, "Table of speakers, when --vtln-map is by speaker.");
   options.Add("subtract-mean", &subtract_mean, "Subtract each utterance's mean from its features.");
   options.Add("output-format", &output_format, "Either kaldi or htk.");
-  options.Add("write-utt2dur", &durations_wspecifier,
-              "Also write each utterance's seconds, after --speed, as in ark,t:utt2dur.");
   options.Add("max-feature-vectors", &max_feature_vectors, "Has no effect; Kaldi accepts it too.");
-  writer.Register(options);
 }
 
 void ExtractionOptions::Check() const {

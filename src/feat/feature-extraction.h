@@ -28,7 +28,8 @@ struct ExtractionOptions {
   FeatureWriterOptions writer;
 
   void Register(Options& options);
-  void Check() const;  // Throws UsageError.
+  void RegisterForMel(Options& options);  // Also VTLN, mean subtraction and HTK output.
+  void Check() const;                     // Throws UsageError.
 };
 
 // One kind of feature.

@@ -1,4 +1,4 @@
-// A Fourier transform of one signal in each vector lane, so that no step crosses lanes.
+// A Fourier transform of one signal in each vector lane.
 // Included once for each Highway target, hence the toggling guard.
 #if defined(HEARKEN_FEAT_FFT_INL_H) == defined(HWY_TARGET_TOGGLE)
 #ifdef HEARKEN_FEAT_FFT_INL_H
@@ -10,24 +10,13 @@
 #include <hwy/highway.h>
 
 #include "feat/fft-plan.h"
+#include "feat/lanes-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace hearken::HWY_NAMESPACE::fft {
-namespace hn = hwy::HWY_NAMESPACE;
+using namespace lanes;
 
-inline constexpr hn::ScalableTag<float> kFloats;
-inline constexpr int kLanes = hn::MaxLanes(kFloats);
-using Floats = hn::Vec<hn::ScalableTag<float>>;
-
-// Buffers are aligned arrays of vectors. A complex point is two vectors: real, then imaginary.
-HWY_INLINE Floats Get(const float* buffer, int index) {
-  return hn::Load(kFloats, buffer + index * kLanes);
-}
-HWY_INLINE void Put(Floats value, float* buffer, int index) {
-  hn::Store(value, kFloats, buffer + index * kLanes);
-}
-HWY_INLINE Floats Splat(float value) { return hn::Set(kFloats, value); }
-
+// In a buffer, a complex point is two vectors: real, then imaginary.
 struct Complex {
   Floats real;
   Floats imag;

@@ -8,9 +8,15 @@ namespace hearken {
 
 // A feature file of HTK: a 12-byte header, then big-endian floats.
 struct HtkFeatures {
+  static constexpr uint16_t kMfcc = 6;
   static constexpr uint16_t kFbank = 7;
+  static constexpr uint16_t kPlp = 11;
   static constexpr uint16_t kHasEnergy = 0x40;
   static constexpr uint16_t kHasZerothCepstrum = 0x2000;
+
+  static constexpr uint16_t KindOf(uint16_t base, bool has_energy) {
+    return base | (has_energy ? kHasEnergy : kHasZerothCepstrum);
+  }
 
   Matrix feats;
   int32_t frame_shift = 0;  // In units of 100 ns.

@@ -66,4 +66,20 @@ Matrix SubsampleFrames(ConstMatrixView feats, int n, int offset) {
   return GatherRows(feats, rows, 1, [&](int row, int) { return offset + row * n; });
 }
 
+Matrix PasteFrames(std::span<const ConstMatrixView> parts) {
+  HEARKEN_CHECK(!parts.empty());
+  int rows = parts[0].rows();
+  int64_t cols = 0;
+  for (const ConstMatrixView part : parts) {
+    rows = std::min(rows, part.rows());
+    cols += part.cols();
+  }
+  Matrix result(rows, CheckedSize(cols, "columns"));
+  float* next = result.data();
+  for (int row = 0; row < rows; ++row) {
+    for (const ConstMatrixView part : parts) next = std::ranges::copy(part.Row(row), next).out;
+  }
+  return result;
+}
+
 }  // namespace hearken

@@ -56,6 +56,7 @@ MelFilter MakeTriangle(const std::vector<double>& bin_mels, double left, double 
                        double right) {
   auto mel = std::upper_bound(bin_mels.begin(), bin_mels.end(), left);
   MelFilter filter;
+  filter.peak = ToHertz(peak);
   filter.first_bin = mel - bin_mels.begin();
   for (; mel != bin_mels.end() && *mel < right; ++mel) {
     filter.weights.push_back(

@@ -21,6 +21,7 @@ struct MelOptions {
 struct MelFilter {
   int first_bin = 0;  // The Fourier bin of weights[0].
   std::vector<float> weights;
+  double peak = 0;  // Hz.
 };
 
 // Triangles evenly spaced on the mel scale, over Fourier bins 0 to fft_size / 2 - 1. `warp` is

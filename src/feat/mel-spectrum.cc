@@ -10,7 +10,6 @@
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "feat/mel-spectrum.cc"
-#include <hwy/aligned_allocator.h>
 #include <hwy/foreach_target.h>
 #include <hwy/highway.h>
 // These need highway.h first.
@@ -21,64 +20,24 @@
 HWY_BEFORE_NAMESPACE();
 namespace hearken::HWY_NAMESPACE {
 namespace {
-namespace hn = hwy::HWY_NAMESPACE;
-using fft::Floats;
-using fft::Get;
-using fft::kFloats;
-using fft::kLanes;
-using fft::Put;
-using fft::Splat;
+using namespace lanes;
 
-using LanePointers = std::array<const float*, kLanes>;
-
-constexpr int RoundUpToLanes(int count) { return (count + kLanes - 1) / kLanes * kLanes; }
-
-// Transposes a square of values: log2(kLanes) rounds of separating even lanes from odd ones.
-template <int kRemaining = kLanes>
-HWY_INLINE void Transpose([[maybe_unused]] Floats* rows) {
-#if HWY_TARGET != HWY_SCALAR
-  Floats next[kLanes];
-#pragma GCC unroll 16
-  for (int i = 0; i < kLanes / 2; ++i) {
-    next[i] = hn::ConcatEven(kFloats, rows[2 * i + 1], rows[2 * i]);
-    next[i + kLanes / 2] = hn::ConcatOdd(kFloats, rows[2 * i + 1], rows[2 * i]);
-  }
-#pragma GCC unroll 16
-  for (int i = 0; i < kLanes; ++i) rows[i] = next[i];
-  if constexpr (kRemaining > 2) Transpose<kRemaining / 2>(rows);
-#endif
-}
-
-// Finds each lane's frame, with RoundUpToLanes(length) readable values. Frames near an end of the
-// audio are copied to `edges`. Lanes beyond `count` repeat the last frame.
+// Frames that pass an end of the audio are copied to `edges`. Lanes beyond `count` repeat the last
+// frame.
 LanePointers LocateFrames(const MelSpectrumArgs& args, int first_frame, int count, float* edges) {
-  const int readable = RoundUpToLanes(args.framing.length());
+  const int length = args.framing.length();
   LanePointers frames;
   for (int lane = 0; lane < count; ++lane) {
     const int64_t start = args.framing.FirstSample(first_frame + lane);
-    if (start >= 0 && start + readable <= std::ssize(args.samples)) {
+    if (start >= 0 && start + length <= std::ssize(args.samples)) {
       frames[lane] = &args.samples[start];
     } else {
-      float* copy = edges + lane * readable;
-      args.framing.CopyFrame(args.samples, first_frame + lane, copy);
-      std::fill(copy + args.framing.length(), copy + readable, 0);
-      frames[lane] = copy;
+      args.framing.CopyFrame(args.samples, first_frame + lane, edges + lane * length);
+      frames[lane] = edges + lane * length;
     }
   }
   std::fill(frames.begin() + count, frames.end(), frames[count - 1]);
   return frames;
-}
-
-// Vector i of `data` gets sample i of every frame.
-void LoadFrames(const LanePointers& frames, int length, float* HWY_RESTRICT data) {
-  for (int start = 0; start < length; start += kLanes) {
-    Floats square[kLanes];
-#pragma GCC unroll 16
-    for (int i = 0; i < kLanes; ++i) square[i] = hn::LoadU(kFloats, frames[i] + start);
-    Transpose(square);
-#pragma GCC unroll 16
-    for (int i = 0; i < kLanes; ++i) Put(square[i], data, start + i);
-  }
 }
 
 // Each noise value is the sum of the four bytes of a hashed counter. That is white and nearly
@@ -108,16 +67,6 @@ void AddDither(const MelSpectrumArgs& args, int first_frame, float* HWY_RESTRICT
     const auto noise = hn::BitCast(integers, sum) - hn::Set(integers, kMean);
     Put(hn::MulAdd(hn::ConvertTo(kFloats, noise), scale, Get(data, i)), data, i);
   }
-}
-
-Floats Mean(const float* data, int length) {
-  Floats even = Splat(0);
-  Floats odd = length % 2 == 0 ? Splat(0) : Get(data, length - 1);
-  for (int i = 0; i + 1 < length; i += 2) {
-    even = even + Get(data, i);
-    odd = odd + Get(data, i + 1);
-  }
-  return (even + odd) / Splat(length);
 }
 
 // Removes the mean, applies pre-emphasis and the window, and pads. Returns the energy.
@@ -169,26 +118,17 @@ void ApplyFilters(const MelSpectrumArgs& args, float* HWY_RESTRICT spectrum,
   }
 }
 
-// Row r of `out` gets lane r of each vector.
-void StoreLanes(const float* HWY_RESTRICT vectors, MatrixView out) {
-  for (int row = 0; row < out.rows(); ++row) {
-    float* HWY_RESTRICT values = &out(row, 0);
-    for (int col = 0; col < out.cols(); ++col) values[col] = vectors[col * kLanes + row];
-  }
-}
-
 void MelSpectrumKernel(const MelSpectrumArgs& args) {
   // Three buffers of vectors, each big enough for frames, a spectrum or the filters' outputs.
-  const size_t vectors = RoundUpToLanes(std::max(2 * args.fft.points, args.mel.cols()));
-  const auto memory = hwy::AllocateAligned<float>(3 * vectors * kLanes);
-  if (!memory) throw std::bad_alloc();
+  const size_t vectors = std::max(2 * args.fft.points, args.mel.cols());
+  const auto memory = AllocateVectors(3 * vectors);
   float* data = memory.get();
   float* scratch = data + vectors * kLanes;
   float* edges = scratch + vectors * kLanes;
 
   for (int first = 0; first < args.mel.rows(); first += kLanes) {
     const int count = std::min(kLanes, args.mel.rows() - first);
-    LoadFrames(LocateFrames(args, first, count, edges), args.framing.length(), data);
+    LoadLanes(LocateFrames(args, first, count, edges), args.framing.length(), data);
     if (args.framing.options().dither != 0) AddDither(args, first, data);
     const Floats energy = ShapeFrames(args, data);
     if (!args.log_energy.empty()) {

@@ -99,9 +99,10 @@ flat() {
   run -1 --separate-stderr fbank a.wav --allow-downsample
   assert_one_error u1 16000 --sample-frequency=8000 --allow-upsample
   sox a.wav -e float up.wav rate 16000
-  assert_near <(fbank a.wav --allow-upsample --high-freq=3500) <(fbank up.wav --high-freq=3500)
-  assert_near <(fbank up.wav --allow-downsample --sample-frequency=8000 --high-freq=3500) \
-    <(fbank a.wav --sample-frequency=8000 --high-freq=3500) 0.01
+  # SoX has a sharper filter.
+  assert_near <(fbank a.wav --allow-upsample --high-freq=2500) <(fbank up.wav --high-freq=2500) 0.01
+  assert_near <(fbank up.wav --allow-downsample --sample-frequency=8000 --high-freq=2500) \
+    <(fbank a.wav --sample-frequency=8000 --high-freq=2500) 0.01
 }
 
 @test "--speed does what SoX's speed effect does" {

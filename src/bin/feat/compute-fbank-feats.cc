@@ -15,13 +15,11 @@ int main(int argc, char** argv) {
     FbankOptions options;
     options.Register(cli);
     ExtractionOptions extraction;
-    extraction.Register(cli);
+    extraction.RegisterForMel(cli);
     const auto [in, out] = cli.Parse("wav-rspecifier", "feats-wspecifier");
 
     const Fbank fbank(options);
-    const uint16_t htk_kind =
-        HtkFeatures::kFbank |
-        (options.use_energy ? HtkFeatures::kHasEnergy : HtkFeatures::kHasZerothCepstrum);
+    const uint16_t htk_kind = HtkFeatures::KindOf(HtkFeatures::kFbank, options.use_energy);
     ExtractFeatures({options.frame, htk_kind, std::bind_front(&Fbank::Compute, &fbank)}, extraction,
                     in, out);
   });

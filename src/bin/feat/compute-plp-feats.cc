@@ -1,0 +1,24 @@
+#include <functional>
+
+#include "base/tool.h"
+#include "feat/cepstra.h"
+#include "feat/feature-extraction.h"
+#include "feat/foreign-features.h"
+
+int main(int argc, char** argv) {
+  using namespace hearken;
+  return RunTool(argc, argv, [](CommandLine& cli) {
+    cli.Describe("Compute perceptual linear prediction cepstra from audio.",
+                 "compute-plp-feats scp:wav.scp ark,scp:plp.ark,feats.scp");
+    CepstrumOptions options(CepstrumOptions::Kind::kPlp);
+    options.Register(cli);
+    ExtractionOptions extraction;
+    extraction.RegisterForMel(cli);
+    const auto [in, out] = cli.Parse("wav-rspecifier", "feats-wspecifier");
+
+    const Cepstra cepstra(options);
+    const uint16_t htk_kind = HtkFeatures::KindOf(HtkFeatures::kPlp, options.use_energy);
+    ExtractFeatures({options.fbank.frame, htk_kind, std::bind_front(&Cepstra::Compute, &cepstra)},
+                    extraction, in, out);
+  });
+}
