@@ -46,6 +46,13 @@ std::vector<Field> FieldsOf(LayerSpec& layer) {
   return fields;
 }
 
+bool ReadTypedBool(Input& input) {
+  const std::string word = ReadToken(input, false);
+  if (word == "T" || word == "true" || word == "True") return true;
+  if (word == "F" || word == "false" || word == "False") return false;
+  throw Error("expected T or F but found '{}'", Printable(word));
+}
+
 std::string_view OutputSizeName(const LayerSpec& layer) {
   return layer.is_lstm() ? "<CellDim>" : "<OutputDim>";
 }
@@ -86,7 +93,7 @@ bool ReadLayerField(Input& input, bool binary, std::string_view name, LayerSpec&
     if (field.name != name) continue;
     WithContext(name, [&] {
       if (bool* const* flag = std::get_if<bool*>(&field.value)) {
-        **flag = ReadBool(input, binary);
+        **flag = binary ? ReadBool(input, true) : ReadTypedBool(input);
       } else if (!std::isfinite(*std::get<float*>(field.value) = ReadFloat(input, binary))) {
         throw Error("the value is not finite");
       }

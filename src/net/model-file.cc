@@ -37,6 +37,11 @@ void AppendArrays(Input& input, bool binary, const LayerSpec& layer, std::vector
 }
 
 void ReadLayer(Input& input, bool binary, LayerSpec layer, Model& model) {
+  if (const int next = PeekAfterSpace(input); next != '<' && next != Input::kEnd) {
+    throw Error(
+        "its sizes lack <InputDim>, as in Kaldi's models and Eesen's from before October 2015, "
+        "which cannot be read");
+  }
   ReadLayerSizes(input, binary, layer);
   model.CheckNext(layer);
   while (layer.is_trainable() && !layer.has_accumulators && PeekAfterSpace(input) == '<') {
@@ -73,10 +78,7 @@ void WriteArrays(Output& output, bool binary, const LayerSpec& layer, const floa
   }
 }
 
-}  // namespace
-
-Model Codec<Model>::Read(Input& input) {
-  const bool binary = ReadBinaryMark(input);
+Model ReadModel(Input& input, bool binary) {
   Model model;
   bool opened = false;
   while (true) {
@@ -97,6 +99,19 @@ Model Codec<Model>::Read(Input& input) {
   if (model.layers.empty()) throw Error("the model has no layers; check the step that made it");
   if (!model.accumulators.empty()) model.accumulators.resize(model.parameters.size());
   return model;
+}
+
+}  // namespace
+
+Model Codec<Model>::Read(Input& input) {
+  if (ReadBinaryMark(input)) return ReadModel(input, true);
+  input.CountLines(true);
+  try {
+    return ReadModel(input, false);
+  } catch (Error& error) {
+    error.AddContext(fmt::format("line {}", input.LineNumber()));
+    throw;
+  }
 }
 
 void Codec<Model>::Write(Output& output, bool binary, const Model& value) {

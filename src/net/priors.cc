@@ -52,7 +52,13 @@ std::vector<float> ReadLogPriors(const PriorOptions& options, int outputs) {
         "with this model",
         name, counts.size(), outputs);
   }
-  if (!AllFinite(counts)) throw Error("{}: a count is NaN or infinite", name);
+  const auto [least, most] = std::ranges::minmax(counts);
+  if (!AllFinite(counts) || least < 0 || most < options.prior_cutoff) {
+    throw Error(
+        "{}: counts must be finite and at least 0, and some must reach --prior-cutoff; give the "
+        "label counts, not their logarithms",
+        name);
+  }
   return ScaledLogPriors(counts, options);
 }
 

@@ -56,9 +56,13 @@ Model InitializeModel(const std::string& prototype_name, uint64_t seed) {
   Model model;
   LineReader lines(prototype_name);
   while (lines.Next()) {
-    if (lines.line().starts_with("<Nnet>") || lines.line().starts_with("</Nnet>")) continue;
+    std::string_view line = lines.line();
+    for (const std::string_view tag : {"<Nnet>", "</Nnet>"}) {
+      if (line.starts_with(tag)) line = Trim(line.substr(tag.size()));
+    }
+    if (line.empty()) continue;
     WithContext(lines.Where(), [&] {
-      Input input = Input::FromBytes(std::string(lines.line()) + '\n', "the line");
+      Input input = Input::FromBytes(std::string(line) + '\n', "the line");
       LayerPrototype layer{LayerFromMarker(ReadToken(input, false))};
       WithContext(LayerName(model.layers.size(), layer.spec), [&] {
         ReadOptions(input, layer);

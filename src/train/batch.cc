@@ -5,7 +5,11 @@
 namespace hearken {
 
 std::string ExampleFault(const Example& example) {
-  if (const char* fault = FeatureFault(example.feats)) return fault;
+  const char* fault = FeatureFault(example.feats);
+  return fault != nullptr ? fault : LengthFault(example);
+}
+
+std::string LengthFault(const Example& example) {
   const int64_t needed = MinimumCtcFrames(example.labels);
   if (needed <= example.feats.rows()) return "";
   return fmt::format(

@@ -9,6 +9,9 @@
 
 namespace hearken {
 
+// What an utterance's labels are: its units in order, for CTC, or a class for each frame.
+enum class Targets { kSequence, kEachFrame };
+
 // An utterance, ready for the network.
 struct Example {
   std::string key;
@@ -24,6 +27,8 @@ struct Skip {
 
 // Why CTC cannot learn from this example; empty if it can.
 std::string ExampleFault(const Example& example);
+// The same, but judging only whether it has enough frames for its labels.
+std::string LengthFault(const Example& example);
 
 // Examples that go through the network together. Everything is in the layout's order.
 struct SubBatch {

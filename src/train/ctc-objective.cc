@@ -2,12 +2,54 @@
 
 #include <algorithm>
 #include <cmath>
+#include <optional>
 
 #include "base/stopwatch.h"
 #include "net/layer-header.h"
 #include "text/error-rate.h"
 
 namespace hearken {
+namespace {
+
+// A part's frames as utterances of one frame each. Class 0 takes the blank's place: it is what
+// an utterance with no labels must give.
+struct SingleFrames {
+  explicit SingleFrames(const SubBatch& part)
+      : whole(part.packed.layout), layout(std::vector<int>(whole.rows(), 1)) {
+    for (int step = 0; step < whole.steps(); ++step) {
+      for (int utterance = 0; utterance < whole.active(step); ++utterance) {
+        const std::span<const int32_t> label = part.labels[utterance].subspan(step, 1);
+        labels.Append(label.first(label[0] == 0 ? 0 : 1));
+      }
+    }
+  }
+
+  std::vector<float> SumByUtterance(std::span<const float> losses) const {
+    std::vector<float> sums;
+    for (int utterance = 0; utterance < whole.size(); ++utterance) {
+      double sum = 0;
+      for (int step = 0; step < whole.length(utterance); ++step) {
+        sum += losses[whole.row(utterance, step)];
+      }
+      sums.push_back(static_cast<float>(sum));
+    }
+    return sums;
+  }
+
+  const BatchLayout& whole;
+  BatchLayout layout;
+  Ragged<int32_t> labels;
+};
+
+int64_t CountWrongFrames(const SubBatch& part, std::span<const int32_t> best, int utterance) {
+  int64_t wrong = 0;
+  for (int step = 0; step < part.packed.layout.length(utterance); ++step) {
+    wrong += best[part.packed.layout.row(utterance, step)] != part.labels[utterance][step];
+  }
+  return wrong;
+}
+
+}  // namespace
 
 std::vector<GreedyToken> GreedyPath(const BatchLayout& layout, std::span<const int32_t> best,
                                     int utterance) {
@@ -21,12 +63,15 @@ std::vector<GreedyToken> GreedyPath(const BatchLayout& layout, std::span<const i
   return path;
 }
 
-CtcObjective::CtcObjective(Network& network, bool want_posteriors)
-    : network_(network), backend_(network.backend()), want_posteriors_(want_posteriors) {
+CtcObjective::CtcObjective(Network& network, Targets targets, bool want_posteriors)
+    : network_(network),
+      backend_(network.backend()),
+      targets_(targets),
+      want_posteriors_(want_posteriors) {
   const std::vector<LayerSpec>& specs = network.specs();
   for (size_t i = 0; i < specs.size(); ++i) {
     if ((specs[i].type == LayerType::kSoftmax) != (i + 1 == specs.size())) {
-      throw Error("{}: CTC needs the last layer, and no other, to be <Softmax>",
+      throw Error("{}: training needs the last layer, and no other, to be <Softmax>",
                   LayerName(i, specs[i]));
     }
     WithContext(LayerName(i, specs[i]), [&] { specs[i].dropout.Check(); });
@@ -69,10 +114,14 @@ BatchResult CtcObjective::Attempt(Pass pass, const Batch& batch, TimeSpent& time
 void CtcObjective::RunPart(Pass pass, const SubBatch& part, BatchResult& result, TimeSpent& time,
                            const SubBatch* next) {
   const BatchLayout& layout = part.packed.layout;
+  std::optional<SingleFrames> frames;
+  if (targets_ == Targets::kEachFrame) frames.emplace(part);
+  const BatchLayout& loss_layout = frames ? frames->layout : layout;
+  const Ragged<int32_t>& labels = frames ? frames->labels : part.labels;
   const size_t posterior_bytes =
       want_posteriors_ ? sizeof(float) * layout.rows() * network_.output_dim() : 0;
   if (!budget_.Admit(pass, layout, part.keys,
-                     backend_.CtcScratchBytes(layout, part.labels) + posterior_bytes)) {
+                     backend_.CtcScratchBytes(loss_layout, labels) + posterior_bytes)) {
     const std::vector<Example> examples = part.Unpack();
     RunPart(pass, SubBatch(std::span(examples).first(examples.size() / 2)), result, time);
     RunPart(pass, SubBatch(std::span(examples).subspan(examples.size() / 2)), result, time);
@@ -86,7 +135,8 @@ void CtcObjective::RunPart(Pass pass, const SubBatch& part, BatchResult& result,
   time.forward += watch.Lap();
 
   const DeviceView logit_grad = pass == Pass::kTraining ? network_.OutputGradient() : DeviceView();
-  const std::vector<float> losses = backend_.CtcLoss({layout, part.labels, logits, logit_grad});
+  std::vector<float> losses = backend_.CtcLoss({loss_layout, labels, logits, logit_grad});
+  if (frames) losses = frames->SumByUtterance(losses);
   if (!AllFinite(losses)) return RunWithoutFailures(pass, part, losses, result, time);
   Record(part, logits, losses, result);
   time.ctc += watch.Lap();
@@ -135,11 +185,13 @@ void CtcObjective::Record(const SubBatch& part, DeviceView logits, std::span<con
       labels.push_back(token.label);
       if (want_posteriors_) token.posterior = posteriors(layout.row(i, token.frame), token.label);
     }
-    result.stats += {.utterances = 1,
-                     .frames = layout.length(i),
-                     .labels = std::ssize(part.labels[i]),
-                     .errors = CountEdits(part.labels[i], labels).total(),
-                     .loss = losses[i]};
+    result.stats +=
+        {.utterances = 1,
+         .frames = layout.length(i),
+         .labels = std::ssize(part.labels[i]),
+         .errors = targets_ == Targets::kSequence ? CountEdits(part.labels[i], labels).total()
+                                                  : CountWrongFrames(part, best, i),
+         .loss = losses[i]};
   }
 }
 

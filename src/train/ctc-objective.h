@@ -31,11 +31,14 @@ struct BatchResult {
   double gradient_norm = 0;
 };
 
-// Runs batches through a network under the CTC loss. Both trainers are built on it.
+// Runs batches through a network under the CTC loss. Every trainer is built on it: with a label
+// for each frame, every frame counts as an utterance of its own, whose CTC loss is exactly its
+// cross-entropy.
 class CtcObjective {
  public:
-  // Throws unless CTC can train the network.
-  explicit CtcObjective(Network& network, bool want_posteriors = false);
+  // Throws unless the network can be trained.
+  explicit CtcObjective(Network& network, Targets targets = Targets::kSequence,
+                        bool want_posteriors = false);
 
   // In training, leaves the sum of the utterances' gradients in the network, for an optimiser to
   // use up. An utterance whose loss or gradient is not finite is skipped and leaves no trace.
@@ -56,6 +59,7 @@ class CtcObjective {
   Network& network_;
   Backend& backend_;
   MemoryBudget budget_{network_};
+  Targets targets_;
   bool want_posteriors_;
 };
 

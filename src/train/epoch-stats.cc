@@ -14,11 +14,11 @@ EpochStats& EpochStats::operator+=(const EpochStats& other) {
   return *this;
 }
 
-std::string TimeSpent::Summary() const {
+std::string TimeSpent::Summary(std::string_view loss_name) const {
   return fmt::format(
-      "waiting for data {:.2f} s, forward {:.2f} s, CTC {:.2f} s, backward {:.2f} s, update {:.2f} "
+      "waiting for data {:.2f} s, forward {:.2f} s, {} {:.2f} s, backward {:.2f} s, update {:.2f} "
       "s",
-      waiting, forward, ctc, backward, update);
+      waiting, forward, loss_name, ctc, backward, update);
 }
 
 }  // namespace hearken

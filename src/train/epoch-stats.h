@@ -1,6 +1,7 @@
 #pragma once
 #include <cstdint>
 #include <string>
+#include <string_view>
 
 namespace hearken {
 
@@ -10,7 +11,7 @@ struct EpochStats {
   int64_t skipped = 0;
   int64_t frames = 0;
   int64_t labels = 0;
-  int64_t errors = 0;  // Edits between the labels and the greedy path.
+  int64_t errors = 0;  // Edits between the labels and the greedy path, or wrong frames.
   double loss = 0;     // In nats.
 
   // In percent; insertions can take the error past 100 and the accuracy below 0.
@@ -29,7 +30,7 @@ struct TimeSpent {
   double backward = 0;
   double update = 0;
 
-  std::string Summary() const;
+  std::string Summary(std::string_view loss_name = "CTC") const;
 };
 
 }  // namespace hearken

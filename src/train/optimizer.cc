@@ -12,13 +12,12 @@ UpdateSettings AdagradSettings(float rate, float momentum, float epsilon) {
   return {.rule = UpdateRule::kAdagrad, .rate = rate, .momentum = momentum, .epsilon = epsilon};
 }
 
-UpdateSettings RmsPropSettings(float rate, float momentum, float epsilon, float rho) {
-  // Eesen's gain is 0.1 whatever rho is, and old runs must repeat.
+UpdateSettings RmsPropSettings(float rate, float momentum, float epsilon, float rho, float gain) {
   return {.rule = UpdateRule::kRmsProp,
           .rate = rate,
           .momentum = momentum,
           .square_decay = rho,
-          .square_gain = 0.1F,
+          .square_gain = gain,
           .epsilon = epsilon};
 }
 
@@ -46,18 +45,18 @@ Optimizer::Optimizer(Network& network, UpdateRule rule, const OptimizerState& st
   if (rule != UpdateRule::kSgd) start(squares_, state.squares);
 }
 
-void Optimizer::Update(const UpdateSettings& settings) {
+void Optimizer::Update(const UpdateSettings& settings, bool by_layer) {
   const DeviceView weights = network_.MutableParameters();
   const bool has_squares = settings.rule != UpdateRule::kSgd;
 
   for (int layer = 0; layer < std::ssize(network_.specs()); ++layer) {
     const LayerSpec& spec = network_.specs()[layer];
     UpdateSettings own = settings;
-    // Eesen's adaptive rules pay no heed to the layer's rate, and AdamW clips the whole norm.
-    if (settings.rule == UpdateRule::kSgd || settings.rule == UpdateRule::kAdamW) {
+    if (by_layer) {
       own.rate *= spec.learn_rate_coef;
       own.shrink = 1 - (1 - own.shrink) * spec.learn_rate_coef;
     }
+    // AdamW's caller clips the whole norm instead.
     if (settings.rule != UpdateRule::kAdamW) own.limit = spec.max_grad;
     const auto part = [&](DeviceView row) { return network_.PartOf(layer, row); };
     network_.backend().Update({own, part(weights), part(network_.gradient()),

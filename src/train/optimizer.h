@@ -7,10 +7,10 @@
 
 namespace hearken {
 
-// Eesen's rules, applied layer by layer with the model's <LearnRateCoef> and <MaxGrad>.
+// Eesen's rules, applied layer by layer with the model's <MaxGrad>.
 UpdateSettings SgdSettings(float rate, float momentum);
 UpdateSettings AdagradSettings(float rate, float momentum, float epsilon);
-UpdateSettings RmsPropSettings(float rate, float momentum, float epsilon, float rho);
+UpdateSettings RmsPropSettings(float rate, float momentum, float epsilon, float rho, float gain);
 
 // AdamW for its `step`-th update, counted from 1.
 UpdateSettings AdamWSettings(float rate, float weight_decay, int64_t step);
@@ -27,8 +27,8 @@ class Optimizer {
   // Takes all its memory now, so that batches are planned around it.
   Optimizer(Network& network, UpdateRule rule, const OptimizerState& state);
 
-  // Uses up the network's gradient.
-  void Update(const UpdateSettings& settings);
+  // Uses up the network's gradient. `by_layer` multiplies the rate by each <LearnRateCoef>.
+  void Update(const UpdateSettings& settings, bool by_layer = true);
 
   OptimizerState State() const;
 

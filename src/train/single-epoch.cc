@@ -9,32 +9,25 @@
 #include "base/random.h"
 #include "base/stopwatch.h"
 #include "base/tally.h"
-#include "io/table.h"
-#include "matrix/ctc-labels.h"
+#include "io/symbol-table.h"
 #include "train/batch-queue.h"
 #include "train/ctc-objective.h"
+#include "train/job-averager.h"
 #include "train/optimizer.h"
+#include "train/stream-batcher.h"
 
 namespace hearken {
 namespace {
 
-UpdateSettings CheckedSettings(const SingleEpochOptions& options) {
-  if (options.num_sequence < 1 || options.frame_limit < 1 || options.report_step < 1) {
-    throw UsageError("--num-sequence, --frame-limit and --report-step must be at least 1");
-  }
-  if (options.learn_rate < 0 || options.momentum < 0 || options.momentum >= 1) {
-    throw UsageError("--learn-rate must be at least 0, and --momentum at least 0 and below 1");
-  }
-  if (options.adagrad_epsilon <= 0 || options.rms_prop_rho < 0 || options.rms_prop_rho > 1) {
-    throw UsageError("--adagrad-epsilon must be above 0, and --rms-prop-rho from 0 to 1");
-  }
+UpdateSettings SettingsOf(const SingleEpochOptions& options) {
   if (options.opt_algorithm == "SGD") return SgdSettings(options.learn_rate, options.momentum);
   if (options.opt_algorithm == "Adagrad") {
     return AdagradSettings(options.learn_rate, options.momentum, options.adagrad_epsilon);
   }
   if (options.opt_algorithm == "RMSProp") {
     return RmsPropSettings(options.learn_rate, options.momentum, options.adagrad_epsilon,
-                           options.rms_prop_rho);
+                           options.rms_prop_rho,
+                           options.eesen_arithmetic ? 0.1F : 1 - options.rms_prop_rho);
   }
   throw UsageError("--opt-algorithm must be SGD, Adagrad or RMSProp, not '{}'",
                    options.opt_algorithm);
@@ -47,80 +40,61 @@ uint64_t EpochSeed(int64_t seed, const Model& model) {
   return DeriveSeed(seed, sum);
 }
 
-// Cuts a stream of utterances into Eesen's batches.
-class StreamBatcher {
- public:
-  StreamBatcher(const SingleEpochOptions& options, const Network& network, uint64_t seed,
-                const std::string& feats_rspecifier, const std::string& labels_rspecifier)
-      : options_(options),
-        network_(network),
-        seed_(seed),
-        feats_(feats_rspecifier),
-        labels_(labels_rspecifier) {}
+// Weights this large are still finite, but make every later utterance overflow.
+void RequireSaneWeights(const Network& network, int64_t utterances) {
+  constexpr double kLargestNorm = 1e15;
+  if (std::sqrt(network.backend().SumOfSquares(network.parameters())) < kLargestNorm) return;
+  throw Error(
+      "training diverged within {} utterances, leaving huge or NaN weights; lower --learn-rate, "
+      "or give the layers a <MaxGrad>",
+      utterances);
+}
 
-  std::optional<Batch> Next() {
-    Batch batch;
-    std::vector<Example> examples;
-    int longest = 0;
-    while (std::ssize(examples) < options_.num_sequence) {
-      if (!held_) held_ = Read(batch.skips);
-      if (!held_) break;
-      // The limit counts the padding that Eesen would need, so that the batches are its batches.
-      longest = std::max(longest, held_->feats.rows());
-      if (static_cast<double>(examples.size() + 1) * longest > options_.frame_limit) break;
-      examples.push_back(*std::exchange(held_, std::nullopt));
+// Shows each utterance's greedy path in the ways that the options ask for.
+class PathWriter {
+ public:
+  PathWriter(const SingleEpochOptions& options, int outputs) {
+    if (!options.sequence_out_file.empty()) file_.emplace(options.sequence_out_file);
+    if (options.token_symbol_table.empty()) return;
+    const SymbolTable table = SymbolTable::Read(options.token_symbol_table);
+    // tokens.txt numbers each unit one higher than units.txt does.
+    const int shift = table.Find("<blk>") == 1 ? 1 : 0;
+    for (int label = 1; label < outputs; ++label) units_.push_back(table.Symbol(label + shift));
+  }
+
+  void Write(const Hypothesis& hypothesis) {
+    if (file_) {
+      file_->Write(hypothesis.key);
+      for (const GreedyToken& token : hypothesis.tokens) {
+        file_->Write(fmt::format(" | {} {} {:g}", token.label, token.frame, token.posterior));
+      }
+      file_->Put('\n');
     }
-    if (examples.empty() && batch.skips.empty()) return std::nullopt;
-    batch.AddParts(examples, std::numeric_limits<int>::max());
-    return batch;
+    if (units_.empty()) return;
+    std::string line = hypothesis.key;
+    for (const GreedyToken& token : hypothesis.tokens) line += ' ' + units_[token.label - 1];
+    LogBareLine(line);
+  }
+
+  void Close() {
+    if (file_) file_->Close();
   }
 
  private:
-  std::optional<Example> Read(std::vector<Skip>& skips) {
-    while (!ended_) {
-      auto* entry = feats_.Next();
-      if (entry == nullptr) {
-        ended_ = true;
-        labels_.Close();
-        break;
-      }
-      const std::vector<int32_t>* labels = labels_.Find(entry->key);
-      if (labels == nullptr) {
-        skips.push_back({entry->key, "the labels table has no entry for it"});
-        continue;
-      }
-      Example example{entry->key, std::move(entry->value), *labels, DeriveSeed(seed_, entry->key)};
-      WithContext(feats_.Where(), [&] {
-        CheckCtcLabels(example.labels, network_.output_dim());
-        if (!example.feats.empty()) network_.CheckInput(example.feats);
-      });
-      std::string fault = ExampleFault(example);
-      if (example.feats.rows() > options_.frame_limit) {
-        fault = fmt::format("it has {} frames, more than --frame-limit={}", example.feats.rows(),
-                            options_.frame_limit);
-      }
-      if (fault.empty()) return example;
-      skips.push_back({example.key, fault});
-    }
-    return std::nullopt;
-  }
-
-  const SingleEpochOptions& options_;
-  const Network& network_;
-  uint64_t seed_;
-  TableReader<Matrix> feats_;
-  RandomAccessTableReader<std::vector<int32_t>> labels_;
-  std::optional<Example> held_;  // Read, but left for the next batch.
-  bool ended_ = false;
+  std::optional<Output> file_;
+  std::vector<std::string> units_;
 };
 
-void WriteHypotheses(std::span<const Hypothesis> hypotheses, Output& output) {
-  for (const Hypothesis& hypothesis : hypotheses) {
-    output.Write(hypothesis.key);
-    for (const GreedyToken& token : hypothesis.tokens) {
-      output.Write(fmt::format(" | {} {} {:.6g}", token.label, token.frame, token.posterior));
-    }
-    output.Put('\n');
+void LogProgress(const SingleEpochOptions& options, const EpochStats& total,
+                 const EpochStats& recent) {
+  const std::string done = fmt::format("After {} sequences ({:g}Hr)", total.utterances,
+                                       total.frames * options.frame_shift / 3600);
+  if (options.targets == Targets::kSequence) {
+    LogVerbose(1, "{}: Obj(log[Pzx]) = {:g}   TokenAcc = {:g}%", done, -recent.MeanLoss(),
+               recent.TokenAccuracy());
+  } else {
+    LogVerbose(1, "{}: Xent = {:g}   FrameAcc = {:g}%", done, recent.loss / recent.frames,
+               recent.TokenAccuracy());
   }
 }
 
@@ -132,32 +106,65 @@ void SingleEpochOptions::Register(Options& options) {
   options.Add("opt-algorithm", &opt_algorithm, "SGD, Adagrad or RMSProp.");
   options.Add("adagrad-epsilon", &adagrad_epsilon, "Added under Adagrad's and RMSProp's root.");
   options.Add("rms-prop-rho", &rms_prop_rho, "Decay of RMSProp's sums of squares.");
+  options.Add("eesen-arithmetic", &eesen_arithmetic,
+              "As in Eesen, Adagrad and RMSProp ignore <LearnRateCoef>, and RMSProp weighs each "
+              "new square by 0.1. If false, they apply it, and the weight is 1 - rho.");
   options.Add("cross-validate", &cross_validate,
               "Only measure: no dropout, update or output model.");
+  options.Add("report-step", &report_step, "Utterances between progress lines at --verbose=1.");
+  options.Add("frame-shift", &frame_shift,
+              "Seconds between the network's frames, for the hours in the progress lines.");
+  options.Add("seed", &seed, "With the model and the key, this settles the dropout masks.");
+}
+
+void SingleEpochOptions::RegisterBatching(Options& options) {
   options.Add("num-sequence", &num_sequence, "Most utterances in a batch.");
   options.Add("frame-limit", &frame_limit,
               "Limit on a batch's utterances times its longest length; a longer utterance is "
               "skipped.");
-  options.Add("report-step", &report_step, "Utterances between progress lines at --verbose=1.");
-  options.Add("seed", &seed, "With the model and the key, this settles the dropout masks.");
-  options.Add("sequence-out-file", &sequence_out_file,
-              "Write each greedy path here, as 'key | label frame posterior | ...'.");
 }
 
-EpochStats RunSingleEpoch(const SingleEpochOptions& options, Backend& backend,
-                          const std::string& feats_rspecifier, const std::string& labels_rspecifier,
-                          Model& model) {
-  const UpdateSettings settings = CheckedSettings(options);
+void SingleEpochOptions::UpdateAfterEachUtterance() {
+  num_sequence = 1;
+  frame_limit = std::numeric_limits<double>::infinity();
+}
+
+void SingleEpochOptions::Check() const {
+  const auto require = [](bool holds, std::string_view name, std::string_view range) {
+    if (!holds) throw UsageError("--{} must be {}", name, range);
+  };
+  require(learn_rate >= 0 && std::isfinite(learn_rate), "learn-rate", "finite and at least 0");
+  require(momentum >= 0 && momentum < 1, "momentum", "at least 0 and below 1");
+  require(adagrad_epsilon > 0, "adagrad-epsilon", "above 0");
+  require(rms_prop_rho >= 0 && rms_prop_rho <= 1, "rms-prop-rho", "from 0 to 1");
+  require(report_step >= 1, "report-step", "at least 1");
+  require(frame_shift > 0, "frame-shift", "above 0");
+  require(num_sequence >= 1, "num-sequence", "at least 1");
+  require(frame_limit >= 1, "frame-limit", "at least 1");
+  require(utts_per_avg >= 1, "utts-per-avg", "at least 1");
+  SettingsOf(*this);
+  jobs.Check();
+}
+
+SingleEpochResult RunSingleEpoch(const SingleEpochOptions& options, Backend& backend,
+                                 const std::string& feats_rspecifier,
+                                 const std::string& labels_rspecifier, Model& model,
+                                 JobGroup* jobs) {
+  const UpdateSettings settings = SettingsOf(options);
+  const bool adaptive = settings.rule != UpdateRule::kSgd;
   const Pass pass = options.cross_validate ? Pass::kInference : Pass::kTraining;
   Network network(backend, model);
-  std::optional<Output> sequences;
-  if (!options.sequence_out_file.empty()) sequences.emplace(options.sequence_out_file);
-  CtcObjective objective(network, sequences.has_value());
+  CtcObjective objective(network, options.targets, !options.sequence_out_file.empty());
+  PathWriter paths(options, network.output_dim());
   std::optional<Optimizer> optimizer;
-  if (pass == Pass::kTraining)
+  if (pass == Pass::kTraining) {
     optimizer.emplace(network, settings.rule, OptimizerState{{}, model.accumulators});
-  StreamBatcher batcher(options, network, EpochSeed(options.seed, model), feats_rspecifier,
-                        labels_rspecifier);
+  }
+  std::optional<JobAverager> averager;
+  if (jobs != nullptr) averager.emplace(*jobs, network, pass, options.utts_per_avg);
+  StreamBatcher batcher(
+      {options.targets, options.num_sequence, options.frame_limit, EpochSeed(options.seed, model)},
+      network, feats_rspecifier, labels_rspecifier);
   BatchQueue queue([&] { return batcher.Next(); });
 
   Tally tally;
@@ -169,37 +176,43 @@ EpochStats RunSingleEpoch(const SingleEpochOptions& options, Backend& backend,
   while (const std::optional<Batch> batch = queue.Pop()) {
     time.waiting += watch.Lap();
     const BatchResult result = objective.Run(pass, *batch, time, queue.Peek());
+    // An overflow may be the weights' fault, and not the utterance's.
+    if (optimizer && result.skips.size() > batch->skips.size()) {
+      RequireSaneWeights(network, total.utterances);
+    }
     watch.Lap();
-    if (optimizer && result.stats.utterances > 0) optimizer->Update(settings);
+    if (optimizer && result.stats.utterances > 0) {
+      optimizer->Update(settings, !(adaptive && options.eesen_arithmetic));
+    }
     time.update += watch.Lap();
 
     for (const Skip& skip : result.skips) tally.Skip(skip.key, skip.reason);
     tally.Done(result.stats.utterances);
-    if (sequences) WriteHypotheses(result.hypotheses, *sequences);
+    for (const Hypothesis& hypothesis : result.hypotheses) paths.Write(hypothesis);
     total += result.stats;
     recent += result.stats;
     if (recent.utterances >= options.report_step) {
-      constexpr double kFramesInHour = 100 * 3600;  // Eesen's line assumes 10 ms frames.
-      LogVerbose(1, "After {} sequences ({:.6g}Hr): Obj(log[Pzx]) = {:.6g}   TokenAcc = {:.6g}%",
-                 total.utterances, total.frames / kFramesInHour, -recent.MeanLoss(),
-                 recent.TokenAccuracy());
-      recent = {};
+      LogProgress(options, total, std::exchange(recent, {}));
     }
+    if (averager) averager->AfterBatch(total);
+    watch.Lap();
   }
-  tally.RequireSome();
-  if (sequences) sequences->Close();
-  tally.Report();
-  LogInfo("{:.0f} frames/s on {}: {}", total.frames / epoch_watch.Elapsed(), backend.Description(),
-          time.Summary());
-
+  const EpochStats all_jobs = averager ? averager->Finish(total) : total;
+  if (all_jobs.utterances == 0) tally.RequireSome();
+  if (total.utterances == 0) LogWarning("this job had no usable utterance, but others did");
   if (optimizer) {
+    RequireSaneWeights(network, total.utterances);
     model.parameters = network.ToModel().parameters;
-    if (settings.rule != UpdateRule::kSgd) {
+    if (adaptive) {
       model.accumulators = optimizer->State().squares;
       for (LayerSpec& layer : model.layers) layer.has_accumulators = layer.is_trainable();
     }
   }
-  return total;
+  paths.Close();
+  tally.Report();
+  LogInfo("{:.0f} frames/s on {}: {}", total.frames / epoch_watch.Elapsed(), backend.Description(),
+          time.Summary(options.targets == Targets::kSequence ? "CTC" : "cross-entropy"));
+  return {total, all_jobs};
 }
 
 }  // namespace hearken

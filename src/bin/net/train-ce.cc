@@ -1,0 +1,14 @@
+#include "train/single-epoch-tool.h"
+
+int main(int argc, char** argv) {
+  return hearken::RunTool(argc, argv, [](hearken::CommandLine& cli) {
+    cli.Describe(
+        "Train a network with cross-entropy for one pass, updating it after each utterance.\n"
+        "The labels give each frame's class, as an output column counted from 0.",
+        "train-ce --learn-rate=4e-5 ark:input.ark ark:classes.txt exp/nnet.iter0 exp/nnet.iter1");
+    hearken::SingleEpochOptions options;
+    options.targets = hearken::Targets::kEachFrame;
+    options.UpdateAfterEachUtterance();
+    RunSingleEpochTool(cli, options);
+  });
+}
