@@ -6,8 +6,9 @@ VERSION := 0.1.0
 .DEFAULT_GOAL := all
 .DELETE_ON_ERROR:
 .SUFFIXES:
-SHELL := bash
+override SHELL := bash
 
 include tools/make/compile.mk
 include tools/make/cuda.mk
+include tools/make/gpu-tests.mk
 include tools/make/tasks.mk

@@ -21,7 +21,8 @@ train net feat text
 graph text
 decoder graph
 recognizer feat net decoder
-bin train recognizer"
+front io
+bin train recognizer front"
 
 shopt -s globstar nullglob
 sources=(*/**/*.{h,cc,cu,cuh})

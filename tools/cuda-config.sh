@@ -1,7 +1,8 @@
 #!/usr/bin/env bash
 # Check the CUDA toolkit, settle the architectures to compile for, and print them. Writes nvcc's
 # flags to <out-dir>/architectures and the module's manifest to <out-dir>/manifest.cc, each only if
-# it changes. Reads NVCC and CUDA_ARCH from the environment, so that no shell expands a list.
+# it changes. Reads NVCC and CUDA_ARCH from the environment, so that no shell expands a list,
+# and MAKE_AGAIN, the command that remedies begin with.
 #
 # Usage:   tools/cuda-config.sh <out-dir>
 # Example: CUDA_ARCH="75 8.6 sm_90" tools/cuda-config.sh build/release/cuda
@@ -9,12 +10,13 @@ set -euo pipefail
 source "$(dirname "$(readlink -f "$0")")/../utils/common.sh"
 
 parse_args 1 "$@"
-out=${args[0]} nvcc=${NVCC:-nvcc} list=${CUDA_ARCH:-}
+out=${args[0]} nvcc=${NVCC:-nvcc} list=${CUDA_ARCH:-} make=${MAKE_AGAIN:-make}
 set -f
 
 # Capabilities are whole numbers here: 86 for 8.6. Machine code is "virtual:real".
 machine_code=() ptx=()
 
+refuse() { die "$*"$'\n'"  or build for the CPU alone: $make CUDA=no"; }
 sorted() { printf '%s\n' "$@" | sort -nu | xargs; }
 is_supported() { [[ " $supported " == *" $1 "* ]]; }
 
@@ -38,7 +40,7 @@ objections() {
     if [[ -n $needed ]]; then
       echo "  $capability needs CUDA $needed: install that and pass NVCC=<its folder>/bin/nvcc"
     elif ((capability < 50)); then
-      echo "  $capability is older than any toolkit that Hearken supports: use make CUDA=no"
+      echo "  $capability is older than any toolkit that Hearken supports"
     else
       echo "  $capability is no capability that it knows; it has $supported"
     fi
@@ -51,7 +53,7 @@ offer_the_rest() {
   for capability; do
     if is_supported "$capability"; then rest+=("$capability"); fi
   done
-  ((${#rest[@]} == 0)) || echo "  or build for the others: make CUDA_ARCH=\"${rest[*]}\""
+  ((${#rest[@]} == 0)) || echo "  or build for the others: $make CUDA_ARCH=\"${rest[*]}\""
 }
 
 # require_supported WHOSE CAPABILITY...
@@ -59,7 +61,7 @@ require_supported() {
   local reasons
   reasons=$(objections "${@:2}")
   [[ -z $reasons ]] ||
-    die "nvcc $toolkit cannot compile for $1"$'\n'"$(echo "$reasons" && offer_the_rest "${@:2}")"
+    refuse "nvcc $toolkit cannot compile for $1"$'\n'"$(echo "$reasons" && offer_the_rest "${@:2}")"
 }
 
 # Stops, and spells the list rightly from the numbers in it.
@@ -68,9 +70,9 @@ malformed() {
   local reasons advice
   read -ra meant <<<"$(grep -oE '[1-9][0-9]?\.?[0-9]' <<<"$list" | tr -d . | sort -nu | xargs)"
   if ((${#meant[@]} == 0)); then
-    advice="  name capabilities, as in make CUDA_ARCH=\"75 86\", or leave it out to detect them"
+    advice="  name capabilities, as in $make CUDA_ARCH=\"75 86\", or leave it out to detect them"
   else
-    advice="  the right spelling is: make CUDA_ARCH=\"${meant[*]}\""
+    advice="  the right spelling is: $make CUDA_ARCH=\"${meant[*]}\""
     reasons=$(objections "${meant[@]}")
     if [[ -n $reasons ]]; then
       advice+=$'\n'"  but nvcc $toolkit cannot compile for all of those"$'\n'
@@ -170,16 +172,17 @@ write_if_changed() {
 }
 
 command -v "$nvcc" >/dev/null ||
-  die "cannot find $nvcc; install the CUDA toolkit and put its bin folder on the PATH or pass" \
-    "NVCC=<its folder>/bin/nvcc, or build for the CPU alone with make CUDA=no"
+  refuse "cannot find $nvcc; install the CUDA toolkit, and put its bin folder on the PATH or pass" \
+    "NVCC=<its folder>/bin/nvcc"
 [[ $("$nvcc" --version 2>&1) =~ release\ ([0-9]+)\.([0-9]+) ]] ||
-  die "$nvcc --version names no release; correct NVCC, or build for the CPU alone with make CUDA=no"
+  refuse "$nvcc --version names no release; correct NVCC"
 toolkit=${BASH_REMATCH[1]}.${BASH_REMATCH[2]}
 ((BASH_REMATCH[1] >= 12)) ||
-  die "$(command -v "$nvcc") is from CUDA $toolkit, but Hearken needs 12.0 or newer"$'\n' \
+  refuse "$(command -v "$nvcc") is from CUDA $toolkit, but Hearken needs 12.0 or newer"$'\n' \
     " install a newer toolkit (INSTALL says which suits your card) and pass" \
-    "NVCC=<its folder>/bin/nvcc"$'\n' " or build for the CPU alone: make CUDA=no"
-supported=$("$nvcc" --list-gpu-code | sed -nE 's/^sm_([0-9]+)$/\1/p' | sort -nu | xargs)
+    "NVCC=<its folder>/bin/nvcc"
+supported=$("$nvcc" --list-gpu-code | sed -nE 's/^sm_([0-9]+)$/\1/p' | sort -nu | xargs) || true
+[[ -n $supported ]] || refuse "$nvcc --list-gpu-code names no architecture; install the toolkit again"
 
 if [[ $list == *[![:space:]]* ]]; then
   reason='from CUDA_ARCH'

@@ -37,4 +37,13 @@ std::string MakeCommand() {
   return variant == "release" ? command : command + " VARIANT=" + variant;
 }
 
+std::string ReportLine(std::string_view title, std::string_view text) {
+  return fmt::format("\n  {:<8} {}", title, text);
+}
+
+std::string ReportFix(std::string_view remedy, std::string_view command) {
+  if (command.empty()) return ReportLine("Fix:", remedy);
+  return ReportLine("Fix:", fmt::format("{}:", remedy)) + ReportLine("", command);
+}
+
 }  // namespace hearken

@@ -8,7 +8,7 @@ load ../support/common
     echo "$tool"
     run -0 "$tool" --help
     [[ $output == *"Usage:   $tool "* ]]
-    grep -q "^Example: .*$tool" <<<"$output"
+    grep -q "^Example: .*${tool/#hearken-/hearken }" <<<"$output"
   done
 }
 

@@ -26,7 +26,7 @@ demo: ## Train on real speech, decode and print a word error rate (DEMO_ARGS go 
 
 test: ## Run the unit, command-line and recipe tests
 	@$(dependencies) --install build test
-	@$(MAKE) $(parallel) binaries unit-tests
+	@$(MAKE) $(parallel) binaries unit-tests stand-in
 	@tools/run-tests.sh --unit $(UNIT_TESTS) tests/cli tests/recipe
 
 peer-test: ## Check our files and numbers against Kaldi and PyTorch, which it installs

@@ -211,43 +211,40 @@ GpuDiagnosis UnlessNamedByUser(const GpuSurvey& survey, GpuDiagnosis diagnosis) 
           "unset HEARKEN_CUDA_MODULE"};
 }
 
-std::string Line(std::string_view title, std::string_view text) {
-  return fmt::format("\n  {:<8} {}", title, text);
-}
-
 std::string DescribeGpus(const GpuSurvey& survey) {
   std::string text;
   for (size_t device = 0; device < survey.gpus.size(); ++device) {
     const SurveyedGpu& gpu = survey.gpus[device];
-    text +=
-        Line(fmt::format("GPU {}:", device),
-             fmt::format("{}, capability {}{}{}", gpu.card.name, Capability(gpu.card.capability),
-                         gpu.free_bytes ? ", " + FormatBytes(*gpu.free_bytes) + " free" : "",
-                         gpu.status.ok() ? "" : "; " + ErrorText(gpu.status)));
+    text += ReportLine(
+        fmt::format("GPU {}:", device),
+        fmt::format("{}, capability {}{}{}", gpu.card.name, Capability(gpu.card.capability),
+                    gpu.free_bytes ? ", " + FormatBytes(*gpu.free_bytes) + " free" : "",
+                    gpu.status.ok() ? "" : "; " + ErrorText(gpu.status)));
   }
-  return text.empty() ? Line("GPU:", "none found") : text;
+  return text.empty() ? ReportLine("GPU:", "none found") : text;
 }
 
 std::string DescribeBuild(const GpuSurvey& survey) {
-  if (survey.module_path.empty()) return Line("Build:", "CPU only");
-  std::string module = Line("Module:", survey.module_path);
+  if (survey.module_path.empty()) return ReportLine("Build:", "CPU only");
+  std::string module = ReportLine("Module:", survey.module_path);
   if (!survey.manifest) return module;
-  return Line("Build:",
-              fmt::format("machine code for {}; PTX for {}; made with CUDA {}",
-                          Capabilities(survey.manifest->machine_code),
-                          Capabilities(survey.manifest->ptx), Version(survey.manifest->toolkit))) +
+  return ReportLine("Build:", fmt::format("machine code for {}; PTX for {}; made with CUDA {}",
+                                          Capabilities(survey.manifest->machine_code),
+                                          Capabilities(survey.manifest->ptx),
+                                          Version(survey.manifest->toolkit))) +
          module;
 }
 
 std::string DescribeDriver(const GpuSurvey& survey) {
   const GpuDriver& driver = survey.driver;
   if (!survey.module_path.empty() && !survey.manifest) return "";
-  if (!driver.found) return Line("Driver:", "none found");
+  if (!driver.found) return ReportLine("Driver:", "none found");
   const bool failed = !survey.status.ok() && survey.device < 0;
-  return Line("Driver:", fmt::format("{}supports CUDA {}{}",
-                                     driver.release.empty() ? "" : driver.release + ", ",
-                                     driver.cuda_version > 0 ? Version(driver.cuda_version) : "?",
-                                     failed ? "; " + ErrorText(survey.status) : ""));
+  return ReportLine(
+      "Driver:",
+      fmt::format("{}supports CUDA {}{}", driver.release.empty() ? "" : driver.release + ", ",
+                  driver.cuda_version > 0 ? Version(driver.cuda_version) : "?",
+                  failed ? "; " + ErrorText(survey.status) : ""));
 }
 
 }  // namespace
@@ -277,8 +274,7 @@ std::string DescribeSurvey(const GpuSurvey& survey) {
   std::string text = DescribeGpus(survey) + DescribeBuild(survey) + DescribeDriver(survey);
   if (survey.usable()) return text;
   const GpuDiagnosis diagnosis = Diagnose(survey);
-  if (diagnosis.command.empty()) return text + Line("Fix:", diagnosis.remedy);
-  return text + Line("Fix:", diagnosis.remedy + ':') + Line("", diagnosis.command);
+  return text + ReportFix(diagnosis.remedy, diagnosis.command);
 }
 
 std::string NameGpu(const GpuSurvey& survey, int device) {

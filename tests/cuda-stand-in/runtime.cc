@@ -1,0 +1,231 @@
+// Stands in for NVIDIA's driver and runtime under a module that nvcc built. It judges a launch by
+// the code that is really in the module, and runs only the probe kernel. The calls that it lacks
+// do nothing and succeed. The environment describes the machine:
+//
+//   STAND_IN_GPUS         "name,capability,free MiB;..."; a card with 0 free is reserved
+//   STAND_IN_DRIVER       the newest toolkit that the driver knows, as in 12020
+//   STAND_IN_INIT_ERROR   what starting the driver returns
+//   STAND_IN_JIT_ERROR    what compiling PTX returns
+//   STAND_IN_LOG          a file that gets the name of the card of each launch
+#include <cuda.h>
+#include <cuda_runtime_api.h>
+
+#include <cstdint>
+#include <cstdio>
+#include <cstdlib>
+#include <cstring>
+#include <fstream>
+#include <map>
+#include <sstream>
+#include <string>
+#include <utility>
+#include <vector>
+
+namespace {
+
+struct Card {
+  std::string name;
+  int capability = 0;
+  size_t free_mebibytes = 0;
+};
+
+struct Kernel {
+  const char* fat_binary;
+  std::string name;
+};
+
+std::map<const void*, Kernel> kernels;
+int current_device = 0;
+cudaError_t last_error = cudaSuccess;
+
+cudaError_t Result(int code) {
+  if (code != cudaSuccess) last_error = static_cast<cudaError_t>(code);
+  return static_cast<cudaError_t>(code);
+}
+
+int Setting(const char* name, int otherwise) {
+  const char* value = std::getenv(name);
+  return value == nullptr ? otherwise : std::stoi(value);
+}
+
+std::vector<std::string> Fields(const char* text, char separator) {
+  std::vector<std::string> fields;
+  std::istringstream stream(text == nullptr ? "" : text);
+  for (std::string field; std::getline(stream, field, separator);) fields.push_back(field);
+  return fields;
+}
+
+std::vector<Card> VisibleCards() {
+  std::vector<Card> cards;
+  for (const std::string& card : Fields(std::getenv("STAND_IN_GPUS"), ';')) {
+    const std::vector<std::string> fields = Fields(card.c_str(), ',');
+    cards.push_back({fields.at(0), std::stoi(fields.at(1)), std::stoul(fields.at(2))});
+  }
+  const char* chosen = std::getenv("CUDA_VISIBLE_DEVICES");
+  if (chosen == nullptr) return cards;
+  std::vector<Card> visible;
+  for (const std::string& number : Fields(chosen, ',')) {
+    const size_t index = std::stoi(number);
+    if (index >= cards.size()) break;
+    visible.push_back(cards[index]);
+  }
+  return visible;
+}
+
+int DriverVersion() { return Setting("STAND_IN_DRIVER", CUDART_VERSION); }
+
+int StartDriver() {
+  return Setting("STAND_IN_INIT_ERROR", VisibleCards().empty() ? cudaErrorNoDevice : cudaSuccess);
+}
+
+template <typename T>
+T At(const char* bytes, size_t offset) {
+  T value;
+  std::memcpy(&value, bytes + offset, sizeof(value));
+  return value;
+}
+
+// The layout of a fat binary is not documented; this holds from CUDA 12.0 to 13.0.
+int LoadCode(const char* fat_binary, int card) {
+  constexpr uint16_t kPtx = 1;
+  const char* entry = fat_binary + At<uint16_t>(fat_binary, 6);
+  const char* end = entry + At<uint64_t>(fat_binary, 8);
+  int verdict = cudaErrorNoKernelImageForDevice;
+  for (; entry < end; entry += At<uint32_t>(entry, 4) + At<uint64_t>(entry, 8)) {
+    const int target = At<int32_t>(entry, 28);
+    if (target > card) continue;
+    if (At<uint16_t>(entry, 0) == kPtx) {
+      verdict = Setting("STAND_IN_JIT_ERROR", cudaSuccess);
+    } else if (target / 10 == card / 10) {
+      return cudaSuccess;
+    }
+  }
+  return verdict;
+}
+
+cudaError_t Launch(const void* function, void** arguments) {
+  const Kernel& kernel = kernels.at(function);
+  const Card card = VisibleCards().at(current_device);
+  if (const char* log = std::getenv("STAND_IN_LOG")) {
+    std::ofstream(log, std::ios::app) << card.name << '\n';
+  }
+  if (const int code = LoadCode(kernel.fat_binary, card.capability)) return Result(code);
+  if (kernel.name.find("ProbeKernel") == std::string::npos) return Result(cudaErrorNotSupported);
+  **static_cast<int**>(arguments[0]) = *static_cast<int*>(arguments[1]);
+  return cudaSuccess;
+}
+
+cudaError_t Allocate(void** memory, size_t bytes) {
+  *memory = std::malloc(bytes);
+  return Result(*memory == nullptr ? cudaErrorMemoryAllocation : cudaSuccess);
+}
+
+}  // namespace
+
+// NOLINTBEGIN: NVIDIA chose these names and signatures.
+extern "C" {
+
+int StandInSucceed() { return 0; }
+
+CUresult cuInit(unsigned) { return static_cast<CUresult>(StartDriver()); }
+
+CUresult cuDriverGetVersion(int* version) {
+  *version = DriverVersion();
+  return CUDA_SUCCESS;
+}
+
+CUresult cuDeviceGetCount(int* count) {
+  *count = static_cast<int>(VisibleCards().size());
+  return CUDA_SUCCESS;
+}
+
+CUresult cuDeviceGet(CUdevice* device, int index) {
+  *device = index;
+  return CUDA_SUCCESS;
+}
+
+CUresult cuDeviceGetName(char* name, int size, CUdevice device) {
+  std::snprintf(name, size, "%s", VisibleCards().at(device).name.c_str());
+  return CUDA_SUCCESS;
+}
+
+CUresult cuDeviceGetAttribute(int* value, CUdevice_attribute attribute, CUdevice device) {
+  const int capability = VisibleCards().at(device).capability;
+  if (attribute == CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR) *value = capability / 10;
+  if (attribute == CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR) *value = capability % 10;
+  return CUDA_SUCCESS;
+}
+
+const char* cudaGetErrorString(cudaError_t code) {
+  return code == cudaErrorNoKernelImageForDevice
+             ? "no kernel image is available for execution on the device"
+             : "an error of the stand-in";
+}
+
+cudaError_t cudaGetLastError() { return std::exchange(last_error, cudaSuccess); }
+
+cudaError_t cudaGetDeviceCount(int* count) {
+  if (DriverVersion() / 1000 < CUDART_VERSION / 1000) return Result(cudaErrorInsufficientDriver);
+  *count = static_cast<int>(VisibleCards().size());
+  return Result(StartDriver());
+}
+
+cudaError_t cudaGetDeviceProperties(cudaDeviceProp* properties, int device) {
+  cuDeviceGetName(properties->name, sizeof(properties->name), device);
+  properties->major = VisibleCards().at(device).capability / 10;
+  properties->minor = VisibleCards().at(device).capability % 10;
+  return cudaSuccess;
+}
+
+cudaError_t cudaSetDevice(int device) {
+  if (VisibleCards().at(device).free_mebibytes == 0) return Result(cudaErrorDevicesUnavailable);
+  current_device = device;
+  return cudaSuccess;
+}
+
+cudaError_t cudaGetDevice(int* device) {
+  *device = current_device;
+  return cudaSuccess;
+}
+
+cudaError_t cudaMemGetInfo(size_t* free, size_t* total) {
+  *free = *total = VisibleCards().at(current_device).free_mebibytes << 20;
+  return cudaSuccess;
+}
+
+cudaError_t cudaMalloc(void** memory, size_t bytes) { return Allocate(memory, bytes); }
+cudaError_t cudaMallocHost(void** memory, size_t bytes) { return Allocate(memory, bytes); }
+cudaError_t cudaFreeHost(void* memory) { return cudaFree(memory); }
+
+cudaError_t cudaFree(void* memory) {
+  std::free(memory);
+  return cudaSuccess;
+}
+
+cudaError_t cudaMemcpy(void* target, const void* source, size_t bytes, cudaMemcpyKind) {
+  std::memcpy(target, source, bytes);
+  return cudaSuccess;
+}
+
+// What nvcc's host code calls. CUDA 12 launches with cudaLaunchKernel, and 13 with the last two.
+void* __cudaRegisterFatBinary(const char* wrapper) { return At<void*>(wrapper, 8); }
+
+void __cudaRegisterFunction(const char* fat_binary, const void* function, const char* name) {
+  kernels[function] = {fat_binary, name};
+}
+
+cudaError_t cudaLaunchKernel(const void* function, dim3, dim3, void** arguments, size_t,
+                             cudaStream_t) {
+  return Launch(function, arguments);
+}
+
+cudaError_t __cudaGetKernel(const void** kernel, const void* function) {
+  *kernel = function;
+  return cudaSuccess;
+}
+
+cudaError_t __cudaLaunchKernel(const void* kernel, dim3, dim3, void** arguments) {
+  return Launch(kernel, arguments);
+}
+}
+// NOLINTEND
