@@ -17,6 +17,9 @@ build   libopenblas-dev header  openblas_config.h
 build   libhwy-dev      header  hwy/highway.h
 build   libsndfile1-dev header  sndfile.h
 build   libsoxr-dev     header  soxr.h
+build   libsentencepiece-dev header sentencepiece_trainer.h
+build   libutf8proc-dev header  utf8proc.h
+build   nlohmann-json3-dev header nlohmann/json.hpp
 build   libfmt-dev      header  fmt/core.h
 build   zlib1g-dev      header  zlib.h
 recipes curl            program curl

@@ -5,6 +5,7 @@
 #include "feat/cmvn.h"
 #include "feat/deltas.h"
 #include "io/files.h"
+#include "io/versioned-config.h"
 
 namespace hearken {
 namespace {
@@ -41,24 +42,14 @@ NetInputRecipe NetInputRecipe::Read(const std::string& model_dir) {
   const std::string path = model_dir + "/input.conf";
   if (!FileExists(path)) throw Error("{} is missing; name a directory that net-train made", path);
   NetInputRecipe recipe;
-  int version = 0;
   Options options;
-  options.Add("format-version", &version, "");
   recipe.options.Register(options);
-  const auto check_version = [&] {
-    if (version <= kFormatVersion) return;
-    throw Error("{} has format version {}, which needs a newer Hearken", path, version);
-  };
+  ReadVersionedConfig(path, kFormatVersion, options);
   try {
-    options.ReadConfig(path);
-    WithContext(path, [&] { recipe.options.Check(); });
+    recipe.options.Check();
   } catch (const UsageError& error) {
-    check_version();
-    throw Error("{}", error.what());
+    throw Error("{}: {}", path, error.what());
   }
-  check_version();
-  if (version < 1)
-    throw Error("{} has no --format-version; use the file that net-train wrote", path);
   if (recipe.options.normalize == "global") {
     recipe.global_stats = ReadObject<DoubleMatrix>(model_dir + "/global.cmvn");
   }
@@ -70,8 +61,7 @@ void NetInputRecipe::Write(const std::string& model_dir) const {
   NetInputOptions copy = options;
   Options list;
   copy.Register(list);
-  WriteFile(model_dir + "/input.conf",
-            fmt::format("--format-version={}\n{}", kFormatVersion, list.ToConfig()));
+  WriteVersionedConfig(model_dir + "/input.conf", kFormatVersion, list);
 }
 
 std::string FeatsPath(const std::string& data_dir, const std::string& tag) {

@@ -1,0 +1,19 @@
+#pragma once
+#include <string>
+#include <vector>
+
+#include "io/line-reader.h"
+
+// The text forms in which toolkits list a model's outputs. Each reader returns a name for each
+// column. A token that is a space is named <space>, and a column that the file skips has no name.
+namespace hearken {
+
+inline constexpr std::string_view kSpaceToken = "<space>";
+
+// {"token": column, ...} or ["token", ...], and an added_tokens.json beside the file.
+std::vector<std::string> ReadJsonTokens(const std::string& path);
+
+// A token on each line: alone, with its id, or with SentencePiece's score.
+std::vector<std::string> ReadTokenLines(LineReader& reader);
+
+}  // namespace hearken

@@ -1,0 +1,42 @@
+#include "text/word-pieces.h"
+
+#include <sentencepiece_processor.h>
+
+#include <algorithm>
+
+#include "base/error.h"
+
+namespace hearken {
+
+WordPieces::WordPieces(std::string bytes)
+    : bytes_(std::move(bytes)),
+      processor_(std::make_unique<sentencepiece::SentencePieceProcessor>()) {
+  if (!processor_->LoadFromSerializedProto(bytes_).ok()) {
+    throw Error("it is not a whole SentencePiece model; copy the model's file again");
+  }
+}
+
+WordPieces::~WordPieces() = default;
+
+bool WordPieces::LooksLikeModel(std::string_view start) {
+  // The tag of the first piece's record and its length, then the tag of its text.
+  return start.size() > 3 && start[0] == '\n' && start[2] == '\n' && start[3] < ' ' &&
+         start[1] > start[3];
+}
+
+int WordPieces::size() const { return processor_->GetPieceSize(); }
+
+std::vector<std::string> WordPieces::Pieces() const {
+  std::vector<std::string> pieces(size());
+  for (int id = 0; id < std::ssize(pieces); ++id) pieces[id] = processor_->IdToPiece(id);
+  return pieces;
+}
+
+std::vector<int> WordPieces::Encode(std::string_view word) const {
+  std::vector<int> ids;
+  const bool encoded = processor_->Encode({word.data(), word.size()}, &ids).ok();
+  if (!encoded || std::ranges::count(ids, processor_->unk_id()) > 0) ids.clear();
+  return ids;
+}
+
+}  // namespace hearken
