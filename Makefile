@@ -11,4 +11,5 @@ override SHELL := bash
 include tools/make/compile.mk
 include tools/make/cuda.mk
 include tools/make/gpu-tests.mk
+include tools/make/gpu-node.mk
 include tools/make/tasks.mk

@@ -23,6 +23,9 @@ build   nlohmann-json3-dev header nlohmann/json.hpp
 build   libfmt-dev      header  fmt/core.h
 build   zlib1g-dev      header  zlib.h
 recipes curl            program curl
+release debootstrap     program debootstrap
+gpu     libgtest-dev    header  gtest/gtest.h
+gpu     bats            program bats
 test    libgtest-dev    header  gtest/gtest.h
 test    bats            program bats
 test    curl            program curl
@@ -62,8 +65,8 @@ case ${1:-} in
   --install) install=true && shift ;;
 esac
 for group in "${@:-}"; do
-  [[ $group =~ ^(build|recipes|test|peer|lint)$ ]] ||
-    die_of_usage "'$group' is not a group; choose from build, recipes, test, peer and lint"
+  [[ $group =~ ^(build|recipes|release|gpu|test|peer|lint)$ ]] ||
+    die_of_usage "'$group' is not a group; choose from build, recipes, release, gpu, test, peer and lint"
 done
 
 find_missing "$@"

@@ -7,6 +7,7 @@ is cuDNN's, on packed sequences. Neither has peepholes, so both do a little less
 
 import argparse
 import statistics
+import sys
 import time
 from collections.abc import Callable
 
@@ -73,8 +74,8 @@ def make_step(args: argparse.Namespace, lengths: Tensor) -> Callable[[], object]
     return train
 
 
-def main() -> None:
-    """Take the options of net-steps, and time the step."""
+def measure(words: list[str]) -> tuple[float, int]:
+    """Take the options of net-steps, and return the median seconds and the frames of a step."""
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--task", choices=["train", "infer", "ctc"], default="train")
     parser.add_argument("--device", choices=["cpu", "cuda"], default="cpu")
@@ -83,7 +84,7 @@ def main() -> None:
     sizes |= {"frames": 400, "labels": 50, "repeats": 3, "num-threads": 1}
     for name, default in sizes.items():
         parser.add_argument(f"--{name}", type=int, default=default)
-    args = parser.parse_args()
+    args = parser.parse_args(words)
 
     torch.manual_seed(1)
     torch.set_num_threads(args.num_threads)
@@ -99,8 +100,8 @@ def main() -> None:
         if args.device == "cuda":
             torch.cuda.synchronize()
         seconds.append(time.perf_counter() - start)
-    print(statistics.median(seconds[1:]), int(lengths.sum()))
+    return statistics.median(seconds[1:]), int(lengths.sum())
 
 
 if __name__ == "__main__":
-    main()
+    print(*measure(sys.argv[1:]))

@@ -9,9 +9,9 @@ export HEARKEN_BIN := $(abspath $(BIN))
 parallel = --no-print-directory $(if $(filter -j%,$(MAKEFLAGS)),,-j$(shell nproc))
 dependencies = CXX='$(CXX)' CPPFLAGS='$(CPPFLAGS)' tools/dependencies.sh
 
-.PHONY: all demo test peer-test lint bench release-check clean help
+.PHONY: all demo test peer-test lint bench gpu-check gpu-bench gpu-pack release-check clean help
 # With -j, two of these targets would compile the same files at once.
-ifneq ($(filter demo test peer-test lint bench release-check clean,$(MAKECMDGOALS)),)
+ifneq ($(filter demo test peer-test lint bench gpu-check gpu-bench gpu-pack release-check clean,$(MAKECMDGOALS)),)
 .NOTPARALLEL:
 endif
 
@@ -44,14 +44,29 @@ bench: ## Time our tools alternately with their peers (BENCH_ARGS go to tools/be
 	@$(MAKE) $(parallel) binaries bench-tools
 	@tools/peers.sh bash -c '"$$HEARKEN_TORCH/bin/python" tools/bench/bench.py "$$@"' - $(BENCH_ARGS)
 
-release-check: ## Run the full recipes against their word error rate limits
-	@$(dependencies) --install build recipes
+gpu-check: ## Test the CUDA module on this machine's GPU
+	@$(on_gpu_node) $(MAKE) $(parallel) $(GPU_VARIABLES) binaries unit-tests card-tests
+	@$(on_gpu_node) tools/gpu/check.sh $(GPU_BUILD)
+
+gpu-bench: ## Time training on the GPU beside PyTorch (BENCH_ARGS go to tools/bench/gpu_bench.py)
+	@$(on_gpu_node) $(MAKE) $(parallel) $(GPU_VARIABLES) binaries $(GPU_BUILD)/bench/net-steps
+	@$(on_gpu_node) "$${HEARKEN_TORCH:+$$HEARKEN_TORCH/bin/}python3" tools/bench/gpu_bench.py \
+	  $(GPU_BUILD) $(BENCH_ARGS)
+
+gpu-pack: ## Gather into gpu-pack/ what those two need on a node with no packages
+	@$(dependencies) --install build test
+	@CXX='$(CXX)' tools/gpu/pack.sh '$(GPU_MODULES)' '$(GPU_LIBS)'
+
+release-check: ## Run the full recipes against their error limits, and prove gpu-pack
+	@$(dependencies) --install build recipes release
 	@$(MAKE) $(parallel) binaries
 	@tools/release-check.sh
+	@$(MAKE) --no-print-directory gpu-pack
+	@tools/peers.sh tools/gpu/prove-pack.sh
 
 clean: ## Remove build/
 	rm -rf build
 
 help: ## List these targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "make %-14s %s\n", $$1, $$2 }' tools/make/tasks.mk
-	@echo 'Variables: CXX, CXXFLAGS, VARIANT=debug|asan|tsan, WERROR=1, V=1. INSTALL has the rest.'
+	@echo 'Variables: CUDA, CUDA_ARCH, CXX, VARIANT=debug|asan|tsan, WERROR=1, V=1. INSTALL has the rest.'

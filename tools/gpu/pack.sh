@@ -1,0 +1,78 @@
+#!/usr/bin/env bash
+# Gather from this Debian system, into gpu-pack/files.tar.gz, what make gpu-check and make gpu-bench
+# need beyond g++, make, the CUDA toolkit and PyTorch. `make gpu-pack` calls this.
+#
+# Usage:   tools/gpu/pack.sh <modules> <linker-flags>
+# Example: tools/gpu/pack.sh "base matrix io" "-lfmt -lz"
+set -euo pipefail
+source "$(dirname "$(readlink -f "$0")")/../../utils/common.sh"
+
+parse_args 2 "$@"
+read -ra modules <<<"${args[0]}"
+read -ra flags <<<"${args[1]} -lgtest -lgtest_main"
+read -ra compiler <<<"${CXX:-g++}"
+cd "$HEARKEN_ROOT"
+command -v dpkg >/dev/null || die "packing needs Debian or Ubuntu; install what INSTALL lists instead"
+readonly MOST_BYTES=40000000
+# What comes with g++, and must match the node's own.
+readonly TOOLCHAIN='^(libc6-dev|linux-libc-dev|lib(c|m|dl|rt|pthread|stdc\+\+|gcc_s|gomp)\.|ld-linux)'
+
+stage=$(mktemp -d)
+trap 'rm -rf "$stage"' EXIT
+mkdir "$stage"/{include,lib,bats}
+
+# copy_package PACKAGE FOLDER TARGET: the package's files below the folder.
+copy_package() {
+  local file
+  while IFS= read -r file; do
+    if [[ $file == "$2"/* && -f $file ]]; then install -D "$file" "$3/${file#"$2"/}"; fi
+  done < <(dpkg -L "$1")
+}
+
+# All the headers of each package that the sources name one of.
+pack_headers() {
+  local header folder path package
+  while IFS= read -r header; do
+    for folder in /usr/include{"/$("${compiler[@]}" -print-multiarch)",}; do
+      [[ -f $folder/$header && ! -e $stage/include/$header && $header != cu*.h ]] || continue
+      path=$(readlink -f "$folder/$header")
+      package=$(dpkg -S "$path") || die "$path belongs to no package, so it cannot be packed"
+      [[ $package =~ $TOOLCHAIN ]] || copy_package "${package%%: *}" "${path%/"$header"}" "$stage/include"
+    done
+  done < <(grep -rhoP '^\s*#\s*include <\K[^>]+' "${modules[@]/#/src/}" tests/unit/support | sort -u)
+}
+
+# A shared library under its run-time name, with all that it loads; or else the static one.
+pack_library() {
+  local path soname name
+  [[ ! $1. =~ $TOOLCHAIN ]] || return 0
+  path=$("${compiler[@]}" -print-file-name="$1.so")
+  if [[ ! -f $path ]]; then
+    cp "$("${compiler[@]}" -print-file-name="$1.a")" "$stage/lib/"
+    return
+  fi
+  soname=$(objdump -p "$path" | awk '$1 == "SONAME" { print $2 }')
+  cp "$path" "$stage/lib/$soname"
+  [[ $soname == "$1.so" ]] || ln -sf "$soname" "$stage/lib/$1.so"
+  while read -r name _ path _; do
+    [[ $name =~ $TOOLCHAIN ]] || cp "$path" "$stage/lib/$name"
+  done < <(ldd "$path" | grep ' => ')
+}
+
+pack_headers
+for flag in "${flags[@]}"; do
+  if [[ $flag == -l* ]]; then pack_library "lib${flag#-l}"; fi
+done
+copy_package bats /usr "$stage/bats"
+if [[ -d ${HEARKEN_REFERENCE:-}/cases ]]; then
+  mkdir "$stage/reference"
+  (cd "$HEARKEN_REFERENCE" && cp -rL --no-preserve=mode --parents eesen/golden cases/ctc "$stage/reference")
+else
+  warn "no reference data (HEARKEN_REFERENCE), so the tests against golden files will be skipped"
+fi
+
+mkdir -p gpu-pack
+publish gpu-pack/files.tar.gz tar -cz -C "$stage" .
+bytes=$(stat -c %s gpu-pack/files.tar.gz)
+((bytes < MOST_BYTES)) || die "gpu-pack holds $bytes bytes, but must stay under $MOST_BYTES"
+echo "gpu-pack holds $((bytes / 1000000)) MB; copy it to the GPU node with the checkout"
