@@ -155,4 +155,9 @@ sanitize() {
 
 @test "compute-sanitizer finds no bad access" { sanitize memcheck; }
 
-@test "compute-sanitizer finds no race in our kernels" { sanitize racecheck --kernel-name kns=hearken; }
+@test "compute-sanitizer finds no race in our kernels" {
+  # The early releases of CUDA 12 have only the first name for this option.
+  local filter=--kernel-regex
+  [[ $(compute-sanitizer --help 2>&1) != *'--kernel-name '* ]] || filter=--kernel-name
+  sanitize racecheck "$filter" kns=hearken
+}
