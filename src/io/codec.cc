@@ -42,6 +42,14 @@ void WriteWord(Output& output, std::string_view word) {
 
 }  // namespace
 
+Input OpenObject(const std::string& name) {
+  Input input(name);
+  input.ConvertUtf16();
+  const std::string_view start = input.PeekBytes(3);
+  input.Skip(start.size() - WithoutByteOrderMark(start).size());
+  return input;
+}
+
 Matrix Codec<Matrix>::Read(Input& input) { return ReadMatrix(input, ReadBinaryMark(input)); }
 
 void Codec<Matrix>::Write(Output& output, bool binary, const Matrix& value) {

@@ -37,10 +37,13 @@ HEARKEN_DECLARE_CODEC(std::vector<std::string>);  // The rest of the line, as in
 struct PackedIntegers : std::vector<int32_t> {};
 HEARKEN_DECLARE_CODEC(PackedIntegers);
 
+// Opens an extended file name. If it is text, converts UTF-16 and drops a byte-order mark.
+Input OpenObject(const std::string& name);
+
 // One object in a file of its own, by extended file name.
 template <typename T>
 T ReadObject(const std::string& name) {
-  Input input(name);
+  Input input = OpenObject(name);
   T value = WithContext(input.name(), [&] { return Codec<T>::Read(input); });
   input.Close();
   return value;

@@ -63,6 +63,7 @@ void RunSingleEpochTool(CommandLine& cli, SingleEpochOptions& options) {
     throw;
   }
   if (jobs && jobs->leads()) LogAccuracy("TOTAL TOKEN_ACCURACY", result.all_jobs);
+  // A job without data has no accuracy of its own.
   LogAccuracy(options.targets == Targets::kSequence ? "TOKEN_ACCURACY" : "FRAME_ACCURACY",
               result.own.utterances > 0 ? result.own : result.all_jobs);
 }

@@ -40,10 +40,14 @@ uint64_t EpochSeed(int64_t seed, const Model& model) {
   return DeriveSeed(seed, sum);
 }
 
-// Weights this large are still finite, but make every later utterance overflow.
-void RequireSaneWeights(const Network& network, int64_t utterances) {
-  constexpr double kLargestNorm = 1e15;
-  if (std::sqrt(network.backend().SumOfSquares(network.parameters())) < kLargestNorm) return;
+double WeightNorm(const Network& network) {
+  return std::sqrt(network.backend().SumOfSquares(network.parameters()));
+}
+
+// Weights can grow so large that every later utterance overflows, and yet be finite.
+void CheckForDivergence(const Network& network, double first_norm, int64_t utterances) {
+  constexpr double kLargestGrowth = 1e15;
+  if (WeightNorm(network) <= first_norm + kLargestGrowth) return;
   throw Error(
       "training diverged within {} utterances, leaving huge or NaN weights; lower --learn-rate, "
       "or give the layers a <MaxGrad>",
@@ -154,6 +158,7 @@ SingleEpochResult RunSingleEpoch(const SingleEpochOptions& options, Backend& bac
   const bool adaptive = settings.rule != UpdateRule::kSgd;
   const Pass pass = options.cross_validate ? Pass::kInference : Pass::kTraining;
   Network network(backend, model);
+  const double first_norm = WeightNorm(network);
   CtcObjective objective(network, options.targets, !options.sequence_out_file.empty());
   PathWriter paths(options, network.output_dim());
   std::optional<Optimizer> optimizer;
@@ -178,7 +183,7 @@ SingleEpochResult RunSingleEpoch(const SingleEpochOptions& options, Backend& bac
     const BatchResult result = objective.Run(pass, *batch, time, queue.Peek());
     // An overflow may be the weights' fault, and not the utterance's.
     if (optimizer && result.skips.size() > batch->skips.size()) {
-      RequireSaneWeights(network, total.utterances);
+      CheckForDivergence(network, first_norm, total.utterances);
     }
     watch.Lap();
     if (optimizer && result.stats.utterances > 0) {
@@ -201,7 +206,7 @@ SingleEpochResult RunSingleEpoch(const SingleEpochOptions& options, Backend& bac
   if (all_jobs.utterances == 0) tally.RequireSome();
   if (total.utterances == 0) LogWarning("this job had no usable utterance, but others did");
   if (optimizer) {
-    RequireSaneWeights(network, total.utterances);
+    CheckForDivergence(network, first_norm, total.utterances);
     model.parameters = network.ToModel().parameters;
     if (adaptive) {
       model.accumulators = optimizer->State().squares;

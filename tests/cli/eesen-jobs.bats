@@ -9,7 +9,10 @@ shards() {
   local range
   make_toy_net
   jobs=0 pids=()
-  for range; do sed -n "${range}p" train/feats.scp >$((++jobs)).scp; done
+  for range; do
+    jobs=$((jobs + 1))
+    sed -n "${range}p" train/feats.scp >$jobs.scp
+  done
 }
 
 # start JOB ARGUMENT... runs a job in the background. The arguments follow the labels.

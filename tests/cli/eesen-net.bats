@@ -185,8 +185,9 @@ END
 
 @test "net-output-extract gives the same scores under a memory cap" {
   make_toy_net
-  net-output-extract first.nnet scp:train/feats.scp ark,t:expected
-  run -0 net-output-extract --max-memory=100k --num-threads=1 first.nnet scp:train/feats.scp ark,t:got
+  command=(net-output-extract --num-threads=1 first.nnet scp:train/feats.scp)
+  "${command[@]}" ark,t:expected
+  run -0 "${command[@]}" ark,t:got --max-memory="$(least_memory "${command[@]}" ark:none)"
   [[ $(grep -c splitting <<<"$output") == 1 ]]
   close_numbers 1e-6 got expected
 }
@@ -230,7 +231,7 @@ END
   check() {
     echo "$*"
     net-output-extract "${@:3}" "$2" ark:feats/input.ark ark,t:got
-    close_numbers 1e-5 got <(copy-matrix "ark:$1" ark,t:-)
+    close_numbers "${tolerance:-1e-5}" got <(copy-matrix "ark:$1" ark,t:-)
   }
   log=--apply-log=true counts=--class-frame-counts=train/label.counts
   check forward/bilstm.post.ark models/bilstm.nnet
@@ -245,5 +246,6 @@ END
   check forward/lstm.log.ark models/lstm.nnet $log
   check forward/mixed.log.ark models/mixed.nnet $log
   check forward/mixed.log.ark models/mixed.dropout.nnet $log
-  check decode/loglikes.ark decode/final.nnet $log $counts
+  # These reach -19, where the last digit of the text is worth 1e-5.
+  tolerance=1.5e-5 check decode/loglikes.ark decode/final.nnet $log $counts
 }

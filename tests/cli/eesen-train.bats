@@ -11,12 +11,15 @@ validate() { train-ctc-parallel "${CPU[@]}" --cross-validate=true "$@"; }
   make_toy_corpus
   model-topo --input-feat-dim=3 --lstm-layer-num=1 --lstm-cell-dim=8 --target-num=4 \
     --param-range=0.5 | net-initialize - model.nnet
-  for _ in {1..12}; do train train/feats.scp model.nnet model.nnet --learn-rate=0.01 --momentum=0.9; done
-  run -0 validate --verbose=1 --num-sequence=2 --report-step=3 --frame-shift=36 \
-    --sequence-out-file=paths scp:valid/feats.scp ark:labels.txt model.nnet
+  for _ in {1..30}; do
+    train train/feats.scp model.nnet model.nnet --learn-rate=0.3 --num-sequence=1 --opt-algorithm=Adagrad
+    run -0 validate --verbose=1 --num-sequence=2 --report-step=3 --frame-shift=36 \
+      --sequence-out-file=paths scp:valid/feats.scp ark:labels.txt model.nnet
+    [[ $output != *'>> 100% <<' ]] || break
+  done
   [[ ${lines[-1]} == 'TOKEN_ACCURACY >> 100% <<' ]]
-  frames=$(copy-matrix scp:valid/feats.scp ark,t:- | sed '/valid04/,$d' | grep -vc '\[')
-  [[ $(grep After <<<"$output") == *"After 4 sequences (0.${frames%0}Hr): Obj(log[Pzx]) = -"*'   TokenAcc = 100%' ]]
+  # The first four have 48 frames.
+  [[ $(grep After <<<"$output") == *"After 4 sequences (0.48Hr): Obj(log[Pzx]) = -"*'   TokenAcc = 100%' ]]
   sed 's/ | \([0-9]*\) [0-9]* [0-9.]*/ \1/g' paths | diff - <(grep valid labels.txt)
 
   printf '%s\n' '<eps> 0' '<blk> 1' 'a 2' 'b 3' 'c 4' >tokens.txt
@@ -80,7 +83,8 @@ validate() { train-ctc-parallel "${CPU[@]}" --cross-validate=true "$@"; }
     "${outputs}step ${cells}seq --nmldrop --twiddleforward="{false,true}; do
     # shellcheck disable=SC2086
     net-change-model $flags first.nnet dropping.nnet
-    train train/feats.scp dropping.nnet - | net-change-model - $((++count)).nnet
+    count=$((count + 1))
+    train train/feats.scp dropping.nnet - | net-change-model - $count.nnet
   done
   train train/feats.scp dropping.nnet - | net-change-model - - | cmp - 8.nnet
   train train/feats.scp dropping.nnet - --seed=1 | net-change-model - 9.nnet
@@ -115,7 +119,7 @@ validate() { train-ctc-parallel "${CPU[@]}" --cross-validate=true "$@"; }
 @test "train-ce is train-ce-parallel with batches of one, and learns" {
   make_toy_net
   frame_classes >classes.txt
-  data=("${CPU[@]}" --learn-rate=0.02 --momentum=0.9 scp:train/feats.scp ark:classes.txt)
+  data=("${CPU[@]}" --learn-rate=0.2 --opt-algorithm=Adagrad scp:train/feats.scp ark:classes.txt)
   train-ce "${data[@]}" first.nnet model.nnet
   train-ce-parallel --num-sequence=1 "${data[@]}" first.nnet - | cmp - model.nnet
   for _ in {1..6}; do train-ce "${data[@]}" model.nnet model.nnet; done
@@ -198,7 +202,7 @@ validate() { train-ctc-parallel "${CPU[@]}" --cross-validate=true "$@"; }
     assert_one_error ${option%=*}
   done
   for tool in train-{ctc,ce}{,-parallel}; do
-    run -2 --separate-stderr $tool --use-gpu=maybe scp:train/feats.scp ark:labels.txt first.nnet out.nnet
+    run -2 --separate-stderr "$tool" --use-gpu=maybe scp:train/feats.scp ark:labels.txt first.nnet out.nnet
     assert_one_error 'yes, no or optional'
   done
   run -1 --separate-stderr train train/feats.scp 'net-copy --remove-last-layers=1 first.nnet - |' out.nnet
@@ -213,7 +217,7 @@ validate() { train-ctc-parallel "${CPU[@]}" --cross-validate=true "$@"; }
       scp:train/feats.scp "ark:${tool#*:}.txt" first.nnet)
     run -0 "${command[@]}" whole.nnet
     [[ $output != *splitting* ]]
-    run -0 "${command[@]}" split.nnet --max-memory=200k
+    run -0 "${command[@]}" split.nnet --max-memory="$(least_memory "${command[@]}" none.nnet)"
     [[ $(grep -c splitting <<<"$output") == 1 ]]
     close_models 1e-5 whole.nnet split.nnet
   done
@@ -224,10 +228,7 @@ validate() { train-ctc-parallel "${CPU[@]}" --cross-validate=true "$@"; }
   echo "train00 [ $(printf '1 0 0;%.0s' {1..2000}) ]" >long.txt
   run -1 --separate-stderr train-ctc "${CPU[@]}" --max-memory=200k ark:long.txt ark:labels.txt first.nnet out.nnet
   assert_one_error 'utterance train00 (2000 frames)' --max-memory
-  [[ $stderr =~ needs.*\(([0-9]+)\ bytes\).*\(([0-9]+)\ bytes\)\ is\ free ]]
-  # What it asks for is enough.
-  train-ctc "${CPU[@]}" --max-memory=$((200 * 1024 + BASH_REMATCH[1] - BASH_REMATCH[2])) \
-    ark:long.txt ark:labels.txt first.nnet out.nnet
+  [[ $stderr == *needs*' bytes) by itself, but '*' bytes) is free'* && ! -e out.nnet ]]
 }
 
 @test "golden: train-ctc-parallel makes Eesen's updates" {
@@ -238,7 +239,10 @@ validate() { train-ctc-parallel "${CPU[@]}" --cross-validate=true "$@"; }
     echo "$*"
     train-ctc-parallel "${CPU[@]}" --verbose=1 --report-step=1 --learn-rate=0.01 "${@:3}" \
       ark:feats/input.ark ark:train/labels.txt "models/$1.nnet" got.nnet 2>log
-    close_models 2e-4 got.nnet "train/$1.$2.nnet"
+    cmp <(as_text got.nnet | grep '<') <(as_text "train/$1.$2.nnet" | grep '<')
+    # Only sums of squares are above 2; they reach 200, and their tolerance is relative.
+    paste <(weights got.nnet) <(weights "train/$1.$2.nnet") | awk '
+      ($1 - $2) ^ 2 > (2e-4 * ($2 > 2 ? $2 : 1)) ^ 2 { print; bad = 1 } END { exit bad || NR < 800 }'
   }
   check lstm step1 --num-sequence=3
   check mixed momentum --num-sequence=1 --momentum=0.9
