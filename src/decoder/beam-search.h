@@ -30,6 +30,19 @@ concept SearchGraph = std::integral<State> &&
   graph.ForEachEpsilonArc(state, visit_epsilon_arc);
 };
 
+// A graph with no epsilon arcs that is told what each token costs at each frame, and so can pass
+// over most arcs. It may leave out any whose cost and token's cost together exceed budget().
+template <typename Graph, typename State = typename Graph::State>
+concept FrugalGraph = std::integral<State> &&
+    requires(Graph& graph, State state, std::span<const float> token_costs, float (*budget)(),
+             void (*visit)(int32_t token, int32_t word, float cost, State target)) {
+  { graph.largest_token() } -> std::same_as<int32_t>;
+  { graph.Start() } -> std::same_as<State>;
+  { graph.FinalCost(state) } -> std::same_as<float>;
+  graph.BeginFrame(token_costs);  // They stay in place until the next call.
+  graph.ForEachTokenArc(state, budget, visit);
+};
+
 enum class SearchEnd {
   kComplete,  // A path reached a final state.
   kPartial,   // None did, so paths end wherever they are.
@@ -38,7 +51,8 @@ enum class SearchEnd {
 
 // Frame-synchronous Viterbi beam search: Begin, a Step for each frame, End. One object serves
 // many utterances and reuses its memory. The graph must outlive it.
-template <SearchGraph Graph>
+template <typename Graph>
+requires SearchGraph<Graph> || FrugalGraph<Graph>
 class BeamSearch {
  public:
   BeamSearch(Graph& graph, const SearchOptions& options)
@@ -51,7 +65,7 @@ class BeamSearch {
     frames_since_pruning_ = 0;
     OpenFrame(0);
     Reach(graph_.Start(), {0, Trellis::kNone, 0, 0, 0, 0});
-    FollowEpsilonArcs(kLargestCost);
+    if constexpr (SearchGraph<Graph>) FollowEpsilonArcs(kLargestCost);
   }
 
   // `scores` are one frame's log-likelihoods. They may be -inf, but not NaN or +inf.
@@ -65,7 +79,8 @@ class BeamSearch {
     }
     const float beam = SelectSurvivors();
     OpenFrame(index_.size());
-    FollowEpsilonArcs(FollowTokenArcs(scores, beam));
+    const float limit = FollowTokenArcs(scores, beam);
+    if constexpr (SearchGraph<Graph>) FollowEpsilonArcs(limit);
   }
 
   // Settles where paths end. More frames may still follow, so it also serves for interim results.
@@ -148,26 +163,42 @@ class BeamSearch {
     return cutoff.next_beam;
   }
 
+  template <typename Budget, typename Visit>
+  void ForEachTokenArc(State state, Budget budget, Visit visit) {
+    if constexpr (FrugalGraph<Graph>) {
+      graph_.ForEachTokenArc(state, budget, visit);
+    } else {
+      graph_.ForEachTokenArc(state, visit);
+    }
+  }
+
   // Returns the cost beyond which the new frame's states are out of the beam.
   [[gnu::flatten]] float FollowTokenArcs(std::span<const float> scores, float beam) {
     const float* const token_costs = token_costs_.data();
+    if constexpr (FrugalGraph<Graph>) graph_.BeginFrame(token_costs_);
     // The best state's successors give a tight limit before anything is stored.
-    float limit = kLargestCost;
-    graph_.ForEachTokenArc(best_state_, [&](int32_t token, int32_t, float arc_cost, State) {
-      limit = std::min(limit, arc_cost + token_costs[token] + beam);
-    });
+    float least = kLargestCost;
+    ForEachTokenArc(
+        best_state_, [&] { return least; },
+        [&](int32_t token, int32_t, float arc_cost, State) {
+          least = std::min(least, arc_cost + token_costs[token]);
+        });
+    float limit = std::min(least + beam, kLargestCost);
     const size_t count = survivors_.size();
     for (size_t i = 0; i < count; ++i) {
-      graph_.Prefetch(survivors_[std::min(i + kPrefetchDistance, count - 1)].state);
+      if constexpr (SearchGraph<Graph>) {
+        graph_.Prefetch(survivors_[std::min(i + kPrefetchDistance, count - 1)].state);
+      }
       const Survivor from = survivors_[i];
-      graph_.ForEachTokenArc(from.state,
-                             [&](int32_t token, int32_t word, float arc_cost, State to) {
-                               const float cost = from.cost + arc_cost + token_costs[token];
-                               if (!(cost <= limit)) return;
-                               limit = std::min(limit, cost + beam);
-                               Reach(to, {std::max(cost, -kLargestCost), from.node, token, word,
-                                          arc_cost, -scores[token - 1]});
-                             });
+      ForEachTokenArc(
+          from.state, [&] { return limit - from.cost; },
+          [&](int32_t token, int32_t word, float arc_cost, State to) {
+            const float cost = from.cost + arc_cost + token_costs[token];
+            if (!(cost <= limit)) return;
+            limit = std::min(limit, cost + beam);
+            Reach(to, {std::max(cost, -kLargestCost), from.node, token, word, arc_cost,
+                       -scores[token - 1]});
+          });
     }
     return limit;
   }

@@ -68,6 +68,11 @@ class CompactDecoder {
 
  private:
   class Search;
+  explicit CompactDecoder(std::unique_ptr<Search> search);
+  friend std::optional<Path> ForceWords(const CompactGraph& graph,
+                                        const CompactDecoderOptions& options,
+                                        std::span<const int32_t> words, ConstMatrixView scores);
+
   std::unique_ptr<Search> search_;
 };
 

@@ -78,6 +78,9 @@ class CompactGraph {
   void FindWordArcs(uint32_t state, const compact::Spelling& spelling,
                     std::vector<WordArc>& found) const;
 
+  // The same for a word that the language model lacks, without the cost of its spelling.
+  void FindNewWordArcs(uint32_t state, std::vector<WordArc>& found) const;
+
  private:
   void Load();
   void CheckLexicon() const;

@@ -11,13 +11,13 @@ namespace hearken {
 namespace {
 
 // Empty unless `path` is a regular file that can be mapped.
-std::string_view Map(const std::string& path) {
+std::string_view Map(const std::string& path, int flags) {
   struct stat status {};
   if (stat(path.c_str(), &status) != 0 || !S_ISREG(status.st_mode)) return {};
   const int file = open(path.c_str(), O_RDONLY | O_CLOEXEC);
   if (file < 0) return {};
   const size_t size = fstat(file, &status) == 0 ? status.st_size : 0;
-  void* data = mmap(nullptr, size, PROT_READ, MAP_PRIVATE | MAP_POPULATE, file, 0);
+  void* data = mmap(nullptr, size, PROT_READ, MAP_PRIVATE | flags, file, 0);
   close(file);
   return data == MAP_FAILED ? std::string_view() : std::string_view(static_cast<char*>(data), size);
 }
@@ -29,13 +29,13 @@ void Unmap(std::string_view& mapping) {
 
 }  // namespace
 
-FileImage::FileImage(const std::string& name) {
+FileImage::FileImage(const std::string& name, Paging paging) {
   Input input(name);
   name_ = input.name();
   // The mapping serves only if it shows what Input does, which may inflate or run a command.
   constexpr size_t kCompared = 64;
   const std::string_view beginning = input.PeekBytes(kCompared);
-  mapping_ = Map(name);
+  mapping_ = Map(name, paging == kAtOnce ? MAP_POPULATE : 0);
   if (!mapping_.empty() && mapping_.substr(0, kCompared) == beginning) return;
   Unmap(mapping_);
   copy_ = input.ReadAll();

@@ -9,8 +9,10 @@ namespace hearken {
 // a pipe or a compressed file is read.
 class FileImage {
  public:
+  enum Paging { kAtOnce, kOnDemand };
+
   // `name` is an extended file name, as for Input.
-  explicit FileImage(const std::string& name);
+  explicit FileImage(const std::string& name, Paging paging = kAtOnce);
   FileImage(const FileImage&) = delete;
   FileImage& operator=(const FileImage&) = delete;
   ~FileImage();

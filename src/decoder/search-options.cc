@@ -9,18 +9,6 @@ namespace {
 
 constexpr float kLargest = std::numeric_limits<float>::max();
 
-// Independent lanes, so that the compiler can use vectors.
-float Least(std::span<const float> costs) {
-  std::array<float, 8> lanes{};
-  lanes.fill(kLargest);
-  size_t i = 0;
-  for (; i + lanes.size() <= costs.size(); i += lanes.size()) {
-    for (size_t k = 0; k < lanes.size(); ++k) lanes[k] = std::min(lanes[k], costs[i + k]);
-  }
-  for (; i < costs.size(); ++i) lanes[0] = std::min(lanes[0], costs[i]);
-  return *std::min_element(lanes.begin(), lanes.end());
-}
-
 // The cost with `rank` others before it. Any `width` gives the same answer; it is quick if that
 // cost lies within `width` of the best.
 float CostOfRank(std::span<const float> costs, int rank, float best, float width,
@@ -83,9 +71,21 @@ void SearchOptions::Check() const {
   Require(prune_interval > 0, "prune-interval", prune_interval, "above 0");
 }
 
+// Independent lanes, so that the compiler can use vectors.
+float LeastCost(std::span<const float> costs) {
+  std::array<float, 8> lanes{};
+  lanes.fill(kLargest);
+  size_t i = 0;
+  for (; i + lanes.size() <= costs.size(); i += lanes.size()) {
+    for (size_t k = 0; k < lanes.size(); ++k) lanes[k] = std::min(lanes[k], costs[i + k]);
+  }
+  for (; i < costs.size(); ++i) lanes[0] = std::min(lanes[0], costs[i]);
+  return *std::min_element(lanes.begin(), lanes.end());
+}
+
 Cutoff ChooseCutoff(const SearchOptions& options, std::span<const float> costs,
                     std::vector<float>& scratch) {
-  const float best = Least(costs);
+  const float best = LeastCost(costs);
   const float limit = best + options.beam;
   int within = 0;
   for (const float cost : costs) within += cost <= limit ? 1 : 0;

@@ -30,6 +30,9 @@ struct SearchOptions {
   void Check() const;
 };
 
+// At most the largest finite float.
+float LeastCost(std::span<const float> costs);
+
 // What one frame's pruning leaves.
 struct Cutoff {
   float best;       // The least cost.

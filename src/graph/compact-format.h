@@ -1,14 +1,22 @@
 #pragma once
 #include <algorithm>
+#include <array>
+#include <bit>
 #include <cstddef>
 #include <cstdint>
+#include <cstring>
+#include <numbers>
 #include <span>
 #include <string_view>
+
+#include "base/random.h"
 
 // The layout of a compact graph's file, which docs/large-vocabulary.md describes. Numbers are
 // little-endian. The sections follow the preamble in the order of Section, each at a multiple of
 // kAlignment, and the trailer follows them.
 namespace hearken::compact {
+
+static_assert(std::endian::native == std::endian::little);
 
 inline constexpr std::string_view kMagic = "HearkenGraph";
 inline constexpr uint32_t kVersion = 1;  // Follows the magic.
@@ -27,7 +35,7 @@ enum Section {
   kSectionCount
 };
 
-inline constexpr size_t kBlockSize = 256;  // Arcs or states.
+inline constexpr size_t kBlockSize = 64;  // Arcs or states.
 inline constexpr uint32_t kNoState = UINT32_MAX;
 inline constexpr size_t kMostCells = size_t{1} << 28;
 
@@ -69,16 +77,43 @@ struct Word {
 
 enum class Separator : uint32_t { kNone, kOptional, kRequired };
 
+// What a word, or the start of an utterance, pays for the choice of an optional separator after it.
+constexpr float SeparatorCost(Separator separator, int32_t separator_unit, int32_t last_unit) {
+  const bool has_choice = separator == Separator::kOptional && last_unit != separator_unit;
+  return has_choice ? std::numbers::ln2_v<float> : 0;
+}
+
 struct Trailer {
   uint64_t counts[kSectionCount];  // Of elements.
   uint32_t start;
   Separator separator;
   int32_t separator_unit;
   float new_word_cost;  // In state 0, where all back-off ends; infinite for a grammar.
-  uint64_t checksum;    // Of the bytes from kBlockSums up to here.
+  uint64_t checksum;    // Of the bytes from kCells up to here.
 };
 
-uint64_t Checksum(std::string_view bytes);
+// Changes with any one 8-byte word, and almost surely with any other damage. Its four lanes run
+// several times as fast as a CRC, which matters because it is taken during the search.
+inline uint64_t Checksum(std::string_view bytes) {
+  std::array<uint64_t, 4> lanes{1, 2, 3, 4};
+  const auto mix = [&](const char* data) {
+#pragma GCC unroll 4
+    for (size_t lane = 0; lane < lanes.size(); ++lane) {
+      uint64_t word = 0;
+      std::memcpy(&word, data + lane * sizeof word, sizeof word);
+      lanes[lane] = std::rotl((lanes[lane] ^ word) * kGoldenRatio64, 29);
+    }
+  };
+  uint64_t sum = bytes.size();
+  for (; bytes.size() >= sizeof lanes; bytes.remove_prefix(sizeof lanes)) mix(bytes.data());
+  std::array<char, sizeof lanes> rest{};
+  std::copy(bytes.begin(), bytes.end(), rest.begin());
+  mix(rest.data());
+  for (const uint64_t lane : lanes) sum = Scramble(sum ^ lane);
+  return sum;
+}
+
+constexpr size_t Padded(size_t size) { return (size + kAlignment - 1) / kAlignment * kAlignment; }
 
 template <typename T>
 std::string_view BytesOf(std::span<const T> values) {

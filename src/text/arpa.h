@@ -10,7 +10,8 @@ namespace hearken {
 struct ArpaOptions {
   std::string start_symbol{kSentenceStart};
   std::string end_symbol{kSentenceEnd};
-  int max_warnings = 30;  // The most skipped n-grams to name; negative for all.
+  int max_warnings = 30;                  // The most skipped n-grams to name; negative for all.
+  int max_order = NgramModel::kMaxOrder;  // Longer n-grams are passed over.
 };
 
 // Reads a model as SRILM, IRSTLM or KenLM write it. N-grams that no sentence can hold, such as

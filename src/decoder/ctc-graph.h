@@ -1,0 +1,250 @@
+#pragma once
+#include <algorithm>
+#include <bit>
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "decoder/compact-graph.h"
+#include "decoder/hotwords.h"
+#include "decoder/lattice.h"
+#include "graph/token-fst.h"
+
+namespace hearken {
+
+// A CompactGraph as a FrugalGraph, for one search. It makes up the arcs of CTC's blanks and
+// repeats, of separators and of hotwords. It backs off on the way to a word's first unit, so it has
+// no epsilon arcs, and it puts a word out with its last unit.
+class CtcGraph {
+ public:
+  using State = uint64_t;
+
+  // With `only_hotwords`, an utterance is one of their phrases.
+  CtcGraph(const CompactGraph& graph, float word_penalty, const Hotwords* hotwords,
+           bool only_hotwords = false)
+      : graph_(graph),
+        cells_(graph.cells()),
+        word_penalty_(word_penalty),
+        separator_(graph.separator_unit()),
+        needs_separator_(graph.separator() == compact::Separator::kRequired),
+        hot_arcs_(hotwords != nullptr ? hotwords->arcs().data() : nullptr),
+        only_hotwords_(only_hotwords) {}
+
+  int32_t largest_token() const { return UnitToken(graph_.unit_count()); }
+
+  State Start() const {
+    const State separated = needs_separator_ ? kSeparated : 0;
+    const bool is_hot = only_hotwords_ && hot_arcs_[0].arc_count > 0;
+    return Pack(is_hot ? kHot : kBetween, graph_.start(), 0) | separated | kAfterBlank;
+  }
+
+  float FinalCost(State state) const {
+    return KindOf(state) == kBetween ? graph_.State(Place(state)).final_cost : kInfiniteCost;
+  }
+
+  bool IsBetweenWords(State state) const {
+    if (KindOf(state) != kHot) return KindOf(state) == kBetween;
+    return Detail(state) == 0 || hot_arcs_[Detail(state)].word != 0;
+  }
+
+  void BeginFrame(std::span<const float> token_costs) {
+    blank_cost_ = token_costs[kBlankToken];
+    unit_costs_ = token_costs.data() + UnitToken(0);
+    least_unit_cost_ = LeastCost(token_costs.subspan(UnitToken(1)));
+    shortlist_limit_ = -kInfiniteCost;
+  }
+
+  template <typename Budget, typename Visit>
+  void ForEachTokenArc(State state, Budget budget, Visit visit) {
+    const Kind kind = KindOf(state);
+    const uint32_t detail = Detail(state);
+    const int32_t last = (state & kAfterBlank) != 0 ? 0 : LastUnit(state);
+    if (blank_cost_ <= budget()) {
+      visit(kBlankToken, 0, 0.0F, (kind <= kBetween ? state & ~kDetailMask : state) | kAfterBlank);
+    }
+    if (last != 0 && unit_costs_[last] <= budget()) visit(UnitToken(last), 0, 0.0F, state);
+
+    if (kind == kTree) {
+      if (least_unit_cost_ > budget()) return;
+      const compact::Arc& arc = graph_.unchecked_arcs()[Place(state)];
+      FollowArcs(graph_.Arcs(arc.target, arc.extent), last, 0, 0, budget, visit);
+    } else if (kind == kTail) {
+      const int32_t unit = cells_[detail + 1];
+      if (unit != last && unit_costs_[unit] <= budget()) {
+        EnterCell(unit, detail + 1, 0, Place(state), visit);
+      }
+    } else if (kind == kBetween) {
+      if (PassSeparator(state, WithDetail(state, separator_), last, budget, visit)) {
+        BeginWords(Place(state), last, budget, visit);
+      }
+    } else if (!IsBetweenWords(state)) {
+      FollowHotArcs(Place(state), hot_arcs_[detail], last, 0, budget, visit);
+    } else if (PassSeparator(state, state, last, budget, visit)) {
+      FollowHotArcs(Place(state), hot_arcs_[detail], last, word_penalty_, budget, visit);
+    }
+  }
+
+ private:
+  // A state has a place in its upper 32 bits, then a kind, a detail and two flags.
+  enum Kind : uint32_t {
+    kTree,     // The place is the arc that was taken last, and the detail the last frame's unit.
+    kBetween,  // A state of the graph, and the last frame's unit.
+    kTail,     // The state after the word, which is known, and the cell of the last unit.
+    kHot,      // The state before the word, and the hotwords' arc that was taken last.
+  };
+  static constexpr State kAfterBlank = 1;
+  static constexpr State kSeparated = 2;  // Between words, the separator has been passed.
+  static constexpr State kDetailMask = (compact::kMostCells - 1) << 2;
+
+  static State Pack(Kind kind, uint32_t place, uint32_t detail) {
+    return State{place} << 32 | kind << 30 | detail << 2;
+  }
+  static Kind KindOf(State state) { return static_cast<Kind>(static_cast<uint32_t>(state) >> 30); }
+  static uint32_t Place(State state) { return static_cast<uint32_t>(state >> 32); }
+  static uint32_t Detail(State state) { return static_cast<uint32_t>(state & kDetailMask) >> 2; }
+  static State WithDetail(State state, State detail) { return (state & ~kDetailMask) | detail << 2; }
+
+  int32_t LastUnit(State state) const {
+    const uint32_t detail = Detail(state);
+    if (KindOf(state) <= kBetween) return static_cast<int32_t>(detail);
+    if (KindOf(state) == kTail) return cells_[detail];
+    return (state & kSeparated) != 0 ? separator_ : hot_arcs_[detail].unit;
+  }
+
+  State AfterWord(Kind kind, uint32_t place, uint32_t detail, int32_t unit) const {
+    return Pack(kind, place, detail) | (unit == separator_ ? kSeparated : 0);
+  }
+
+  // Visits the separator's arc, if it may come, and says whether a word may.
+  template <typename Budget, typename Visit>
+  bool PassSeparator(State state, State target, int32_t last, Budget budget, Visit visit) const {
+    if (separator_ == 0) return true;
+    const bool separated = (state & kSeparated) != 0;
+    if (unit_costs_[separator_] <= budget() && last != separator_ &&
+        (needs_separator_ || !separated)) {
+      visit(UnitToken(separator_), 0, 0.0F, (target | kSeparated) & ~kAfterBlank);
+    }
+    return separated || !needs_separator_;
+  }
+
+  template <typename Budget, typename Visit>
+  void BeginWords(uint32_t state, int32_t last, Budget budget, Visit visit) {
+    if (only_hotwords_) return;
+    if (hot_arcs_ != nullptr) FollowHotArcs(state, hot_arcs_[0], last, word_penalty_, budget, visit);
+    for (float cost = word_penalty_; state != compact::kNoState;) {
+      const compact::State& level = graph_.State(state);
+      if (!(cost + level.least_cost + least_unit_cost_ <= budget())) return;
+      FollowArcs(graph_.Arcs(level.first_arc, level.arc_count), last, cost, level.least_cost, budget,
+                 visit);
+      cost += level.backoff_cost;
+      state = level.backoff;
+    }
+  }
+
+  // Each arc costs `extra` more than it says, and says at least `least`.
+  template <typename Budget, typename Visit>
+  void FollowArcs(std::span<const compact::Arc> arcs, int32_t last, float extra, float least,
+                  Budget budget, Visit visit) {
+    ForEachLikelyArc(arcs, budget() - extra - least, [&](const compact::Arc& arc) {
+      const float cost = extra + arc.cost;
+      if (!(cost + unit_costs_[arc.unit] <= budget()) || arc.unit == last) return;
+      if (arc.is_leaf()) return EnterCell(arc.unit, arc.cell(), cost, arc.target, visit);
+      __builtin_prefetch(graph_.unchecked_arcs() + arc.target);
+      const auto number = static_cast<uint32_t>(&arc - graph_.unchecked_arcs());
+      visit(UnitToken(arc.unit), 0, cost, Pack(kTree, number, arc.unit));
+    });
+  }
+
+  template <typename Visit>
+  void EnterCell(int32_t unit, uint32_t cell, float cost, uint32_t after, Visit visit) const {
+    const int32_t next = cells_[cell + 1];
+    if (next < 0) __builtin_prefetch(graph_.unchecked_states() + after);
+    visit(UnitToken(unit), std::max(-next, 0), cost,
+          next < 0 ? AfterWord(kBetween, after, unit, unit) : Pack(kTail, after, cell));
+  }
+
+  // Out of line, to keep the search without hotwords small.
+  template <typename Budget, typename Visit>
+  [[gnu::noinline]] void FollowHotArcs(uint32_t state, const Hotwords::Arc& from, int32_t last,
+                                       float extra, Budget budget, Visit visit) {
+    const std::span<const Hotwords::Arc> arcs(hot_arcs_ + from.first_arc, from.arc_count);
+    ForEachLikelyArc(arcs, budget() - extra - from.least_cost, [&](const Hotwords::Arc& arc) {
+      const float cost = extra + arc.cost;
+      if (!(cost + unit_costs_[arc.unit] <= budget()) || arc.unit == last) return;
+      const auto number = static_cast<uint32_t>(&arc - hot_arcs_);
+      if (arc.word == 0) return visit(UnitToken(arc.unit), 0, cost, Pack(kHot, state, number));
+      word_arcs_.clear();
+      if (arc.spelling != nullptr) {
+        graph_.FindWordArcs(state, *arc.spelling, word_arcs_);
+      } else {
+        graph_.FindNewWordArcs(state, word_arcs_);
+      }
+      for (const CompactGraph::WordArc& way : word_arcs_) {
+        visit(UnitToken(arc.unit), arc.word, cost + way.cost,
+              arc.arc_count > 0 ? AfterWord(kHot, way.target, number, arc.unit)
+                                : AfterWord(kBetween, way.target, arc.unit, arc.unit));
+      }
+    });
+  }
+
+  // Takes at least those arcs whose units cost at most `limit`. With thousands of word pieces few
+  // do, so in a large node they are looked up.
+  template <typename Arc, typename Take>
+  void ForEachLikelyArc(std::span<const Arc> arcs, float limit, Take take) {
+    const Arc* arc = arcs.data();
+    const Arc* const end = arc + arcs.size();
+    if (arcs.size() > kSmallNode) {
+      if (limit > shortlist_limit_) MakeShortlist(limit);
+      const size_t most = arcs.size() / kArcsPerLookUp;
+      if (shortlist_.size() <= most || shortlist_[most].cost > limit) {
+        for (const Likely& likely : shortlist_) {
+          if (likely.cost > limit) break;
+          arc = arcs.data();
+          for (size_t count = arcs.size(); count > 1; count -= count / 2) {
+            arc += arc[count / 2 - 1].unit < likely.unit ? count / 2 : 0;
+          }
+          for (; arc != end && arc->unit == likely.unit; ++arc) take(*arc);
+        }
+        return;
+      }
+    }
+    for (; arc != end; ++arc) take(*arc);
+  }
+
+  [[gnu::noinline]] void MakeShortlist(float limit) {
+    constexpr float kMargin = 2;  // So that a frame seldom needs a second list.
+    shortlist_limit_ = limit + kMargin;
+    shortlist_.clear();
+    for (int32_t unit = 1; unit <= graph_.unit_count(); ++unit) {
+      if (unit_costs_[unit] <= shortlist_limit_) shortlist_.push_back({unit_costs_[unit], unit});
+    }
+    std::ranges::sort(shortlist_, {}, &Likely::cost);
+  }
+
+  static constexpr size_t kSmallNode = 64;
+  static constexpr size_t kArcsPerLookUp = 16;  // Scanning them takes as long as one search.
+
+  struct Likely {
+    float cost;
+    int32_t unit;
+  };
+
+  const CompactGraph& graph_;
+  const int32_t* const cells_;
+  const float word_penalty_;
+  const int32_t separator_;
+  const bool needs_separator_;
+  const Hotwords::Arc* const hot_arcs_;
+  const bool only_hotwords_;
+
+  // Of this frame.
+  float blank_cost_ = 0;
+  const float* unit_costs_ = nullptr;
+  float least_unit_cost_ = 0;
+  std::vector<Likely> shortlist_;  // The units that cost at most shortlist_limit_, cheapest first.
+  float shortlist_limit_ = 0;
+
+  std::vector<CompactGraph::WordArc> word_arcs_;
+};
+
+}  // namespace hearken

@@ -1,0 +1,64 @@
+#pragma once
+#include <cstdint>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "graph/compact-writer.h"
+#include "text/arpa-reader.h"
+
+namespace hearken {
+
+// The n-grams of a lexicon's words in one sorted array, which takes a third of an NgramModel's
+// memory, seen as the states of G. State 0 has the unigrams.
+class NgramTable {
+ public:
+  static constexpr uint32_t kStartState = 1;
+
+  // At most, with the states that a CompactWriter then holds. `counts` are of each order.
+  static double EstimateBytes(std::span<const int64_t> counts);
+
+  // Reads the rest of the file.
+  NgramTable(ArpaReader& reader, const SymbolTable& lexicon_words, const Respell& respell);
+
+  const std::vector<std::string>& dropped_words() const { return dropped_words_; }
+
+  // Whether any sentence can end.
+  bool has_end() const { return has_end_; }
+
+  // The median cost of a unigram.
+  float RareWordCost() const;
+
+  void WriteStates(CompactWriter& writer) const;
+
+ private:
+  struct Ngram {
+    uint32_t context;  // This n-gram without its last word.
+    int32_t word;      // In labels_.
+    float cost;
+    float backoff_cost;
+  };
+
+  // For each n-gram below the highest order.
+  struct Context {
+    uint32_t first_follower = 0;
+    uint32_t suffix = 0;  // The longest n-gram that this one ends with.
+    uint32_t state = compact::kNoState;
+  };
+
+  class Loader;
+
+  std::span<const Ngram> Followers(uint32_t context) const;
+  uint32_t Find(uint32_t context, int32_t word) const;
+  uint32_t FindSuffix(const Ngram& ngram) const;
+  uint32_t FindState(uint32_t ngram, float& cost) const;
+
+  std::vector<Ngram> ngrams_;      // By context and then word; the first has no words.
+  std::vector<Context> contexts_;  // And one more, which ends the last one's followers.
+  std::vector<int32_t> labels_;    // The lexicon's id of each word.
+  std::vector<std::string> dropped_words_;
+  uint32_t state_count_ = 0;
+  bool has_end_ = false;
+};
+
+}  // namespace hearken
