@@ -147,7 +147,8 @@ class GrammarConverter {
     std::map<int32_t, float> improved = reached;
     for (size_t round = 0; !improved.empty(); ++round) {
       if (round > reached.size()) {
-        throw Error("the grammar has a cycle with no words that costs less than nothing; remove it");
+        throw Error(
+            "the grammar has a cycle with no words that costs less than nothing; remove it");
       }
       for (const auto& [state, cost] : std::exchange(improved, {})) {
         for (const Transducer::Arc& arc : fst_.arcs(state)) {
@@ -194,16 +195,12 @@ CompactGraphReport WriteCompactGraph(const Lexicon& lexicon, LineReader& arpa,
                                      const CompactGraphOptions& options, Output& output) {
   if (options.max_order < 0) throw UsageError("--max-order cannot be negative");
   CompactWriter writer(lexicon, options, output);
-  ArpaReader reader(arpa,
-                    {.max_order = options.max_order > 0 ? options.max_order : NgramModel::kMaxOrder});
+  ArpaReader reader(
+      arpa, {.max_order = options.max_order > 0 ? options.max_order : NgramModel::kMaxOrder});
   RequireMemory(reader, options.max_memory);
   const NgramTable table(reader, lexicon.words, options.respell);
-  if (!table.has_end()) {
-    throw Error("{}: the graph is empty: no sentence can end; give {} a probability", arpa.name(),
-                kSentenceEnd);
-  }
   table.WriteStates(writer);
-  CompactGraphReport report = writer.Finish(NgramTable::kStartState, table.RareWordCost());
+  CompactGraphReport report = writer.Finish(NgramTable::kStartContext, table.RareWordCost());
   report.words_without_spelling = table.dropped_words();
   WithContext(arpa.name(), [&] { RequireSpeech(lexicon, report); });
   return report;

@@ -2,9 +2,9 @@
 // load it.
 #include "graph/compact-sources.h"
 
-#include <cmath>
-
 #include "base/error.h"
+#include "base/host-memory.h"
+#include "base/strings.h"
 #include "graph/fst-reader.h"
 #include "graph/lexicon-fst.h"
 #include "graph/token-fst.h"
@@ -73,6 +73,48 @@ Lexicon ReadLangLexicon(const std::string& directory, CompactGraphOptions& optio
                         units);
   }
   return lexicon;
+}
+
+void LangGraphOptions::Register(Options& options) {
+  options.Add("lm-type", &lm_type,
+              "arpa; phrases, one on each line; or fst, an acceptor with the ids of words.txt");
+  options.Add("max-order", &max_order, "Leave out longer n-grams; 0 for no limit");
+  options.Add("max-memory", &max_memory,
+              "Stop at once if the n-grams need more, such as 4G; by default, what is available");
+}
+
+void MakeCompactGraph(const std::string& lang_directory, const std::string& lm_name,
+                      const LangGraphOptions& options, const std::string& graph_name) {
+  const bool is_arpa = options.lm_type == "arpa";
+  if (!is_arpa && options.lm_type != "phrases" && options.lm_type != "fst") {
+    throw UsageError("--lm-type must be arpa, phrases or fst, not '{}'",
+                     Printable(options.lm_type));
+  }
+  if (!is_arpa && (options.max_order != 0 || !options.max_memory.empty())) {
+    throw UsageError("--max-order and --max-memory apply only to --lm-type=arpa");
+  }
+  CompactGraphOptions settings;
+  settings.max_order = options.max_order;
+  if (!options.max_memory.empty()) {
+    settings.max_memory = ParseBytes(options.max_memory).value_or(0);
+    if (settings.max_memory == 0) {
+      throw UsageError("--max-memory must be a size such as 4G, not '{}'",
+                       Printable(options.max_memory));
+    }
+  }
+  const Lexicon lexicon = ReadLangLexicon(lang_directory, settings);
+  Output output(graph_name);
+  CompactGraphReport report;
+  if (options.lm_type == "fst") {
+    const WordGrammar grammar = ReadWordAcceptor(lm_name, lang_directory + "/words.txt");
+    report = WriteCompactGraph(lexicon, grammar, settings, output);
+  } else {
+    LineReader reader(lm_name);
+    report = is_arpa ? WriteCompactGraph(lexicon, reader, settings, output)
+                     : WriteCompactGraph(lexicon, ReadPhraseList(reader), settings, output);
+  }
+  output.Close();
+  report.Log(output.name());
 }
 
 }  // namespace hearken

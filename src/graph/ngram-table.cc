@@ -11,7 +11,6 @@
 namespace hearken {
 namespace {
 
-constexpr uint32_t kMissing = UINT32_MAX;
 constexpr int32_t kDropped = -1;
 constexpr int32_t kStartWord = 0;
 constexpr int32_t kEndWord = 1;
@@ -25,20 +24,26 @@ float Cost(float log_weight) { return static_cast<float>(0 - std::numbers::ln10 
 class NgramTable::Loader {
  public:
   Loader(NgramTable& table, ArpaReader& reader, const SymbolTable& lexicon_words,
-         const Respell& respell)
-      : table_(table), reader_(reader), lexicon_words_(lexicon_words), respell_(respell) {}
+         const Respell& respell, const PairMap* pairs)
+      : table_(table),
+        reader_(reader),
+        lexicon_words_(lexicon_words),
+        respell_(respell),
+        pairs_(pairs) {}
 
   void Load() {
-    const std::span<const int64_t> counts = reader_.counts();
-    table_.ngrams_.reserve(std::accumulate(counts.begin(), counts.end(), int64_t{1}));
-    table_.contexts_.reserve(std::accumulate(counts.begin(), counts.end() - 1, int64_t{3}));
+    if (pairs_ == nullptr) {
+      const std::span<const int64_t> counts = reader_.counts();
+      table_.ngrams_.reserve(std::accumulate(counts.begin(), counts.end(), int64_t{1}));
+      table_.contexts_.reserve(std::accumulate(counts.begin(), counts.end() - 1, int64_t{3}));
+    }
     table_.ngrams_.push_back({kMissing, kDropped, 0, 0});
     table_.contexts_.resize(2);
     names_.Add(kSentenceStart);
     names_.Add(kSentenceEnd);
     words_ = {kStartWord, kEndWord};
     table_.labels_ = {0, 0};
-    label_words_.assign(lexicon_words_.id_limit(), kDropped);
+    table_.label_words_.assign(lexicon_words_.id_limit(), kDropped);
 
     for (size_t order = 1; reader_.Next(); Add()) {
       for (; order < reader_.words().size(); ++order) {
@@ -47,13 +52,17 @@ class NgramTable::Loader {
       }
     }
     FinishOrder();
-    AddContexts(kStartState + 1);
+    AddContexts(kStartContext + 1);
+    if (!has_end_) {
+      throw Error("{}: no sentence can end; give {} a probability", reader_.name(), kSentenceEnd);
+    }
   }
 
  private:
   // A word of the last n-gram's context, and the n-gram that ends with it.
   struct Prefix {
     std::string name;
+    int32_t word = kDropped;  // As it is before the first word.
     uint32_t ngram = kMissing;
     bool is_dropped = false;
   };
@@ -67,13 +76,19 @@ class NgramTable::Loader {
       table_.dropped_words_.push_back(form);
       return words_.emplace_back(kDropped);
     }
-    int32_t& word = label_words_[*label];
+    int32_t& word = table_.label_words_[*label];
     merges_words_ |= word != kDropped;
     if (word == kDropped) {
       word = static_cast<int32_t>(table_.labels_.size());
       table_.labels_.push_back(*label);
     }
     return words_.emplace_back(word);
+  }
+
+  bool IsDropped(const Prefix& context, int32_t word) const {
+    if (context.is_dropped || word == kDropped) return true;
+    return pairs_ != nullptr && context.word != kDropped &&
+           pairs_->Find(table_.labels_[context.word], table_.labels_[word]) == PairMap::kMissing;
   }
 
   void Add() {
@@ -89,18 +104,19 @@ class NgramTable::Loader {
       const int32_t word = Word(words[same]);
       prefix.name = words[same];
       prefix.ngram = shorter.ngram == kMissing ? kMissing : table_.Find(shorter.ngram, word);
-      prefix.is_dropped = shorter.is_dropped || word == kDropped;
+      prefix.word = word;
+      prefix.is_dropped = IsDropped(shorter, word);
     }
     const Prefix& context = prefixes_[length];
     const int32_t word = Word(words.back());
-    if (context.is_dropped || word == kDropped) return;
+    has_end_ |= word == kEndWord && reader_.log_probability() != -kNever;
+    if (IsDropped(context, word)) return;
     if (context.ngram == kMissing) return reader_.SkipForContext();
     if (table_.ngrams_.size() == kMissing) {
       throw Error("{}: the model has too many n-grams; prune it", reader_.name());
     }
-    const float cost = Cost(reader_.log_probability());
-    table_.has_end_ |= word == kEndWord && cost != kNever;
-    table_.ngrams_.push_back({context.ngram, word, cost, Cost(reader_.log_backoff())});
+    table_.ngrams_.push_back(
+        {context.ngram, word, Cost(reader_.log_probability()), Cost(reader_.log_backoff())});
   }
 
   // Sorts the n-grams that were just read, and tells their contexts where they are.
@@ -121,7 +137,8 @@ class NgramTable::Loader {
       } else if (!merges_words_) {
         throw Error("{}: the n-gram '{}' is listed twice; remove one", reader_.name(),
                     Printable(Name(ngram)));
-      } else if (std::tie(ngram.cost, ngram.backoff_cost) < std::tie(last.cost, last.backoff_cost)) {
+      } else if (std::tie(ngram.cost, ngram.backoff_cost) <
+                 std::tie(last.cost, last.backoff_cost)) {
         last = ngram;
       }
     }
@@ -154,10 +171,11 @@ class NgramTable::Loader {
   ArpaReader& reader_;
   const SymbolTable& lexicon_words_;
   const Respell& respell_;
-  SymbolTable names_;                 // As the file spells them.
-  std::vector<int32_t> words_;        // For each name.
-  std::vector<int32_t> label_words_;  // For each word of the lexicon.
+  const PairMap* const pairs_;
+  SymbolTable names_;           // As the file spells them.
+  std::vector<int32_t> words_;  // For each name.
   bool merges_words_ = false;
+  bool has_end_ = false;
   std::vector<Prefix> prefixes_;  // By length.
   size_t order_begin_ = 1;        // The first n-gram of the order that is being read,
   size_t context_begin_ = 0;      // and of the one below.
@@ -174,12 +192,12 @@ double NgramTable::EstimateBytes(std::span<const int64_t> counts) {
   return bytes;
 }
 
-NgramTable::NgramTable(ArpaReader& reader, const SymbolTable& lexicon_words,
-                       const Respell& respell) {
-  Loader(*this, reader, lexicon_words, respell).Load();
+NgramTable::NgramTable(ArpaReader& reader, const SymbolTable& lexicon_words, const Respell& respell,
+                       const PairMap* pairs) {
+  Loader(*this, reader, lexicon_words, respell, pairs).Load();
   // The reader has seen to it that <s>, the lowest word, is the first unigram.
   for (uint32_t context = 0; context + 1 < contexts_.size(); ++context) {
-    if (context <= kStartState || !Followers(context).empty()) {
+    if (context <= kStartContext || !Followers(context).empty()) {
       contexts_[context].state = state_count_++;
     }
   }
@@ -210,7 +228,7 @@ uint32_t NgramTable::FindSuffix(const Ngram& ngram) const {
 }
 
 // A context that can only back off has no state: arcs go past it, and pay its weight.
-uint32_t NgramTable::FindState(uint32_t ngram, float& cost) const {
+uint32_t NgramTable::NextContext(uint32_t ngram, float& cost) const {
   if (ngram + 1 >= contexts_.size()) {
     cost += ngrams_[ngram].backoff_cost;
     ngram = FindSuffix(ngrams_[ngram]);
@@ -218,7 +236,31 @@ uint32_t NgramTable::FindState(uint32_t ngram, float& cost) const {
   for (; contexts_[ngram].state == compact::kNoState; ngram = contexts_[ngram].suffix) {
     cost += ngrams_[ngram].backoff_cost;
   }
-  return contexts_[ngram].state;
+  return ngram;
+}
+
+int32_t NgramTable::WordOf(int32_t label) const {
+  return label > 0 && label < std::ssize(label_words_) ? label_words_[label] : kDropped;
+}
+
+uint32_t NgramTable::FindWithBackoff(uint32_t context, int32_t word, float& cost) const {
+  for (;; context = contexts_[context].suffix) {
+    const uint32_t ngram = Find(context, word);
+    if (ngram != kMissing) cost += ngrams_[ngram].cost;
+    if (ngram != kMissing || context == 0) return ngram;
+    cost += ngrams_[context].backoff_cost;
+  }
+}
+
+bool NgramTable::Advance(uint32_t& context, int32_t label, float& cost) const {
+  const uint32_t ngram = FindWithBackoff(context, WordOf(label), cost);
+  context = ngram != kMissing ? NextContext(ngram, cost) : 0;
+  return ngram != kMissing;
+}
+
+float NgramTable::EndCost(uint32_t context) const {
+  float cost = 0;
+  return FindWithBackoff(context, kEndWord, cost) != kMissing ? cost : kNever;
 }
 
 float NgramTable::RareWordCost() const {
@@ -243,11 +285,11 @@ void NgramTable::WriteStates(CompactWriter& writer) const {
       if (ngram.word == kEndWord) state.final_cost = ngram.cost;
       if (ngram.word <= kEndWord) continue;
       float cost = ngram.cost;
-      const uint32_t target = FindState(static_cast<uint32_t>(&ngram - ngrams_.data()), cost);
-      if (cost != kNever) state.arcs.push_back({labels_[ngram.word], cost, target});
+      const uint32_t next = NextContext(static_cast<uint32_t>(&ngram - ngrams_.data()), cost);
+      if (cost != kNever) state.arcs.push_back({labels_[ngram.word], cost, contexts_[next].state});
     }
     float cost = context == 0 ? kNever : ngrams_[context].backoff_cost;
-    const uint32_t backoff = FindState(contexts_[context].suffix, cost);
+    const uint32_t backoff = contexts_[NextContext(contexts_[context].suffix, cost)].state;
     state.backoff = cost != kNever ? backoff : compact::kNoState;
     state.backoff_cost = cost != kNever ? cost : 0;
     writer.AddState(state);
