@@ -8,6 +8,7 @@
 #include <type_traits>
 
 #include "base/strings.h"
+#include "base/utf16.h"
 
 namespace hearken {
 namespace {
@@ -63,6 +64,27 @@ std::string_view WithoutComment(std::string_view line) {
     if (line[i] == '#' && (i == 0 || line[i - 1] != '=')) return line.substr(0, i);
   }
   return line;
+}
+
+// As UTF-8, with '\n' alone at the end of each line.
+std::string ReadOptionFile(const std::string& path) {
+  constexpr size_t kLargest = 1 << 20;
+  std::ifstream file(path, std::ios::binary);
+  std::string text;
+  for (char byte = 0; text.size() <= kLargest && file.get(byte);) text += byte;
+  if (text.size() > kLargest) throw Error("{} is too large to be an option file", path);
+  if (!file.eof()) throw Error("cannot read the option file {}: {}", path, SystemMessage(errno));
+  if (const std::optional<Utf16> encoding = Utf16::Detect(text)) {
+    std::string utf8;
+    if (encoding->Convert(text, utf8) < text.size()) {
+      throw Error("the UTF-16 text of {} is damaged or cut short; save it again as UTF-8", path);
+    }
+    text = std::move(utf8);
+  }
+  for (size_t i = 0; (i = text.find('\r', i)) != std::string::npos;) {
+    text.replace(i, text[i + 1] == '\n' ? 2 : 1, "\n");
+  }
+  return text;
 }
 
 std::string Wrap(std::string_view text, size_t indent, size_t width) {
@@ -128,17 +150,17 @@ UsageError Options::UnknownOption(const std::string& name) const {
 }
 
 void Options::ReadConfig(const std::string& path) {
-  std::ifstream file(path);
-  std::string line;
-  for (int number = 1; std::getline(file, line); ++number) {
+  const std::string text = ReadOptionFile(path);
+  int number = 0;
+  for (std::string_view line : Split(text, '\n')) {
+    ++number;
     if (line.find('\0') != std::string::npos) {
       throw Error("{}:{}: this is not plain text; save the file as UTF-8", path, number);
     }
-    if (line.starts_with("\xEF\xBB\xBF")) line.erase(0, 3);
+    if (line.starts_with("\xEF\xBB\xBF")) line.remove_prefix(3);
     const std::string_view setting = Trim(WithoutComment(line));
     if (!setting.empty()) WithContext(fmt::format("{}:{}", path, number), [&] { Set(setting); });
   }
-  if (!file.eof()) throw Error("cannot read the option file {}: {}", path, SystemMessage(errno));
 }
 
 bool Options::WasSet(std::string_view name) const {

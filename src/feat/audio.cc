@@ -2,6 +2,7 @@
 
 #include "base/log.h"
 #include "feat/sound-file.h"
+#include "feat/sphere.h"
 #include "feat/wav.h"
 #include "io/specifier.h"
 
@@ -21,7 +22,11 @@ Audio Audio::Excerpt(int channel, int64_t begin, int64_t end) const {
 }
 
 Audio Codec<Audio>::Read(Input& input) {
-  return StartsWav(input) ? ReadWav(input) : DecodeSoundFile(input.ReadAll());
+  if (StartsWav(input)) return ReadWav(input);
+  const std::string bytes = input.ReadAll();
+  Audio audio = IsShortenedSphere(bytes) ? DecodeWithSph2pipe(bytes) : DecodeSoundFile(bytes);
+  audio.from_wav = false;
+  return audio;
 }
 
 void Codec<Audio>::Write(Output& output, bool binary, const Audio& value) {
@@ -30,20 +35,15 @@ void Codec<Audio>::Write(Output& output, bool binary, const Audio& value) {
 }
 
 void CheckExtent(const Audio& audio, std::string_view key, std::string_view rspecifier) {
-  if (audio.extent == Audio::Extent::kAsDeclared) return;
-  const bool in_archive = !ReadSpecifier::Parse(rspecifier).is_script;
-  if (audio.extent == Audio::Extent::kCutShort) {
-    if (in_archive) {
-      throw Error("the archive is cut short after {} samples of this audio; make it again",
-                  audio.length());
-    }
+  if (ReadSpecifier::Parse(rspecifier).is_script) {
+    if (!audio.cut_short) return;
     LogWarning("{}: the audio is cut short or damaged; using the first {} samples", key,
                audio.length());
-  } else if (in_archive) {
-    LogWarning(
-        "{}: this is not a WAV with its size in the header, so it takes up the rest of the "
-        "archive; list such audio in an scp file",
-        key);
+  } else if (!audio.from_wav) {
+    throw Error("only WAV can be stored in an archive; list other audio in an scp file");
+  } else if (audio.cut_short) {
+    throw Error("the archive is cut short after {} samples of this audio; make it again",
+                audio.length());
   }
 }
 

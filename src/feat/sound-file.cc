@@ -7,6 +7,7 @@
 #include <memory>
 
 #include "base/strings.h"
+#include "feat/sphere.h"
 
 namespace hearken {
 namespace {
@@ -38,17 +39,6 @@ struct MemoryFile {
   }
 };
 
-// The value of a field in a SPHERE header, whose lines are "name -type value"; else empty.
-std::string_view SphereField(std::string_view bytes, std::string_view name) {
-  if (!bytes.starts_with("NIST_1A")) return {};
-  for (const std::string_view line : Split(bytes.substr(0, 4096), '\n')) {
-    if (line.starts_with("end_head")) break;
-    const std::vector<std::string_view> words = SplitWords(line);
-    if (words.size() == 3 && words[0] == name) return words[2];
-  }
-  return {};
-}
-
 // Whether whole pages lead to one that is marked as the end of its stream (RFC 3533).
 bool OggIsWhole(std::string_view bytes) {
   constexpr size_t kHeaderBytes = 27;
@@ -79,11 +69,6 @@ bool ContainerIsCutShort(std::string_view bytes) {
 
 Audio DecodeSoundFile(std::string_view bytes) {
   if (bytes.empty()) throw Error("there is no audio here: the input is empty");
-  if (SphereField(bytes, "sample_coding").find("shorten") != std::string_view::npos) {
-    throw Error(
-        "this SPHERE file is compressed with shorten; get sph2pipe from the Linguistic Data "
-        "Consortium and list the file in wav.scp as 'sph2pipe -f wav FILE |'");
-  }
   MemoryFile memory{bytes};
   SF_VIRTUAL_IO callbacks{MemoryFile::Length, MemoryFile::Seek, MemoryFile::Read, nullptr,
                           MemoryFile::Tell};
@@ -114,8 +99,7 @@ Audio DecodeSoundFile(std::string_view bytes) {
       info.frames != SF_COUNT_MAX && (info.format & SF_FORMAT_TYPEMASK) != SF_FORMAT_MPEG;
   const int64_t declared =
       ParseNumber<int64_t>(SphereField(bytes, "sample_count")).value_or(exact ? info.frames : 0);
-  const bool cut_short = damaged || audio.length() < declared || ContainerIsCutShort(bytes);
-  audio.extent = cut_short ? Audio::Extent::kCutShort : Audio::Extent::kWholeInput;
+  audio.cut_short = damaged || audio.length() < declared || ContainerIsCutShort(bytes);
   return audio;
 }
 

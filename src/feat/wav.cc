@@ -1,5 +1,7 @@
 #include "feat/wav.h"
 
+#include <sys/stat.h>
+
 #include <algorithm>
 #include <array>
 #include <bit>
@@ -108,7 +110,46 @@ Header ReadHeader(Input& input) {
   return header;
 }
 
-Audio Decode(const std::string& format_chunk, std::string data) {
+// Some programs overstate the RIFF size, so only what has the shape of a chunk is taken: in an
+// archive, the rest is the next key. False if the input ends early.
+bool SkipTrailingChunks(Input& input, int64_t bytes) {
+  while (bytes >= kChunkHeaderBytes) {
+    const std::string_view chunk = input.PeekBytes(kChunkHeaderBytes);
+    if (chunk.size() < kChunkHeaderBytes) return bytes == kChunkHeaderBytes;
+    const uint32_t size = SizeField(chunk);
+    if (size > bytes - kChunkHeaderBytes) return true;
+    input.Skip(kChunkHeaderBytes);
+    if (ReadUpTo(input, size).size() < size) return false;
+    bytes -= kChunkHeaderBytes + int64_t{size} + SkipPadding(input, size);
+  }
+  for (; bytes > 0 && input.Peek() == 0; --bytes) input.Get();
+  return true;
+}
+
+// Whether the start of an archive's entry lies among the samples.
+bool HoldsAnotherEntry(std::string_view data) {
+  for (size_t at = 0; (at = data.find(" RIFF", at)) != std::string_view::npos; ++at) {
+    if (data.substr(std::min(at + 1 + kChunkHeaderBytes, data.size())).starts_with("WAVE"))
+      return true;
+  }
+  return false;
+}
+
+// Nothing unless `input` reads a plain file.
+std::optional<int64_t> FileSize(const Input& input) {
+  struct stat status {};
+  if (stat(input.name().c_str(), &status) != 0 || !S_ISREG(status.st_mode)) return std::nullopt;
+  return status.st_size;
+}
+
+// Whether a WAV from `input` was just a part of a file, as when an index points into an archive.
+bool IsPartOfFile(const Input& input) {
+  if (!FileSize(input)) return false;
+  Input file = Input::FromPath(input.name());
+  return !StartsWav(file);
+}
+
+Format ParseFormat(const std::string& format_chunk) {
   Format format{};
   std::memcpy(&format, format_chunk.data(), sizeof format);
   if (format.channels == 0 || format.sample_rate == 0 ||
@@ -116,6 +157,11 @@ Audio Decode(const std::string& format_chunk, std::string data) {
     throw Error("the WAV header claims {} channels at {} Hz; it is damaged", format.channels,
                 format.sample_rate);
   }
+  return format;
+}
+
+Audio Decode(const std::string& format_chunk, std::string data) {
+  const Format format = ParseFormat(format_chunk);
   if (format.tag != kPcmTag || format.bits_per_sample != 16) {
     data.insert(0, WavHeader(format_chunk, data.size()));
     return DecodeSoundFile(data);
@@ -146,17 +192,39 @@ Audio ReadWav(Input& input) {
   const bool empty_with_tags = header.data_bytes == 0 && input.PeekBytes(4) == "LIST";
   const bool streamed = IsPlaceholder(header.data_bytes) && !empty_with_tags;
   std::string data = ReadUpTo(input, streamed ? kUnbounded : header.data_bytes);
-  Audio::Extent extent = Audio::Extent::kAsDeclared;
-  if (streamed) {
-    extent = Audio::Extent::kWholeInput;
-  } else if (data.size() < header.data_bytes) {
-    extent = Audio::Extent::kCutShort;
-  } else {
-    ReadUpTo(input, header.trailing_bytes - SkipPadding(input, header.data_bytes));
+  if (streamed && HoldsAnotherEntry(data)) {
+    throw Error(
+        "this WAV has no size in its header, so it runs into the entries after it; list such "
+        "audio in an scp file");
   }
+  const bool whole =
+      streamed ||
+      (data.size() == header.data_bytes &&
+       SkipTrailingChunks(input, header.trailing_bytes - SkipPadding(input, header.data_bytes)));
+  if (!whole && IsPartOfFile(input)) throw Error("the archive is cut short; make it again");
   Audio audio = Decode(header.format, std::move(data));
-  audio.extent = extent;
+  audio.cut_short = !whole;
   return audio;
+}
+
+std::optional<double> PeekWavDuration(Input& input) {
+  if (!StartsWav(input)) return std::nullopt;
+  const std::string_view start = input.PeekBytes(4096);
+  if (FileSize(input) != int64_t{SizeField(start)} + kChunkHeaderBytes) return std::nullopt;
+  Input copy = Input::FromBytes(std::string(start), input.name());
+  Header header;
+  try {
+    header = ReadHeader(copy);
+  } catch (const Error&) {
+    return std::nullopt;  // The header is longer than `start`, or decoding will say what is wrong.
+  }
+  const Format format = ParseFormat(header.format);
+  const bool uncompressed = format.bits_per_sample >= 8 &&
+                            format.bytes_per_block * 8 == format.channels * format.bits_per_sample;
+  if (!uncompressed || IsPlaceholder(header.data_bytes) || header.trailing_bytes < 0)
+    return std::nullopt;
+  const uint32_t length = header.data_bytes / format.bytes_per_block;
+  return static_cast<double>(length) / format.sample_rate;
 }
 
 void WriteWav(Output& output, const Audio& audio) {

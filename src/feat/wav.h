@@ -1,4 +1,6 @@
 #pragma once
+#include <optional>
+
 #include "feat/audio.h"
 #include "io/input.h"
 #include "io/output.h"
@@ -12,6 +14,10 @@ namespace hearken {
 bool StartsWav(Input& input);
 
 Audio ReadWav(Input& input);
+
+// In seconds, if `input` is a file of uncompressed WAV that is as long as its header says.
+// Consumes nothing.
+std::optional<double> PeekWavDuration(Input& input);
 
 // As 16-bit PCM, rounded and clipped.
 void WriteWav(Output& output, const Audio& audio);

@@ -207,10 +207,10 @@ void Input::Seek(int64_t offset) {
 }
 
 void Input::ConvertUtf16() {
-  const std::optional<ByteOrder> order = DetectUtf16(PeekBytes(4));
-  if (!order) return;
+  const std::optional<Utf16> encoding = Utf16::Detect(PeekBytes(4));
+  if (!encoding) return;
   std::string name = name_;
-  *this = Input(DecodeUtf16(std::move(*this), *order), std::move(name), false);
+  *this = Input(DecodeUtf16(std::move(*this), *encoding), std::move(name), false);
 }
 
 void Input::CountLines(bool on) {

@@ -8,13 +8,6 @@
 namespace hearken {
 namespace {
 
-void AppendUtf8(char32_t code, std::string& text) {
-  const int more = code < 0x80 ? 0 : code < 0x800 ? 1 : code < 0x10000 ? 2 : 3;
-  const unsigned lead = more == 0 ? 0 : 0xFF80 >> more;
-  text += static_cast<char>(lead | code >> 6 * more);
-  for (int i = more - 1; i >= 0; --i) text += static_cast<char>(0x80 | (code >> 6 * i & 0x3F));
-}
-
 // `character` is one whole valid character of two bytes or more.
 char32_t CodeOf(std::string_view character) {
   char32_t code = character[0] & 0x7F >> character.size();
@@ -24,11 +17,15 @@ char32_t CodeOf(std::string_view character) {
 
 class Utf16Source : public ByteSource {
  public:
-  Utf16Source(Input encoded, ByteOrder order) : encoded_(std::move(encoded)), order_(order) {}
+  Utf16Source(Input encoded, Utf16 encoding) : encoded_(std::move(encoded)), encoding_(encoding) {}
 
   size_t ReadSome(void* data, size_t size) override {
-    while (decoded_.size() < size && encoded_.Peek() != Input::kEnd) {
-      AppendUtf8(ReadCharacter(), decoded_);
+    if (decoded_.empty() && encoded_.Peek() != Input::kEnd) {
+      encoded_.Skip(encoding_.Convert(encoded_.PeekBytes(4096), decoded_));
+      if (decoded_.empty()) {
+        throw Error("the UTF-16 text of {} is damaged or cut short; save it again as UTF-8",
+                    encoded_.name());
+      }
     }
     const size_t count = decoded_.copy(static_cast<char*>(data), size);
     decoded_.erase(0, count);
@@ -38,47 +35,15 @@ class Utf16Source : public ByteSource {
   bool IsCheckedAtEnd() const override { return true; }
 
  private:
-  Error Damaged() const {
-    return Error("the UTF-16 text of {} is damaged or cut short; save it again as UTF-8",
-                 encoded_.name());
-  }
-
-  char32_t ReadUnit() {
-    const int first = encoded_.Get();
-    const int second = encoded_.Get();
-    if (second == Input::kEnd) throw Damaged();
-    return order_ == ByteOrder::kBigEndian ? first << 8 | second : second << 8 | first;
-  }
-
-  char32_t ReadCharacter() {
-    const char32_t high = ReadUnit();
-    if (high < 0xD800 || high > 0xDFFF) return high;
-    const char32_t low = ReadUnit();
-    if (high > 0xDBFF || low < 0xDC00 || low > 0xDFFF) throw Damaged();
-    return 0x10000 + ((high & 0x3FF) << 10 | (low & 0x3FF));
-  }
-
   Input encoded_;
-  ByteOrder order_;
+  Utf16 encoding_;
   std::string decoded_;
 };
 
 }  // namespace
 
-std::optional<ByteOrder> DetectUtf16(std::string_view start) {
-  if (start.starts_with("\xFF\xFE")) return ByteOrder::kLittleEndian;
-  if (start.starts_with("\xFE\xFF")) return ByteOrder::kBigEndian;
-  if (start.size() < 4) return std::nullopt;
-  const auto zeros_at = [&](int i) {
-    return start[i] == 0 && start[i + 2] == 0 && start[1 - i] != 0 && start[3 - i] != 0;
-  };
-  if (zeros_at(1)) return ByteOrder::kLittleEndian;
-  if (zeros_at(0)) return ByteOrder::kBigEndian;
-  return std::nullopt;
-}
-
-std::unique_ptr<ByteSource> DecodeUtf16(Input encoded, ByteOrder order) {
-  return std::make_unique<Utf16Source>(std::move(encoded), order);
+std::unique_ptr<ByteSource> DecodeUtf16(Input encoded, Utf16 encoding) {
+  return std::make_unique<Utf16Source>(std::move(encoded), encoding);
 }
 
 std::string_view WithoutByteOrderMark(std::string_view text) {

@@ -3,18 +3,14 @@
 #include <optional>
 #include <string_view>
 
+#include "base/utf16.h"
 #include "io/byte-stream.h"
 #include "io/input.h"
 
 namespace hearken {
 
-enum class ByteOrder { kLittleEndian, kBigEndian };
-
-// Judges by a file's first four bytes: a byte-order mark, or two ASCII characters.
-std::optional<ByteOrder> DetectUtf16(std::string_view start);
-
 // Delivers UTF-16 as UTF-8.
-std::unique_ptr<ByteSource> DecodeUtf16(Input encoded, ByteOrder order);
+std::unique_ptr<ByteSource> DecodeUtf16(Input encoded, Utf16 encoding);
 
 // Joining files leaves their marks in the middle, so this is applied to every line.
 std::string_view WithoutByteOrderMark(std::string_view text);

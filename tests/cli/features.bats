@@ -2,29 +2,12 @@
 # shellcheck disable=SC2154 # Bats sets stderr.
 load ../support/common
 load ../support/features
-
-# fbank AUDIO [OPTION...]: undithered features of one file or command, as text with the key u1.
-fbank() {
-  compute-fbank-feats --dither=0 "${@:2}" scp:- ark,t:- <<<"u1 $1"
-}
-
-# Puts a text table on one line, with single spaces.
-flat() {
-  tr -s ' \n' ' ' | sed 's/ $//'
-}
-
-@test "each feature tool has help with an example" {
-  for tool in compute-fbank-feats compute-cmvn-stats apply-cmvn add-deltas splice-feats \
-    subsample-feats copy-feats feat-to-len feat-to-dim extract-segments; do
-    run -0 "$tool" --help
-    [[ $output == *"Example: $tool "* ]]
-  done
-}
+load ../support/mocks
 
 @test "only the tools that read audio load libsndfile" {
   ldd "$(command -v compute-fbank-feats)" | grep -q libsndfile
   for tool in compute-cmvn-stats apply-cmvn add-deltas splice-feats subsample-feats copy-feats \
-    feat-to-len feat-to-dim; do
+    feat-to-len feat-to-dim paste-feats process-kaldi-pitch-feats; do
     run -0 ldd "$(command -v "$tool")"
     [[ $output != *libsndfile* && $output != *libsoxr* ]]
   done
@@ -76,6 +59,115 @@ flat() {
   run -1 --separate-stderr compute-fbank-feats ark:wav.ark ark:cut.ark
   assert_one_error wav.ark u2 "cut short"
   [[ ! -e cut.ark ]]
+  run -1 --separate-stderr compute-fbank-feats "ark:cat wav.ark |" ark:cut.ark
+  assert_one_error u2 "cut short"
+  run -1 --separate-stderr fbank "wav.ark:$(($(wc -c <a.wav) + 6))"
+  assert_one_error wav.ark "cut short"
+}
+
+@test "audio with no end of its own cannot swallow the rest of an archive" {
+  make_audio a.wav 0.5
+  sox a.wav a.flac
+  { head -c 40 a.wav && printf '\377\377\377\377' && tail -c +45 a.wav; } >streamed.wav
+  [[ $({ printf 'u1 ' && cat streamed.wav; } | wav-to-duration ark:- ark,t:- | flat) == "u1 0.5" ]]
+  for first in streamed.wav a.flac; do
+    { printf 'u1 ' && cat $first && printf 'u2 ' && cat a.wav; } >wav.ark
+    run -1 --separate-stderr compute-fbank-feats ark:wav.ark ark:feats
+    assert_one_error wav.ark u1 "scp file"
+  done
+}
+
+# Makes a.wav, and "a b.wv1", which claims to be compressed with shorten.
+make_shortened() {
+  make_audio a.wav 0.5
+  printf '%-1024s%s' "$(printf '%s\n' NIST_1A '   1024' 'sample_count -i 8000' \
+    'sample_coding -s26 pcm,embedded-shorten-v2.00' end_head)" ajkg >"a b.wv1"
+  mkdir "temp dir"
+  export TMPDIR="$PWD/temp dir"
+}
+
+@test "SPHERE compressed with shorten goes through the user's sph2pipe" {
+  make_shortened
+  # shellcheck disable=SC2016 # The mock expands these.
+  mock sph2pipe '[[ $# == 4 && "$1 $2 $3" == "-f wav -p" ]] && cmp "$4" "a b.wv1" && cat a.wav'
+  fbank "a b.wv1" | cmp - <(fbank a.wav)
+  mv bin/sph2pipe "my sph2pipe"
+  HEARKEN_SPH2PIPE="$PWD/my sph2pipe" fbank "cat *.wv1 |" | cmp - <(fbank a.wav)
+  [[ -z $(ls "temp dir") ]]
+}
+
+@test "a missing or failing sph2pipe is an error that says what to do" {
+  make_shortened
+  run -1 --separate-stderr env PATH=/nowhere HEARKEN_SPH2PIPE= "$(command -v wav-to-duration)" \
+    scp:- ark:- <<<"u1 a b.wv1"
+  assert_one_error u1 "a b.wv1" shorten "none on the PATH" "Linguistic Data" HEARKEN_SPH2PIPE
+  HEARKEN_SPH2PIPE=/nowhere/sph2pipe run -1 --separate-stderr fbank "a b.wv1"
+  assert_one_error /nowhere/sph2pipe "not a program"
+  mock sph2pipe 'cat a.wav; exit 3'
+  run -1 --separate-stderr fbank "a b.wv1"
+  assert_one_error u1 sph2pipe "status 3"
+  mock sph2pipe 'echo hello'
+  run -1 --separate-stderr fbank "a b.wv1"
+  assert_one_error "no WAV"
+  [[ $(ls "temp dir") != *hearken* ]]
+}
+
+@test "wav-to-duration gives the true length of any audio" {
+  make_audio a.wav 0.5
+  sox a.wav empty.wav trim 0 0
+  sox a.wav -b 24 -c 2 -r 44100 wide.wav
+  sox a.wav -e ima-adpcm adpcm.wav
+  sox a.wav a.flac
+  head -c 8044 a.wav >cut.wav
+  printf '%s\n' "a a.wav" "b wide.wav" "c a.flac" "d cat a.wav |" "e cut.wav" "f empty.wav" \
+    "g adpcm.wav" >wav.scp
+  for entire in false true; do
+    run -0 --separate-stderr wav-to-duration --read-entire-file=$entire scp:wav.scp ark,t:-
+    [[ $(flat <<<"$output") == "a 0.5 b 0.5 c 0.5 d 0.5 e 0.25 g 0.505" ]]
+    [[ $stderr == *"e: "*"cut short"*"skipping recording f"* ]]
+  done
+  run -1 --separate-stderr wav-to-duration scp:- ark,t:- <<<"u1 cat a.wav; exit 3 |"
+  assert_one_error u1 "status 3"
+}
+
+@test "lists, segments and options mean the same however they were saved" {
+  make_audio "take (1).wav" 1
+  mkdir clean saved
+  printf '%s\n' "r2 take (1).wav" "r1 cat 'take (1).wav' |" >clean/wav.scp
+  printf '%s\n' "é r2 0 0.5" "B r1 0.25 1" >clean/segments
+  printf '%s\n' "é 0.9" "B 1.1" >clean/utt2warp
+  printf '%s\n' "# Größe" "--num-mel-bins=30" "--num_ceps=20 # Not 13." >clean/mfcc.conf
+  compute() {
+    compute-mfcc-feats --config="$1/mfcc.conf" --vtln-map="ark:$1/utt2warp" \
+      "ark:extract-segments scp:$1/wav.scp $1/segments ark:- |" ark:-
+  }
+  compute clean >expected
+  [[ $(feat-to-len ark:expected ark,t:- | flat) == "é 48 B 73" ]]
+  [[ $(feat-to-dim ark:expected -) == 20 ]]
+  for filter in "sed 's/$/\r/'" "tr '\n' '\r'" "sed '1s/^/\xEF\xBB\xBF/'" "sed 's/ /\t/;G'" \
+    "head -c -1" "sed 's/$/\r/' | iconv -f UTF-8 -t UTF-16" "iconv -f UTF-8 -t UTF-16BE"; do
+    for file in clean/*; do eval "($filter)" <"$file" >"saved/${file#*/}"; done
+    compute saved | cmp - expected
+  done
+  iconv -f UTF-8 -t LATIN1 clean/segments >latin1
+  run -1 --separate-stderr extract-segments scp:clean/wav.scp latin1 ark:cut.ark
+  assert_one_error latin1:1 iconv
+}
+
+@test "no feature tool takes a cut archive, a failing pipe or a duplicate key" {
+  printf '%s\n' "u1 [ 0.5 100 ]" "u2 [ 0.5 200 ]" | copy-feats ark:- ark:whole
+  head -c -3 whole >short
+  cat whole whole >twice
+  compute-cmvn-stats ark:whole global
+  for tool in copy-feats add-deltas splice-feats subsample-feats compute-cmvn-stats feat-to-len \
+    feat-to-dim "apply-cmvn global" process-kaldi-pitch-feats "paste-feats ark:whole"; do
+    for input in short twice "cat whole; exit 3 |"; do
+      # shellcheck disable=SC2086 # Some tools come with an argument.
+      run -1 --separate-stderr $tool "ark:$input" ark:out
+      assert_one_error "${input% |}"
+      [[ ! -e out ]]
+    done
+  done
 }
 
 @test "audio from a command that fails is an error, even if all of it came" {
@@ -232,68 +324,45 @@ flat() {
   assert_one_error "'matrix' is a plain file"
 }
 
-@test "reference: each form of the clean audio gives its features" {
-  require_reference_data
-  cd "$REFERENCE/cases/wav"
-  clean=$(fbank clean.wav)
-  for file in {extensible16,pcm24,float32,odd_chunk,junk_before_fmt,sphere_named}.wav stream_*.wav \
-    list_*.wav clean.flac "flac -cds clean.flac |"; do
-    run -0 --separate-stderr fbank "$file"
-    [[ $output == "$clean" && $stderr != *warning* ]]
-  done
-  [[ $(fbank stereo.wav --channel=1) == "$clean" ]]
-  for name in mulaw unsigned8; do fbank $name.wav | cmp - <(fbank $name.expected.wav); done
-}
-
-@test "reference: short, cut and silent audio" {
-  require_reference_data
-  wav=$REFERENCE/cases/wav
-  for name in samples399 samples400 no_samples truncated silence samples7919; do
-    echo "$name $wav/$name.wav"
+@test "pitch has as many frames as filterbanks, so the two paste" {
+  for samples in 400 7917 7919 7920 7999 8080; do
+    sox -R -r 16000 -n -b 16 $samples.wav synth ${samples}s sawtooth 125 vol 0.5
+    echo "u$samples $samples.wav"
   done >wav.scp
-  run -0 --separate-stderr compute-fbank-feats --dither=0 scp:wav.scp ark:feats
-  [[ $stderr == *samples399*no_samples*"truncated: "*4500* ]]
-  [[ $(feat-to-len ark:feats ark,t:- | flat) == \
-    "samples400 1 truncated 26 silence 11 samples7919 47" ]]
-  assert_near <(fbank "$wav/truncated.wav" | tr -d ']' | tail -n +2) \
-    <(sed -n 2,27p "$REFERENCE/cases/archives/fbank23.txt")
-  [[ $(fbank "$wav/rate8k.wav" --sample-frequency=8000 | feat-to-len ark:-) == 48 ]]
+  for snip in true false; do
+    run -0 --separate-stderr paste-feats \
+      "ark:compute-fbank-feats --snip-edges=$snip scp:wav.scp ark:- |" \
+      "ark:compute-kaldi-pitch-feats --snip-edges=$snip scp:wav.scp ark:- |
+        process-kaldi-pitch-feats ark:- ark:- |" ark:pasted
+    [[ $stderr != *warning* && $(feat-to-dim ark:pasted -) == 26 ]]
+  done
+  compute-kaldi-pitch-feats scp:- ark,t:- <<<"u1 8080.wav" | sed -n 20p >frame
+  assert_near frame <(echo 1 125) 0.02
 }
 
-@test "reference: features match Kaldi's stored values" {
-  require_reference_data
-  golden=$REFERENCE/cases/archives
-  echo "$(awk '{ print $1; exit }' "$golden/fbank23.txt") $REFERENCE/cases/wav/clean.wav" >wav.scp
-  compute=(compute-fbank-feats --dither=0 scp:wav.scp "ark,t:-")
-  assert_near <("${compute[@]}") "$golden/fbank23.txt"
-  assert_near <("${compute[@]}" --num-mel-bins=40) "$golden/fbank40.txt"
-  assert_near <("${compute[@]}" --snip-edges=false --use-energy --window-type=hamming) \
-    "$golden/fbank23_options.txt"
-  feats=ark:$golden/fbank40.ark
-  compute-cmvn-stats "$feats" ark:stats
-  assert_near <(compute-cmvn-stats "$feats" ark,t:-) "$golden/fbank40_stats.txt"
-  assert_near <(add-deltas "$feats" ark,t:-) "$golden/fbank40_deltas.txt"
-  assert_near <(apply-cmvn ark:stats "$feats" ark,t:-) "$golden/fbank40_cmn.txt"
-  assert_near <(apply-cmvn --norm-vars ark:stats "$feats" ark,t:-) "$golden/fbank40_cmvn.txt"
-  compute-cmvn-stats --spk2utt="ark:$golden/source/spk2utt" "ark:$golden/fm.ark" ark:- |
-    cmp - "$golden/cmvn_speaker.ark"
+@test "the noise of pitch features depends on the key and --srand alone" {
+  process() {
+    printf '%s [ 1 100 ]\n' "${@:2}" | process-kaldi-pitch-feats "$1" ark:- ark,t:- | tail -1
+  }
+  [[ $(process --srand=0 u1 u2) == "$(process --srand=0 u2)" ]]
+  [[ $(process --srand=0 u1) != "$(process --srand=0 u2)" ]]
+  [[ $(process --srand=1 u2) != "$(process --srand=0 u2)" ]]
 }
 
-@test "reference: Eesen's feature pipeline is reproduced" {
-  require_reference_data
-  out=$PWD
-  cd "$REFERENCE/eesen/golden"
-  compute-fbank-feats --num-mel-bins=8 --dither=0 scp:data/wav.scp "ark:$out/feats"
-  compute-cmvn-stats --spk2utt=ark:data/spk2utt "ark:$out/feats" "ark:$out/stats"
-  apply-cmvn --norm-vars=true --utt2spk=ark:data/utt2spk "ark:$out/stats" "ark:$out/feats" ark:- |
-    add-deltas ark:- "ark,t:$out/input"
-  assert_near "$out/input" <(copy-feats ark:feats/input.ark ark,t:-)
+@test "paste-feats matches keys in any order, and names what it skips" {
+  printf '%s\n' "u1 [ 1; 2 ]" "lost [ 3 ]" "long [ 4; 5; 6 ]" "hollow [ 1 ]" "u2 [ 7 ]" >left
+  printf '%s\n' "u2 [ 8 9; 0 0 ]" "long [ 1 1 ]" "hollow [ ]" "u1 [ 3 4; 5 6 ]" >right
+  run -0 --separate-stderr paste-feats --length-tolerance=1 ark:left ark:right ark:left ark,t:-
+  [[ $(flat <<<"$output") == "u1 [ 1 3 4 1 2 5 6 2 ] u2 [ 7 8 9 7 ]" ]]
+  [[ $stderr == *"lost: it is not in right"*"long: "*"1 to 3 frames"*"hollow: "*"skipped 3" ]]
 }
 
-@test "reference: segments" {
-  require_reference_data
-  cd "$REFERENCE/cases"
-  run -0 --separate-stderr compute-fbank-feats --write-num-frames=ark,t:- \
-    "ark:extract-segments scp:datadir/segments/wav.scp datadir/segments/segments ark:- |" ark:/dev/null
-  [[ $(flat <<<"$output") == "a-1 23 a-2 28" && $stderr == *b-1* ]]
+@test "paste-feats joins plain files, but not with a table" {
+  echo "[ 1 2 ]" >one
+  echo "[ 3; 4 ]" >two
+  [[ $(paste-feats --binary=false --length-tolerance=1 one two - | flat) == " [ 1 2 3 ]" ]]
+  run -1 --separate-stderr paste-feats one two out
+  assert_one_error --length-tolerance
+  run -2 --separate-stderr paste-feats one ark:two ark:out
+  assert_one_error "'one' is a plain file"
 }

@@ -113,34 +113,3 @@ big_archive() {
   run -2 --separate-stderr copy-matrix feats.ark ark:-
   assert_one_error feats.ark ark:
 }
-
-@test "Kaldi's stored archives are read and written byte for byte" {
-  require_reference_data
-  cd "$REFERENCE/cases/archives"
-  for case in matrix:fm vector:fv int-vector:int; do
-    "copy-${case%:*}" "ark:${case#*:}.txt" ark:- | cmp - "${case#*:}.ark"
-    "copy-${case%:*}" "ark:${case#*:}.ark" ark,t:- | cmp - "${case#*:}.txt"
-  done
-  for name in cm cm2 cm3 cm_auto; do copy-matrix "ark:$name.ark" ark,t:- | cmp - "$name.txt"; done
-  copy-matrix scp:cm.scp ark,t:- | cmp - cm.txt
-  copy-matrix ark:mixed.ark ark,t:- | cmp - fm.txt
-  copy-matrix scp:ranges.scp ark,t:- | cmp - ranges.txt
-  copy-matrix scp:range_overhang.scp ark,t:- | sed 1d | cmp - <(sed -n 10,13p fm.txt)
-  copy-matrix ark:empty_matrix.ark ark:- | cmp - empty_matrix.ark
-  copy-matrix cmvn_global.mat - | cmp - cmvn_global.mat
-  [[ $(copy-matrix ark:nonfinite.txt ark:- | copy-matrix ark:- ark,t:-) == *"1 nan"*"2 inf"* ]]
-}
-
-@test "the damaged archives of the reference data are each one clear error" {
-  require_reference_data
-  cd "$REFERENCE/cases/archives"
-  fails() {
-    run -1 --separate-stderr copy-matrix "$1" ark:/dev/null
-    assert_one_error "${1#*:}" "${@:2}"
-  }
-  fails scp:range_outside.scp r1 "12 rows"
-  fails scp:stale_offset.scp u2 fm.ark:221
-  fails ark:truncated.ark u2 "cut short"
-  fails ark:truncated_key.ark "cut short"
-  fails ark:ragged.txt u1 "row 2"
-}

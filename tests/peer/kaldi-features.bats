@@ -13,28 +13,66 @@ make_inputs() {
   kaldi compute-fbank-feats --sample-frequency="${1:-16000}" scp:wav.scp ark:feats.ark
 }
 
-# agree TOOL ARGUMENT...: both versions write nearly the same table, as their last argument.
-agree() {
-  echo "comparing: $*"
-  "$@" ark,t:ours
-  kaldi "$@" ark,t:theirs
-  assert_near ours theirs "${tolerance:-1e-3}"
+# Both trackers give the same pitch and correlation, but for a few frames. Where two paths tie,
+# rounding picks one or its neighbour, as it also does for Kaldi with another BLAS kernel.
+assert_same_pitch() {
+  paste "$1" "$2" | tr -d ']' | awk '
+    function abs(x) { return x < 0 ? -x : x }
+    $2 == "[" && $1 == $3 { next }
+    NF != 4 || /[[n]/ { print "line " NR ": " $0; frames = 0; exit }
+    {
+      frames++
+      if (abs($2 / $4 - 1) > 1e-3) {
+        ties++
+        if (abs($2 / $4 - 1) > step) step = abs($2 / $4 - 1)
+      } else if (abs($1 - $3) > largest) largest = abs($1 - $3)
+    }
+    END {
+      printf "another pitch in %d of %d frames, by at most %.2f%%; ", ties, frames, 100 * step
+      printf "elsewhere, largest difference %.2g\n", largest
+      exit !frames || ties > frames / 100 || step > 0.011 || largest > 1e-3
+    }'
 }
 
-# Runs `agree` on compute-fbank-feats once for each line of options on standard input.
-fbank_agrees() {
+# agree TOOL ARGUMENT...: both versions write nearly the same table, as their last argument.
+agree() {
+  printf '%s: ' "$*"
+  "$@" ark,t:ours
+  kaldi "$@" ark,t:theirs
+  if [[ $1 == compute-kaldi-pitch-feats ]]; then
+    assert_same_pitch ours theirs
+  else
+    assert_near ours theirs "${tolerance:-1e-3}"
+  fi
+}
+
+# agree_on_audio TOOL OPTION...: `agree` on wav.scp, for each line of options on standard input.
+agree_on_audio() {
   local options
-  while read -ra options; do
-    agree compute-fbank-feats --dither=0 "${options[@]}" scp:wav.scp
-  done
+  while read -ra options; do agree "$@" "${options[@]}" scp:wav.scp; done
+}
+
+fbank_agrees() {
+  agree_on_audio compute-fbank-feats --dither=0
+}
+
+# Decodes AN4's test set, and lists it in wav.scp.
+make_an4_inputs() {
+  require_kaldi
+  require_reference_data
+  cp "$REFERENCE"/corpora/an4/wav/an4test_clstk/*/*.flac .
+  flac -ds ./*.flac
+  for file in *.wav; do echo "${file%.wav} $file"; done >wav.scp
+  [[ $(wc -l <wav.scp) == 130 ]]
 }
 
 @test "each of Kaldi's options is one of ours" {
   require_kaldi
-  for tool in compute-fbank-feats compute-cmvn-stats apply-cmvn add-deltas splice-feats \
-    subsample-feats copy-feats feat-to-len feat-to-dim extract-segments; do
+  for source in "$ROOT"/src/bin/feat/*.cc copy-matrix copy-vector copy-int-vector; do
+    tool=$(basename "$source" .cc)
     "$tool" --help >ours
-    kaldi "$tool" --help 2>&1 | awk '/^  --[a-z-]+ +:/ && $1 != "--help" { print $1 }' >theirs
+    kaldi "$tool" --help 2>&1 | awk '/^  --[a-z0-9_-]+ +:/ && $1 != "--help" { print $1 }' |
+      tr _ - >theirs
     [[ -s theirs ]]
     while read -r option; do grep -qE -- "^ *$option(=| |$)" ours; done <theirs
   done
@@ -68,24 +106,78 @@ EOF
   done
 }
 
-@test "resampled filterbanks agree with Kaldi's below the transition band" {
+@test "resampled filterbanks agree with Kaldi's" {
   make_inputs
-  tolerance=0.01 fbank_agrees <<EOF
---sample-frequency=8000 --allow-downsample --high-freq=2500
---sample-frequency=32000 --allow-upsample --high-freq=5000
+  fbank_agrees <<EOF
+--sample-frequency=8000 --allow-downsample
+--sample-frequency=11025 --allow-downsample
+--sample-frequency=22050 --allow-upsample
 EOF
 }
 
-@test "filterbanks agree with Kaldi's on AN4's test set" {
-  require_kaldi
-  require_reference_data
-  find -L "$REFERENCE/corpora/an4/wav/an4test_clstk" -name '*.flac' | sort |
-    awk '{ printf "u%03d flac -cds \"%s\" |\n", NR, $0 }' >wav.scp
-  [[ $(wc -l <wav.scp) == 130 ]]
-  fbank_agrees <<EOF
+@test "cepstra agree with Kaldi's across options" {
+  make_inputs
+  for tool in compute-mfcc-feats compute-plp-feats; do
+    agree_on_audio $tool --dither=0 <<EOF
+--use-energy=false
+--use-energy=false --htk-compat --cepstral-lifter=0 --num-ceps=8
+--htk-compat --raw-energy=false --energy-floor=1e9 --window-type=hamming
+--vtln-warp=0.85 --num-mel-bins=30 --snip-edges=false --subtract-mean
+--sample-frequency=8000 --allow-downsample --low-freq=100 --high-freq=-200
+EOF
+  done
+  agree compute-mfcc-feats --dither=0 --num-mel-bins=40 --num-ceps=40 scp:wav.scp
+  agree compute-plp-feats --dither=0 --lpc-order=20 --num-ceps=17 --compress-factor=0.25 \
+    --cepstral-scale=5 --use-energy=false scp:wav.scp
+}
+
+@test "pitch agrees with Kaldi's across options" {
+  make_an4_inputs
+  sed -i '1~8!d' wav.scp
+  agree_on_audio compute-kaldi-pitch-feats <<EOF
+--snip-edges=false --preemphasis-coefficient=0.5 --nccf-ballast=100
+--min-f0=60 --max-f0=500 --soft-min-f0=30 --penalty-factor=0.3 --delta-pitch=0.004
+--lowpass-cutoff=800 --lowpass-filter-width=3 --upsample-filter-width=4
+--resample-frequency=5000 --frame-shift=11.25 --frame-length=30
+--nccf-ballast-online
+--frames-per-chunk=10 --recompute-frame=50 --snip-edges=false
+--frames-per-chunk=10 --simulate-first-pass-online
+--frames-per-chunk=7 --simulate-first-pass-online --max-frames-latency=30 --recompute-frame=100
+EOF
+  for rate in 8000 44100; do
+    while read -r key file; do
+      sox -R "$file" -r $rate "$rate-$file"
+      echo "$key $rate-$file"
+    done <wav.scp >other.scp
+    agree compute-kaldi-pitch-feats --sample-frequency=$rate scp:other.scp
+  done
+}
+
+@test "pitch features, pasting and durations agree with Kaldi's" {
+  make_inputs
+  kaldi compute-kaldi-pitch-feats --snip-edges=false scp:wav.scp ark:raw.ark
+  tolerance=1e-4
+  process=(process-kaldi-pitch-feats --delta-pitch-noise-stddev=0)
+  agree "${process[@]}" --add-raw-log-pitch --delay=3 --delta-window=3 --pov-offset=1 \
+    --pov-scale=3 --normalization-left-context=10 --normalization-right-context=0 ark:raw.ark
+  agree "${process[@]}" --add-pov-feature=false --pitch-scale=5 --delta-pitch-scale=2 ark:raw.ark
+  agree paste-feats --length-tolerance=2 ark:feats.ark ark:raw.ark ark:feats.ark
+  agree wav-to-duration scp:wav.scp
+}
+
+@test "filterbanks, MFCC, PLP and pitch agree with Kaldi's on all of AN4's test set" {
+  make_an4_inputs
+  {
+    fbank_agrees <<EOF
 --num-mel-bins=40
 --round-to-power-of-two=false --snip-edges=false --use-energy --vtln-warp=0.9
 EOF
+    agree compute-mfcc-feats --dither=0 scp:wav.scp
+    agree compute-plp-feats --dither=0 scp:wav.scp
+    agree compute-kaldi-pitch-feats scp:wav.scp
+    mv theirs raw
+    agree process-kaldi-pitch-feats --delta-pitch-noise-stddev=0 ark:raw
+  } > >(sed 's/^/# /' >&3)
 }
 
 @test "dithered silence has Kaldi's mean and spread" {
@@ -136,9 +228,13 @@ EOF
 
 @test "HTK features pass to and from Kaldi, and its Sphinx features are read" {
   make_inputs
-  compute-fbank-feats --output-format=htk scp:wav.scp ark:ours.htk
-  kaldi compute-fbank-feats --output-format=htk scp:wav.scp ark:theirs.htk
-  cmp -n 15 ours.htk theirs.htk
+  for tool in compute-{fbank,mfcc,plp}-feats; do
+    for energy in true false; do
+      $tool --use-energy=$energy --output-format=htk scp:wav.scp ark:ours.htk
+      kaldi "$tool" --use-energy=$energy --output-format=htk scp:wav.scp ark:theirs.htk
+      cmp -n 15 ours.htk theirs.htk
+    done
+  done
   agree copy-feats --htk-in ark:ours.htk
   agree copy-feats --htk-in ark:theirs.htk
   mkdir sphinx

@@ -70,6 +70,10 @@ def feature_rows(ours: Path, kaldi: Path, folder: Path) -> list[Row]:
     return [
         row("Fbank, no dither", f"{fbank} --dither=0 scp:wav.scp ark:/dev/null"),
         row("Fbank, dither", f"{fbank} scp:wav.scp ark:/dev/null"),
+        row("MFCC, no dither", "compute-mfcc-feats --dither=0 scp:wav.scp ark:/dev/null"),
+        row("MFCC, dither", "compute-mfcc-feats scp:wav.scp ark:/dev/null"),
+        row("PLP, dither", "compute-plp-feats scp:wav.scp ark:/dev/null"),
+        row("Pitch", "compute-kaldi-pitch-feats scp:wav.scp ark:/dev/null"),
         row(
             "copy-feats | apply-cmvn | add-deltas",
             "copy-feats scp:feats.scp ark:- | apply-cmvn --norm-vars=true scp:cmvn.scp ark:- ark:- "

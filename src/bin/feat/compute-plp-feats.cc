@@ -17,7 +17,8 @@ int main(int argc, char** argv) {
     const auto [in, out] = cli.Parse("wav-rspecifier", "feats-wspecifier");
 
     const Cepstra cepstra(options);
-    const uint16_t htk_kind = HtkFeatures::KindOf(HtkFeatures::kPlp, options.use_energy);
+    // As in Kaldi, even with --use-energy.
+    const uint16_t htk_kind = HtkFeatures::kPlp | HtkFeatures::kHasZerothCepstrum;
     ExtractFeatures({options.fbank.frame, htk_kind, std::bind_front(&Cepstra::Compute, &cepstra)},
                     extraction, in, out);
   });

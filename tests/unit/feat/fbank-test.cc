@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "base/random.h"
+#include "feat/cepstra.h"
 #include "support/test-support.h"
 
 namespace hearken {
@@ -154,6 +155,111 @@ TEST(Fbank, RefusesOptionsThatMakeNoSense) {
         "--low-freq=-1", "--dither=-1", "--preemphasis-coefficient=2", "--energy-floor=-1"}) {
     EXPECT_TRUE(
         FailsWith([&] { Fbank{Parse({setting})}; }, {setting.substr(0, setting.find('='))}));
+  }
+}
+
+CepstrumOptions Undithered(CepstrumOptions::Kind kind) {
+  CepstrumOptions options(kind);
+  options.fbank.frame.dither = 0;
+  return options;
+}
+
+void ExpectCepstra(const CepstrumOptions& options, const Matrix& expected) {
+  ForEachSimdTarget([&] {
+    EXPECT_TRUE(MatricesNear(Cepstra(options).Compute(Signal(3200), 0), expected, 5e-4));
+  });
+}
+
+TEST(Cepstra, MfccIsTheLifteredCosineTransform) {
+  const Matrix fbank = ReferenceFbank(Parse({"--use-energy"}), Signal(3200));
+  CepstrumOptions options = Undithered(CepstrumOptions::Kind::kMfcc);
+  options.num_ceps = 20;
+  Matrix expected(fbank.rows(), 20);
+  Matrix htk(fbank.rows(), 20);
+  for (int row = 0; row < fbank.rows(); ++row) {
+    for (int n = 0; n < 20; ++n) {
+      double sum = 0;
+      for (int j = 1; j <= 23; ++j) sum += fbank(row, j) * std::cos(kPi * n * (j - 0.5) / 23);
+      htk(row, (n + 19) % 20) = sum * std::sqrt(2.0 / 23) * (1 + 11 * std::sin(kPi * n / 22));
+      expected(row, n) = n == 0 ? fbank(row, 0) : htk(row, n - 1);
+    }
+  }
+  ExpectCepstra(options, expected);
+  options.htk_compat = true;
+  options.use_energy = false;
+  ExpectCepstra(options, htk);
+}
+
+// Solves the normal equations by elimination, and integrates the model's log spectrum.
+std::vector<double> AllPoleCepstrum(const std::vector<double>& autocorrelation) {
+  const int order = autocorrelation.size() - 1;
+  DoubleMatrix system(order, order + 1);
+  for (int i = 0; i < order; ++i) {
+    for (int j = 0; j < order; ++j) system(i, j) = autocorrelation[std::abs(i - j)];
+    system(i, order) = autocorrelation[i + 1];
+  }
+  for (int pivot = 0; pivot < order; ++pivot) {
+    for (int j = order; j >= pivot; --j) system(pivot, j) /= system(pivot, pivot);
+    for (int i = 0; i < order; ++i) {
+      for (int j = order; j >= pivot && i != pivot; --j)
+        system(i, j) -= system(i, pivot) * system(pivot, j);
+    }
+  }
+  double error = autocorrelation[0];
+  for (int k = 0; k < order; ++k) error -= system(k, order) * autocorrelation[k + 1];
+  constexpr int kPoints = 256;
+  std::vector<double> cepstrum(order + 1);
+  for (int point = 0; point < kPoints; ++point) {
+    const double angle = 2 * kPi * point / kPoints;
+    std::complex<double> inverse = 1;
+    for (int k = 0; k < order; ++k) inverse -= system(k, order) * std::polar(1.0, angle * (k + 1));
+    for (int n = 0; n <= order; ++n) {
+      cepstrum[n] += std::log(error / std::norm(inverse)) * std::cos(angle * n) / kPoints;
+    }
+  }
+  return cepstrum;
+}
+
+TEST(Cepstra, PlpIsTheCepstrumOfTheAllPoleModel) {
+  const FbankOptions mel = Parse({"--use-log-fbank=false"});
+  const Matrix powers = ReferenceFbank(mel, Signal(3200));
+  const std::vector<MelFilter> filters = MakeMelFilters(mel.mel, Framing(mel.frame), 1);
+  std::vector<float> expected;
+  for (int row = 0; row < powers.rows(); ++row) {
+    std::vector<double> autocorrelation(13);
+    for (int point = -23; point <= 24; ++point) {
+      const int bin = std::clamp(std::abs(point), 1, 23) - 1;
+      const double f2 = std::pow(filters[bin].peak, 2);
+      const double weight =
+          f2 * f2 * (f2 + 1200 * 1200) / std::pow(f2 + 400 * 400, 2) / (f2 + 3100 * 3100);
+      for (int lag = 0; lag <= 12; ++lag) {
+        autocorrelation[lag] +=
+            std::cbrt(weight * powers(row, bin)) * std::cos(kPi * lag * point / 24) / 48;
+      }
+    }
+    for (const double value : AllPoleCepstrum(autocorrelation)) expected.push_back(10 * value);
+  }
+  CepstrumOptions options = Undithered(CepstrumOptions::Kind::kPlp);
+  options.use_energy = false;
+  options.lifter = 0;
+  options.scale = 10;
+  ExpectCepstra(options, {powers.rows(), 13, expected});
+}
+
+TEST(Cepstra, RefusesOptionsThatMakeNoSense) {
+  using Kind = CepstrumOptions::Kind;
+  for (const auto& [kind, text] : {std::pair{Kind::kMfcc, "--num-ceps=24"},
+                                   {Kind::kMfcc, "--num-ceps=0"},
+                                   {Kind::kMfcc, "--cepstral-lifter=inf"},
+                                   {Kind::kPlp, "--num-ceps=14"},
+                                   {Kind::kPlp, "--lpc-order=48"},
+                                   {Kind::kPlp, "--compress-factor=0"}}) {
+    const std::string setting = text;
+    CepstrumOptions options(kind);
+    Options parser;
+    options.Register(parser);
+    parser.Set(setting);
+    EXPECT_TRUE(FailsWith([&] { Cepstra{options}; }, {setting.substr(0, setting.find('='))}));
   }
 }
 

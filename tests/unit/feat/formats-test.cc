@@ -68,7 +68,7 @@ TEST(Audio, EveryEncodingIsOnThe16BitScale) {
     const Audio audio = Decode(file);
     EXPECT_EQ(audio.samples, kSamples);
     EXPECT_EQ(audio.sample_rate, 8000);
-    EXPECT_NE(audio.extent, Audio::Extent::kCutShort);
+    EXPECT_FALSE(audio.cut_short);
   }
 }
 
@@ -80,13 +80,29 @@ TEST(Audio, AWavIsReadToItsEndAndNoFurther) {
   EXPECT_EQ(input.ReadAll(), "next");
 }
 
+TEST(Audio, AnOverstatedRiffSizeLeavesTheNextKeyAlone) {
+  std::string file = Wav(Format(1, 16) + Chunk("data", kPcm16));
+  file.replace(4, 4, Little(file.size(), 4));
+  EXPECT_FALSE(Decode(file).cut_short);
+  Input input = Input::FromBytes(file + "utterance2 RIFF", "test");
+  EXPECT_EQ(Codec<Audio>::Read(input).samples, kSamples);
+  EXPECT_EQ(input.ReadAll(), "utterance2 RIFF");
+}
+
+TEST(Audio, ACutAmongTheTagsIsNoticed) {
+  const std::string file = Wav(Format(1, 16) + Chunk("data", kPcm16) + Chunk("LIST", "INFO"));
+  for (size_t lost = 1; lost <= 12; ++lost) {
+    EXPECT_TRUE(Decode(file.substr(0, file.size() - lost)).cut_short) << lost;
+  }
+}
+
 TEST(Audio, PlaceholderSizesMeanTheWholeInput) {
   for (const uint32_t size : {0U, 0x7FFFF000U, 0x7FFFFFFFU, 0x80000000U, 0xFFFFFFFFU}) {
     const std::string riff = "RIFF" + Little(size, 4) + "WAVE";
     const std::string data = "data" + Little(size, 4);
     const Audio audio = Decode(fmt::format("{}{}{}{}", riff, Format(1, 16), data, kPcm16));
     EXPECT_EQ(audio.samples, kSamples);
-    EXPECT_EQ(audio.extent, Audio::Extent::kWholeInput);
+    EXPECT_FALSE(audio.cut_short);
     EXPECT_EQ(Decode(fmt::format("{}{}{}\x81\x40\x80", riff, Format(1, 8), data)).samples,
               kSamples);
   }
@@ -101,7 +117,7 @@ TEST(Audio, AFileCutShortKeepsItsWholeSamples) {
     file.pop_back();
     const Audio audio = Decode(file);
     EXPECT_EQ(audio.samples, (std::vector<float>{256, -16384}));
-    EXPECT_EQ(audio.extent, Audio::Extent::kCutShort);
+    EXPECT_TRUE(audio.cut_short);
   }
 }
 
@@ -117,7 +133,6 @@ TEST(Audio, DamageIsExplained) {
   EXPECT_TRUE(fails(Wav("JUNK\xF0\xFF\xFF\xFF" + Format(1, 16) + data), "cut short"));
   EXPECT_TRUE(fails(Wav(Format(1, 16, 0) + data), "0 channels"));
   EXPECT_TRUE(fails(Wav(Format(1, 16, 1, 0) + data), "0 Hz"));
-  EXPECT_TRUE(fails(Sphere("pcm,embedded-shorten-v2.00", 3, "ajkg"), "sph2pipe"));
 }
 
 TEST(Audio, ExcerptPicksAChannelAndASpan) {
@@ -152,6 +167,21 @@ TEST(Resample, RemovesWhatTheNewRateCannotHold) {
   const std::vector<float> result = Resample(Tone(5000, 16000, 4000), 16000, 8000);
   for (int i = 500; i < 1500; ++i) ASSERT_NEAR(result[i], 0, 1);
   EXPECT_TRUE(FailsWith([&] { Resample(result, 1, 16000); }, {"1 Hz", "16000 Hz"}));
+}
+
+TEST(SincResampler, KeepsAToneInPlace) {
+  for (const int rate : {8000, 17601, 44100}) {
+    const SincResampler resampler(rate, 16000, {.cutoff = 3000, .zeros = 10});
+    const std::vector<float> result = resampler.Apply(Tone(440, rate, rate / 4));
+    const std::vector<float> expected = Tone(440, 16000, 4000);
+    ASSERT_EQ(result.size(), expected.size());
+    for (int i = 500; i < 3500; ++i) ASSERT_NEAR(result[i], expected[i], 10) << rate;
+
+    const std::vector<float> start = resampler.Apply(Tone(440, rate, 1000));
+    const int64_t settled = resampler.NumSettled(1000);
+    EXPECT_NEAR(settled, start.size() - 16000 * 10 / 6000.0, 1);
+    for (int i = 0; i < settled; ++i) ASSERT_NEAR(start[i], result[i], 0.01) << rate;
+  }
 }
 
 TEST(ForeignFeatures, HtkIsBigEndian) {

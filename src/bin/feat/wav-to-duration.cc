@@ -1,0 +1,15 @@
+#include "base/tool.h"
+#include "feat/durations.h"
+
+int main(int argc, char** argv) {
+  using namespace hearken;
+  return RunTool(argc, argv, [](CommandLine& cli) {
+    cli.Describe("Write the length of each recording, in seconds.",
+                 "wav-to-duration scp:wav.scp ark,t:reco2dur");
+    bool read_entire_file = false;
+    cli.Add("read-entire-file", &read_entire_file,
+            "Decode even a WAV file whose size bears out its header; the result is the same.");
+    const auto [in, out] = cli.Parse("wav-rspecifier", "duration-wspecifier");
+    WriteDurations(in, out, read_entire_file);
+  });
+}

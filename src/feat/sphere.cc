@@ -1,0 +1,94 @@
+#include "feat/sphere.h"
+
+#include <fcntl.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <cstdlib>
+#include <string>
+
+#include "base/strings.h"
+#include "feat/wav.h"
+#include "io/descriptor.h"
+#include "io/files.h"
+
+namespace hearken {
+namespace {
+
+std::string Environment(const char* name, const char* otherwise = "") {
+  const char* value = std::getenv(name);
+  return value != nullptr && *value != '\0' ? value : otherwise;
+}
+
+bool IsProgram(const std::string& path) {
+  return access(path.c_str(), X_OK) == 0 && !IsDirectory(path);
+}
+
+bool CanRun(const std::string& program) {
+  if (program.find('/') != std::string::npos) return IsProgram(program);
+  const std::string path = Environment("PATH");
+  for (const std::string_view folder : Split(path, ':')) {
+    if (IsProgram(fmt::format("{}/{}", folder.empty() ? "." : folder, program))) return true;
+  }
+  return false;
+}
+
+// The audio may have come from a pipe, and sph2pipe needs a file that it can move about in.
+class TemporaryCopy {
+ public:
+  explicit TemporaryCopy(std::string_view bytes)
+      : path_(Environment("TMPDIR", "/tmp") + "/hearken-XXXXXX") {
+    Descriptor file(mkostemp(path_.data(), O_CLOEXEC));
+    const bool created = file.is_open();
+    if (created && file.WriteAll(bytes.data(), bytes.size()) && file.Close()) return;
+    const std::string cause = SystemMessage(errno);
+    if (created) unlink(path_.c_str());
+    throw Error("cannot write {} for sph2pipe: {}; set TMPDIR to another folder", path_, cause);
+  }
+  TemporaryCopy(const TemporaryCopy&) = delete;
+  TemporaryCopy& operator=(const TemporaryCopy&) = delete;
+  ~TemporaryCopy() { unlink(path_.c_str()); }
+
+  const std::string& path() const { return path_; }
+
+ private:
+  std::string path_;
+};
+
+}  // namespace
+
+std::string_view SphereField(std::string_view bytes, std::string_view name) {
+  if (!bytes.starts_with("NIST_1A")) return {};
+  // Each line is "name -type value".
+  for (const std::string_view line : Split(bytes.substr(0, 4096), '\n')) {
+    if (line.starts_with("end_head")) break;
+    const std::vector<std::string_view> words = SplitWords(line);
+    if (words.size() == 3 && words[0] == name) return words[2];
+  }
+  return {};
+}
+
+bool IsShortenedSphere(std::string_view bytes) {
+  return SphereField(bytes, "sample_coding").find("shorten") != std::string_view::npos;
+}
+
+Audio DecodeWithSph2pipe(std::string_view bytes) {
+  const std::string named = Environment("HEARKEN_SPH2PIPE");
+  const std::string program = named.empty() ? "sph2pipe" : named;
+  if (!CanRun(program)) {
+    throw Error(
+        "this SPHERE file is compressed with shorten, which needs sph2pipe, and {}; get it from "
+        "the Linguistic Data Consortium or Kaldi's tools folder, then put it on the PATH or set "
+        "HEARKEN_SPH2PIPE to its path",
+        named.empty() ? "there is none on the PATH"
+                      : fmt::format("HEARKEN_SPH2PIPE={} is not a program", named));
+  }
+  const TemporaryCopy copy(bytes);
+  Input wav(fmt::format("{} -f wav -p {} |", ShellQuote(program), ShellQuote(copy.path())));
+  if (!StartsWav(wav)) throw Error("{} wrote no WAV; check that it is sph2pipe", program);
+  Audio audio = ReadWav(wav);
+  wav.Close();
+  return audio;
+}
+
+}  // namespace hearken

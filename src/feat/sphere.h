@@ -1,0 +1,18 @@
+#pragma once
+#include <string_view>
+
+#include "feat/audio.h"
+
+namespace hearken {
+
+// The value of a field in the header of a NIST SPHERE file; empty if there is none.
+std::string_view SphereField(std::string_view bytes, std::string_view name);
+
+// Whether this is SPHERE compressed with shorten, which libsndfile cannot decode.
+bool IsShortenedSphere(std::string_view bytes);
+
+// Decodes with the user's sph2pipe: the program that HEARKEN_SPH2PIPE names, or else the one on
+// the PATH. Without one, throws an Error that says how to get it.
+Audio DecodeWithSph2pipe(std::string_view bytes);
+
+}  // namespace hearken
