@@ -12,4 +12,5 @@ include tools/make/compile.mk
 include tools/make/cuda.mk
 include tools/make/gpu-tests.mk
 include tools/make/gpu-node.mk
+include tools/make/emulator.mk
 include tools/make/tasks.mk

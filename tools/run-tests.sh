@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
-# Run a GoogleTest program and folders of Bats files, and end with the counts of all of them.
+# Run GoogleTest programs and folders of Bats files, and end with the counts of all of them.
 #
-# Usage:   tools/run-tests.sh [--unit <program>] <bats-dir>...
+# Usage:   tools/run-tests.sh [--unit <program>]... <bats-dir>...
 # Example: tools/run-tests.sh --unit build/release/unit-tests tests/cli tests/recipe
 set -euo pipefail
 
@@ -15,7 +15,7 @@ tally() {
   failed=$((failed + ($1 != 0 && $3 == 0 ? 1 : $3)))
 }
 
-if [[ ${1:-} == --unit ]]; then
+while [[ ${1:-} == --unit ]]; do
   status=0
   : >"$reports/unit.xml"
   "$2" --gtest_brief=1 --gtest_output="xml:$reports/unit.xml" || status=$?
@@ -28,7 +28,7 @@ if [[ ${1:-} == --unit ]]; then
     }' "$reports/unit.xml")
   tally "$status" "${counts[@]}"
   shift 2
-fi
+done
 
 status=0
 bats --formatter tap --print-output-on-failure "$@" | tee "$reports/bats.tap" || status=$?

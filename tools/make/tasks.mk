@@ -9,9 +9,9 @@ export HEARKEN_BIN := $(abspath $(BIN))
 parallel = --no-print-directory $(if $(filter -j%,$(MAKEFLAGS)),,-j$(shell nproc))
 dependencies = CXX='$(CXX)' CPPFLAGS='$(CPPFLAGS)' tools/dependencies.sh
 
-.PHONY: all demo test peer-test lint bench gpu-check gpu-bench gpu-pack release-check clean help
+.PHONY: all demo test emulator-check peer-test lint bench gpu-check gpu-bench gpu-pack release-check clean help
 # With -j, two of these targets would compile the same files at once.
-ifneq ($(filter demo test peer-test lint bench gpu-check gpu-bench gpu-pack release-check clean,$(MAKECMDGOALS)),)
+ifneq ($(filter demo test emulator-check peer-test lint bench gpu-check gpu-bench gpu-pack release-check clean,$(MAKECMDGOALS)),)
 .NOTPARALLEL:
 endif
 
@@ -26,8 +26,12 @@ demo: ## Train on real speech, decode and print a word error rate (DEMO_ARGS go 
 
 test: ## Run the unit, command-line and recipe tests
 	@$(dependencies) --install build test
-	@$(MAKE) $(parallel) binaries unit-tests stand-in
-	@tools/run-tests.sh --unit $(UNIT_TESTS) tests/cli tests/recipe
+	@$(MAKE) $(parallel) binaries unit-tests stand-in emulator
+	@tools/run-tests.sh --unit $(UNIT_TESTS) --unit $(EMULATOR_TESTS) tests/cli tests/recipe
+
+emulator-check: ## Run the CUDA kernels on the CPU under ASan, UBSan and TSan
+	@$(dependencies) --install build test
+	@$(MAKE) $(parallel) sanitized-emulator-runs
 
 peer-test: ## Check our files and numbers against Kaldi and PyTorch, which it installs
 	@$(dependencies) --install build test peer
@@ -36,8 +40,8 @@ peer-test: ## Check our files and numbers against Kaldi and PyTorch, which it in
 
 lint: ## Check layout, warnings and module layering in C++, shell and Python
 	@$(dependencies) --install build test lint
-	@$(MAKE) $(parallel) WERROR=1 binaries unit-tests bench-tools
-	@tools/lint.sh $(filter-out -Werror,$(SOURCE_FLAGS)) -Itests/unit
+	@$(MAKE) $(parallel) WERROR=1 binaries unit-tests emulator bench-tools
+	@tools/lint.sh $(filter-out -Werror,$(SOURCE_FLAGS)) -Itests/unit -idirafter tests/cuda-emulator
 
 bench: ## Time our tools alternately with their peers (BENCH_ARGS go to tools/bench/bench.py)
 	@$(dependencies) --install build

@@ -1,7 +1,6 @@
 #include "matrix/cuda/cuda-backend.h"
 
 #include <algorithm>
-#include <numeric>
 
 #include "matrix/cuda/blas.h"
 #include "matrix/cuda/ctc.h"
@@ -186,10 +185,10 @@ class CudaBackend final : public Backend {
 
   double DoSumOfSquares(ConstDeviceView values) override {
     SelectDevice();
-    std::vector<double> sums(
-        QueueSumOfSquares(ops_.stream(), values.data(), values.cols(), Chunk<double>()));
-    ops_.Download(Chunk<double>(), std::as_writable_bytes(std::span(sums)));
-    return std::accumulate(sums.begin(), sums.end(), 0.0);
+    QueueSumOfSquares(ops_.stream(), values.data(), values.cols(), Chunk<double>());
+    double sum = 0;
+    ops_.Download(Chunk<double>(), std::as_writable_bytes(std::span(&sum, 1)));
+    return sum;
   }
 
   void DoUpdate(const UpdateArgs& args) override {

@@ -3,11 +3,7 @@
 
 #include <cstddef>
 
-// All that a .cu file needs to compile both with nvcc and for the emulator in tests/cuda-emulator.
-#ifdef HEARKEN_CUDA_EMULATOR
-#include "cuda-emulator/device.h"
-#endif
-
+// All that differs between nvcc and tests/cuda-emulator, which has its own cuda_runtime_api.h.
 namespace hearken::cuda {
 
 // Unless `status` is success, throws OutOfMemory or an Error that names `action`.

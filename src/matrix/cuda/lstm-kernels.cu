@@ -23,34 +23,89 @@ __device__ inline void AddScaled(float4& sum, float scale, const float4& values)
   sum.w += scale * values.w;
 }
 
-// The product of factor[depth, kTileUtterances], transposed, and weights[depth, 4 * kQuads].
+// The product of factor[depth, kTileUtterances], transposed, and weights[depth, 4 * kQuads]. The
+// whole block constructs it, which starts the first loads, and then calls Compute.
 template <int kQuads>
-struct TileProduct {
-  static constexpr int kSliceThreads = kQuads * kRowGroups;
-  static constexpr int kSlices = kBlockThreads / kSliceThreads;
-
-  // The whole block calls this.
-  __device__ static void Compute(const float* factor, const float* weights, int depth) {
-    const auto* rows = reinterpret_cast<const float4*>(factor) + threadIdx.x / kQuads % kRowGroups;
-    const auto* cols = reinterpret_cast<const float4*>(weights) + threadIdx.x % kQuads;
-    float4 sums[kThreadRows] = {};
-#pragma unroll 5
-    for (int k = threadIdx.x / kSliceThreads; k < depth; k += kSlices) {
-      const float4 w = __ldg(cols + k * kQuads);
+class TileProduct {
+ public:
+  __device__ TileProduct(const float* factor, const float* weights, int depth) {
+    const int slice = threadIdx.x / kSliceThreads;
+    rows_ = reinterpret_cast<const float4*>(factor + slice * kTileUtterances) +
+            threadIdx.x / kQuads % kRowGroups;
+    cols_ = reinterpret_cast<const float4*>(weights) + slice * kQuads + threadIdx.x % kQuads;
+    terms_left_ = (depth - slice + kSlices - 1) / kSlices;
 #pragma unroll
-      for (int half = 0; half < 2; ++half) {
-        const float4 x = __ldg(rows + (2 * k + half) * kRowGroups);
-        AddScaled(sums[4 * half], x.x, w);
-        AddScaled(sums[4 * half + 1], x.y, w);
-        AddScaled(sums[4 * half + 2], x.z, w);
-        AddScaled(sums[4 * half + 3], x.w, w);
-      }
+    for (int n = 0; n < kTermsInFlight; ++n) {
+      if (n < terms_left_) Fetch(terms_[n]);
     }
+  }
+
+  __device__ void Compute() {
+    float4 sums[kThreadRows] = {};
+    SumSlice(sums);
 #pragma unroll
     for (int row = 0; row < kThreadRows; ++row) {
       SharedMemory<float4>()[row * kPartialStride + threadIdx.x] = sums[row];
     }
     __syncthreads();
+  }
+
+  __device__ float4 Quad(int row, int quad) const {
+    const float4* partial = Partial(row, quad);
+    float4 sum = {};
+#pragma unroll
+    for (int slice = 0; slice < kSlices; ++slice) AddScaled(sum, 1, partial[slice * kSliceThreads]);
+    return sum;
+  }
+
+  __device__ float Value(int row, int col) const {
+    const float* partial = reinterpret_cast<const float*>(Partial(row, col / 4)) + col % 4;
+    float sums[4] = {};
+#pragma unroll
+    for (int slice = 0; slice < kSlices; ++slice) {
+      sums[slice % 4] += partial[slice * kSliceThreads * 4];
+    }
+    return (sums[0] + sums[1]) + (sums[2] + sums[3]);
+  }
+
+ private:
+  static constexpr int kSliceThreads = kQuads * kRowGroups;
+  static constexpr int kSlices = kBlockThreads / kSliceThreads;
+  // In float4s, from one of a slice's terms to its next.
+  static constexpr int kRowsStride = kSlices * kTileUtterances / 4;
+  static constexpr int kColsStride = kSlices * kQuads;
+  // A multiprocessor has too few warps here to hide the L2 cache's latency, so each thread loads
+  // this far ahead of its arithmetic.
+  static constexpr int kTermsInFlight = 4;
+
+  struct Term {
+    float4 rows[2];
+    float4 cols;
+  };
+
+  __device__ void Fetch(Term& term) {
+    term = {{__ldg(rows_), __ldg(rows_ + kRowGroups)}, __ldg(cols_)};
+    rows_ += kRowsStride;
+    cols_ += kColsStride;
+  }
+
+  // The exit after each term also keeps the compiler from moving the loads to the loop's end.
+  __device__ void SumSlice(float4 (&sums)[kThreadRows]) {
+    if (terms_left_ == 0) return;
+    while (true) {
+#pragma unroll
+      for (Term& term : terms_) {
+#pragma unroll
+        for (int half = 0; half < 2; ++half) {
+          AddScaled(sums[4 * half], term.rows[half].x, term.cols);
+          AddScaled(sums[4 * half + 1], term.rows[half].y, term.cols);
+          AddScaled(sums[4 * half + 2], term.rows[half].z, term.cols);
+          AddScaled(sums[4 * half + 3], term.rows[half].w, term.cols);
+        }
+        if (--terms_left_ == 0) return;
+        if (terms_left_ >= kTermsInFlight) Fetch(term);
+      }
+    }
   }
 
   // Where the first slice left four columns of an utterance's row.
@@ -60,42 +115,29 @@ struct TileProduct {
     return SharedMemory<float4>() + thread_row * kPartialStride + group * kQuads + quad;
   }
 
-  __device__ static float4 Quad(int row, int quad) {
-    const float4* partial = Partial(row, quad);
-    float4 sum = {};
-#pragma unroll
-    for (int slice = 0; slice < kSlices; ++slice) AddScaled(sum, 1, partial[slice * kSliceThreads]);
-    return sum;
-  }
-
-  __device__ static float Value(int row, int col) {
-    const float* partial = reinterpret_cast<const float*>(Partial(row, col / 4)) + col % 4;
-    float sums[4] = {};
-#pragma unroll
-    for (int slice = 0; slice < kSlices; ++slice) {
-      sums[slice % 4] += partial[slice * kSliceThreads * 4];
-    }
-    return (sums[0] + sums[1]) + (sums[2] + sums[3]);
-  }
+  const float4* rows_;
+  const float4* cols_;
+  int terms_left_;
+  Term terms_[kTermsInFlight] = {};
 };
 
 // The block's tile, and the one cell of one utterance that this thread updates if it is `live`.
 struct Place {
   __device__ explicit Place(const LstmStep& step) {
     const LstmFrame frame = blockIdx.z == 0 ? step.first_direction : step.second_direction;
-    const int first_utterance = blockIdx.y * kTileUtterances;
+    const int first_utterance = blockIdx.x * kTileUtterances;
     tile_row = threadIdx.x / kTileCells;
     tile_cell = threadIdx.x % kTileCells;
     const int utterance = first_utterance + tile_row;
-    cell = blockIdx.x * kTileCells + tile_cell;
+    cell = blockIdx.y * kTileCells + tile_cell;
     idle_block = first_utterance >= frame.utterances;
     live = tile_row < kTileUtterances && utterance < frame.utterances && cell < step.cells;
     row = ptrdiff_t{frame.first_row} + utterance;
     col = blockIdx.z * step.cells + cell;
     sequence = static_cast<size_t>(utterance) * step.directions + blockIdx.z;
-    factor_tile = size_t{blockIdx.y} * step.directions + blockIdx.z;
+    factor_tile = size_t{blockIdx.x} * step.directions + blockIdx.z;
     weights = step.tiles +
-              (size_t{blockIdx.z} * gridDim.x + blockIdx.x) * step.cells * kTileCells * kGates;
+              (size_t{blockIdx.z} * gridDim.y + blockIdx.y) * step.cells * kTileCells * kGates;
   }
 
   int tile_row;
@@ -110,7 +152,8 @@ struct Place {
   const float* weights;
 };
 
-// What both passes read for a cell. They do so before the product, which hides the wait.
+// What both passes read for a cell. They do so before the product's arithmetic, which hides the
+// wait.
 struct CellInputs {
   __device__ void Load(const LstmStep& step, const Place& place) {
     gate_slots = step.gates.Row(place.row) + blockIdx.z * kGates * step.cells + place.cell;
@@ -138,22 +181,22 @@ struct CellInputs {
 };
 
 __global__ void __launch_bounds__(kBlockThreads, 2) StepKernel(LstmStep step, DeviceMatrix output) {
-  using Product = TileProduct<kTileCells>;
   const Place place(step);
   if (place.idle_block) return;
   const bool training = step.previous_cells.data != nullptr;
   const size_t tile = place.factor_tile * step.cells * kTileUtterances;
   const size_t own_hidden = tile + place.cell * kTileUtterances + place.tile_row;
+  TileProduct<kTileCells> product(step.factor + tile, place.weights, step.cells);
   CellInputs in = {};
   float previous_hidden = 0;
   if (place.live) {
     in.Load(step, place);
     previous_hidden = step.factor[own_hidden];
   }
-  Product::Compute(step.factor + tile, place.weights, step.cells);
+  product.Compute();
   if (!place.live) return;
 
-  const float4 recurrent = Product::Quad(place.tile_row, place.tile_cell);
+  const float4 recurrent = product.Quad(place.tile_row, place.tile_cell);
   const float* p = in.parameters;
   const float previous = in.carried;
   const float g = tanhf(in.gates[kCandidate] + recurrent.x + p[kCandidate]);
@@ -178,11 +221,11 @@ __global__ void __launch_bounds__(kBlockThreads, 2) StepKernel(LstmStep step, De
 
 __global__ void __launch_bounds__(kBlockThreads, 2)
     GradientStepKernel(LstmStep step, ConstDeviceMatrix output_grad, float* sums) {
-  using Product = TileProduct<kTileCells / 4>;
   const Place place(step);
   if (place.idle_block) return;
   const size_t tile = place.factor_tile * kGates * step.cells * kTileUtterances;
   const size_t own_sums = place.sequence * kCellParameters * step.cells + place.cell;
+  TileProduct<kTileCells / 4> product(step.factor + tile, place.weights, kGates * step.cells);
   CellInputs in = {};
   float previous = 0;
   float d_hidden = 0;
@@ -194,10 +237,10 @@ __global__ void __launch_bounds__(kBlockThreads, 2)
 #pragma unroll
     for (int n = 0; n < kCellParameters; ++n) totals[n] = sums[own_sums + n * step.cells];
   }
-  Product::Compute(step.factor + tile, place.weights, kGates * step.cells);
+  product.Compute();
   if (!place.live) return;
 
-  d_hidden += Product::Value(place.tile_row, place.tile_cell);
+  d_hidden += product.Value(place.tile_row, place.tile_cell);
   const float* p = in.parameters;
   const float g = in.gates[kCandidate];
   const float i = in.gates[kInput];
@@ -245,10 +288,11 @@ __global__ void PackKernel(const float* recurrent, size_t direction_stride, size
   });
 }
 
+// Only the first axis may pass 65535 blocks. A layer has fewer than 2^31 weights, so its cells fit.
 LaunchShape ShapeOfStep(const LstmStep& step) {
   const int utterances =
       std::max(step.first_direction.utterances, step.second_direction.utterances);
-  return {dim3(CountParts(step.cells, kTileCells), CountParts(utterances, kTileUtterances),
+  return {dim3(CountParts(utterances, kTileUtterances), CountParts(step.cells, kTileCells),
                step.directions),
           kBlockThreads, kSharedBytes};
 }

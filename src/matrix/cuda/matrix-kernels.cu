@@ -29,8 +29,9 @@ __global__ void AddColumnSumsKernel(ConstDeviceMatrix values, float* sums) {
   partial[threadIdx.x] = sum;
   __syncthreads();
   if (threadIdx.x >= kSumColumns || col >= values.cols) return;
-  for (int slice = 1; slice < kSumSlices; ++slice)
+  for (int slice = 1; slice < kSumSlices; ++slice) {
     sum += partial[slice * kSumColumns + threadIdx.x];
+  }
   sums[col] += sum;
 }
 
@@ -89,6 +90,13 @@ __global__ void SumOfSquaresKernel(const float* values, int size, double* partia
   double total = 0;
   for (int warp = 0; warp < kBlockWarps; ++warp) total += warp_sums[warp];
   partial_sums[blockIdx.x] = total;
+}
+
+__global__ void TotalKernel(double* sums, int count) {
+  double total = 0;
+  for (int i = Lane(); i < count; i += kWarp) total += sums[i];
+  total = WarpSum(total);
+  if (Lane() == 0) sums[0] = total;
 }
 
 __global__ void UpdateKernel(UpdateSettings settings, UpdateArrays arrays) {
@@ -153,11 +161,11 @@ void QueueArgmax(cudaStream_t stream, ConstDeviceMatrix values, int32_t* best) {
   Launch("finding the best tokens", ArgmaxKernel, ShapeForRows(values.rows), stream, values, best);
 }
 
-int QueueSumOfSquares(cudaStream_t stream, const float* values, int size, double* partial_sums) {
+void QueueSumOfSquares(cudaStream_t stream, const float* values, int size, double* sums) {
   LaunchShape shape = ShapeForValues(size, kMostPartialSums);
   shape.shared_bytes = kBlockWarps * sizeof(float);
-  Launch("summing squares", SumOfSquaresKernel, shape, stream, values, size, partial_sums);
-  return static_cast<int>(shape.grid.x);
+  Launch("summing squares", SumOfSquaresKernel, shape, stream, values, size, sums);
+  Launch("summing squares", TotalKernel, {1, kWarp}, stream, sums, static_cast<int>(shape.grid.x));
 }
 
 void QueueUpdate(cudaStream_t stream, const UpdateSettings& settings, const UpdateArrays& arrays) {

@@ -3,7 +3,7 @@
 
 #include "matrix/cuda/device-matrix.h"
 
-// Each function queues one kernel. Pointers are to device memory, and nothing is empty.
+// Each function queues kernels. Pointers are to device memory, and nothing is empty.
 namespace hearken::cuda {
 
 void QueueFill(cudaStream_t stream, DeviceMatrix target, float value);
@@ -18,9 +18,9 @@ void QueueDropout(cudaStream_t stream, const uint32_t* row_seeds, float probabil
                   DeviceMatrix values);
 void QueueArgmax(cudaStream_t stream, ConstDeviceMatrix values, int32_t* best);
 
-// Returns how many partial sums it writes.
+// The result is sums[0]; the rest is scratch.
 constexpr int kMostPartialSums = 512;
-int QueueSumOfSquares(cudaStream_t stream, const float* values, int size, double* partial_sums);
+void QueueSumOfSquares(cudaStream_t stream, const float* values, int size, double* sums);
 
 struct UpdateArrays {
   int size;

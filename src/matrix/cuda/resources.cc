@@ -1,5 +1,6 @@
 #include "matrix/cuda/resources.h"
 
+#include "base/host-memory.h"
 #include "matrix/backend.h"
 #include "matrix/cuda/launch.h"
 
@@ -41,7 +42,9 @@ DeviceMemory AllocateDevice(size_t bytes) {
   const cudaError_t status = cudaMalloc(&memory, bytes);
   if (status == cudaErrorMemoryAllocation) {
     cudaGetLastError();
-    throw OutOfMemory("the GPU cannot allocate {} bytes, with {} free", bytes, FreeDeviceBytes());
+    throw OutOfMemory(
+        "the GPU cannot allocate {}, with {} free; stop other jobs on it, or use a smaller network",
+        FormatBytes(bytes), FormatBytes(FreeDeviceBytes()));
   }
   Check(status, "allocating memory");
   return DeviceMemory(static_cast<std::byte*>(memory));

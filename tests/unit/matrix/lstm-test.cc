@@ -119,6 +119,12 @@ TEST_P(LstmOp, MoreFramesThanOneBlock) {
   LstmCase({3, 5, 2}, {300, 290, 150, 100, 9, 8, 7, 1}).Check(backend());
 }
 
+TEST_P(LstmOp, UtterancesThatFillSeveralTilesAndEndApart) {
+  std::vector<int> lengths(35);
+  for (int i = 0; i < 35; ++i) lengths[i] = 4 - i / 11;
+  LstmCase({2, 9, 2}, lengths).Check(backend());
+}
+
 TEST_P(LstmOp, CellDropout) {
   LstmCase({4, 18, 2}, {5, 4, 2}, CellDropout::kUpdate).Check(backend());
   LstmCase({4, 18, 2}, {5, 4, 2}, CellDropout::kState).Check(backend());

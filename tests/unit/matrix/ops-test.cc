@@ -1,4 +1,5 @@
 #include <cmath>
+#include <numeric>
 
 #include "matrix/device-buffer.h"
 #include "support/backends.h"
@@ -20,6 +21,19 @@ TEST_P(Ops, CopiesWindowsAndEmptyMatrices) {
   EXPECT_EQ(Download(backend(), all), expected);
   EXPECT_EQ(Download(backend(), all.Cols(2, 4)), Matrix(expected.View().Cols(2, 4)));
   EXPECT_EQ(Download(backend(), DeviceBuffer(backend()).Zeros(0, 3)), Matrix(0, 3));
+}
+
+TEST_P(Ops, UploadsWindowsOfAnySize) {
+  for (const auto& [rows, cols] : {std::pair(3, 4), std::pair(300, 1001), std::pair(2, 270000)}) {
+    const Matrix source = RandomMatrix(rows, cols + 2, 1);
+    const ConstMatrixView window = source.View().Cols(1, cols);
+    DeviceBuffer in_order(backend()), ahead(backend());
+    backend().Upload(window, in_order.Resize(rows, cols + 1).Cols(1, cols));
+    backend().UploadAhead(window, ahead.Resize(rows, cols));
+    backend().Synchronize();
+    EXPECT_EQ(Download(backend(), in_order.view().Cols(1, cols)), Matrix(window));
+    EXPECT_EQ(Download(backend(), ahead.view()), Matrix(window));
+  }
 }
 
 TEST_P(Ops, AffineAndItsGradients) {
@@ -124,6 +138,20 @@ TEST_P(Ops, ArgmaxTakesTheFirstOfEquals) {
   values(1, 300) = values(2, 17) = values(2, 290) = values(3, 3) = -1;
   DeviceBuffer buffer(backend());
   EXPECT_EQ(backend().Argmax(buffer.Assign(values)), (std::vector<int32_t>{0, 300, 17, 3}));
+}
+
+TEST_P(Ops, DropoutAndArgmaxOfALongBatch) {
+  constexpr int kRows = 16400;
+  std::vector<uint32_t> seeds(kRows);
+  std::iota(seeds.begin(), seeds.end(), 1);
+  DeviceBuffer values(backend());
+  backend().Fill(values.Resize(kRows, 2), -1);
+  backend().Dropout({seeds, 0.5F, values.view()});
+  const std::vector<int32_t> best = backend().Argmax(values.view());
+  for (int row = 0; row < kRows; ++row) {
+    const auto dropped = [&](int col) { return DropoutDraw(seeds[row], col) < (1 << 23); };
+    ASSERT_EQ(best[row], !dropped(0) && dropped(1)) << row;
+  }
 }
 
 TEST_P(Ops, SumOfSquares) {

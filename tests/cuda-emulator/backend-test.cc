@@ -1,0 +1,268 @@
+// What only the emulator can see of the CUDA backend: its calls, its traffic and a full device.
+#include "emulator.h"
+#include "matrix/cuda/launch.h"
+#include "matrix/open-backend.h"
+#include "support/backends.h"
+#include "train/optimizer.h"
+#include "workload.h"
+
+namespace hearken {
+namespace {
+
+using emulator::Counters;
+using emulator::counters;
+using emulator::settings;
+
+class EmulatedBackend : public testing::Test {
+ protected:
+  // The calls that `action` makes, starting from an idle device.
+  Counters Count(const std::function<void()>& action) {
+    backend().Synchronize();
+    counters = {};
+    action();
+    return counters;
+  }
+
+  Backend& backend() { return *backend_; }
+
+ private:
+  std::unique_ptr<Backend> backend_ = OpenTestBackend("forward");
+};
+
+TEST_F(EmulatedBackend, EachStepIsOneLaunchForBothDirectionsAndNothingElse) {
+  const LstmShape shape{3, 5, 2};
+  const Pass pass = Pass::kTraining;
+  DeviceBuffer weights(backend()), packed(backend()), in(backend()), reserve(backend());
+  DeviceBuffer out(backend()), in_grad(backend());
+  backend().PackLstm(shape, pass, weights.Zeros(1, shape.parameter_count()),
+                     packed.Resize(1, backend().PackedLstmSize(shape, pass)));
+  const auto count = [&](int steps) {
+    const BatchLayout batch({steps, steps - 1, 2});
+    const int rows = batch.rows();
+    const LstmArgs args{shape,
+                        pass,
+                        batch,
+                        packed.view(),
+                        in.Zeros(rows, shape.inputs),
+                        reserve.Resize(rows, backend().LstmReserveWidth(shape, pass))};
+    out.Resize(rows, shape.outputs());
+    in_grad.Resize(rows, shape.inputs);
+    const Counters forward = Count([&] { backend().Lstm(args, out.view()); });
+    return std::pair(forward, Count([&] {
+                       backend().LstmGradient(args, {out.view(), in_grad.view(), weights.view()});
+                     }));
+  };
+  count(3);  // Takes the scratch memory.
+  for (const int steps : {4, 25}) {
+    const auto [forward, backward] = count(steps);
+    EXPECT_EQ(forward.launches, steps);
+    EXPECT_EQ(forward.products, 1);
+    EXPECT_EQ(backward.launches, steps + 2);  // Each direction's biases and peepholes.
+    EXPECT_EQ(backward.products, 5);
+    for (const Counters& calls : {forward, backward}) {
+      EXPECT_EQ(calls.copies, 1);  // Clearing the state.
+      EXPECT_EQ(calls.waits, 0);
+      EXPECT_EQ(calls.allocations, 0);
+    }
+  }
+}
+
+TEST_F(EmulatedBackend, ATrainingStepBringsBackOnlyLossesLabelsAndTheGradientNorm) {
+  Workload workload(backend());
+  Optimizer optimizer(workload.network(), UpdateRule::kAdamW, {});
+  const auto step = [&](const Batch& batch) {
+    return Count([&] {
+      workload.Run(batch);
+      optimizer.Update(AdamWSettings(0.01F, 0, 1));
+    });
+  };
+  step(Workload::MakeBatch(30));  // Takes the memory.
+  const Batch batch = Workload::MakeBatch();
+  const Counters calls = step(batch);
+  const size_t frames = batch.parts[0].packed.layout.rows();
+  EXPECT_EQ(calls.bytes_downloaded,
+            Workload::kUtterances * sizeof(float) + frames * sizeof(int32_t) + sizeof(double));
+  EXPECT_GT(calls.pinned_bytes_uploaded, frames * Workload::kInputs * sizeof(float));
+  EXPECT_EQ(calls.pageable_bytes_uploaded, 0U);
+  EXPECT_EQ(calls.allocations, 0);
+  // One for each of those three, and one at the end of each pass.
+  EXPECT_EQ(calls.waits, 5);
+}
+
+TEST_F(EmulatedBackend, BatchesSortedByLengthSeldomAllocate) {
+  DeviceBuffer buffer(backend());
+  const Counters calls = Count([&] {
+    for (int rows = 1000; rows < 1100; ++rows) buffer.Resize(rows, 8);
+  });
+  EXPECT_LE(calls.allocations, 5);
+}
+
+TEST_F(EmulatedBackend, AnUploadAheadWaitsForNoOp) {
+  // More than the ring of pinned memory holds.
+  Matrix frames(2500, 1000);
+  for (int row = 0; row < frames.rows(); ++row) frames(row, row % 1000) = static_cast<float>(row);
+  DeviceBuffer other(backend()), ahead(backend());
+  const Counters calls = Count([&] {
+    other.Zeros(1, 1);
+    backend().UploadAhead(frames, ahead.Resize(frames.rows(), frames.cols()));
+  });
+  EXPECT_GT(calls.waits, 0);
+  EXPECT_EQ(calls.kernels_finished, 0);
+  EXPECT_EQ(calls.pinned_bytes_uploaded, frames.size() * sizeof(float));
+  backend().Synchronize();
+  EXPECT_EQ(Download(backend(), ahead.view()), frames);
+}
+
+TEST_F(EmulatedBackend, EmptyTensorsReachNoCall) {
+  DeviceBuffer weights(backend()), empty(backend()), other(backend());
+  weights.Zeros(1, 12);
+  const Counters calls = Count([&] {
+    const DeviceView none = empty.Zeros(0, 3);
+    backend().Upload(Matrix(0, 3), none);
+    backend().UploadAhead(Matrix(0, 3), none);
+    backend().Affine({weights.view(), none, other.Resize(0, 3)});
+    backend().AffineGradient({weights.view(), none, none, none, weights.view()});
+    backend().Activate(Activation::kSoftmax, none, none);
+    backend().ActivationGradient(Activation::kTanh, none, none);
+    backend().Dropout({{}, 0.5F, none});
+    backend().CtcLoss({BatchLayout(), {}, none, none});
+    backend().Argmax(none);
+    backend().SumOfSquares(none);
+    backend().Update({{}, none, none, none, none});
+    Download(backend(), none);
+  });
+  EXPECT_EQ(calls.launches + calls.products + calls.copies + calls.allocations, 0);
+}
+
+TEST_F(EmulatedBackend, RowsMayLieMoreThanTwoToThe32ValuesApart) {
+  constexpr int kRows = 17;
+  constexpr int kCols = 4;
+  settings.memory_bytes = size_t{20} << 30;
+  const LstmShape shape{kCols, kCols / 2, 2};
+  const BatchLayout batch({9, 8});
+  const std::vector<uint32_t> seeds(kRows, 5);
+  const auto run = [&](size_t stride) {
+    DeviceBuffer rows(backend()), weights(backend()), packed(backend()), reserve(backend());
+    rows.Resize(kRows, stride);
+    const auto part = [&](int n) { return rows.view().Cols(n * kCols, kCols); };
+    weights.Assign(RandomMatrix(1, static_cast<int>(shape.parameter_count()), 1));
+    backend().PackLstm(shape, Pass::kTraining, weights.view(),
+                       packed.Resize(1, backend().PackedLstmSize(shape, Pass::kTraining)));
+    reserve.Resize(kRows, backend().LstmReserveWidth(shape, Pass::kTraining));
+    const LstmArgs args{shape,          Pass::kTraining,      batch,  packed.view(), part(0),
+                        reserve.view(), CellDropout::kUpdate, part(1)};
+    backend().Upload(RandomMatrix(kRows, kCols, 2), part(0));
+    backend().Fill(part(1), 1);
+    backend().Dropout({seeds, 0.25F, part(1)});
+    backend().Lstm(args, part(2));
+    backend().Activate(Activation::kTanh, part(2), part(2));
+    backend().CtcLoss({batch, {{1, 2}, {3}}, part(2), part(3)});
+    backend().ActivationGradient(Activation::kTanh, part(2), part(3));
+    backend().LstmGradient(args, {part(3), part(4), weights.view()});
+    backend().Activate(Activation::kSoftmax, part(4), part(5));
+    return std::pair(Download(backend(), rows.view().Cols(0, 6 * kCols)),
+                     backend().Argmax(part(5)));
+  };
+  EXPECT_EQ(run(size_t{1} << 28), run(6 * kCols));
+}
+
+TEST_F(EmulatedBackend, Tf32RoundsTheProductsOnlyOnRequest) {
+  const auto product = [](Backend& device) {
+    DeviceBuffer w(device), x(device), y(device);
+    device.Affine(
+        {w.Assign(Matrix(1, 2, {1.0001F, 0})), x.Assign(Matrix(1, 1, {1})), y.Resize(1, 1)});
+    return y.ToVector()[0];
+  };
+  EXPECT_EQ(product(backend()), 1.0001F);
+  EXPECT_EQ(product(*OpenBackend({.use_gpu = "yes", .tf32 = true})), 1);
+}
+
+TEST_F(EmulatedBackend, AFailedAllocationLeavesNoErrorBehind) {
+  settings.memory_bytes = emulator::DeviceBytesInUse() + 4096;
+  DeviceBuffer buffer(backend());
+  EXPECT_THROW(buffer.Resize(1, 1025), OutOfMemory);
+  EXPECT_EQ(cudaGetLastError(), cudaSuccess);
+  buffer.Zeros(1, 1024);
+  EXPECT_EQ(buffer.ToVector(), std::vector<float>(1024));
+}
+
+TEST_F(EmulatedBackend, OtherErrorsAreNotTakenForALackOfMemory) {
+  const auto fail = [] {
+    try {
+      cuda::Check(cudaErrorLaunchFailure, "running an LSTM");
+    } catch (const OutOfMemory&) {
+      FAIL();
+    }
+  };
+  EXPECT_TRUE(FailsWith(fail, {"running an LSTM", "719", "--use-gpu=no"}));
+}
+
+class EmulatedSmallDevice : public EmulatedBackend {
+ protected:
+  EmulatedSmallDevice() {
+    Workload roomy(backend());
+    const size_t before = emulator::DeviceBytesInUse();
+    expected_ = roomy.Gradient();
+    batch_bytes_ = emulator::DeviceBytesInUse() - before;
+    backend().ReleaseScratch();
+  }
+
+  // Makes the free memory this share of what the batch takes; below 0, memory in use is at stake.
+  void Leave(double share) {
+    settings.memory_bytes =
+        static_cast<size_t>(emulator::DeviceBytesInUse() + share * batch_bytes_);
+  }
+
+  Matrix expected_;
+
+ private:
+  size_t batch_bytes_;
+};
+
+TEST_F(EmulatedSmallDevice, ABatchIsSplitBeforeAnyAllocationFails) {
+  Workload workload(backend());
+  Leave(0.7);
+  testing::internal::CaptureStderr();
+  EXPECT_TRUE(MatricesNear(workload.Gradient(), expected_, 1e-5));
+  EXPECT_NE(testing::internal::GetCapturedStderr().find("splitting"), std::string::npos);
+  EXPECT_EQ(counters.failed_allocations, 0);
+}
+
+TEST_F(EmulatedSmallDevice, ABatchRecoversWhenAnotherJobTakesTheMemory) {
+  Workload workload(backend());
+  workload.Run(Workload::MakeBatch(Workload::kLabels));
+  Leave(-0.4);
+  EXPECT_TRUE(MatricesNear(workload.Gradient(), expected_, 1e-5));
+  EXPECT_GT(counters.failed_allocations, 0);
+}
+
+TEST_F(EmulatedSmallDevice, AnUtteranceThatCannotFitIsNamed) {
+  Workload workload(backend());
+  Leave(0.1);
+  EXPECT_TRUE(FailsWith([&] { workload.Gradient(); }, {"utterance u", "bytes) is free on GPU 0"}));
+}
+
+TEST_F(EmulatedSmallDevice, AnyOneAllocationMayFail) {
+  int failures = 0;
+  for (;; ++failures) {
+    SCOPED_TRACE(failures);
+    const auto device = OpenTestBackend("shuffled");
+    Workload workload(*device);
+    settings.allocations_before_failure = failures;
+    EXPECT_TRUE(MatricesNear(workload.Gradient(), expected_, 1e-5));
+    if (settings.allocations_before_failure) break;
+  }
+  EXPECT_GE(failures, 10);
+}
+
+TEST(EmulatedStart, EachFailedAllocationIsReportedAndLeaksNothing) {
+  RequireGpu();
+  for (int failures = 0; failures < 4; ++failures) {
+    settings.allocations_before_failure = failures;
+    EXPECT_TRUE(FailsWith([] { OpenTestBackend("forward"); }, {"cannot start GPU 0"})) << failures;
+    EXPECT_EQ(cudaGetLastError(), cudaSuccess);
+  }
+}
+
+}  // namespace
+}  // namespace hearken

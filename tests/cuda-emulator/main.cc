@@ -1,0 +1,48 @@
+// Runs the every-backend suites on the emulated GPU, in place of tests/unit/support/backends.cc.
+#include <cstdlib>
+
+#include "emulator.h"
+#include "matrix/open-backend.h"
+#include "support/backends.h"
+
+namespace hearken {
+
+// What a sanitizer finds does not depend on the order.
+std::vector<std::string> TestBackendNames() {
+  if (emulator::ActiveSanitizer() != emulator::Sanitizer::kNone) return {"shuffled"};
+  return {"forward", "reverse", "shuffled"};
+}
+
+std::unique_ptr<Backend> OpenTestBackend(const std::string& name) {
+  using emulator::Order;
+  emulator::settings.order = name == "forward"   ? Order::kForward
+                             : name == "reverse" ? Order::kReverse
+                                                 : Order::kShuffled;
+  return OpenBackend({.use_gpu = "yes"});
+}
+
+namespace {
+
+// A test starts afresh, so that it repeats when run alone, and must give back all its memory.
+class FreshDevice : public testing::EmptyTestEventListener {
+  void OnTestStart(const testing::TestInfo&) override {
+    emulator::settings = {};
+    emulator::counters = {};
+  }
+  void OnTestEnd(const testing::TestInfo&) override { EXPECT_EQ(emulator::DeviceBytesInUse(), 0U); }
+};
+
+}  // namespace
+}  // namespace hearken
+
+// A race stops the program, so that the test that was running is the one that fails.
+extern "C" const char* __tsan_default_options() { return "halt_on_error=1"; }
+
+int main(int argc, char** argv) {
+  unsetenv("HEARKEN_CUDA_MODULE");  // Ours lies beside the program.
+  GTEST_FLAG_SET(filter, "Backends/*:Emula*");
+  GTEST_FLAG_SET(death_test_style, "threadsafe");
+  testing::InitGoogleTest(&argc, argv);
+  testing::UnitTest::GetInstance()->listeners().Append(new hearken::FreshDevice);
+  return RUN_ALL_TESTS();
+}
