@@ -41,12 +41,13 @@ struct Outcome {
 };
 
 Outcome RunBatch(Backend& backend, const Model& model, std::span<const Example> examples,
-                 int64_t max_frames = 1000, Pass pass = Pass::kTraining) {
+                 int64_t max_frames = 1000, Pass pass = Pass::kTraining,
+                 Targets targets = Targets::kSequence) {
   Network network(backend, model);
   Batch batch;
   batch.AddParts(examples, max_frames);
   TimeSpent time;
-  BatchResult result = CtcObjective(network).Run(pass, batch, time);
+  BatchResult result = CtcObjective(network, targets).Run(pass, batch, time);
   return {std::move(result), Download(backend, network.gradient())};
 }
 
@@ -82,6 +83,36 @@ TEST_P(Objective, NeitherOrderNorSplittingChangesTheGradient) {
     EXPECT_TRUE(MatricesNear(split.gradient, whole.gradient, 2e-6));
     EXPECT_NEAR(split.result.stats.loss, whole.result.stats.loss, 1e-5);
   }
+}
+
+TEST_P(Objective, ALabelForEachFrameGivesCrossEntropy) {
+  // The identity, so that the features are the logits.
+  Model model{
+      {{LayerType::kAffine, 3, 3}, {LayerType::kSoftmax, 3, 3}}, std::vector<float>(12), {}};
+  for (int k = 0; k < 3; ++k) model.parameters[4 * k] = 1;
+  const std::vector<Example> examples{{"a", RandomMatrix(2, 3, 1, 3), {2, 0}},
+                                      {"b", RandomMatrix(5, 3, 2, 3), {0, 1, 1, 0, 2}}};
+  EpochStats expected;
+  Matrix gradient(1, 12);
+  for (const Example& example : examples) {
+    for (int frame = 0; frame < example.feats.rows(); ++frame) {
+      const std::span<const float> x = example.feats.Row(frame);
+      const int label = example.labels[frame];
+      const float sum = std::exp(x[0]) + std::exp(x[1]) + std::exp(x[2]);
+      expected.loss += std::log(sum) - x[label];
+      expected.errors += x[label] < std::ranges::max(x);
+      for (int k = 0; k < 3; ++k) {
+        const float slope = std::exp(x[k]) / sum - (k == label ? 1.0F : 0.0F);
+        for (int input = 0; input < 3; ++input) gradient(0, 3 * k + input) += slope * x[input];
+        gradient(0, 9 + k) += slope;
+      }
+    }
+  }
+  const Outcome outcome =
+      RunBatch(backend(), model, examples, 1000, Pass::kTraining, Targets::kEachFrame);
+  EXPECT_NEAR(outcome.result.stats.loss, expected.loss, 1e-4);
+  EXPECT_EQ(outcome.result.stats.errors, expected.errors);
+  EXPECT_TRUE(MatricesNear(outcome.gradient, gradient, 1e-5));
 }
 
 TEST_P(Objective, DropoutFollowsTheSeedAndOnlyInTraining) {
