@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
-# Run a command with HEARKEN_KALDI and HEARKEN_TORCH pointing at Kaldi and PyTorch, the peers that
-# tests and benchmarks compare with. Each that is not set is installed from conda-forge, once,
-# under ${XDG_CACHE_HOME:-~/.cache}/hearken.
+# Run a command with HEARKEN_KALDI, HEARKEN_TORCH and HEARKEN_NGRAM pointing at Kaldi, PyTorch and
+# OpenGrm NGram, the peers that tests and benchmarks compare with. Each that is not set is installed
+# from conda-forge, once, under ${XDG_CACHE_HOME:-~/.cache}/hearken.
 #
 # Usage:   tools/peers.sh <command>...
 # Example: tools/peers.sh bats tests/peer
@@ -36,4 +36,5 @@ provide() {
 
 provide HEARKEN_KALDI kaldi copy-feats 'kaldi=*=cpu*'
 provide HEARKEN_TORCH torch python 'pytorch=*=cpu_mkl*'
+provide HEARKEN_NGRAM ngram ngrammake ngram
 PATH=$users_path exec "$@"

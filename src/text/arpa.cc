@@ -218,4 +218,17 @@ void WriteArpa(const NgramModel& model, Output& output) {
   output.Write("\n\\end\\\n");
 }
 
+NgramModel ReadArpaFile(const std::string& name) {
+  LineReader reader(name);
+  return ReadArpa(reader);
+}
+
+void WriteArpaFile(const NgramModel& model, const std::string& name) {
+  Output output(name);
+  WriteArpa(model, output);
+  output.Close();
+  LogInfo("wrote {} n-grams up to order {}, over {} words", model.size() - 1, model.order(),
+          model.words().size() - 2);
+}
+
 }  // namespace hearken

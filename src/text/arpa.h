@@ -21,4 +21,8 @@ NgramModel ReadArpa(LineReader& reader, const ArpaOptions& options = {});
 // Each order is sorted by the bytes of its words, first word first.
 void WriteArpa(const NgramModel& model, Output& output);
 
+// The same by extended file name. Writing also logs the model's size.
+NgramModel ReadArpaFile(const std::string& name);
+void WriteArpaFile(const NgramModel& model, const std::string& name);
+
 }  // namespace hearken

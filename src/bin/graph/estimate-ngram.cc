@@ -23,11 +23,6 @@ int main(int argc, char** argv) {
       if (word_list.empty()) LogWarning("{}: the word list is empty", reader.name());
     }
     LineReader text(text_name);
-    const NgramModel model = EstimateKneserNey(text, word_list, options);
-    Output output(arpa_name);
-    WriteArpa(model, output);
-    output.Close();
-    LogInfo("wrote {} n-grams up to order {}, over {} words", model.size() - 1, model.order(),
-            model.words().size() - 2);
+    WriteArpaFile(EstimateKneserNey(text, word_list, options), arpa_name);
   });
 }

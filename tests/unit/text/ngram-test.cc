@@ -7,6 +7,9 @@
 #include "support/test-support.h"
 #include "text/arpa.h"
 #include "text/kneser-ney.h"
+#include "text/ngram-mixture.h"
+#include "text/ngram-pruning.h"
+#include "text/ngram-scoring.h"
 
 namespace hearken {
 namespace {
@@ -150,7 +153,7 @@ TEST(KneserNey, MatchesTheDefinitionAndEveryContextSumsToOne) {
   Random random(1);
   size_t modified_orders = 0;
   for (const int sentences : {1, 2, 5, 60}) {
-    for (int order = 1; order <= 4; ++order) {
+    for (int order = 1; order <= 5; ++order) {
       const std::string text = RandomText(sentences, 20, random);
       const Words list = random.Below(2) == 0 ? Words{} : Words{"extra", "w0", "w19"};
       SCOPED_TRACE(fmt::format("order {} of\n{}", order, text));
@@ -229,6 +232,97 @@ TEST(Arpa, ErrorsNameThePlace) {
   for (const auto& edit : edits) {
     EXPECT_TRUE(FailsWith([&] { ParseArpa(Edited(edit[0], edit[1])); }, {"lm.arpa", edit[2]}));
   }
+}
+
+Words Spell(const NgramModel& model, int32_t ngram) {
+  if (ngram == NgramModel::kRoot) return {};
+  Words words = Spell(model, model[ngram].context);
+  words.push_back(model.words().Symbol(model[ngram].word));
+  return words;
+}
+
+// The probability of each word of `vocabulary` after the context.
+std::vector<double> After(const NgramModel& model, Words context, const SymbolTable& vocabulary) {
+  std::vector<double> probabilities;
+  context.emplace_back();
+  for (int32_t word = 1; word < vocabulary.size(); ++word) {
+    context.back() = vocabulary.Symbol(word);
+    probabilities.push_back(Probability(model, context));
+  }
+  return probabilities;
+}
+
+void ExpectNormalized(const NgramModel& model) {
+  for (int32_t ngram = 0; ngram < model.size(); ++ngram) {
+    const std::vector<double> after = After(model, Spell(model, ngram), model.words());
+    ASSERT_NEAR(std::accumulate(after.begin(), after.end(), 0.0), 1, 1e-4);
+  }
+}
+
+TEST(NgramPruning, LossIsTheDivergenceOfTheModelWithoutThatNgram) {
+  Random random(2);
+  const NgramModel model = Estimate(RandomText(40, 12, random), 3);
+  const std::vector<double> losses = PruningLosses(model);
+  for (int32_t ngram = 1; ngram < model.size(); ++ngram) {
+    if (model[ngram].order == 1) continue;
+    const Words context = Spell(model, model[ngram].context);
+    const std::vector<double> own = After(model, context, model.words());
+    const std::vector<double> shorter = After(model, WithoutFirst(context), model.words());
+    const auto backs_off = [&](size_t i) {
+      const int32_t found = model.Find(model[ngram].context, static_cast<int32_t>(i) + 1);
+      return found == ngram || found == NgramModel::kMissing;
+    };
+    double mass = 0;
+    double shorter_mass = 0;
+    for (size_t i = 0; i < own.size(); ++i) {
+      mass += backs_off(i) ? own[i] : 0;
+      shorter_mass += backs_off(i) ? shorter[i] : 0;
+    }
+    double divergence = 0;
+    for (size_t i = 0; i < own.size(); ++i) {
+      if (backs_off(i))
+        divergence += own[i] * std::log(own[i] * shorter_mass / (shorter[i] * mass));
+    }
+    for (Words start = context; !start.empty(); start.pop_back()) {
+      divergence *= Probability(model, start == Words{"<s>"} ? Words{"</s>"} : start);
+    }
+    ASSERT_NEAR(losses[ngram], std::expm1(divergence), 1e-6 + 1e-3 * divergence);
+  }
+}
+
+TEST(NgramPruning, KeepsTheSizeAskedForAndStillSumsToOne) {
+  Random random(3);
+  const NgramModel model = Estimate(RandomText(60, 12, random), 4);
+  for (const int64_t size : {model.words().size(), 40, 150}) {
+    const NgramModel pruned = ParseArpa(ToArpa(PruneNgrams(model, {.max_ngrams = size})));
+    EXPECT_EQ(pruned.size() - 1, size);
+    ExpectNormalized(pruned);
+  }
+  EXPECT_THROW(PruneNgrams(model, {.max_ngrams = 5}), Error);
+}
+
+TEST(NgramMixture, MixesEveryNgramOfEitherModelAndSumsToOne) {
+  Random random(4);
+  const NgramModel first = Estimate(RandomText(30, 8, random), 3, {"first"});
+  const NgramModel second = Estimate(RandomText(30, 14, random), 2);
+  const NgramModel mixed = ParseArpa(ToArpa(InterpolateNgrams(first, second, 0.3)));
+  const auto share = [](const NgramModel& model, const Words& words) {
+    return model.words().Find(words.back()) ? Probability(model, words) : 0;
+  };
+  for (const NgramModel* model : {&first, &second}) {
+    for (int32_t ngram = 1; ngram < model->size(); ++ngram) {
+      const Words words = Spell(*model, ngram);
+      ASSERT_NEAR(Probability(mixed, words), 0.3 * share(first, words) + 0.7 * share(second, words),
+                  1e-5);
+    }
+  }
+  ExpectNormalized(mixed);
+}
+
+TEST(NgramMixture, FitsTheWeightToTheSharesOfTheText) {
+  // Sentence ends are as likely in both, so only the three a's and one b count.
+  LineReader text(Input::FromBytes("a a\na b unknown\n", "text"));
+  EXPECT_NEAR(FitInterpolationWeight(Estimate("a\n", 1), Estimate("b\n", 1), text), 0.75, 1e-3);
 }
 
 }  // namespace
