@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numbers>
 
 #include "base/strings.h"
 
@@ -20,7 +19,6 @@ void AugmentOptions::Register(Options& options) {
               "Speeds to draw from for each utterance and epoch, such as 0.9,1,1.1. Each speed S "
               "but 1 needs feats_spS.scp, from steps/make_fbank.sh --speed S.");
   options.Add("tempo", &tempo, "Stretch each utterance by exp(x), with x uniform within this.");
-  options.Add("freq-warp", &freq_warp, "Warp");
   options.Add("freq-masks", &freq_masks, "SpecAugment: bands to mask in each utterance.");
   options.Add("freq-mask-width", &freq_mask_width, "SpecAugment: most bins in a band.");
   options.Add("time-masks", &time_masks, "SpecAugment: stretches to mask in each 100 frames.");
@@ -59,28 +57,8 @@ Matrix ChangeTempo(ConstMatrixView feats, double factor) {
   return result;
 }
 
-void WarpFrequencies(MatrixView feats, double shift) {
-  const int last = feats.cols() - 1;
-  std::vector<int> low(last + 1);
-  std::vector<float> share(last + 1), frame(last + 1);
-  for (int bin = 0; bin <= last; ++bin) {
-    const double source =
-        std::clamp<double>(bin + shift * std::sin(std::numbers::pi * bin / last), 0, last);
-    low[bin] = std::min(static_cast<int>(source), last - 1);
-    share[bin] = static_cast<float>(source - low[bin]);
-  }
-  for (int row = 0; row < feats.rows(); ++row) {
-    std::ranges::copy(feats.Row(row), frame.begin());
-    for (int bin = 0; bin <= last; ++bin) {
-      feats(row, bin) = frame[low[bin]] + share[bin] * (frame[low[bin] + 1] - frame[low[bin]]);
-    }
-  }
-}
-
 Matrix Augment(ConstMatrixView feats, const AugmentOptions& options, Random& random) {
   Matrix result = ChangeTempo(feats, std::exp(random.Uniform(-options.tempo, options.tempo)));
-  if (options.freq_warp > 0)
-    WarpFrequencies(result, random.Uniform(-options.freq_warp, options.freq_warp));
   for (int mask = 0; mask < options.freq_masks; ++mask) {
     const int width = random.Below(std::min(options.freq_mask_width, result.cols()) + 1);
     Zero(result.View().Cols(random.Below(result.cols() - width + 1), width));

@@ -11,7 +11,6 @@ namespace hearken {
 struct AugmentOptions {
   std::string speeds = "1";
   float tempo = 0.2F;
-  float freq_warp = 0;
   int freq_masks = 0;
   int freq_mask_width = 8;
   float time_masks = 0;
@@ -26,9 +25,6 @@ struct AugmentOptions {
 
 // Plays the frames `factor` times faster, by repeating or dropping some.
 Matrix ChangeTempo(ConstMatrixView feats, double factor);
-
-// Moves the middle of each frame's spectrum by `shift` bins, and the rest less, to the fixed ends.
-void WarpFrequencies(MatrixView feats, double shift);
 
 // Draws a tempo and SpecAugment's masks (Park et al., 2019). The features must be normalised,
 // since a mask sets them to zero.
