@@ -138,13 +138,14 @@ void CtcObjective::RunPart(Pass pass, const SubBatch& part, BatchResult& result,
   std::vector<float> losses = backend_.CtcLoss({loss_layout, labels, logits, logit_grad});
   if (frames) losses = frames->SumByUtterance(losses);
   if (!AllFinite(losses)) return RunWithoutFailures(pass, part, losses, result, time);
-  Record(part, logits, losses, result);
+  const std::vector<int32_t> best = backend_.Argmax(logits);
+  const Matrix posteriors = want_posteriors_ ? Posteriors(logits) : Matrix();
   time.ctc += watch.Lap();
 
-  if (pass == Pass::kInference) return;
-  network_.Backward(layout, part.seeds);
+  if (pass == Pass::kTraining) network_.Backward(layout, part.seeds);
+  Record(part, best, posteriors, losses, result);  // While a GPU is still at work.
   backend_.Synchronize();
-  time.backward += watch.Lap();
+  (pass == Pass::kTraining ? time.backward : time.ctc) += watch.Lap();
 }
 
 // A zero gradient would not stop NaN activations from reaching the weights, so the sound
@@ -164,17 +165,17 @@ void CtcObjective::RunWithoutFailures(Pass pass, const SubBatch& part,
   if (!examples.empty()) RunPart(pass, SubBatch(examples), result, time);
 }
 
-void CtcObjective::Record(const SubBatch& part, DeviceView logits, std::span<const float> losses,
+Matrix CtcObjective::Posteriors(ConstDeviceView logits) {
+  // Into a buffer of its own: the backward pass may still need the logits.
+  DeviceBuffer buffer(backend_);
+  backend_.Activate(Activation::kSoftmax, logits, buffer.Resize(logits.rows(), logits.cols()));
+  return Download(backend_, buffer.view());
+}
+
+void CtcObjective::Record(const SubBatch& part, std::span<const int32_t> best,
+                          ConstMatrixView posteriors, std::span<const float> losses,
                           BatchResult& result) {
   const BatchLayout& layout = part.packed.layout;
-  const std::vector<int32_t> best = backend_.Argmax(logits);
-  Matrix posteriors;
-  if (want_posteriors_) {
-    // Into a buffer of its own: the backward pass may still need the logits.
-    DeviceBuffer buffer(backend_);
-    backend_.Activate(Activation::kSoftmax, logits, buffer.Resize(logits.rows(), logits.cols()));
-    posteriors = Download(backend_, buffer.view());
-  }
   const size_t first = result.hypotheses.size();
   result.hypotheses.resize(first + layout.size());
   for (int i = 0; i < layout.size(); ++i) {

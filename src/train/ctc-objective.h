@@ -51,8 +51,9 @@ class CtcObjective {
                const SubBatch* next = nullptr);
   void RunWithoutFailures(Pass pass, const SubBatch& part, std::span<const float> losses,
                           BatchResult& result, TimeSpent& time);
-  void Record(const SubBatch& part, DeviceView logits, std::span<const float> losses,
-              BatchResult& result);
+  Matrix Posteriors(ConstDeviceView logits);
+  void Record(const SubBatch& part, std::span<const int32_t> best, ConstMatrixView posteriors,
+              std::span<const float> losses, BatchResult& result);
   double GradientNorm();
   BatchResult RunWithoutOverflows(const Batch& batch, TimeSpent& time);
 

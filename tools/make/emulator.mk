@@ -4,6 +4,7 @@
 
 EMULATOR := $(OBJ)/emulator
 EMULATOR_TESTS := $(EMULATOR)/plain/unit-tests
+export HEARKEN_EMULATED_MODULE := $(abspath $(EMULATOR))/plain/lib/libhearken-cuda.so
 
 EMULATOR_INCLUDES := -Itests/cuda-emulator
 EMULATOR_TEST_SOURCES := $(wildcard tests/cuda-emulator/*-test.cc) tests/cuda-emulator/main.cc

@@ -86,6 +86,13 @@ TEST_P(CtcOp, LabelCountsAroundTheVectorWidth) {
   }
 }
 
+TEST_P(CtcOp, MoreStatesThanAGpuBlockHasThreads) {
+  Labels labels(260);
+  for (size_t i = 0; i < labels.size(); ++i) labels[i] = 1 + i * i % 11 % 4;
+  const Matrix logits = RandomMatrix(350, 5, 1);
+  CheckAgainst(plain::CtcLoss, logits, labels, RunCtc(backend(), logits, labels), 291);
+}
+
 TEST_P(CtcOp, ProbabilitiesBeyondTheRangeOfADouble) {
   // With uniform scores the loss is T ln K less the log of the number of paths, C(T + L, 2L).
   Labels labels(300);

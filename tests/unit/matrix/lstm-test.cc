@@ -115,6 +115,8 @@ TEST_P(LstmOp, SizesThatFillNoVector) {
 
 TEST_P(LstmOp, SeveralPanelsAndPassesOfDepth) { LstmCase({650, 96, 2}, {3, 2}).Check(backend()); }
 
+TEST_P(LstmOp, EesensUsualWidth) { LstmCase({2, 320, 2}, {3, 1}).Check(backend()); }
+
 TEST_P(LstmOp, MoreFramesThanOneBlock) {
   LstmCase({3, 5, 2}, {300, 290, 150, 100, 9, 8, 7, 1}).Check(backend());
 }
