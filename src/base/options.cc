@@ -24,9 +24,11 @@ std::string ValueText(const Options::Variable& variable) {
 }
 
 void Assign(const std::string& name, std::string_view text, bool* value) {
-  if (text == "true" || text == "True" || text == "t" || text == "T" || text == "1") {
+  std::string word(text);
+  for (char& c : word) c += c >= 'A' && c <= 'Z' ? 'a' - 'A' : 0;
+  if (word == "true" || word == "t" || word == "1") {
     *value = true;
-  } else if (text == "false" || text == "False" || text == "f" || text == "F" || text == "0") {
+  } else if (word == "false" || word == "f" || word == "0") {
     *value = false;
   } else {
     throw UsageError("--{} must be true or false, not '{}'", name, Printable(text));

@@ -44,8 +44,9 @@ double EqualLoudness(double hertz) {
 // From the filters' compressed outputs to an autocorrelation: the inverse transform of an even
 // spectrum, in which the outer filters also stand for 0 Hz and the Nyquist frequency.
 Matrix AutocorrelationBasis(const CepstrumOptions& options, float warp) {
-  const std::vector<MelFilter> filters =
-      MakeMelFilters(options.fbank.mel, Framing(options.fbank.frame), warp);
+  MelOptions mel = options.fbank.mel;
+  mel.debug = false;  // The filterbank has printed them.
+  const std::vector<MelFilter> filters = MakeMelFilters(mel, Framing(options.fbank.frame), warp);
   const int bins = filters.size();
   Matrix basis(options.lpc_order + 1, bins);
   for (int bin = 0; bin < bins; ++bin) {
@@ -127,7 +128,7 @@ Matrix Cepstra::Compute(std::span<const float> samples, uint64_t dither_seed, fl
   for (int frame = 0; frame < feats.rows(); ++frame) {
     const std::span<float> row = feats.Row(frame);
     if (options_.use_energy) row[0] = fbank(frame, 0);
-    if (options_.htk_compat) std::ranges::rotate(row, row.begin() + 1);
+    if (options_.htk_compat) std::rotate(row.begin(), row.begin() + 1, row.end());
   }
   return feats;
 }

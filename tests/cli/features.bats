@@ -136,7 +136,7 @@ make_shortened() {
   printf '%s\n' "r2 take (1).wav" "r1 cat 'take (1).wav' |" >clean/wav.scp
   printf '%s\n' "é r2 0 0.5" "B r1 0.25 1" >clean/segments
   printf '%s\n' "é 0.9" "B 1.1" >clean/utt2warp
-  printf '%s\n' "# Größe" "--num-mel-bins=30" "--num_ceps=20 # Not 13." >clean/mfcc.conf
+  printf '%s\n' "# Größe" "--use-energy=FALSE" "--num_ceps=20 # Not 13." >clean/mfcc.conf
   compute() {
     compute-mfcc-feats --config="$1/mfcc.conf" --vtln-map="ark:$1/utt2warp" \
       "ark:extract-segments scp:$1/wav.scp $1/segments ark:- |" ark:-
