@@ -46,8 +46,7 @@ class Unfolder {
                   graph_.separator() == compact::Separator::kRequired ? kAfterSeparator : kRoot);
   }
 
-  void AddCell(uint32_t cell, float cost, uint32_t after) {
-    const int32_t unit = graph_.cells()[cell];
+  void AddCell(int32_t unit, uint32_t cell, float cost, uint32_t after) {
     const int32_t word = std::max(-graph_.cells()[cell + 1], 0);
     arcs_.push_back({UnitToken(unit), word, cost,
                      word != 0 ? AfterUnit(after, unit) : Number(after, kTail + cell)});
@@ -56,7 +55,7 @@ class Unfolder {
   void AddNode(uint32_t first, uint32_t count) {
     for (const compact::Arc& arc : graph_.Arcs(first, count)) {
       if (arc.is_leaf()) {
-        AddCell(arc.cell(), arc.cost, arc.target);
+        AddCell(arc.unit, arc.cell(), arc.cost, arc.target);
       } else {
         arcs_.push_back({UnitToken(arc.unit), 0, arc.cost, Number(first, kBranch)});
       }
@@ -69,7 +68,8 @@ class Unfolder {
     const auto kind = static_cast<uint32_t>(key);
     arcs_.clear();
     if (kind >= kTail) {
-      AddCell(kind - kTail + 1, 0, place);
+      const uint32_t cell = kind - kTail + 1;
+ AddCell(graph_.cells()[cell], cell, 0, place);
     } else if (kind == kBranch) {
       AddNode(graph_.unchecked_arcs()[place].target, graph_.unchecked_arcs()[place].extent);
     } else if (kind == kRoot) {

@@ -96,11 +96,10 @@ void CompactGraph::CheckBlock(size_t block) const {
   if (block < arc_blocks_) {
     bytes = compact::BytesOf(compact::Block(arcs_, block));
     for (size_t number = block * compact::kBlockSize; const Arc& arc : compact::Block(arcs_, block)) {
-      const size_t cell = std::min<size_t>(arc.is_leaf() ? arc.cell() : 0, cells_.size() - 1);
-      const bool good_leaf = (arc.target < states_.size()) & (cells_[cell] == arc.unit);
+      const bool good_leaf = (arc.target < states_.size()) & (arc.cell() < cells_.size() - 1);
       const bool good_branch = size_t{arc.target} + arc.extent <= number++;
       intact &= (arc.unit > 0) & (arc.unit <= unit_count()) & std::isfinite(arc.cost) &
-                (arc.is_leaf() ? good_leaf : good_branch);
+                ((arc.is_leaf() & good_leaf) | (!arc.is_leaf() & good_branch));
     }
   } else {
     const std::span<const compact::State> states = compact::Block(states_, block - arc_blocks_);

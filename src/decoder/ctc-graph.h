@@ -62,7 +62,7 @@ class CtcGraph {
     if (blank_cost_ <= budget()) {
       visit(kBlankToken, 0, 0.0F, (kind <= kBetween ? state & ~kDetailMask : state) | kAfterBlank);
     }
-    if (last != 0 && unit_costs_[last] <= budget()) visit(UnitToken(last), 0, 0.0F, state);
+    if (last > 0 && unit_costs_[last] <= budget()) visit(UnitToken(last), 0, 0.0F, state);
 
     if (kind == kTree) {
       if (least_unit_cost_ > budget()) return;
@@ -74,6 +74,7 @@ class CtcGraph {
         EnterCell(unit, detail + 1, 0, Place(state), visit);
       }
     } else if (kind == kBetween) {
+      if (last != 0) PrefetchWords(Place(state));
       if (PassSeparator(state, WithDetail(state, separator_), last, budget, visit)) {
         BeginWords(Place(state), last, budget, visit);
       }
@@ -113,6 +114,12 @@ class CtcGraph {
 
   State AfterWord(Kind kind, uint32_t place, uint32_t detail, int32_t unit) const {
     return Pack(kind, place, detail) | (unit == separator_ ? kSeparated : 0);
+  }
+
+  void PrefetchWords(uint32_t state) const {
+    const compact::State& level = graph_.unchecked_states()[state];
+    __builtin_prefetch(graph_.unchecked_arcs() + level.first_arc);
+    __builtin_prefetch(graph_.unchecked_states() + level.backoff);
   }
 
   // Visits the separator's arc, if it may come, and says whether a word may.
@@ -158,7 +165,7 @@ class CtcGraph {
   template <typename Visit>
   void EnterCell(int32_t unit, uint32_t cell, float cost, uint32_t after, Visit visit) const {
     const int32_t next = cells_[cell + 1];
-    if (next < 0) __builtin_prefetch(graph_.unchecked_states() + after);
+    __builtin_prefetch(graph_.unchecked_states() + after);
     visit(UnitToken(unit), std::max(-next, 0), cost,
           next < 0 ? AfterWord(kBetween, after, unit, unit) : Pack(kTail, after, cell));
   }

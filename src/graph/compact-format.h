@@ -35,7 +35,7 @@ enum Section {
   kSectionCount
 };
 
-inline constexpr size_t kBlockSize = 64;  // Arcs or states.
+inline constexpr size_t kBlockSize = 32;  // Arcs or states.
 inline constexpr uint32_t kNoState = UINT32_MAX;
 inline constexpr size_t kMostCells = size_t{1} << 28;
 
