@@ -57,10 +57,10 @@ class CompactGraph {
   }
 
   std::span<const compact::Arc> Arcs(uint32_t first, uint32_t count) const {
+    // Mostly one turn, so that the branch is predicted.
     const size_t end = size_t{first} + count;
-    for (size_t at = first; at < end; at = (at | (compact::kBlockSize - 1)) + 1) {
-      Require(at / compact::kBlockSize);
-    }
+    for (size_t at = first; at < end; at += compact::kBlockSize) Require(at / compact::kBlockSize);
+    Require((end - (count > 0 ? 1 : 0)) / compact::kBlockSize);
     return {arcs_.data() + first, count};
   }
 

@@ -103,7 +103,9 @@ class CtcGraph {
   static Kind KindOf(State state) { return static_cast<Kind>(static_cast<uint32_t>(state) >> 30); }
   static uint32_t Place(State state) { return static_cast<uint32_t>(state >> 32); }
   static uint32_t Detail(State state) { return static_cast<uint32_t>(state & kDetailMask) >> 2; }
-  static State WithDetail(State state, State detail) { return (state & ~kDetailMask) | detail << 2; }
+  static State WithDetail(State state, State detail) {
+    return (state & ~kDetailMask) | detail << 2;
+  }
 
   int32_t LastUnit(State state) const {
     const uint32_t detail = Detail(state);
@@ -137,12 +139,13 @@ class CtcGraph {
   template <typename Budget, typename Visit>
   void BeginWords(uint32_t state, int32_t last, Budget budget, Visit visit) {
     if (only_hotwords_) return;
-    if (hot_arcs_ != nullptr) FollowHotArcs(state, hot_arcs_[0], last, word_penalty_, budget, visit);
+    if (hot_arcs_ != nullptr)
+      FollowHotArcs(state, hot_arcs_[0], last, word_penalty_, budget, visit);
     for (float cost = word_penalty_; state != compact::kNoState;) {
       const compact::State& level = graph_.State(state);
       if (!(cost + level.least_cost + least_unit_cost_ <= budget())) return;
-      FollowArcs(graph_.Arcs(level.first_arc, level.arc_count), last, cost, level.least_cost, budget,
-                 visit);
+      FollowArcs(graph_.Arcs(level.first_arc, level.arc_count), last, cost, level.least_cost,
+                 budget, visit);
       cost += level.backoff_cost;
       state = level.backoff;
     }
@@ -152,9 +155,9 @@ class CtcGraph {
   template <typename Budget, typename Visit>
   void FollowArcs(std::span<const compact::Arc> arcs, int32_t last, float extra, float least,
                   Budget budget, Visit visit) {
-    ForEachLikelyArc(arcs, budget() - extra - least, [&](const compact::Arc& arc) {
+    ForEachLikelyArc(arcs, budget() - extra, least, [&](const compact::Arc& arc) {
+      if (arc.unit == last) return;
       const float cost = extra + arc.cost;
-      if (!(cost + unit_costs_[arc.unit] <= budget()) || arc.unit == last) return;
       if (arc.is_leaf()) return EnterCell(arc.unit, arc.cell(), cost, arc.target, visit);
       __builtin_prefetch(graph_.unchecked_arcs() + arc.target);
       const auto number = static_cast<uint32_t>(&arc - graph_.unchecked_arcs());
@@ -175,9 +178,9 @@ class CtcGraph {
   [[gnu::noinline]] void FollowHotArcs(uint32_t state, const Hotwords::Arc& from, int32_t last,
                                        float extra, Budget budget, Visit visit) {
     const std::span<const Hotwords::Arc> arcs(hot_arcs_ + from.first_arc, from.arc_count);
-    ForEachLikelyArc(arcs, budget() - extra - from.least_cost, [&](const Hotwords::Arc& arc) {
+    ForEachLikelyArc(arcs, budget() - extra, from.least_cost, [&](const Hotwords::Arc& arc) {
+      if (arc.unit == last) return;
       const float cost = extra + arc.cost;
-      if (!(cost + unit_costs_[arc.unit] <= budget()) || arc.unit == last) return;
       const auto number = static_cast<uint32_t>(&arc - hot_arcs_);
       if (arc.word == 0) return visit(UnitToken(arc.unit), 0, cost, Pack(kHot, state, number));
       word_arcs_.clear();
@@ -194,13 +197,20 @@ class CtcGraph {
     });
   }
 
-  // Takes at least those arcs whose units cost at most `limit`. With thousands of word pieces few
-  // do, so in a large node they are looked up.
+  // Takes the arcs that, with their units, cost at most `budget`; none costs under `least`. Of
+  // thousands of word pieces few are likely, so in a large node they are looked up.
   template <typename Arc, typename Take>
-  void ForEachLikelyArc(std::span<const Arc> arcs, float limit, Take take) {
+  void ForEachLikelyArc(std::span<const Arc> arcs, float budget, float least, Take take) {
+    const float* const unit_costs = unit_costs_;
+    const auto consider = [&](const Arc& arc) {
+      if (arc.cost + unit_costs[arc.unit] <= budget) [[unlikely]] {
+        take(arc);
+      }
+    };
     const Arc* arc = arcs.data();
     const Arc* const end = arc + arcs.size();
     if (arcs.size() > kSmallNode) {
+      const float limit = budget - least;
       if (limit > shortlist_limit_) MakeShortlist(limit);
       const size_t most = arcs.size() / kArcsPerLookUp;
       if (shortlist_.size() <= most || shortlist_[most].cost > limit) {
@@ -210,12 +220,12 @@ class CtcGraph {
           for (size_t count = arcs.size(); count > 1; count -= count / 2) {
             arc += arc[count / 2 - 1].unit < likely.unit ? count / 2 : 0;
           }
-          for (; arc != end && arc->unit == likely.unit; ++arc) take(*arc);
+          for (; arc != end && arc->unit == likely.unit; ++arc) consider(*arc);
         }
         return;
       }
     }
-    for (; arc != end; ++arc) take(*arc);
+    for (; arc != end; ++arc) consider(*arc);
   }
 
   [[gnu::noinline]] void MakeShortlist(float limit) {

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <cstring>
 
 namespace hearken {
 namespace {
@@ -71,16 +72,19 @@ void SearchOptions::Check() const {
   Require(prune_interval > 0, "prune-interval", prune_interval, "above 0");
 }
 
-// Independent lanes, so that the compiler can use vectors.
+// In explicit vectors, since the compiler keeps an array of lanes in memory.
 float LeastCost(std::span<const float> costs) {
-  std::array<float, 8> lanes{};
-  lanes.fill(kLargest);
-  size_t i = 0;
-  for (; i + lanes.size() <= costs.size(); i += lanes.size()) {
-    for (size_t k = 0; k < lanes.size(); ++k) lanes[k] = std::min(lanes[k], costs[i + k]);
+  using Lanes [[gnu::vector_size(16)]] = float;
+  constexpr size_t kLanes = sizeof(Lanes) / sizeof(float);
+  Lanes least = Lanes{} + kLargest;
+  for (; costs.size() >= kLanes; costs = costs.subspan(kLanes)) {
+    Lanes next;
+    std::memcpy(&next, costs.data(), sizeof next);
+    least = next < least ? next : least;
   }
-  for (; i < costs.size(); ++i) lanes[0] = std::min(lanes[0], costs[i]);
-  return *std::min_element(lanes.begin(), lanes.end());
+  float result = std::min(std::min(least[0], least[1]), std::min(least[2], least[3]));
+  for (const float cost : costs) result = std::min(result, cost);
+  return result;
 }
 
 Cutoff ChooseCutoff(const SearchOptions& options, std::span<const float> costs,

@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <bit>
 #include <cstdint>
+#include <cstring>
 #include <vector>
 
 #include "base/random.h"
@@ -48,7 +49,7 @@ class StateIndex {
   void Resize(size_t expected_size) {
     const size_t count = std::bit_ceil(std::max<size_t>(4 * expected_size, 256));
     if (slots_.size() < count) slots_.resize(count);
-    std::fill_n(slots_.begin(), count, Slot{});
+    std::memset(slots_.data(), 0, count * sizeof(Slot));
     mask_ = count - 1;
     shift_ = 64 - std::countr_zero(count);
   }
