@@ -1,47 +1,17 @@
 #pragma once
 #include <algorithm>
 #include <bit>
-#include <concepts>
 #include <cstdint>
 #include <span>
 #include <vector>
 
 #include "base/error.h"
+#include "decoder/search-graph.h"
 #include "decoder/search-options.h"
 #include "decoder/state-index.h"
 #include "decoder/trellis.h"
 
 namespace hearken {
-
-// What the search needs of a graph. A state is any integer, so a graph may pack several things
-// into one, and make up its arcs as they are asked for. Token t is scored by column t - 1; token
-// 0 takes no frame, and word 0 is no word.
-template <typename Graph, typename State = typename Graph::State>
-concept SearchGraph = std::integral<State> &&
-    requires(Graph& graph, State state,
-             void (*visit_token_arc)(int32_t token, int32_t word, float cost, State target),
-             void (*visit_epsilon_arc)(int32_t word, float cost, State target)) {
-  { graph.largest_token() } -> std::same_as<int32_t>;
-  { graph.Start() } -> std::same_as<State>;
-  { graph.FinalCost(state) } -> std::same_as<float>;  // Infinite unless the state is final.
-  graph.Prefetch(state);                              // Its arcs will be wanted soon.
-  graph.ForEachTokenArc(state, visit_token_arc);      // Arcs with token 0 are ignored here.
-  { graph.HasEpsilonArcs(state) } -> std::same_as<bool>;
-  graph.ForEachEpsilonArc(state, visit_epsilon_arc);
-};
-
-// A graph with no epsilon arcs that is told what each token costs at each frame, and so can pass
-// over most arcs. It may leave out any whose cost and token's cost together exceed budget().
-template <typename Graph, typename State = typename Graph::State>
-concept FrugalGraph = std::integral<State> &&
-    requires(Graph& graph, State state, std::span<const float> token_costs, float (*budget)(),
-             void (*visit)(int32_t token, int32_t word, float cost, State target)) {
-  { graph.largest_token() } -> std::same_as<int32_t>;
-  { graph.Start() } -> std::same_as<State>;
-  { graph.FinalCost(state) } -> std::same_as<float>;
-  graph.BeginFrame(token_costs);  // They stay in place until the next call.
-  graph.ForEachTokenArc(state, budget, visit);
-};
 
 enum class SearchEnd {
   kComplete,  // A path reached a final state.
@@ -55,6 +25,8 @@ template <typename Graph>
 requires SearchGraph<Graph> || FrugalGraph<Graph>
 class BeamSearch {
  public:
+  using State = typename Graph::State;
+
   BeamSearch(Graph& graph, const SearchOptions& options)
       : graph_(graph), options_(options), trellis_(options.keep_lattice, options.lattice_beam) {
     options.Check();
@@ -62,25 +34,21 @@ class BeamSearch {
 
   void Begin() {
     trellis_.Clear();
+    node_states_.clear();
     frames_since_pruning_ = 0;
     OpenFrame(0);
     Reach(graph_.Start(), {0, Trellis::kNone, 0, 0, 0, 0});
-    if constexpr (SearchGraph<Graph>) FollowEpsilonArcs(kLargestCost);
+    CloseFrame(kLargestCost);
   }
 
   // `scores` are one frame's log-likelihoods. They may be -inf, but not NaN or +inf.
   void Step(std::span<const float> scores) {
     ScaleScores(scores);
     if (index_.size() == 0) return;
-    if (++frames_since_pruning_ >= options_.prune_interval && trellis_.WorthPruning()) {
-      trellis_.Prune(index_.size());
-      first_node_ = trellis_.size() - index_.size();
-      frames_since_pruning_ = 0;
-    }
+    if (++frames_since_pruning_ >= options_.prune_interval && trellis_.WorthPruning()) Prune();
     const float beam = SelectSurvivors();
     OpenFrame(index_.size());
-    const float limit = FollowTokenArcs(scores, beam);
-    if constexpr (SearchGraph<Graph>) FollowEpsilonArcs(limit);
+    CloseFrame(FollowTokenArcs(scores, beam));
   }
 
   // Settles where paths end. More frames may still follow, so it also serves for interim results.
@@ -97,14 +65,21 @@ class BeamSearch {
 
   // After an End that found a path. Acoustic costs are unscaled in both.
   Path BestPath() const { return trellis_.BestPath(exits_); }
-  Lattice StateLattice() { return trellis_.ToLattice(exits_); }
+  Lattice StateLattice() { return trellis_.ToLattice(exits_, lattice_nodes_); }
+
+  // The graph's state for each state of the last StateLattice. Only with options.keep_lattice.
+  std::vector<State> LatticeStates() const requires SearchGraph<Graph> {
+    HEARKEN_CHECK(options_.keep_lattice);
+    std::vector<State> states;
+    states.reserve(lattice_nodes_.size());
+    for (const int32_t node : lattice_nodes_) states.push_back(node_states_[node]);
+    return states;
+  }
 
   // How many (frame, state) pairs are remembered.
   int32_t node_count() const { return trellis_.size(); }
 
  private:
-  using State = typename Graph::State;
-
   struct Survivor {
     State state;
     int32_t node;
@@ -133,6 +108,25 @@ class BeamSearch {
   void OpenFrame(size_t expected_size) {
     index_.Clear(expected_size);
     first_node_ = trellis_.size();
+  }
+
+  void CloseFrame([[maybe_unused]] float limit) {
+    if constexpr (SearchGraph<Graph>) {
+      FollowEpsilonArcs(limit);
+      if (!options_.keep_lattice) return;
+      node_states_.insert(node_states_.end(), index_.states().begin(), index_.states().end());
+    }
+  }
+
+  void Prune() {
+    trellis_.Prune(index_.size());
+    first_node_ = trellis_.size() - index_.size();
+    frames_since_pruning_ = 0;
+    size_t kept = 0;
+    for (int32_t node = 0; node < std::ssize(node_states_); ++node) {
+      if (trellis_.Survived(node)) node_states_[kept++] = node_states_[node];
+    }
+    node_states_.resize(kept);
   }
 
   // Returns the state's number in this frame if it was there before and now costs less.
@@ -256,6 +250,8 @@ class BeamSearch {
   SearchOptions options_;
   Trellis trellis_;
   int frames_since_pruning_ = 0;
+  std::vector<State> node_states_;  // Empty unless LatticeStates may be called.
+  std::vector<int32_t> lattice_nodes_;
 
   // The current frame: the state numbered i has the node first_node_ + i.
   StateIndex<State> index_;

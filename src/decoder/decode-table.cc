@@ -7,6 +7,7 @@
 #include "decoder/beam-search.h"
 #include "decoder/fst-graph.h"
 #include "decoder/lattice-io.h"
+#include "decoder/word-lattice.h"
 
 namespace hearken {
 namespace {
@@ -24,24 +25,13 @@ std::string FindFault(const Matrix& scores) {
   return "";
 }
 
-Lattice ToWordLattice(const DecodeOptions& options, const std::string& key,
-                      const Lattice& state_lattice) {
-  const DeterminizeOptions settings{options.search.acoustic_scale, options.search.lattice_beam,
-                                    options.delta, options.max_mem};
-  Determinized result = Determinize(state_lattice, settings);
-  if (result.narrowed) {
-    LogWarning(
-        "utterance {}: the lattice beam was narrowed from {:g} to {:.3g} to fit --max-mem={}", key,
-        settings.beam, result.beam, options.max_mem);
-  }
-  return options.minimize ? Minimize(result.lattice, settings) : std::move(result.lattice);
-}
-
 class TableDecoder {
  public:
   TableDecoder(const DecodeOptions& options, const FstGraph& graph, const PathOutputs& paths,
                const std::string& lattices)
-      : options_(options), search_(graph, options.search), paths_(paths), lattices_(lattices) {}
+      : options_(options), search_(graph, options.search), paths_(paths), lattices_(lattices) {
+    if (lattices_.is_open() && options.align_words) boundary_finder_.emplace(graph);
+  }
 
   void Decode(const std::string& key, const Matrix& scores) {
     std::string fault = FindFault(scores);
@@ -54,7 +44,7 @@ class TableDecoder {
     if (lattices_.is_open()) {
       Lattice lattice = search_.StateLattice();
       const bool compact = options_.determinize_lattice;
-      if (compact && options_.word_determinize) lattice = ToWordLattice(options_, key, lattice);
+      if (compact && options_.word_determinize) lattice = ToWordLattice(key, lattice);
       lattices_.Write(key, {lattice, compact ? LatticeForm::kCompact : LatticeForm::kExpanded});
     }
     tally_.Done();
@@ -80,8 +70,34 @@ class TableDecoder {
     return "";
   }
 
+  Lattice ToWordLattice(const std::string& key, const Lattice& state_lattice) {
+    const DeterminizeOptions settings{options_.search.acoustic_scale, options_.search.lattice_beam,
+                                      options_.delta, options_.max_mem};
+    std::optional<Determinized> result;
+    if (boundary_finder_) {
+      result = DeterminizeAndAlign(state_lattice, settings,
+                                   boundary_finder_->Find(search_.LatticeStates()));
+      if (!result) {
+        LogWarning(
+            "utterance {}: its words cannot be aligned within --max-mem={}, so their times "
+            "will be rough",
+            key, options_.max_mem);
+      }
+    }
+    const bool aligned = result.has_value();
+    if (!result) result = Determinize(state_lattice, settings);
+    if (result->narrowed) {
+      LogWarning(
+          "utterance {}: the lattice beam was narrowed from {:g} to {:.3g} to fit --max-mem={}",
+          key, settings.beam, result->beam, options_.max_mem);
+    }
+    return options_.minimize ? Minimize(result->lattice, settings, !aligned)
+                             : std::move(result->lattice);
+  }
+
   const DecodeOptions& options_;
   BeamSearch<const FstGraph> search_;
+  std::optional<BoundaryFinder<const FstGraph>> boundary_finder_;
   PathWriter paths_;
   TableWriter<FormedLattice> lattices_;
   Tally tally_;
@@ -102,6 +118,8 @@ void DecodeOptions::Register(Options& options) {
               "Keep one path for each word sequence; false writes non-compact, frame-level arcs.");
   options.Add("word-determinize", &word_determinize,
               "False writes the frame-level arcs in the compact form.");
+  options.Add("align-words", &align_words,
+              "When determinizing, give each word's arc just that word's frames, as a CTM needs.");
   options.Add("minimize", &minimize, "Also merge the determinized states that have one future.");
   options.Add("delta", &delta, "Costs this close count as equal when states are merged.");
   options.Add("max-mem", &max_mem,

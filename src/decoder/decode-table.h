@@ -17,6 +17,7 @@ struct DecodeOptions {
   // Only with search.keep_lattice.
   bool determinize_lattice = true;
   bool word_determinize = true;
+  bool align_words = true;
   bool minimize = false;
   float delta = DeterminizeOptions().delta;
   int64_t max_mem = DeterminizeOptions().max_mem;

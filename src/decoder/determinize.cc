@@ -8,9 +8,8 @@
 #include "base/error.h"
 #include "decoder/sequence-index.h"
 
-// An arc's slack is what taking it adds to the cost of the best way to the end, so a path's
-// slacks sum to its distance from the best path, and each state has a choice with no slack at all.
-// Pruning on slacks cannot lose the best path to rounding, whatever the size of the costs.
+// Pruning on slacks (see lattice.h) cannot lose the best path to rounding, whatever the size of
+// the costs.
 //
 // An output state is a subset of input states, each with the costs and tokens that are still owed
 // on the way to it. Arcs are made in order of the slack of the best path through them, and each
@@ -69,16 +68,18 @@ struct Visit {
 
 class Determinizer {
  public:
-  Determinizer(const Lattice& input, const DeterminizeOptions& options)
+  Determinizer(const Lattice& input, const DeterminizeOptions& options,
+               const WordBoundaries* boundaries)
       : input_(input),
         options_(options),
+        boundaries_(boundaries),
         beam_(std::min<double>(options.beam, std::numeric_limits<float>::max())),
         offsets_(ArcOffsets(input)),
         visits_(input.finals.size()),
         pending_(input.finals.size() / 64 + 1) {}
 
   Determinized Run() {
-    if (!ComputeSlacks()) return {{}, options_.beam, false};
+    if (!Prepare()) return {{}, options_.beam, false};
     Offer(input_.start, {{}, nullptr, nullptr});
     Close();
     // No arc precedes the start state, so its elements owe everything.
@@ -97,22 +98,14 @@ class Determinizer {
 
  private:
   // False if the input has no path.
-  bool ComputeSlacks() {
-    const double scale = options_.acoustic_scale;
-    const std::vector<double> to_end = CostsToEnd(input_, scale);
-    if (to_end.empty() || to_end[input_.start] == kInfiniteCost) return false;
-    const auto slack = [&](double cost, int32_t state) {
-      return cost == kInfiniteCost ? cost : cost - to_end[state];
-    };
-    for (int32_t state = 0; state < input_.state_count(); ++state) {
-      final_slacks_.push_back(slack(input_.finals[state].Cost(scale), state));
-    }
-    exit_slacks_ = final_slacks_;
-    arc_slacks_.reserve(input_.arcs.size());
-    for (const LatticeArc& arc : input_.arcs) {
-      arc_slacks_.push_back(slack(arc.weight.Cost(scale) + to_end[arc.target], arc.source));
-      double& exit_slack = exit_slacks_[arc.source];
-      if (arc.word != 0) exit_slack = std::min(exit_slack, arc_slacks_.back());
+  bool Prepare() {
+    std::optional<Slacks> slacks = ComputeSlacks(input_, options_.acoustic_scale);
+    if (!slacks) return false;
+    arc_slacks_ = std::move(slacks->arcs);
+    exit_slacks_ = final_slacks_ = std::move(slacks->finals);
+    for (size_t i = 0; i < input_.arcs.size(); ++i) {
+      double& exit_slack = exit_slacks_[input_.arcs[i].source];
+      if (input_.arcs[i].word != 0) exit_slack = std::min(exit_slack, arc_slacks_[i]);
     }
     return true;
   }
@@ -198,15 +191,21 @@ class Determinizer {
     }
   }
 
+  // Gathers the element's tokens from last to first.
   void AddElement(int32_t state) {
     const size_t first = subset_tokens_.size();
     const auto prepend = [&](std::span<const int32_t> tokens) {
       for (size_t i = tokens.size(); i-- > 0;) subset_tokens_.push_back(tokens[i]);
     };
+    std::optional<size_t> boundary;  // How many tokens follow the last one.
     for (const Visit* visit = &visits_[state]; visit->arc != nullptr;
          visit = &visits_[visit->arc->source]) {
+      if (boundaries_ != nullptr && !boundary && boundaries_->between_words[visit->arc->target]) {
+        boundary = subset_tokens_.size() - first;
+      }
       prepend(input_.Tokens(visit->arc->weight));
       if (visit->origin != nullptr) {
+        if (boundaries_ != nullptr) MarkEndOfWord(first, boundary);
         prepend(OwedTokens(*visit->origin));
         break;
       }
@@ -214,6 +213,18 @@ class Determinizer {
     std::reverse(subset_tokens_.begin() + first, subset_tokens_.end());
     subset_.push_back(
         {state, static_cast<uint32_t>(subset_tokens_.size() - first), first, visits_[state].costs});
+  }
+
+  // From `first` on, subset_tokens_ leads back from the next word's label to this word's. The
+  // word ends with its last unit before the boundary; if none is known, before the last space, or
+  // else before the next label.
+  void MarkEndOfWord(size_t first, std::optional<size_t> boundary) {
+    const auto begin = subset_tokens_.begin() + first;
+    const auto end = subset_tokens_.end();
+    auto from = boundary ? begin + *boundary : std::find(begin, end, boundaries_->space_token);
+    if (!boundary && from == end) from = begin;
+    const auto is_unit = [&](int32_t token) { return !boundaries_->IsGap(token); };
+    subset_tokens_.insert(std::find_if(from, end, is_unit), kEndOfWord);
   }
 
   // The tokens of an element lie in subset_tokens_ before Intern, and in its spelling after.
@@ -292,7 +303,8 @@ class Determinizer {
 
   const Lattice& input_;
   const DeterminizeOptions& options_;
-  double beam_;  // Finite, so that no impossible arc is within it.
+  const WordBoundaries* boundaries_;  // May be null.
+  double beam_;                       // Finite, so that no impossible arc is within it.
   std::vector<uint32_t> offsets_;
   std::vector<double> arc_slacks_;
   std::vector<double> final_slacks_;
@@ -316,9 +328,10 @@ class Determinizer {
 
 }  // namespace
 
-Determinized Determinize(const Lattice& lattice, const DeterminizeOptions& options) {
+Determinized Determinize(const Lattice& lattice, const DeterminizeOptions& options,
+                         const WordBoundaries* boundaries) {
   HEARKEN_CHECK(options.beam >= 0 && options.delta > 0);
-  return Determinizer(lattice, options).Run();
+  return Determinizer(lattice, options, boundaries).Run();
 }
 
 }  // namespace hearken

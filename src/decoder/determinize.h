@@ -2,6 +2,7 @@
 #include <cstdint>
 
 #include "decoder/lattice.h"
+#include "decoder/word-boundaries.h"
 
 namespace hearken {
 
@@ -21,11 +22,12 @@ struct Determinized {
 // Leaves one path, the best, for each word sequence (Mohri, 1997; Povey et al., "Generating exact
 // lattices in the WFST framework", 2012). All sequences within the beam of the best are kept, and
 // every arc lies on one of them. Whatever max_mem is, the best path is kept. The lattice must be
-// topologically sorted.
-Determinized Determinize(const Lattice& lattice, const DeterminizeOptions& options);
+// topologically sorted. With `boundaries`, each path's tokens gain a kEndOfWord for each word.
+Determinized Determinize(const Lattice& lattice, const DeterminizeOptions& options,
+                         const WordBoundaries* boundaries = nullptr);
 
-// Moves costs and tokens toward the start, then merges the states that have the same future
-// (Revuz, 1992). The lattice must be one that Determinize made.
-Lattice Minimize(const Lattice& lattice, const DeterminizeOptions& options);
+// Moves costs, and tokens if asked, toward the start, then merges the states that have the same
+// future (Revuz, 1992). The lattice must be topologically sorted, with every state on a path.
+Lattice Minimize(const Lattice& lattice, const DeterminizeOptions& options, bool move_tokens);
 
 }  // namespace hearken

@@ -54,7 +54,7 @@ bool IsTopologicallySorted(const Lattice& lattice) {
 }
 
 // Kahn's algorithm (1962).
-bool SortTopologically(Lattice& lattice) {
+bool SortTopologically(Lattice& lattice, std::vector<int32_t>* tags) {
   if (IsTopologicallySorted(lattice)) return true;
   const int32_t count = lattice.state_count();
   const std::vector<uint32_t> offsets = ArcOffsets(lattice);
@@ -86,48 +86,59 @@ bool SortTopologically(Lattice& lattice) {
   lattice.start = number[lattice.start];
   lattice.finals = std::move(finals);
   SortArcsBySource(lattice);
+  if (tags != nullptr) {
+    for (int32_t& state : order) state = (*tags)[state];
+    *tags = std::move(order);
+  }
   return true;
 }
 
 void ScaleLattice(const LatticeScale& scale, Lattice& lattice) {
-  const auto apply = [&](LatticeWeight& weight) {
+  const auto apply = [&](LatticeWeight& weight, double penalty) {
     if (!weight.possible()) return;
     const double graph = weight.graph;
     const double acoustic = weight.acoustic;
-    weight.graph = Saturate(scale.graph * graph + scale.acoustic_to_graph * acoustic);
+    weight.graph = Saturate(scale.graph * graph + scale.acoustic_to_graph * acoustic + penalty);
     weight.acoustic = Saturate(scale.acoustic * acoustic + scale.graph_to_acoustic * graph);
   };
-  for (LatticeArc& arc : lattice.arcs) apply(arc.weight);
-  for (LatticeWeight& weight : lattice.finals) apply(weight);
+  for (LatticeArc& arc : lattice.arcs) apply(arc.weight, arc.word != 0 ? scale.word_penalty : 0);
+  for (LatticeWeight& weight : lattice.finals) apply(weight, 0);
 }
 
-void AddWordPenalty(double penalty, Lattice& lattice) {
-  for (LatticeArc& arc : lattice.arcs) {
-    if (arc.word != 0) arc.weight.graph = Saturate(arc.weight.graph + penalty);
+std::optional<Slacks> ComputeSlacks(const Lattice& lattice, double acoustic_scale) {
+  Slacks slacks{std::vector<double>(lattice.arcs.size()), {}};
+  slacks.finals.reserve(lattice.finals.size());
+  for (const LatticeWeight& weight : lattice.finals) {
+    slacks.finals.push_back(weight.Cost(acoustic_scale));
   }
-}
+  std::vector<double> to_end = slacks.finals;
+  for (size_t i = lattice.arcs.size(); i-- > 0;) {
+    const LatticeArc& arc = lattice.arcs[i];
+    HEARKEN_CHECK(arc.source < arc.target);
+    slacks.arcs[i] = arc.weight.Cost(acoustic_scale) + to_end[arc.target];
+    to_end[arc.source] = std::min(to_end[arc.source], slacks.arcs[i]);
+  }
+  if (to_end.empty() || to_end[lattice.start] == kInfiniteCost) return std::nullopt;
 
-std::vector<double> CostsToEnd(const Lattice& lattice, double acoustic_scale) {
-  std::vector<double> costs;
-  costs.reserve(lattice.finals.size());
-  for (const LatticeWeight& weight : lattice.finals) costs.push_back(weight.Cost(acoustic_scale));
-  for (auto arc = lattice.arcs.rbegin(); arc != lattice.arcs.rend(); ++arc) {
-    HEARKEN_CHECK(arc->source < arc->target);
-    costs[arc->source] =
-        std::min(costs[arc->source], arc->weight.Cost(acoustic_scale) + costs[arc->target]);
+  const auto subtract_best = [&](double& cost, size_t state) {
+    if (cost != kInfiniteCost) cost -= to_end[state];
+  };
+  for (size_t i = 0; i < slacks.arcs.size(); ++i) {
+    subtract_best(slacks.arcs[i], lattice.arcs[i].source);
   }
-  return costs;
+  for (size_t state = 0; state < to_end.size(); ++state) subtract_best(slacks.finals[state], state);
+  return slacks;
 }
 
 std::optional<Path> BestPath(const Lattice& lattice) {
-  const std::vector<double> to_end = CostsToEnd(lattice, 1);
-  if (to_end.empty() || to_end[lattice.start] == kInfiniteCost) return std::nullopt;
-  // A best path leaves each state by a choice whose cost is that state's, and one scan meets the
-  // arcs of all its states in order.
+  const std::optional<Slacks> slacks = ComputeSlacks(lattice);
+  if (!slacks) return std::nullopt;
+  // One scan meets the arcs of all the path's states in order.
   Path path;
   int32_t state = lattice.start;
-  for (const LatticeArc& arc : lattice.arcs) {
-    if (arc.source != state || arc.weight.Cost(1) + to_end[arc.target] > to_end[state]) continue;
+  for (size_t i = 0; i < lattice.arcs.size(); ++i) {
+    const LatticeArc& arc = lattice.arcs[i];
+    if (arc.source != state || slacks->arcs[i] > 0) continue;
     if (arc.word != 0) path.words.push_back(arc.word);
     Append(lattice, arc.weight, path);
     state = arc.target;

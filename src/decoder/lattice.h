@@ -70,8 +70,9 @@ void SortArcsBySource(Lattice& lattice);
 // Whether every arc leads to a state with a higher number.
 bool IsTopologicallySorted(const Lattice& lattice);
 
-// Renumbers the states to make that so. False if a cycle prevents it.
-[[nodiscard]] bool SortTopologically(Lattice& lattice);
+// Renumbers the states to make that so. False if a cycle prevents it. `tags`, if given, has a
+// value for each state, which stays with that state.
+[[nodiscard]] bool SortTopologically(Lattice& lattice, std::vector<int32_t>* tags = nullptr);
 
 // Each weight's new costs, as a linear map of its old ones.
 struct LatticeScale {
@@ -79,14 +80,20 @@ struct LatticeScale {
   double acoustic = 1;
   double acoustic_to_graph = 0;
   double graph_to_acoustic = 0;
+  double word_penalty = 0;  // Then added to the graph cost of each word.
 };
 void ScaleLattice(const LatticeScale& scale, Lattice& lattice);
 
-// Adds `penalty` to the graph cost of each word.
-void AddWordPenalty(double penalty, Lattice& lattice);
+// A choice's slack is what making it adds to the cost of the best way to the end. So a path's
+// slacks sum to its distance from the best path, and each state that leads to the end has a
+// choice with no slack at all, whatever the rounding.
+struct Slacks {
+  std::vector<double> arcs;
+  std::vector<double> finals;
+};
 
-// The least cost from each state to the end. The lattice must be topologically sorted.
-std::vector<double> CostsToEnd(const Lattice& lattice, double acoustic_scale);
+// Nothing if the lattice has no path. It must be topologically sorted.
+std::optional<Slacks> ComputeSlacks(const Lattice& lattice, double acoustic_scale = 1);
 
 // The path with the least sum of both costs, if there is any. The lattice must be topologically
 // sorted.

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <tuple>
 
 #include "base/error.h"
 #include "decoder/determinize.h"
@@ -23,14 +24,15 @@ struct Choice {
   Load load;
 };
 
-// The costs of the best choice, and the tokens with which all begin.
-Load TakeSharedLoad(double acoustic_scale, std::vector<Choice>& choices) {
+// The costs of the best choice, and if they may move, the tokens with which all begin.
+Load TakeSharedLoad(double acoustic_scale, bool move_tokens, std::vector<Choice>& choices) {
   const auto cheaper = [&](const Choice& a, const Choice& b) {
     return a.load.graph + acoustic_scale * a.load.acoustic <
            b.load.graph + acoustic_scale * b.load.acoustic;
   };
   Load shared = std::min_element(choices.begin(), choices.end(), cheaper)->load;
   std::vector<int32_t>& tokens = shared.tokens;
+  if (!move_tokens) tokens.clear();
   for (const Choice& choice : choices) {
     const std::vector<int32_t>& own = choice.load.tokens;
     tokens.erase(std::mismatch(tokens.begin(), tokens.end(), own.begin(), own.end()).first,
@@ -69,7 +71,7 @@ void AddState(const std::vector<Choice>& choices, Lattice& lattice) {
 
 }  // namespace
 
-Lattice Minimize(const Lattice& lattice, const DeterminizeOptions& options) {
+Lattice Minimize(const Lattice& lattice, const DeterminizeOptions& options, bool move_tokens) {
   const std::vector<uint32_t> offsets = ArcOffsets(lattice);
   std::vector<int32_t> arcs_to_come(lattice.finals.size());
   for (const LatticeArc& arc : lattice.arcs) ++arcs_to_come[arc.target];
@@ -96,9 +98,12 @@ Lattice Minimize(const Lattice& lattice, const DeterminizeOptions& options) {
       if (--arcs_to_come[arc.target] == 0) pushed[arc.target] = {};
     }
     HEARKEN_CHECK(!choices.empty());
-    std::sort(choices.begin(), choices.end(),
-              [](const Choice& a, const Choice& b) { return a.word < b.word; });
-    if (state != lattice.start) pushed[state] = TakeSharedLoad(options.acoustic_scale, choices);
+    std::sort(choices.begin(), choices.end(), [](const Choice& a, const Choice& b) {
+      return std::tie(a.word, a.load.tokens, a.target) < std::tie(b.word, b.load.tokens, b.target);
+    });
+    if (state != lattice.start) {
+      pushed[state] = TakeSharedLoad(options.acoustic_scale, move_tokens, choices);
+    }
     merged[state] = futures.Insert(Spell(choices, options.delta));
     if (merged[state] == output.state_count()) AddState(choices, output);
     if (state == lattice.start) output.start = merged[state];

@@ -17,6 +17,9 @@ class SequenceIndex {
   // The number of `sequence`. A new one is copied and gets size().
   int32_t Insert(std::span<const int32_t> sequence);
 
+  // Valid until the next Insert.
+  std::span<const int32_t> operator[](int32_t number) const { return sequences_[number]; }
+
   // All the sequences, end to end.
   std::span<const int32_t> values() const { return sequences_.values(); }
 

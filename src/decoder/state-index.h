@@ -15,6 +15,7 @@ template <typename State>
 class StateIndex {
  public:
   int32_t size() const { return static_cast<int32_t>(states_.size()); }
+  const std::vector<State>& states() const { return states_; }
   State operator[](int32_t number) const { return states_[number]; }
 
   void Clear(size_t expected_size) {

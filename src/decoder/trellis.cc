@@ -129,7 +129,7 @@ Path Trellis::BestPath(std::span<const Exit> exits) const {
   return path;
 }
 
-Lattice Trellis::ToLattice(std::span<const Exit> exits) {
+Lattice Trellis::ToLattice(std::span<const Exit> exits, std::vector<int32_t>& nodes) {
   const Exit& best = BestExit(exits);
   const auto slack_of = [&](const Exit& exit) {
     return (double{Cost(exit.node)} + exit.graph_cost) -
@@ -147,8 +147,10 @@ Lattice Trellis::ToLattice(std::span<const Exit> exits) {
   for (const Exit& exit : exits) {
     if (survives(exit)) lattice.finals[numbers_[exit.node]] = {exit.graph_cost, 0};
   }
+  nodes.clear();
   for (int32_t node = 0; node < size(); ++node) {
     if (slack_[node] == kInfiniteCost) continue;
+    nodes.push_back(node);
     const size_t first = lattice.arcs.size();
     ForEachSurvivingLink(node, [&](const Link& link, float) {
       const int32_t source = numbers_[link.source];
@@ -165,7 +167,7 @@ Lattice Trellis::ToLattice(std::span<const Exit> exits) {
     });
   }
   SortArcsBySource(lattice);
-  if (!SortTopologically(lattice)) {
+  if (!SortTopologically(lattice, &nodes)) {
     throw Error(
         "the graph has a cycle of arcs that take no frame, which no lattice can hold; "
         "remove it with fstrmepsilon");

@@ -66,12 +66,15 @@ class Trellis {
   // Drops what is too costly a way to each of the last `open_count` nodes. These stay the last.
   void Prune(int32_t open_count);
 
+  // Whether the last Prune kept the node that had this number.
+  bool Survived(int32_t node) const { return slack_[node] != kInfiniteCost; }
+
   // There must be an exit.
   Path BestPath(std::span<const Exit> exits) const;
 
   // A state for each node and an arc for each link of the paths within the lattice beam,
-  // topologically sorted. There must be an exit.
-  Lattice ToLattice(std::span<const Exit> exits);
+  // topologically sorted. There must be an exit. `nodes` gets the node of each state.
+  Lattice ToLattice(std::span<const Exit> exits, std::vector<int32_t>& nodes);
 
  private:
   // A node is the head of a list: its best link, then its alternatives.

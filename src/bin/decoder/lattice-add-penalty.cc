@@ -10,7 +10,8 @@ int main(int argc, char** argv) {
     const auto [in, out] = cli.Parse("lattice-rspecifier", "lattice-wspecifier");
 
     hearken::RequireFinite({{"word-ins-penalty", penalty}});
-    TransformLattices(in, out, hearken::LatticeForm::kCompact,
-                      [&](hearken::Lattice& lattice) { AddWordPenalty(penalty, lattice); });
+    TransformLattices(in, out, hearken::LatticeForm::kCompact, [&](hearken::Lattice& lattice) {
+      ScaleLattice({.word_penalty = penalty}, lattice);
+    });
   });
 }

@@ -13,12 +13,13 @@ namespace hearken {
 struct Hypotheses {
   double scale = 1;
   std::map<std::vector<int32_t>, Path> best;
-  int path_count = 0;
+  std::vector<Path> paths;
 
+  int path_count() const { return static_cast<int>(paths.size()); }
   double Cost(const Path& path) const { return path.graph_cost + scale * path.acoustic_cost; }
 
   void Add(const Path& path) {
-    ++path_count;
+    paths.push_back(path);
     const auto [entry, added] = best.emplace(path.words, path);
     if (!added && Cost(path) < Cost(entry->second)) entry->second = path;
   }
@@ -45,7 +46,7 @@ inline void ListPaths(const Lattice& lattice, int32_t state, const Path& path, H
 }
 
 inline Hypotheses ListPaths(const Lattice& lattice, double scale = 1) {
-  Hypotheses all{scale, {}, 0};
+  Hypotheses all{scale, {}, {}};
   if (lattice.state_count() > 0) ListPaths(lattice, lattice.start, {}, all);
   return all;
 }

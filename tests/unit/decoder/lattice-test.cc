@@ -1,9 +1,16 @@
+#include <cmath>
+#include <set>
+
 #include "base/random.h"
+#include "decoder/bayes-risk.h"
 #include "decoder/determinize.h"
 #include "decoder/hypotheses.h"
 #include "decoder/lattice-io.h"
+#include "decoder/select-paths.h"
+#include "decoder/word-lattice.h"
 #include "io/table.h"
 #include "support/test-support.h"
+#include "text/error-rate.h"
 
 namespace hearken {
 namespace {
@@ -69,7 +76,7 @@ TEST(LatticeIo, RoundTripsInAllFourForms) {
     for (const bool binary : {false, true}) {
       EXPECT_EQ(Print(Parse(Print(lattice, binary)), true), Print(lattice, true));
       const Hypotheses actual = ListPaths(Parse(Print(lattice, binary, LatticeForm::kExpanded)));
-      EXPECT_EQ(actual.path_count, expected.path_count);
+      EXPECT_EQ(actual.path_count(), expected.path_count());
       ExpectBeamOf(actual, expected, kInfiniteCost);
       EXPECT_EQ(Parse(Print(Lattice(), binary)).state_count(), 0);
     }
@@ -123,8 +130,7 @@ TEST(Lattice, BestPathFollowsScalesAndPenalties) {
       path.acoustic_cost *= 0.3;
       expected.Add(path);
     }
-    ScaleLattice({.graph = 2, .acoustic = 0.3}, lattice);
-    AddWordPenalty(0.8, lattice);
+    ScaleLattice({.graph = 2, .acoustic = 0.3, .word_penalty = 0.8}, lattice);
     const std::optional<Path> best = BestPath(lattice);
     ASSERT_EQ(best.has_value(), !expected.best.empty());
     if (best) ExpectSamePath(*best, expected.Best());
@@ -147,7 +153,7 @@ TEST(Determinize, KeepsTheBestPathOfEachSequenceInTheBeam) {
     EXPECT_FALSE(result.narrowed);
     const Hypotheses kept = ListPaths(result.lattice, all.scale);
     ExpectBeamOf(kept, all, options.beam);
-    EXPECT_EQ(kept.path_count, std::ssize(kept.best));
+    EXPECT_EQ(kept.path_count(), std::ssize(kept.best));
     for (const LatticeArc& arc : result.lattice.arcs) {
       EXPECT_NE(arc.word, 0);
       const auto twin = [&](auto& other) {
@@ -156,9 +162,9 @@ TEST(Determinize, KeepsTheBestPathOfEachSequenceInTheBeam) {
       EXPECT_EQ(std::count_if(result.lattice.arcs.begin(), result.lattice.arcs.end(), twin), 1);
     }
 
-    const Lattice minimal = Minimize(result.lattice, options);
+    const Lattice minimal = Minimize(result.lattice, options, seed % 3 != 0);
     EXPECT_LE(minimal.state_count(), result.lattice.state_count());
-    EXPECT_EQ(ListPaths(minimal).path_count, kept.path_count);
+    EXPECT_EQ(ListPaths(minimal).path_count(), kept.path_count());
     ExpectBeamOf(ListPaths(minimal, all.scale), kept, kInfiniteCost);
   }
 }
@@ -211,8 +217,176 @@ TEST(Determinize, NarrowsTheBeamOfTheReferenceBlowUp) {
 TEST(Minimize, MergesStatesThatDifferOnlyInWhatCanMoveBack) {
   const Lattice lattice =
       Parse("\n0 1 1 1,0,5\n0 2 2 0,0,\n1 3 3 1,1,6\n2 4 3 3,2,7_6\n3 0,0,8\n4 1,0,8\n\n");
-  EXPECT_EQ(Print(Minimize(lattice, {}), false),
+  EXPECT_EQ(Print(Minimize(lattice, {}, true), false),
             "\n0\t1\t1\t2,1,5_6_8\n0\t1\t2\t4,2,7_6_8\n1\t2\t3\n2\n\n");
+}
+
+TEST(DeterminizeAndAlign, CutsThePathsAnewAndChangesNone) {
+  for (int seed = 0; seed < 100; ++seed) {
+    SCOPED_TRACE(seed);
+    const Lattice lattice = RandomLattice(3 + seed % 8, seed);
+    Random random(seed);
+    WordBoundaries boundaries{{}, seed % 3 == 0 ? 2 : 0};
+    for (int i = 0; i < lattice.state_count(); ++i) {
+      boundaries.between_words.push_back(random.Below(2) == 0);
+    }
+    const DeterminizeOptions options{1, kInfiniteCost, 1e-5};
+    const Hypotheses all = ListPaths(lattice);
+    const Lattice aligned =
+        DeterminizeAndAlign(lattice, options, boundaries).value_or(Determinized()).lattice;
+    for (const Lattice& result : {aligned, Minimize(aligned, options, false)}) {
+      const Hypotheses kept = ListPaths(result);
+      ExpectBeamOf(kept, all, kInfiniteCost);
+      EXPECT_EQ(kept.path_count(), std::ssize(all.best));
+      for (const LatticeArc& arc : result.arcs) {
+        const std::span<const int32_t> tokens = result.Tokens(arc.weight);
+        const auto gap = [&](int32_t token) { return boundaries.IsGap(token); };
+        if (arc.word == 0) {
+          EXPECT_TRUE(std::all_of(tokens.begin(), tokens.end(), gap));
+        } else if (!tokens.empty()) {
+          EXPECT_FALSE(gap(tokens.front()) || gap(tokens.back()));
+        }
+      }
+    }
+  }
+}
+
+// Two chains offer the same words with different tokens, so no word can be cut before the end.
+TEST(DeterminizeAndAlign, GivesUpRatherThanFillMemory) {
+  constexpr int32_t kWords = 40;
+  Lattice lattice;
+  lattice.finals.assign(2 * kWords + 2, kNotFinal);
+  for (int32_t state = 1; state <= 2 * kWords; ++state) {
+    const std::array token{2 + state % 2};
+    for (const int32_t word : {1, 2}) {
+      lattice.arcs.push_back(
+          {std::max(state - 2, 0), state, word, lattice.MakeWeight(0, 0, token)});
+    }
+  }
+  lattice.arcs.push_back({2 * kWords - 1, 2 * kWords + 1, 3, {}});
+  lattice.finals[2 * kWords] = lattice.finals[2 * kWords + 1] = {};
+  const WordBoundaries boundaries{std::vector<bool>(lattice.finals.size(), true), 0};
+  EXPECT_FALSE(DeterminizeAndAlign(lattice, {.max_mem = 100000}, boundaries).has_value());
+  EXPECT_FALSE(Determinize(lattice, {.max_mem = 100000}).narrowed);
+}
+
+TEST(BestPaths, RanksAsListingEveryPathDoes) {
+  for (int seed = 0; seed < 60; ++seed) {
+    const Lattice lattice = RandomLattice(2 + seed % 7, seed);
+    Hypotheses all = ListPaths(lattice, 0.4);
+    std::sort(all.paths.begin(), all.paths.end(),
+              [&](const Path& a, const Path& b) { return all.Cost(a) < all.Cost(b); });
+    const int count = seed % 2 == 0 ? 1 + seed / 4 : 1000000;
+    const std::vector<Lattice> best = BestPaths(lattice, {.graph = 2, .acoustic = 0.8}, count);
+    ASSERT_EQ(best.size(), std::min<size_t>(count, all.paths.size()));
+    for (size_t i = 0; i < best.size(); ++i) {
+      ExpectSamePath(ListPaths(best[i]).paths.at(0), all.paths[i]);
+    }
+  }
+}
+
+TEST(BestPaths, IsQuickWhenAllPathsTie) {
+  const std::vector<Lattice> best = BestPaths(ExplodingLattice(50, 22, 0), {}, 30);
+  ASSERT_EQ(best.size(), 30U);
+  EXPECT_EQ(best.back().arcs.size(), 50U);
+}
+
+TEST(PruneLattice, KeepsJustTheArcsOfPathsInTheBeam) {
+  for (int seed = 0; seed < 60; ++seed) {
+    Lattice lattice = RandomLattice(2 + seed % 7, seed);
+    for (size_t i = 0; i < lattice.arcs.size(); ++i) lattice.arcs[i].word = 1 + i;
+    const Hypotheses all = ListPaths(lattice, 0.5);
+    const double beam = seed % 6 == 5 ? kInfiniteCost : seed % 6;
+    std::set<int32_t> expected;
+    for (const Path& path : all.paths) {
+      if (all.Cost(path) > all.Cost(all.Best()) + beam) continue;
+      expected.insert(path.words.begin(), path.words.end());
+    }
+    const Lattice pruned = PruneLattice(lattice, {.acoustic = 0.5}, beam);
+    std::set<int32_t> kept;
+    for (const LatticeArc& arc : pruned.arcs) kept.insert(arc.word);
+    EXPECT_EQ(kept, expected);
+    ExpectBeamOf(ListPaths(pruned, all.scale), all, beam);
+  }
+}
+
+// The mean edit distance from `words` to the paths.
+double ExactRisk(const Hypotheses& all, const std::vector<int32_t>& words) {
+  double sum = 0;
+  double total = 0;
+  for (const Path& path : all.paths) {
+    const double weight = std::exp(-all.Cost(path));
+    sum += weight * static_cast<double>(CountEdits(path.words, words).total());
+    total += weight;
+  }
+  return sum / total;
+}
+
+RiskResult Assess(const Lattice& lattice, const std::vector<int32_t>& words, bool minimize) {
+  return AssessRisk(lattice, words, minimize).value_or(RiskResult{{}, -1});
+}
+
+std::vector<int32_t> WordsOf(const RiskResult& result) {
+  std::vector<int32_t> words;
+  words.reserve(result.hypothesis.words.size());
+  for (const TimedWord& word : result.hypothesis.words) words.push_back(word.word);
+  return words;
+}
+
+TEST(AssessRisk, BoundsTheExactRiskAndLowersIt) {
+  double gain = 0;
+  for (int seed = 0; seed < 80; ++seed) {
+    SCOPED_TRACE(seed);
+    const Lattice lattice = RandomLattice(3 + seed % 6, seed);
+    const Hypotheses all = ListPaths(lattice);
+    if (all.paths.empty()) continue;
+    const std::vector<int32_t>& best = all.Best().words;
+    const RiskResult kept = Assess(lattice, best, false);
+    const RiskResult changed = Assess(lattice, best, true);
+    EXPECT_EQ(WordsOf(kept), best);
+    EXPECT_GE(kept.expected_errors, ExactRisk(all, best) - 1e-9);
+    EXPECT_GE(changed.expected_errors, ExactRisk(all, WordsOf(changed)) - 1e-9);
+    EXPECT_LE(changed.expected_errors, kept.expected_errors + 1e-4);
+    gain += ExactRisk(all, best) - ExactRisk(all, WordsOf(changed));
+    double time = 0;
+    for (const TimedWord& word : changed.hypothesis.words) {
+      EXPECT_TRUE(time <= word.frames.begin && word.frames.begin <= word.frames.end);
+      time = word.frames.end;
+    }
+
+    // The bound is exact when no two paths meet.
+    Lattice tree;
+    tree.AddState();
+    for (const Path& path : all.paths) {
+      int32_t state = 0;
+      for (const int32_t word : path.words) {
+        tree.arcs.push_back({state, tree.AddState(), word, {}});
+        state = tree.arcs.back().target;
+      }
+      tree.arcs.push_back({state, tree.AddState(), 0, {}});
+      tree.finals.back() = tree.MakeWeight(all.Cost(path), 0, {});
+    }
+    SortArcsBySource(tree);
+    EXPECT_NEAR(Assess(tree, best, false).expected_errors, ExactRisk(all, best), 1e-4);
+  }
+  EXPECT_GT(gain, 1);
+}
+
+TEST(AssessRisk, SharesProbabilityRightlyWhenCostsAreEnormous) {
+  const Lattice lattice = Parse("\n0 1 1 0,1.7e38,2\n1 2 2 0,0,2\n1 2 3 0,0,3\n2\n\n");
+  const TimedWords result = Assess(lattice, {1, 2}, true).hypothesis;
+  ASSERT_EQ(result.words.size(), 2U);
+  EXPECT_EQ(result.words[0].confidence, 1);
+  EXPECT_EQ(result.words[1].confidence, 0.5);
+}
+
+TEST(AssessRisk, RefusesWhatWouldNotFitInMemory) {
+  Lattice lattice;
+  for (int32_t state = 0; state < 6000; ++state) {
+    lattice.arcs.push_back({lattice.AddState(), state + 1, 1, {}});
+  }
+  lattice.finals.emplace_back();
+  EXPECT_FALSE(AssessRisk(lattice, std::vector<int32_t>(6000, 1), true).has_value());
 }
 
 }  // namespace

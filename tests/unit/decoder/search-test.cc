@@ -111,7 +111,7 @@ TEST(BeamSearch, MatchesBruteForceOnRandomGraphs) {
     const ListGraph graph = RandomGraph(3 + seed % 5, 3, seed);
     const Matrix scores = RandomMatrix(1 + seed % 4, kTokens, seed, 3);
     const DeterminizeOptions settings{0.7, 0.5F * (seed % 11), 1e-5};
-    Hypotheses all{settings.acoustic_scale, {}, 0};
+    Hypotheses all{settings.acoustic_scale, {}, {}};
     ListPaths(graph, scores, 0, {}, all);
 
     BeamSearch best_only(graph, Exhaustive(false, settings.acoustic_scale));
@@ -128,9 +128,9 @@ TEST(BeamSearch, MatchesBruteForceOnRandomGraphs) {
     ExpectBeamOf(kept, all, settings.beam);
     const Hypotheses words = ListPaths(Determinize(states, settings).lattice, all.scale);
     ExpectBeamOf(words, all, settings.beam);
-    EXPECT_EQ(words.path_count, std::ssize(words.best));
+    EXPECT_EQ(words.path_count(), std::ssize(words.best));
     if (settings.beam == 0) {
-      EXPECT_LE(kept.path_count, 2);
+      EXPECT_LE(kept.path_count(), 2);
     }
   }
   EXPECT_GT(decoded, 100);
@@ -152,6 +152,15 @@ TEST(BeamSearch, PruningBoundsMemoryAndChangesNoResult) {
     const Lattice whole = unpruned.StateLattice();
     EXPECT_EQ(lattice.state_count(), whole.state_count());
     EXPECT_EQ(lattice.arcs.size(), whole.arcs.size());
+    if (keep_lattice) {
+      const std::vector<ListGraph::State> states = pruned.LatticeStates();
+      for (const LatticeArc& arc : lattice.arcs) {
+        const auto taken = [&](const ListGraph::Arc& own) {
+          return own.cost == arc.weight.graph && ListGraph::Wide(own.target) == states[arc.target];
+        };
+        ASSERT_TRUE(std::ranges::any_of(graph.arcs[states[arc.source] >> 40], taken));
+      }
+    }
     ExpectSamePath(BestPath(lattice).value_or(Path()), unpruned.BestPath());
   }
 }
