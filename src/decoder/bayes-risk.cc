@@ -16,6 +16,8 @@ constexpr int kMostRounds = 100;  // Each lowers the risk, and a handful is usua
 constexpr size_t kMostCells = size_t{1} << 26;
 // Makes an inserted word take an empty slot, where it is counted, rather than none.
 constexpr double kTieBreak = 1e-5;
+// Distances this close are equal, so that all paths settle a tie in the same way.
+constexpr double kRounding = 1e-9;
 
 // An arc or a final weight.
 struct Step {
@@ -118,9 +120,9 @@ class RiskAligner {
       const double skip_word = before[q] + word_cost;
       const double skip_slot = row_[q - 1] + (words_[q - 1] != 0 ? 1 : 0);
       row_[q] = std::min(std::min(match, skip_word), skip_slot);
-      moves_[q] = row_[q] == match       ? Move::kMatch
-                  : row_[q] == skip_word ? Move::kSkipWord
-                                         : Move::kSkipSlot;
+      moves_[q] = match <= row_[q] + kRounding       ? Move::kMatch
+                  : skip_word <= row_[q] + kRounding ? Move::kSkipWord
+                                                     : Move::kSkipSlot;
     }
   }
 

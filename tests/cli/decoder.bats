@@ -1,6 +1,7 @@
 # shellcheck disable=SC2154 # Bats sets stderr.
 load ../support/common
 load ../support/decoder
+load ../support/graph
 
 # The frames favour blank, 2, 3, blank. Word 1 costs 0.75 + 4; word 2, 1.25 + 6.
 make_inputs() {
@@ -92,8 +93,9 @@ graph.txt fstcompile\nabsent.fst No such file'
 
 @test "latgen-faster stores unscaled costs, and one path for each word sequence in the beam" {
   make_inputs
-  for flag in --minimize=false --minimize=true; do
-    latgen-faster --acoustic-scale=0.5 "$flag" graph.fst ark:scores.txt ark,t:- | list_paths 1 99 >paths
+  for flags in --minimize={false,true},--align-words={false,true}; do
+    latgen-faster --acoustic-scale=0.5 "${flags%,*}" "${flags#*,}" graph.fst ark:scores.txt ark,t:- |
+      list_paths 1 99 >paths
     [[ $(<paths) == $'u1 _1_ _1_2_3_1 0.7500 4.0000\nu1 _2_ _1_1_3_1 1.2500 6.0000' ]]
   done
   latgen-faster --acoustic-scale=0.5 --lattice-beam=1.4 graph.fst ark:scores.txt ark,t:- |
@@ -135,6 +137,10 @@ graph.txt fstcompile\nabsent.fst No such file'
   assert_one_error --inv-acoustic-scale
   run -2 --separate-stderr lattice-add-penalty --word-ins-penalty=nan ark:- ark:-
   assert_one_error --word-ins-penalty
+  while read -r tool flag; do
+    run -2 --separate-stderr "$tool" "$flag" ark:/dev/null ark:-
+    assert_one_error "${flag%=*}"
+  done <<<$'lattice-to-nbest --n=0\nlattice-prune --beam=-1\nlattice-1best --lm-scale=inf'
 }
 
 @test "lattice-scale applies each of its scales" {
@@ -154,6 +160,58 @@ graph.txt fstcompile\nabsent.fst No such file'
   }
   [[ $(best 1 0) == "u1 2 " && $(best 0.1 0) == "u1 1 3 " && $(best 0.1 1.5) == "u1 2 " ]]
   [[ $(lattice-best-path --lm-scale=10 ark:lat.txt '' ark,t:-) == "u1 1 2 3 1 " ]]
+}
+
+@test "lattice-1best and lattice-to-nbest rank by scaled costs and write unscaled ones" {
+  make_lattice
+  paths() { "$@" ark:lat.txt ark,t:- | list_paths 1 99; }
+  long='_1_3_ _1_2_3_1 2.5000 10.0000' short='_2_ _1_3_1 4.5000 2.0000'
+  [[ $(paths lattice-1best) == "u1 $short" ]]
+  [[ $(paths lattice-1best --acoustic-scale=2 --ascale-factor=0.1) == "u1 $long" ]]
+  [[ $(paths lattice-1best --lm-scale=10) == "u1 $long" ]]
+  [[ $(paths lattice-1best --lm-scale=10 --word-ins-penalty=13) == "u1 $short" ]]
+  [[ $(paths lattice-to-nbest) == "u1-1 $short" ]]
+  [[ $(paths lattice-to-nbest --n=5) == "u1-1 $short"$'\n'"u1-2 $long" ]]
+  [[ $(paths lattice-to-nbest --n=2 --acoustic-scale=0.1) == "u1-1 $long"$'\n'"u1-2 $short" ]]
+}
+
+@test "lattice-to-nbest --random walks every path, and --srand repeats a draw" {
+  make_lattice
+  draw() { lattice-to-nbest --random --n=20 --srand="$1" ark:lat.txt ark,t:- | list_paths 1 99; }
+  [[ $(draw 1) == "$(draw 1)" && $(draw 1) != "$(draw 2)" && $(draw 1 | wc -l) == 20 ]]
+  draw 1 | cut -d' ' -f2- | sort -u >paths
+  printf '%s 0.0000 0.0000\n' '_1_3_ _1_2_3_1' '_2_ _1_3_1' | cmp - paths
+}
+
+@test "lattice-prune applies its beam to scaled costs and writes unscaled ones" {
+  make_lattice
+  pruned() { lattice-prune "$@" ark:lat.txt ark,t:- | list_paths 1 99; }
+  [[ $(pruned --beam=6) == "$(list_paths 1 99 <lat.txt)" ]]
+  [[ $(pruned --beam=5.9) == "u1 _2_ _1_3_1 4.5000 2.0000" ]]
+  [[ $(pruned --beam=1 --inv-acoustic-scale=10) == "u1 _1_3_ _1_2_3_1 2.5000 10.0000" ]]
+  [[ $(pruned --beam=1.3 --acoustic-scale=1 --ascale-factor=0.1 | wc -l) == 2 ]]
+}
+
+@test "analyze-counts counts ids, with weights, and gives an unseen id a count of 1" {
+  printf '%s\n' 'a 0 3 0 3 0' 'b 0 1 0' 'c' >ids
+  run -0 --separate-stderr analyze-counts ark:ids -
+  [[ $output == *'[ 5 1 1 2 ]' && $stderr == *"never occur count once: 1, the first of them 2" ]]
+  printf '%s\n' 'x 1' 'z 3' >units.txt
+  run -0 analyze-counts --counts-dim=6 --binary --symbol-table=units.txt ark:ids counts
+  [[ $output == *"id 3 z: 2 (25%)"* && $(head -c 4 counts | tail -c 2) == FV ]]
+  [[ $(copy-vector --binary=false counts -) == ' [ 5 1 1 2 1 1 ]' ]]
+  printf '%s\n' 'a 2' 'b 0.5' >by_utterance
+  printf '%s\n' 'a [ 1 1 0 3 1 ]' 'b [ 1 4 1 ]' >by_frame
+  run -0 --separate-stderr analyze-counts --utt-weights=ark:by_utterance \
+    --frame-weights=ark:by_frame ark:ids -
+  [[ $output == *'[ 5 2 1 8 ]' && $stderr == *"skipping utterance c"* ]]
+  for line in 'a 1 -4' 'a 1 2000000000'; do
+    run -1 --separate-stderr analyze-counts ark:- bad <<<"$line"
+    assert_one_error "utterance a" "${line##* }"
+  done
+  run -1 --separate-stderr analyze-counts --frame-weights=ark:by_frame ark:- bad <<<'b 1'
+  assert_one_error "1 ids but 3 frame weights"
+  [[ ! -e bad ]]
 }
 
 @test "lattice-best-path skips a lattice with no path or with a cycle" {
@@ -188,7 +246,7 @@ graph.txt fstcompile\nabsent.fst No such file'
 }
 
 @test "the decoders and lattice tools do not load OpenFst" {
-  for tool in latgen-faster lattice-{scale,add-penalty,best-path}; do
+  for tool in latgen-faster lattice-{scale,add-penalty,best-path,to-ctm-conf}; do
     run -0 ldd "$(command -v "$tool")"
     [[ $output != *libfst* ]]
   done
@@ -202,14 +260,29 @@ graph.txt fstcompile\nabsent.fst No such file'
   decode-faster --acoustic-scale=1 "$graph" "ark:$golden/repeat.loglikes.txt" \
     ark,t:repeat.words ark,t:repeat.ali
   latgen-faster --beam=17 --lattice-beam=8 --max-active=5000 --acoustic-scale=0.9 \
-    --allow-partial=true "$graph" "ark:$golden/loglikes.ark" ark,t:lat.txt \
-    ark,t:latgen.words ark,t:latgen.ali
+    --allow-partial=true --word-symbol-table="${graph%/*}/words.txt" --verbose=1 "$graph" \
+    "ark:$golden/loglikes.ark" ark,t:lat.txt ark,t:latgen.words ark,t:latgen.ali 2>latgen.log
   lattice-scale --acoustic-scale=7 --ascale-factor=0.1 "ark:$golden/lat.ark" ark:- |
-    lattice-best-path ark:- ark,t:best7.words ark,t:best7.ali
+    lattice-best-path --verbose=1 ark:- ark,t:best7.words ark,t:best7.ali 2>best7.log
   for file in {faster,repeat,latgen,best7}.{words,ali}; do cmp "$file" "$golden/$file"; done
   list_paths 1 999 <lat.txt >ours
   list_paths 1 999 <"$golden/lat.txt" >theirs
   assert_same_paths ours theirs
+  lattice-copy "ark:$golden/lat.ark" ark,t:- | list_paths 1 999 >theirs
+  assert_same_paths ours theirs
+
+  # The logs have the same transcripts and the same costs, in other words.
+  diff <(grep -v : latgen.log) <(grep -v : "$golden/latgen.log")
+  assert_near "$(awk '$2 == "utterance" { print $8, $11 }' best7.log)" \
+    "$(awk '$3 == "For" { print $8, $10 }' "$golden/best7.log")"
+  assert_near "$(awk '$2 == "utterance" { print -$5 / $13 }' latgen.log)" \
+    "$(awk '$3 == "Log-like" { print $10 }' "$golden/latgen.log")"
+}
+
+@test "analyze-counts gives Eesen's label counts" {
+  require_reference_data
+  train=$REFERENCE/eesen/golden/train
+  analyze-counts --binary=false "ark:$train/labels_with_blanks.txt" - | diff -w - "$train/label.counts"
 }
 
 @test "the reference decoding cases give their expected results" {

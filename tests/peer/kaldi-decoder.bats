@@ -96,6 +96,93 @@ random_transcripts() {
   done
 }
 
+@test "n-best lists, best paths and pruned lattices are Kaldi's" {
+  make_inputs
+  latgen-faster "${search[@]}" --lattice-beam=3 graph.fst ark:scores.txt ark:lat.ark
+  while read -ra command; do
+    for runner in env kaldi; do
+      $runner "${command[@]}" ark:lat.ark ark,t:- | list_paths 1 999 >$runner
+    done
+    assert_same_paths env kaldi
+  done <<'EOF'
+lattice-1best --acoustic-scale=0.5 --lm-scale=1.5
+lattice-1best --word-ins-penalty=2
+lattice-to-nbest --n=20 --acoustic-scale=0.6 --lm-scale=1.2
+lattice-prune --beam=1 --acoustic-scale=0.7
+lattice-prune --beam=0.7 --inv-acoustic-scale=2
+EOF
+}
+
+@test "confidences, minimum-risk words and their times are Kaldi's" {
+  require_kaldi
+  make_timing_task
+  make-lang --dict-type=char dict lang
+  make-tlg lang lm.arpa graph
+  plant_words dict 0.5 1 >scores.txt
+  latgen-faster --acoustic-scale=0.3 --lattice-beam=7 graph/TLG.fst ark:scores.txt ark:lat.ark
+  lattice-best-path --acoustic-scale=1 ark:lat.ark ark:given
+  while read -ra arguments; do
+    for runner in env kaldi; do
+      $runner lattice-to-ctm-conf --confidence-digits=4 "${arguments[@]}" $runner.ctm
+    done
+    diff <(cut -d' ' -f1,2,5 env.ctm) <(cut -d' ' -f1,2,5 kaldi.ctm)
+    # Rounding settles tied alignments in Kaldi, and overlapping means are parted in another way.
+    paste env.ctm kaldi.ctm | awk '{ unsure += $6 < 0.9; odd += ($6 - $12) ^ 2 > 1e-6
+      late += ($3 - $9) ^ 2 > 0.011 ^ 2 || ($4 - $10) ^ 2 > 0.011 ^ 2 }
+      END { print NR, unsure, odd, late; exit unsure < 30 || odd > NR / 20 || late > NR / 10 }'
+  done <<'EOF'
+--acoustic-scale=0.2 ark:lat.ark
+--inv-acoustic-scale=4 --lm-scale=0.5 --decode-mbr=false ark:lat.ark
+--acoustic-scale=0.3 --decode-mbr=false ark:lat.ark ark:given
+EOF
+}
+
+@test "Kaldi's nbest-to-ctm finds the planted times too, in a graph made by Eesen's steps" {
+  require_kaldi
+  make_timing_task
+  for type in phn:0 char:0.7; do
+    make-lang --dict-type="${type%:*}" --token-fst=eesen dict lang
+    make-tlg lang lm.arpa graph
+    kaldi fsttablecompose lang/L.fst graph/G.fst | kaldi fstdeterminizestar --use-log=true |
+      kaldi fstminimizeencoded | fstarcsort | kaldi fsttablecompose lang/T.fst - >TLG.fst
+    plant_words dict "${type#*:}" 3 >scores.txt
+    assert_planted_times TLG.fst lang/words.txt scores.txt
+    lattice-1best ark:lat.ark ark:- | kaldi nbest-to-ctm ark:- - |
+      int2sym --field=5 lang/words.txt | diff -w - found.ctm
+  done
+}
+
+@test "analyze-counts weighs as Kaldi's does, which adds a half to each count" {
+  require_kaldi
+  printf '%s\n' 'a 0 2 0 2 1' 'b 3 1 0' >ids
+  printf '%s\n' 'a 2' 'b 0.5' >by_utterance
+  printf '%s\n' 'a [ 1 1 0 3 1 ]' 'b [ 1 4 1 ]' >by_frame
+  for runner in env kaldi; do
+    $runner analyze-counts --utt-weights=ark:by_utterance --frame-weights=ark:by_frame ark:ids $runner
+  done
+  awk '{ for (i = 2; i < NF; i++) $i += 0.5; print }' env | diff -w - kaldi
+}
+
+@test "sclite scores a converted CTM as compute-wer scores the words" {
+  command -v sctk >/dev/null || skip_without "sclite (the sctk package)"
+  make_timing_task
+  make-lang dict lang
+  make-tlg lang lm.arpa graph
+  plant_words dict 0 4 | latgen-faster --acoustic-scale=1 graph/TLG.fst ark:- ark:lat.ark ark,t:words
+  awk '{ text[$1] = text[$1] " " $5 } END { for (key in text) print key text[key] }' planted.ctm |
+    sort >ref
+  awk '{ print $1, "tape", 5 * NR, 5 * NR + 5 }' ref >segments
+  awk '{ $1 = "side A speaker " 5 * NR " " 5 * NR + 5; print }' ref >stm
+  echo 'tape side A' >reco2file_and_channel
+  lattice-to-ctm-conf --decode-mbr=false --frame-shift=0.03 ark:lat.ark - |
+    int2sym --field=5 graph/words.txt | convert-ctm segments reco2file_and_channel >ctm
+  sctk sclite -r stm stm -h ctm ctm -o rsum stdout | tr -d '|' >report
+  read -r _ _ words _ _ _ _ errors _ < <(grep -w Sum report)
+  ((errors > 3))
+  run -0 compute-wer ark:ref 'ark:int2sym --field=2- graph/words.txt words |'
+  [[ $output == *"[ $errors / $words,"* ]]
+}
+
 @test "compute-wer prints what Kaldi's does, even where alignments tie" {
   require_kaldi
   random_transcripts 1 0 >ref

@@ -77,3 +77,82 @@ assert_same_paths() {
   paste -d' ' "$1" "$2" | awk '($4 - $9) ^ 2 > 1e-4 || ($5 - $10) ^ 2 > 1e-4 { print; bad = 1 }
     END { exit bad }'
 }
+
+# Writes dict/ and lm.arpa: words that begin others, homophones, repeated units, a word of one
+# unit, and variants that extend or shorten one another.
+make_timing_task() {
+  mkdir -p dict
+  printf '%s\n' '<SPACE> 1' 'A 2' 'B 3' 'C 4' 'D 5' >dict/units.txt
+  printf '%s\n' 'a A' 'ab A B' 'abba A B B A' 'abbey A B B A' 'abcd A B C D' 'bad B A D' 'cab C A B' \
+    'cab C A B D' 'cab C A B C C' 'dad D A D' 'dad A D' 'dac D A C D B' 'dab D A C D C' >dict/lexicon.txt
+  printf '%s\n' 'a bad cab' 'ab abba dad' 'abbey abcd a a' 'cab dac dab dad' 'dad a cab ab' >sentences.txt
+  estimate-ngram sentences.txt lm.arpa
+}
+
+# Usage: plant_words DICT-DIR SPACES SEED. Prints the scores of 40 random sentences, each spread
+# over frames at random, and writes to planted.ctm where the words went. SPACES is the share of
+# the gaps that have a <SPACE>.
+plant_words() {
+  awk -v spaces="$2" -v seed="$3" '
+    function frames(unit, count, k) {
+      for (; count > 0; count--) {
+        printf "\n"
+        for (k = 0; k <= units; k++) printf " %d", (k == unit ? 0 : -15)
+        last = unit
+        time++
+      }
+    }
+    function say(unit) {
+      if (unit == last) frames(0, 1)
+      if (begin < 0) begin = time
+      frames(unit, 1 + int(3 * rand()))
+    }
+    function gap() {
+      frames(0, int(3 * rand()))
+      if (rand() < spaces) { say(id["<SPACE>"]); frames(0, int(3 * rand())) }
+    }
+    NR == FNR { id[$1] = $2; units++; next }
+    $1 !~ /^</ { entry[entries++] = $0 }
+    END {
+      srand(seed)
+      for (u = 10; u < 50; u++) {
+        printf "u%d [", u
+        time = last = 0
+        for (left = 1 + u % 5; left > 0; left--) {
+          gap()
+          begin = -1
+          size = split(entry[int(entries * rand())], field)
+          for (i = 2; i <= size; i++) {
+            if (i > 2 && rand() < 0.5) frames(0, 1 + int(4 * rand()))
+            say(id[field[i]])
+          }
+          printf "u%d 1 %.2f %.2f %s\n", u, begin / 100, (time - begin) / 100, field[1] >"planted.ctm"
+        }
+        gap()
+        print " ]"
+      }
+    }' "$1/units.txt" "$1/lexicon.txt"
+}
+
+# Usage: assert_planted_times TLG WORDS SCORES [OPTION...]. Each sentence of planted.ctm whose words
+# are found has its times too. Homophones, and other ways to split the units, excuse some.
+assert_planted_times() {
+  latgen-faster --acoustic-scale=1 --beam=40 --lattice-beam=18 "${@:4}" "$1" "ark:$3" ark:lat.ark
+  lattice-1best ark:lat.ark ark:- | nbest-to-ctm ark:- - 2>ctm.log | int2sym --field=5 "$2" >found.ctm
+  awk '{
+      side = NR == FNR
+      words[side, $1] = words[side, $1] " " $5
+      lines[side, $1] = lines[side, $1] $0 "\n"
+      keys[$1]
+    }
+    END {
+      for (key in keys) {
+        if (words[0, key] != words[1, key]) continue
+        if (lines[0, key] != lines[1, key]) { printf "%s%s", lines[1, key], lines[0, key]; exit 1 }
+        compared++
+      }
+      print compared, "sentences compared"
+      exit compared < 20
+    }' planted.ctm found.ctm
+  [[ $(<ctm.log) != *warning* ]]
+}
