@@ -84,7 +84,8 @@ class WordAligner {
     if (!HasWholeWord()) {
       if (input_target == kPastTheEnd) {
         HEARKEN_CHECK(words_.empty());
-        output_.finals[source] = weight(tokens_);
+        const int32_t last = CrossGap(source, tokens_);
+        output_.finals[last] = weight({});
       } else {
         output_.arcs.push_back({source, Intern(input_target, words_, tokens_), 0, weight({})});
       }

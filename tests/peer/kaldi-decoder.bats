@@ -101,9 +101,9 @@ random_transcripts() {
   latgen-faster "${search[@]}" --lattice-beam=3 graph.fst ark:scores.txt ark:lat.ark
   while read -ra command; do
     for runner in env kaldi; do
-      $runner "${command[@]}" ark:lat.ark ark,t:- | list_paths 1 999 >$runner
+      $runner "${command[@]}" ark:lat.ark ark,t:- | list_paths 1 999 >$runner.paths
     done
-    assert_same_paths env kaldi
+    assert_same_paths {env,kaldi}.paths
   done <<'EOF'
 lattice-1best --acoustic-scale=0.5 --lm-scale=1.5
 lattice-1best --word-ins-penalty=2
@@ -129,7 +129,7 @@ EOF
     # Rounding settles tied alignments in Kaldi, and overlapping means are parted in another way.
     paste env.ctm kaldi.ctm | awk '{ unsure += $6 < 0.9; odd += ($6 - $12) ^ 2 > 1e-6
       late += ($3 - $9) ^ 2 > 0.011 ^ 2 || ($4 - $10) ^ 2 > 0.011 ^ 2 }
-      END { print NR, unsure, odd, late; exit unsure < 30 || odd > NR / 20 || late > NR / 10 }'
+      END { print NR, unsure, odd, late; exit unsure < 10 || odd > NR / 40 || late > NR / 40 }'
   done <<'EOF'
 --acoustic-scale=0.2 ark:lat.ark
 --inv-acoustic-scale=4 --lm-scale=0.5 --decode-mbr=false ark:lat.ark
@@ -147,8 +147,10 @@ EOF
       kaldi fstminimizeencoded | fstarcsort | kaldi fsttablecompose lang/T.fst - >TLG.fst
     plant_words dict "${type#*:}" 3 >scores.txt
     assert_planted_times TLG.fst lang/words.txt scores.txt
-    lattice-1best ark:lat.ark ark:- | kaldi nbest-to-ctm ark:- - |
-      int2sym --field=5 lang/words.txt | diff -w - found.ctm
+    lattice-1best ark:lat.ark ark:best.ark
+    kaldi nbest-to-ctm --precision=3 --print-silence ark:best.ark theirs.ctm 2>log
+    nbest-to-ctm --precision=3 --print-silence ark:best.ark - | diff -w - <(awk '$4 > 0' theirs.ctm)
+    [[ $(<log) != *WARNING* ]]
   done
 }
 

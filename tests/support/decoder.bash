@@ -82,10 +82,12 @@ assert_same_paths() {
 # unit, and variants that extend or shorten one another.
 make_timing_task() {
   mkdir -p dict
-  printf '%s\n' '<SPACE> 1' 'A 2' 'B 3' 'C 4' 'D 5' >dict/units.txt
-  printf '%s\n' 'a A' 'ab A B' 'abba A B B A' 'abbey A B B A' 'abcd A B C D' 'bad B A D' 'cab C A B' \
-    'cab C A B D' 'cab C A B C C' 'dad D A D' 'dad A D' 'dac D A C D B' 'dab D A C D C' >dict/lexicon.txt
-  printf '%s\n' 'a bad cab' 'ab abba dad' 'abbey abcd a a' 'cab dac dab dad' 'dad a cab ab' >sentences.txt
+  printf '%s\n' '<SPACE> 1' 'A 2' 'B 3' 'C 4' 'D 5' 'E 6' >dict/units.txt
+  printf '%s\n' 'a A' 'ab A B' 'abba A B B A' 'abbey A B B A' 'abcd A B C D' 'bad B A D' \
+    'cab C A B' 'cab C A B E' 'cab C A B E C E' 'dad D A D' 'dad C A D' 'dac D A C D B' \
+    'dab D A C D C' >dict/lexicon.txt
+  printf '%s\n' 'a bad cab' 'ab abba dad' 'abbey abcd a a' 'cab dac dab dad' 'dad a cab ab' \
+    'bad abba a' 'dac abba' >sentences.txt
   estimate-ngram sentences.txt lm.arpa
 }
 

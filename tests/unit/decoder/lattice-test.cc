@@ -242,7 +242,7 @@ TEST(DeterminizeAndAlign, CutsThePathsAnewAndChangesNone) {
         const std::span<const int32_t> tokens = result.Tokens(arc.weight);
         const auto gap = [&](int32_t token) { return boundaries.IsGap(token); };
         if (arc.word == 0) {
-          EXPECT_TRUE(std::all_of(tokens.begin(), tokens.end(), gap));
+          EXPECT_TRUE(result.finals[arc.target].possible() || std::ranges::all_of(tokens, gap));
         } else if (!tokens.empty()) {
           EXPECT_FALSE(gap(tokens.front()) || gap(tokens.back()));
         }
