@@ -9,10 +9,10 @@ import tempfile
 import wave
 from pathlib import Path
 
-from compare import Row, print_table, run, self_timed, whole_process
+import large_vocabulary
+from compare import BIN, HERE, ROOT, Row, print_table, run, self_timed, whole_process
 
-HERE = Path(__file__).resolve().parent
-BUILD = HERE.parent.parent / "build"
+DECODING = "graphs and decoding"
 
 
 def network_rows(net_steps: Path) -> list[Row]:
@@ -94,21 +94,31 @@ def main() -> None:
     """Print the table."""
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--rounds", type=int, default=3, help="timings of each side (default 3)")
-    parser.add_argument("--only", default="", help="run just the rows whose name holds this")
+    parser.add_argument("--only", default="", help=f"just the rows whose name holds this, or {DECODING}")
+    sample = Path(os.environ.get("HEARKEN_REFERENCE", ""), "corpora/librispeech-sample")
+    parser.add_argument("--corpus", type=Path, default=sample, help=f"the speech for {DECODING}")
     args = parser.parse_args()
     if args.rounds < 1:
         parser.error("--rounds must be at least 1")
     if "HEARKEN_KALDI" not in os.environ:
         parser.error("HEARKEN_KALDI is not set; run this through make bench")
 
+    kaldi = Path(os.environ["HEARKEN_KALDI"]) / "bin"
+    wants_decoding = args.only.lower() in DECODING
     with tempfile.TemporaryDirectory() as folder:
-        rows = network_rows(BUILD / "release/bench/net-steps")
-        rows += feature_rows(BUILD / "bin", Path(os.environ["HEARKEN_KALDI"]) / "bin", Path(folder))
+        rows = network_rows(ROOT / "build/release/bench/net-steps")
+        rows += feature_rows(BIN, kaldi, Path(folder))
         rows = [row for row in rows if args.only.lower() in row.work.lower()]
-        if not rows:
+        if not rows and not wants_decoding:
             parser.error(f"no row's name holds '{args.only}'")
         print(f"{describe_machine()}; one thread unless said; medians of {args.rounds} rounds\n")
-        print_table(rows, args.rounds)
+        if rows:
+            print_table(rows, args.rounds)
+            print()
+    if wants_decoding and args.corpus.is_dir():
+        large_vocabulary.run_all(args.corpus, kaldi, args.rounds)
+    elif wants_decoding:
+        print(f"Skipped {DECODING}: give --corpus, a folder in LibriSpeech's layout")
 
 
 if __name__ == "__main__":

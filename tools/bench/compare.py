@@ -10,6 +10,11 @@ import sys
 import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from pathlib import Path
+
+HERE = Path(__file__).resolve().parent
+ROOT = HERE.parent.parent
+BIN = ROOT / "build/bin"
 
 Timer = Callable[[], float]
 
@@ -27,16 +32,21 @@ class Row:
     theirs: Timer
 
 
-def run(command: Sequence[str], cores: int | None = None) -> str:
-    """Run a command, on just that many cores if given, and return its output."""
-    if cores is not None:
-        chosen = sorted(os.sched_getaffinity(0))[:cores]
-        command = ["taskset", "-c", ",".join(map(str, chosen)), *command]
+def on_cores(command: Sequence[str | Path], cores: int | None) -> list[str]:
+    """Hold a command to just that many cores, if given."""
+    chosen = ",".join(map(str, sorted(os.sched_getaffinity(0))[:cores]))
+    return [*(["taskset", "-c", chosen] if cores else []), *map(str, command)]
+
+
+def run(command: Sequence[str | Path], cores: int | None = None, text: str = "") -> str:
+    """Run a command with that text as its input, and return its output."""
+    words = on_cores(command, cores)
+    environment = os.environ | MALLOC_SETTINGS
     result = subprocess.run(
-        command, env=os.environ | MALLOC_SETTINGS, capture_output=True, text=True, check=False
+        words, env=environment, input=text, capture_output=True, text=True, check=False
     )
     if result.returncode != 0:
-        sys.exit(f"bench: error: {' '.join(command)} failed:\n{result.stderr}")
+        sys.exit(f"bench: error: {' '.join(words)} failed:\n{result.stderr}")
     return result.stdout
 
 

@@ -1,0 +1,31 @@
+#pragma once
+#include <string>
+#include <vector>
+
+#include "recognizer/posterior-decoder.h"
+#include "recognizer/weight-sweep.h"
+
+namespace hearken {
+
+struct DecodeCommandOptions {
+  DecoderSettings decoder;
+  bool greedy = false;
+  std::string blank;
+  std::string rescore_lm;
+  std::string format = "text";
+  std::string output = "-";
+  std::string lattices;
+  std::string lattice_words;
+  std::string sweep;
+  SweepOptions grid;
+  bool save_weights = false;
+  int num_threads = 0;
+
+  void Register(Options& options);
+};
+
+// `hearken decode`. `parsed` says which options the user gave.
+void RunDecodeCommand(DecodeCommandOptions options, const Options& parsed, const std::string& graph,
+                      const std::vector<std::string>& posteriors);
+
+}  // namespace hearken

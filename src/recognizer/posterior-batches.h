@@ -1,0 +1,37 @@
+#pragma once
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "base/tally.h"
+#include "base/thread-pool.h"
+#include "recognizer/posteriors.h"
+
+namespace hearken {
+
+// Reads, checks and normalises utterances on a pool's threads, a few at a time and in order.
+class PosteriorBatches {
+ public:
+  PosteriorBatches(const std::vector<std::string>& names, const TokenList& tokens,
+                   ThreadPool& pool);
+
+  // The next usable utterances; none at the end. The others are named and counted.
+  std::vector<Posteriors> Next();
+
+  Tally& tally() { return tally_; }
+
+  // Call it last, once the rest is written: a file that could not be read is never a success.
+  void RequireAllFilesRead() const;
+
+ private:
+  void CheckBlank(const Posteriors& utterance);
+
+  PosteriorReader reader_;
+  const TokenList& tokens_;
+  ThreadPool& pool_;
+  Tally tally_;
+  int unreadable_ = 0;
+  bool blank_checked_ = false;
+};
+
+}  // namespace hearken

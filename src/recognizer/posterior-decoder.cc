@@ -1,0 +1,209 @@
+#include "recognizer/posterior-decoder.h"
+
+#include <cmath>
+
+#include "base/strings.h"
+#include "decoder/bayes-risk.h"
+#include "decoder/select-paths.h"
+#include "io/line-reader.h"
+#include "recognizer/greedy.h"
+#include "text/speller.h"
+
+namespace hearken {
+namespace {
+
+// Removes a boost such as ":5" from the end of a line.
+std::optional<float> TakeBoost(std::string_view& line) {
+  const size_t colon = line.rfind(':');
+  if (colon == std::string_view::npos) return std::nullopt;
+  const std::optional<float> boost = ParseNumber<float>(Trim(line.substr(colon + 1)));
+  if (!boost) return std::nullopt;
+  if (!(*boost >= 0 && std::isfinite(*boost))) throw Error("a boost must be at least 0");
+  line = line.substr(0, colon);
+  return boost;
+}
+
+Spelling SpellOrThrow(const TokenList& tokens, std::span<const std::string_view> words) {
+  SpelledText spelled = SpellText(tokens, words);
+  if (!spelled.unknown_word.empty()) {
+    throw Error(
+        "'{}' is not in the lexicon, and the model's tokens cannot spell it; write it as it "
+        "is said, or add it to the lexicon",
+        Printable(spelled.unknown_word));
+  }
+  return std::move(spelled.units);
+}
+
+// The graph's words for a phrase as it was typed.
+std::vector<std::string> PhraseWords(const GraphDirectory& graph, LetterCase letter_case,
+                                     std::string_view phrase) {
+  const std::vector<std::string_view> typed = SplitWords(phrase);
+  if (typed.empty()) throw Error("there is no word before the boost");
+  std::vector<std::string> words;
+  if (graph.settings().lexicon_free) {
+    for (const int32_t unit : SpellOrThrow(graph.tokens(), typed)) {
+      words.push_back(graph.tokens().UnitName(unit));
+    }
+    return words;
+  }
+  for (const std::string_view& word : typed) {
+    words.push_back(graph.graph().FindWord(word) ? std::string(word)
+                                                 : ToCase(Composed(word), letter_case));
+    // Tried here, where an error can name the line.
+    if (!graph.graph().FindWord(words.back())) SpellOrThrow(graph.tokens(), {&word, 1});
+  }
+  return words;
+}
+
+}  // namespace
+
+void DecoderSettings::Register(Options& options) {
+  options.Add(
+      "lm-weight", &lm_weight,
+      "Weight of the language model, above 0. A weight saved with the graph is the default.");
+  options.Add("word-penalty", &word_penalty,
+              "Cost of each word; below 0 it favours more words. Likewise.");
+  options.Add("beam", &beam, "Drop paths whose log-probability is this far below the best.");
+  options.Add("max-active", &max_active, "Most paths to keep on a frame.");
+  options.Add(
+      "lattice-beam", &lattice_beam,
+      "The same as --beam, for the alternatives in lattices, n-best lists and confidences.");
+  options.Add("blank-threshold", &blank_threshold,
+              "Skip the frames whose blank is likelier than this; 1 skips none.");
+  options.Add("hotwords", &hotwords,
+              "A file of words or phrases to favour, one on each line, perhaps followed by :BOOST. "
+              "They need not be in the lexicon.");
+  options.Add("hotword-boost", &hotword_boost,
+              "Log-probability added for a hotword with no :BOOST.");
+}
+
+void DecoderSettings::TakeWeights(const GraphSettings& stored, const Options& options) {
+  if (!options.WasSet("lm-weight")) lm_weight = stored.lm_weight;
+  if (!options.WasSet("word-penalty")) word_penalty = stored.word_penalty;
+}
+
+void DecoderSettings::Check() const {
+  const auto require = [](bool holds, std::string_view rule) {
+    if (!holds) throw UsageError("{}", rule);
+  };
+  require(lm_weight >= 1e-3F && lm_weight <= 1e3F, "--lm-weight must be from 0.001 to 1000");
+  require(std::abs(word_penalty) <= 1e3F, "--word-penalty must be from -1000 to 1000");
+  require(beam > 0 && lattice_beam > 0, "--beam and --lattice-beam must be above 0");
+  require(hotword_boost >= 0 && std::isfinite(hotword_boost), "--hotword-boost must be at least 0");
+  require(alternatives >= 0, "--nbest must be at least 0");
+  require(frame_shift > 0 && std::isfinite(frame_shift), "--frame-shift must be above 0");
+  ForSearch().Check();
+}
+
+CompactDecoderOptions DecoderSettings::ForSearch() const {
+  CompactDecoderOptions options;
+  options.search.acoustic_scale = 1 / lm_weight;
+  options.search.beam = beam / lm_weight;
+  options.search.max_active = max_active;
+  options.search.keep_lattice = needs_lattice();
+  options.search.lattice_beam = lattice_beam / lm_weight;
+  options.word_penalty = word_penalty / lm_weight;
+  options.blank_threshold = blank_threshold;
+  return options;
+}
+
+std::optional<Hotwords> ReadHotwords(const GraphDirectory& graph, const DecoderSettings& settings) {
+  if (settings.hotwords.empty()) return std::nullopt;
+  const LetterCase letter_case = graph.FindLetterCase();
+  std::vector<HotPhrase> phrases;
+  LineReader reader(Input::FromPath(settings.hotwords));
+  while (reader.Next()) {
+    WithContext(reader.Where(), [&] {
+      std::string_view line = reader.line();
+      const float boost = TakeBoost(line).value_or(settings.hotword_boost);
+      phrases.push_back({PhraseWords(graph, letter_case, line), boost / settings.lm_weight});
+    });
+  }
+  return WithContext(settings.hotwords, [&] {
+    return std::optional<Hotwords>(std::in_place, graph.graph(), phrases,
+                                   [&](std::string_view word) {
+                                     return SpellOrThrow(graph.tokens(), {&word, 1});
+                                   });
+  });
+}
+
+PosteriorDecoder::PosteriorDecoder(const GraphDirectory& graph, const DecoderSettings& settings,
+                                   const Hotwords* hotwords)
+    : graph_(graph), settings_(settings), decoder_(graph.graph(), settings.ForSearch(), hotwords) {}
+
+std::optional<PosteriorDecoder::Hypotheses> PosteriorDecoder::Search(ConstMatrixView scores) {
+  const SearchEnd end = decoder_.Decode(scores);
+  if (end == SearchEnd::kNoPath) return std::nullopt;
+  Hypotheses hypotheses;
+  hypotheses.partial = end == SearchEnd::kPartial;
+  if (settings_.needs_lattice()) {
+    hypotheses.lattice = decoder_.WordLattice().lattice;
+  } else {
+    hypotheses.words = decoder_.BestPath().words;
+  }
+  return hypotheses;
+}
+
+Transcript PosteriorDecoder::Describe(const Hypotheses& hypotheses) const {
+  Transcript transcript;
+  transcript.partial = hypotheses.partial;
+  if (!settings_.needs_lattice()) {
+    transcript.words = Name(hypotheses.words, {});
+    return transcript;
+  }
+  Lattice scaled = hypotheses.lattice;
+  ScaleLattice({.graph = settings_.lm_weight}, scaled);
+  const Path path = BestPath(scaled).value_or(Path());
+  transcript.words =
+      Name(path.words, settings_.times ? Time(scaled, path) : std::vector<Transcript::Word>());
+  transcript.alternatives = ListAlternatives(hypotheses.lattice);
+  return transcript;
+}
+
+std::vector<Transcript::Word> PosteriorDecoder::Name(const std::vector<int32_t>& words,
+                                                     std::vector<Transcript::Word> spans) const {
+  spans.resize(words.size());
+  if (!graph_.settings().lexicon_free) {
+    for (size_t i = 0; i < words.size(); ++i) spans[i].text = decoder_.Word(words[i]);
+    return spans;
+  }
+  std::vector<TimedUnit> units;
+  units.reserve(words.size());
+  for (size_t i = 0; i < words.size(); ++i) {
+    units.push_back({graph_.tokens().units().Find(decoder_.Word(words[i])).value_or(0), spans[i]});
+  }
+  return JoinTimedUnits(graph_.tokens(), units);
+}
+
+std::vector<Transcript::Word> PosteriorDecoder::Time(const Lattice& scaled,
+                                                     const Path& path) const {
+  const std::vector<WordFrames> frames = decoder_.FindWordFrames(path);
+  const std::optional<RiskResult> risk = AssessRisk(scaled, path.words, false);
+  if (!risk) throw Error("it is too long to give confidences; cut it, or narrow --lattice-beam");
+  HEARKEN_CHECK(risk->hypothesis.words.size() == frames.size());
+  std::vector<Transcript::Word> spans(frames.size());
+  for (size_t i = 0; i < frames.size(); ++i) {
+    spans[i] = {"", frames[i].begin * settings_.frame_shift, frames[i].end * settings_.frame_shift,
+                risk->hypothesis.words[i].confidence};
+  }
+  return spans;
+}
+
+std::vector<Transcript::Alternative> PosteriorDecoder::ListAlternatives(
+    const Lattice& lattice) const {
+  std::vector<Transcript::Alternative> alternatives;
+  if (settings_.alternatives == 0) return alternatives;
+  for (const Lattice& single :
+       BestPaths(lattice, {.graph = settings_.lm_weight}, settings_.alternatives)) {
+    const Path path = BestPath(single).value_or(Path());
+    Transcript sentence;
+    sentence.words = Name(path.words, {});
+    // Without a lexicon, paths that differ only in separators give one text.
+    if (std::ranges::count(alternatives, sentence.Text(), &Transcript::Alternative::text) > 0)
+      continue;
+    alternatives.push_back({sentence.Text(), path.acoustic_cost, path.graph_cost});
+  }
+  return alternatives;
+}
+
+}  // namespace hearken

@@ -1,0 +1,72 @@
+#pragma once
+#include <optional>
+#include <string>
+
+#include "base/options.h"
+#include "decoder/compact-decoder.h"
+#include "recognizer/graph-directory.h"
+#include "recognizer/transcript.h"
+
+namespace hearken {
+
+// Beams, the penalty and boosts are in natural logarithms of the acoustic model's probabilities.
+struct DecoderSettings {
+  float lm_weight = GraphSettings().lm_weight;
+  float word_penalty = GraphSettings().word_penalty;
+  float beam = 12;
+  int max_active = 2000;
+  float lattice_beam = 6;
+  float blank_threshold = 0.999F;
+  std::string hotwords;  // A path, or empty.
+  float hotword_boost = 4;
+
+  // What is wanted beyond the best words. These are not among the registered options.
+  bool keep_lattice = false;
+  bool times = false;  // And confidences.
+  int alternatives = 0;
+  double frame_shift = 0.02;  // Seconds.
+
+  void Register(Options& options);
+
+  // Takes from the graph the weights that the parsed `options` left unset.
+  void TakeWeights(const GraphSettings& stored, const Options& options);
+
+  void Check() const;  // Throws UsageError.
+
+  bool needs_lattice() const { return keep_lattice || times || alternatives > 0; }
+  CompactDecoderOptions ForSearch() const;
+};
+
+// Nothing if the settings name no file. Each line is a phrase, perhaps with ":BOOST" at its end.
+std::optional<Hotwords> ReadHotwords(const GraphDirectory& graph, const DecoderSettings& settings);
+
+// From normalised scores to words. Each thread needs its own. The graph and the hotwords, which may
+// be null, must outlive it.
+class PosteriorDecoder {
+ public:
+  PosteriorDecoder(const GraphDirectory& graph, const DecoderSettings& settings,
+                   const Hotwords* hotwords);
+
+  // Between the two halves of decoding, the lattice may be rescored.
+  struct Hypotheses {
+    std::vector<int32_t> words;  // Only if there is no lattice.
+    Lattice lattice;
+    bool partial = false;
+  };
+
+  // Nothing if no path fits the frames.
+  std::optional<Hypotheses> Search(ConstMatrixView scores);
+  Transcript Describe(const Hypotheses& hypotheses) const;
+
+ private:
+  std::vector<Transcript::Word> Name(const std::vector<int32_t>& words,
+                                     std::vector<Transcript::Word> spans) const;
+  std::vector<Transcript::Word> Time(const Lattice& scaled, const Path& path) const;
+  std::vector<Transcript::Alternative> ListAlternatives(const Lattice& lattice) const;
+
+  const GraphDirectory& graph_;
+  DecoderSettings settings_;
+  CompactDecoder decoder_;
+};
+
+}  // namespace hearken

@@ -1,0 +1,53 @@
+#pragma once
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "io/key-checker.h"
+#include "io/table.h"
+#include "text/token-list.h"
+
+namespace hearken {
+
+// One utterance's output of an acoustic model.
+struct Posteriors {
+  std::string key;
+  std::string where;  // For messages.
+  std::string path;   // Of a .npy file that is still to be read; otherwise empty.
+  Matrix scores;
+
+  // Reads the file, if there is one. Errors name it.
+  void Load();
+};
+
+// Streams .npy files, folders of them, archives and table specifiers. A file's key is its stem.
+class PosteriorReader {
+ public:
+  // Every name is checked here, before anything is read.
+  explicit PosteriorReader(const std::vector<std::string>& names);
+
+  // Nothing at the end. A repeated key is an Error.
+  std::optional<Posteriors> Next();
+
+ private:
+  struct Source {
+    std::string name;
+    bool is_table;
+  };
+
+  std::optional<Posteriors> NextUnchecked();
+
+  std::vector<Source> sources_;
+  size_t next_source_ = 0;
+  std::optional<TableReader<Matrix>> table_;
+  KeyChecker keys_{false};
+};
+
+// Turns logits, log-probabilities or probabilities into log-probabilities of units, the blank
+// first. Returns why they cannot be decoded, or nothing. Throws if the tokens do not fit them.
+std::string NormalizePosteriors(const TokenList& tokens, Matrix& scores);
+
+// The unit that is plainly the blank of normalised scores, if that is not unit 0.
+std::optional<int32_t> FindLikelierBlank(const TokenList& tokens, const Matrix& scores);
+
+}  // namespace hearken

@@ -1,0 +1,82 @@
+#include "recognizer/transcript.h"
+
+#include <fmt/core.h>
+
+#include "base/strings.h"
+
+namespace hearken {
+namespace {
+
+// A byte that is not UTF-8 becomes the replacement character.
+std::string JsonString(std::string_view text) {
+  std::string quoted = "\"";
+  while (!text.empty()) {
+    const int length = Utf8CharacterLength(text);
+    const auto first = static_cast<unsigned char>(text[0]);
+    if (first < ' ' || length == 0) {
+      quoted += fmt::format("\\u{:04x}", first < ' ' ? first : 0xfffd);
+    } else {
+      if (first == '"' || first == '\\') quoted += '\\';
+      quoted += text.substr(0, length);
+    }
+    text.remove_prefix(std::max(length, 1));
+  }
+  return quoted + '"';
+}
+
+template <typename Item, typename Format>
+std::string JsonArray(const std::vector<Item>& items, Format format) {
+  std::string text = "[";
+  for (const Item& item : items) text += (text.size() > 1 ? ", " : "") + format(item);
+  return text + ']';
+}
+
+std::string Line(std::string_view key, std::string_view text) {
+  return fmt::format("{}{}{}\n", key, text.empty() ? "" : " ", text);
+}
+
+}  // namespace
+
+std::string Transcript::Text() const {
+  std::string text;
+  for (const Word& word : words) text.append(text.empty() ? "" : " ").append(word.text);
+  return text;
+}
+
+std::string FormatTextLines(const std::string& key, const Transcript& transcript) {
+  if (transcript.alternatives.empty()) return Line(key, transcript.Text());
+  std::string lines;
+  for (size_t i = 0; i < transcript.alternatives.size(); ++i) {
+    lines += Line(fmt::format("{}-{}", key, i + 1), transcript.alternatives[i].text);
+  }
+  return lines;
+}
+
+std::string FormatCtm(const std::string& key, const Transcript& transcript) {
+  std::string lines;
+  for (const Transcript::Word& word : transcript.words) {
+    lines += fmt::format("{} 1 {:.3f} {:.3f} {} {:.2f}\n", key, word.start, word.end - word.start,
+                         word.text, word.confidence);
+  }
+  return lines;
+}
+
+std::string FormatJsonLine(const std::string& key, const Transcript& transcript) {
+  const auto format_word = [](const Transcript::Word& word) {
+    return fmt::format(R"({{"word": {}, "start": {:.3f}, "end": {:.3f}, "confidence": {:.3f}}})",
+                       JsonString(word.text), word.start, word.end, word.confidence);
+  };
+  const auto format_alternative = [](const Transcript::Alternative& other) {
+    return fmt::format(R"({{"text": {}, "acoustic_cost": {:.4f}, "graph_cost": {:.4f}}})",
+                       JsonString(other.text), other.acoustic_cost, other.graph_cost);
+  };
+  std::string line =
+      fmt::format(R"({{"key": {}, "text": {}, "words": {})", JsonString(key),
+                  JsonString(transcript.Text()), JsonArray(transcript.words, format_word));
+  if (!transcript.alternatives.empty()) {
+    line += R"(, "alternatives": )" + JsonArray(transcript.alternatives, format_alternative);
+  }
+  return line + "}\n";
+}
+
+}  // namespace hearken

@@ -1,0 +1,40 @@
+#pragma once
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace hearken {
+
+// What was recognised in one utterance or recording.
+struct Transcript {
+  struct Word {
+    std::string text;
+    double start = 0;  // Seconds.
+    double end = 0;
+    double confidence = 1;
+  };
+
+  // A sentence that may have been said. The costs are negated natural logarithms, unweighted.
+  struct Alternative {
+    std::string text;
+    double acoustic_cost = 0;
+    double graph_cost = 0;
+  };
+
+  std::vector<Word> words;
+  std::vector<Alternative> alternatives;  // Best first, if they were asked for.
+  bool partial = false;                   // The frames ended where no sentence of the graph does.
+
+  std::string Text() const;
+};
+
+// "key word..."; with alternatives, a line for each, whose keys end in -1, -2 and so on.
+std::string FormatTextLines(const std::string& key, const Transcript& transcript);
+
+// NIST's "key 1 start duration word confidence" lines.
+std::string FormatCtm(const std::string& key, const Transcript& transcript);
+
+// One line of JSON.
+std::string FormatJsonLine(const std::string& key, const Transcript& transcript);
+
+}  // namespace hearken

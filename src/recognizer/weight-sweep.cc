@@ -1,0 +1,113 @@
+#include "recognizer/weight-sweep.h"
+
+#include <algorithm>
+#include <numeric>
+
+#include "base/log.h"
+#include "base/strings.h"
+#include "text/error-rate.h"
+
+namespace hearken {
+namespace {
+
+std::vector<float> ParseList(std::string_view name, std::string_view text) {
+  std::vector<float> values;
+  for (const std::string_view part : Split(text, ',')) {
+    const std::optional<float> value = ParseNumber<float>(Trim(part));
+    if (!value) throw UsageError("--{} must be a list such as 0.5,1,2, not '{}'", name, text);
+    values.push_back(*value);
+  }
+  std::ranges::sort(values);
+  return values;
+}
+
+int64_t CountErrors(const std::vector<std::string>& reference, const Transcript& transcript) {
+  SymbolTable symbols;
+  const auto id = [&](const std::string& word) {
+    return symbols.Add(ToCase(word, LetterCase::kLower));
+  };
+  std::vector<int32_t> said(reference.size());
+  std::vector<int32_t> heard(transcript.words.size());
+  std::ranges::transform(reference, said.begin(), id);
+  std::ranges::transform(transcript.words, heard.begin(), id, &Transcript::Word::text);
+  return CountEdits(said, heard).total();
+}
+
+int64_t CountErrors(const GraphDirectory& graph, const DecoderSettings& settings,
+                    std::span<const SweepUtterance> utterances) {
+  const std::optional<Hotwords> hotwords = ReadHotwords(graph, settings);
+  PosteriorDecoder decoder(graph, settings, hotwords ? &*hotwords : nullptr);
+  int64_t errors = 0;
+  for (const SweepUtterance& utterance : utterances) {
+    const auto found = decoder.Search(utterance.scores);
+    errors += CountErrors(utterance.reference, found ? decoder.Describe(*found) : Transcript());
+  }
+  return errors;
+}
+
+int ChooseCell(const std::vector<int64_t>& errors, int rows, int cols) {
+  std::vector<std::pair<int64_t, int64_t>> ranks;
+  ranks.reserve(errors.size());
+  for (int cell = 0; cell < rows * cols; ++cell) {
+    int64_t around = 0;
+    for (int step = 0; step < 9; ++step) {
+      around += errors[std::clamp(cell / cols + step / 3 - 1, 0, rows - 1) * cols +
+                       std::clamp(cell % cols + step % 3 - 1, 0, cols - 1)];
+    }
+    ranks.emplace_back(errors[cell], around);
+  }
+  return static_cast<int>(std::ranges::min_element(ranks) - ranks.begin());
+}
+
+void WarnAtEdge(std::string_view name, const std::vector<float>& values, float best) {
+  if (values.size() > 2 && (best == values.front() || best == values.back())) {
+    LogWarning("the best value, {}, is at the end of --{}; try a wider range", best, name);
+  }
+}
+
+}  // namespace
+
+void SweepOptions::Register(Options& options) {
+  options.Add("lm-weights", &lm_weights, "The weights that a sweep tries.");
+  options.Add("word-penalties", &word_penalties, "The penalties that a sweep tries.");
+}
+
+SweepResult SweepWeights(const GraphDirectory& graph, DecoderSettings settings,
+                         const SweepOptions& options, std::span<const SweepUtterance> utterances,
+                         ThreadPool& pool) {
+  const std::vector<float> weights = ParseList("lm-weights", options.lm_weights);
+  const std::vector<float> penalties = ParseList("word-penalties", options.word_penalties);
+  int64_t words = 0;
+  for (const SweepUtterance& utterance : utterances) words += std::ssize(utterance.reference);
+  if (words == 0) throw Error("the references have no words, so there is no rate to compare");
+
+  std::vector<DecoderSettings> cells;
+  for (const float weight : weights) {
+    for (const float penalty : penalties) {
+      settings.lm_weight = weight;
+      settings.word_penalty = penalty;
+      cells.emplace_back(settings).Check();
+    }
+  }
+  std::vector<int64_t> errors(cells.size());
+  pool.ParallelFor(static_cast<int>(cells.size()), [&](int cell, int) {
+    errors[cell] = CountErrors(graph, cells[cell], utterances);
+  });
+
+  const int cols = static_cast<int>(penalties.size());
+  const int best = ChooseCell(errors, static_cast<int>(weights.size()), cols);
+  SweepResult result{cells[best].lm_weight, cells[best].word_penalty, "weight \\ penalty"};
+  for (const float penalty : penalties) result.table += fmt::format(" {:7}", penalty);
+  for (size_t cell = 0; cell < cells.size(); ++cell) {
+    if (cell % cols == 0) result.table += fmt::format("\n{:16}", cells[cell].lm_weight);
+    result.table += fmt::format(" {:7.2f}", 100.0 * errors[cell] / words);
+  }
+  result.table += fmt::format("\n%WER {:.2f} [ {} / {} ] with --lm-weight={} --word-penalty={}\n",
+                              100.0 * errors[best] / words, errors[best], words, result.lm_weight,
+                              result.word_penalty);
+  WarnAtEdge("lm-weights", weights, result.lm_weight);
+  WarnAtEdge("word-penalties", penalties, result.word_penalty);
+  return result;
+}
+
+}  // namespace hearken

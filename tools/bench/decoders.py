@@ -1,0 +1,138 @@
+"""Each decoder's word error rate and speed over a ladder of beams, and their ratios at equal rates.
+
+Our time is that of the whole process. A peer's leaves out loading its graph or language model.
+"""
+
+import json
+import statistics
+import subprocess
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+from compare import BIN, HERE, on_cores, run
+
+Settings = dict[str, float]
+Decode = Callable[[Settings], tuple[float, str]]  # Gives seconds and "key word..." lines.
+
+
+@dataclass(frozen=True)
+class Point:
+    """One run of a decoder."""
+
+    settings: Settings
+    seconds: float
+    wer: float
+
+    def describe(self) -> str:
+        """Name the settings and the rate."""
+        return ", ".join(f"{name} {value:g}" for name, value in self.settings.items())
+
+
+@dataclass(frozen=True)
+class Curve:
+    """A decoder and its runs."""
+
+    name: str
+    decode: Decode
+    points: list[Point]
+
+    def fastest(self, wer: float) -> Point | None:
+        """Return the fastest run that is at least that good."""
+        good = [point for point in self.points if point.wer <= wer]
+        return min(good, key=lambda point: point.seconds, default=None)
+
+
+def word_error_rate(references: Path, hypotheses: str) -> float:
+    """Score "key word..." lines."""
+    command = [BIN / "compute-wer", "--text", "--mode=all", f"ark:{references}", "ark:-"]
+    return float(run(command, text=hypotheses).split()[1])
+
+
+def trace(name: str, decode: Decode, ladder: list[Settings], references: Path) -> Curve:
+    """Run a decoder at each of its settings."""
+    points = []
+    for settings in ladder:
+        seconds, hypotheses = decode(settings)
+        points.append(Point(settings, seconds, word_error_rate(references, hypotheses)))
+    return Curve(name, decode, points)
+
+
+def timed(command: list[str | Path]) -> tuple[float, str]:
+    """Run a command on one core."""
+    start = time.perf_counter()
+    output = run(command, 1)
+    return time.perf_counter() - start, output
+
+
+def flags(settings: Settings) -> list[str]:
+    """Spell settings as options."""
+    return [f"--{name}={value:g}" for name, value in settings.items()]
+
+
+def hearken(graph: Path, scores: Path, *options: str) -> Decode:
+    """Run `hearken decode`."""
+    command: list[str | Path] = [BIN / "hearken", "decode", "--num-threads=1", *options]
+    return lambda settings: timed([*command, *flags(settings), graph, scores])
+
+
+def kaldi(program: Path, lang: Path, scores: Path, lm_weight: float) -> Decode:
+    """Run one of Kaldi's decoders, less the time that it takes for a single frame."""
+    tiny = scores.with_name("one-frame.ark")
+    tiny.write_text("key [" + " 0" * int(run([BIN / "feat-to-dim", f"ark:{scores}", "-"])) + " ]\n")
+    lattices = "latgen" in program.name
+
+    def once(table: Path, settings: Settings) -> tuple[float, str]:
+        # Kaldi's beams are in the graph's costs.
+        scaled = {n: v / lm_weight if "beam" in n else v for n, v in settings.items()}
+        options = [*flags(scaled), f"--acoustic-scale={1 / lm_weight}", "--allow-partial=true"]
+        model = [lang / "final.mdl"] if lattices else []
+        outputs = ["ark:/dev/null"] * lattices + ["ark,t:-"]
+        options += ["--phone-determinize=false"] * lattices
+        return timed([program, *options, *model, lang / "TLG.fst", f"ark:{table}", *outputs])
+
+    loading = min(once(tiny, {})[0] for _ in range(3))
+
+    def decode(settings: Settings) -> tuple[float, str]:
+        seconds, ids = once(scores, settings)
+        words = run([BIN / "int2sym", "--field=2-", lang / "words.txt"], text=ids)
+        return seconds - loading, words.upper()
+
+    return decode
+
+
+@contextmanager
+def python_peer(python: Path, *arguments: str | Path) -> Iterator[Callable[..., tuple[float, str]]]:
+    """Start python_decoders.py, and yield a function of settings and files."""
+    command = on_cores([python, HERE / "python_decoders.py", *arguments], 1)
+    pipe = subprocess.PIPE
+    with subprocess.Popen(command, stdin=pipe, stdout=pipe, text=True) as process:
+
+        def decode(settings: Settings, files: list[Path]) -> tuple[float, str]:
+            assert process.stdin and process.stdout
+            request = settings | {"files": list(map(str, files))}
+            print(json.dumps(request), file=process.stdin, flush=True)
+            seconds, hypotheses = json.loads(process.stdout.readline())
+            return seconds, hypotheses
+
+        yield decode
+
+
+def print_ratio(ours: Curve, peer: Curve, rounds: int) -> None:
+    """Take the peer's fastest run near the best rate that both reach, and ours that matches it."""
+    margin = 0.3
+    best = max(min(point.wer for point in curve.points) for curve in (ours, peer))
+    theirs = peer.fastest(best + margin)
+    assert theirs
+    own = ours.fastest(theirs.wer) or min(ours.points, key=lambda point: point.wer)
+    pairs = [(ours.decode(own.settings)[0], peer.decode(theirs.settings)[0]) for _ in range(rounds)]
+    ratios = [slow / fast for fast, slow in pairs]
+    fast, slow = (statistics.median(side) for side in zip(*pairs, strict=True))
+    print(
+        f"| {peer.name} ({theirs.describe()}) | {theirs.wer:.2f} | {slow:.3g} "
+        f"| {own.describe()} | {own.wer:.2f} | {fast:.3g} "
+        f"| **{statistics.median(ratios):.1f}** ({min(ratios):.1f} to {max(ratios):.1f}) |",
+        flush=True,
+    )

@@ -1,0 +1,217 @@
+"""The benchmarks of graph building, decoding and hotwords with a 2.7M-n-gram trigram.
+
+The model, the posteriors and the Python peers are made once, under ~/.cache/hearken.
+"""
+
+import json
+import os
+import random
+import re
+import shutil
+import struct
+import subprocess
+import sys
+from collections import Counter
+from contextlib import ExitStack
+from functools import partial
+from pathlib import Path
+
+import decoders
+import graph_builds
+import numpy as np
+from compare import BIN, HERE, ROOT, run
+from decoders import Curve, Settings, trace, word_error_rate
+from plot import plot
+
+CACHE = Path(os.environ.get("XDG_CACHE_HOME", Path.home() / ".cache")) / "hearken"
+FRAME_SHIFT = 0.02
+PYTHON_PEERS = {
+    "flashlight-text": ["flashlight-text==0.0.7", "numpy"],
+    "pyctcdecode": ["pyctcdecode==0.5.0", "kenlm==0.3.0"],
+}
+
+
+def environment(name: str, packages: list[str], *venv: str) -> Path | None:
+    """Return a Python that has the packages, or nothing if they cannot be installed."""
+    folder = CACHE / name
+    if not (folder / ".complete").exists():
+        run([*venv, folder])
+        pip = [folder / "bin/python", "-m", "pip", "install", "--quiet", *packages]
+        if subprocess.run(pip, stdout=sys.stderr, check=False).returncode != 0:
+            print(f"{name} cannot be installed, so it is left out\n")
+            return None
+        (folder / ".complete").touch()
+    return folder / "bin/python"
+
+
+class Material:
+    """The language model, and wav2vec2's posteriors of the corpus with noise."""
+
+    def __init__(self, corpus: Path, work: Path) -> None:
+        """Make what the cache lacks, and write the test speakers' scores as an archive."""
+        self.lm, recipe = CACHE / "big-lm", CACHE / "wav2vec2"
+        run([HERE / "make-big-lm.sh", self.lm])
+        packages = ["transformers", "soundfile"]
+        venv = [sys.executable, "-m", "venv", "--system-site-packages"]
+        python = environment("transformers", packages, *venv) or sys.exit(1)
+        options: list[str | Path] = ["--corpus", corpus, "--lm", self.lm / "lm.arpa", "--snr", "10"]
+        options += ["--python", python, "--work-dir", recipe, "--stop-stage", "2"]
+        run([ROOT / "egs/wav2vec2/run.sh", *options])
+
+        self.logits, self.vocab = recipe / "logits", recipe / "logits/vocab.json"
+        self.dev, self.test = recipe / "data/dev.txt", recipe / "data/test.txt"
+        self.scores, self.seconds = work / "scores.ark", 0.0
+        with self.scores.open("wb") as archive:
+            for path in self.files(self.test):
+                logits = np.load(path)
+                rows, cols = logits.shape
+                archive.write(f"{path.stem} \0BFM ".encode() + struct.pack("<bibi", 4, rows, 4, cols))
+                archive.write((logits - np.logaddexp.reduce(logits, 1, keepdims=True)).tobytes())
+                self.seconds += rows * FRAME_SHIFT
+        lexicon = (self.lm / "dict/lexicon.txt").read_text().splitlines()
+        self.words = sorted({line.split()[0] for line in lexicon})
+
+    def files(self, references: Path) -> list[Path]:
+        """List the posteriors of those utterances."""
+        lines = references.read_text().splitlines()
+        return [self.logits / f"{line.split()[0]}.npy" for line in lines]
+
+
+def letter_lang(material: Material, kaldi: Path, work: Path) -> Path:
+    """Make T and L for Kaldi's tools, with | after each word."""
+    folder, lang = work / "letter-dict", work / "letters"
+    folder.mkdir()
+    vocab = json.loads(material.vocab.read_text())
+    units = (f"{name.lower().replace('<', '')} {column}\n" for name, column in vocab.items() if column)
+    (folder / "units.txt").write_text("".join(units))
+    (folder / "lexicon.txt").write_text("".join(f"{w} {' '.join(w)} |\n" for w in material.words))
+    run([BIN / "make-lang", folder, lang])
+    # Kaldi's lattice decoder wants an HMM model. In this one, transition k is column k - 1.
+    phones = " ".join(str(column + 1) for column in range(len(vocab)))
+    (lang / "topology").write_text(
+        f"<Topology> <TopologyEntry> <ForPhones> {phones} </ForPhones> <State> 0 <PdfClass> 0 "
+        "<Transition> 1 1.0 </State> <State> 1 </State> </TopologyEntry> </Topology>"
+    )
+    run([kaldi / "gmm-init-mono", lang / "topology", "1", lang / "final.mdl", lang / "tree"])
+    return lang
+
+
+def compare_builds(material: Material, kaldi: Path, work: Path) -> Settings:
+    """Leave the letter graphs in <work>/graph and <work>/letters, and return the tuned weights."""
+    arpa, phones = material.lm / "lm.arpa", work / "phones"
+    run([BIN / "make-lang", "--token-fst=eesen", material.lm / "dict", phones])
+    options = ["--tokens", phones / "units.txt", "--lexicon", material.lm / "dict/lexicon.txt"]
+    builds = {
+        "CMUdict's phones": (
+            graph_builds.our_build(work / "phone-graph", *options, "--lm", arpa),
+            graph_builds.kaldi_build(kaldi, phones, arpa),
+        )
+    }
+    ours = graph_builds.our_build(work / "graph", "--tokens", material.vocab, "--lm", arpa)
+    sweep = [f"--sweep={material.dev}", "--save-weights", work / "graph", material.logits]
+    chosen = re.findall(r"--([a-z-]+)=(\S+)", run([BIN / "hearken", "decode", *sweep]))
+    weights = {name.replace("-", "_"): float(value) for name, value in chosen}
+    lang = letter_lang(material, kaldi, work)
+    graph_builds.add_word_penalty(kaldi, lang, weights["word_penalty"] / weights["lm_weight"])
+    builds["wav2vec2's letters"] = (ours, graph_builds.kaldi_build(kaldi, lang, arpa))
+    graph_builds.print_builds(builds)
+    graph_builds.print_growth(material.lm, work / "phone-graph", *options)
+    return weights
+
+
+def trace_python_peer(
+    name: str, material: Material, weights: Settings, work: Path, stack: ExitStack
+) -> Curve | None:
+    """Run a peer at each of its beams. pyctcdecode scores paths its own way, so it is tuned anew."""
+    python = environment(name, PYTHON_PEERS[name], "/usr/bin/python3", "-m", "venv")
+    if python is None:
+        return None
+    (work / "words").write_text("\n".join(material.words))
+    arguments = name, material.vocab, material.lm / "lm.arpa", work / "words"
+    decode = stack.enter_context(decoders.python_peer(python, *arguments))
+    ladder: list[Settings]
+    if name == "pyctcdecode":
+        narrow = {"size": 16, "beam": 10, "token_beam": 5}
+        grid = [{"lm_weight": a, "word_penalty": b} for a in (0.3, 0.5, 0.8) for b in (-3, -1, 1)]
+        dev = partial(decode, files=material.files(material.dev))
+        weights = min(grid, key=lambda pair: word_error_rate(material.dev, dev(pair | narrow)[1]))
+        rungs = (4, 8, 5), (8, 10, 5), (16, 10, 5), (16, 12, 7), (32, 14, 7), (64, 16, 9)
+        ladder = [{"size": s, "beam": b, "token_beam": t} for s, b, t in rungs]
+    else:
+        rungs = (8, 10, 6), (16, 12, 8), (32, 12, 10), (32, 14, 16), (64, 14, 10), (64, 16, 16)
+        ladder = [{"size": s, "beam": b, "tokens": t} for s, b, t in (*rungs, (256, 20, 32))]
+    files = material.files(material.test)
+    return trace(name, lambda beams: decode(weights | beams, files), ladder, material.test)
+
+
+def compare_decoders(material: Material, kaldi: Path, work: Path, weights: Settings, rounds: int) -> None:
+    """Print the ratios, and plot the curves."""
+    ours = partial(decoders.hearken, work / "graph", material.scores)
+    greedy = word_error_rate(material.test, ours("--greedy")({})[1])
+    beams = (6, 8, 9, 10, 11, 12, 13, 14, 16, 20)
+    own: list[Settings] = [{"beam": beam} for beam in beams]
+    theirs: list[Settings] = [{"beam": beam, "min-active": 1} for beam in beams[1:]]
+    theirs += [{"beam": 16, "min-active": 1, "max-active": most} for most in (30, 100, 300)]
+    theirs += [{"beam": 10, "min-active": 20}]
+    lattice: Settings = {"lattice-beam": 6}
+
+    def trace_kaldi(program: str, extra: Settings) -> Curve:
+        decode = decoders.kaldi(kaldi / program, work / "letters", material.scores, weights["lm_weight"])
+        return trace(f"Kaldi {program}", decode, [beam | extra for beam in theirs], material.test)
+
+    best = trace("Hearken", ours(), own, material.test)
+    lattices = ours("--lattices=ark:/dev/null")
+    with_lattices = trace("Hearken, lattices", lattices, [b | lattice for b in own], material.test)
+    pairs = [(best, trace_kaldi("decode-faster", {}))]
+    pairs.append((with_lattices, trace_kaldi("latgen-faster-mapped", lattice)))
+    with ExitStack() as stack:
+        for name in PYTHON_PEERS:
+            if curve := trace_python_peer(name, material, weights, work, stack):
+                pairs.append((best, curve))
+        print(f"{material.seconds:.0f} s of audio; greedy WER {greedy:.2f}; {weights}\n")
+        print("| Peer | WER | Seconds | Our settings | WER | Seconds | Times faster |")
+        print("|---|---|---|---|---|---|---|")
+        for pair in pairs:
+            decoders.print_ratio(*pair, rounds)
+    picture = ROOT / "build/wer-against-speed.svg"
+    plot([best, with_lattices, *(peer for _, peer in pairs)], material.seconds, greedy, picture)
+    print(f"\nThe curves are in {picture}\n")
+
+
+def compare_hotwords(material: Material, work: Path) -> None:
+    """List the test set's rare words among as many others, and print how many are recognised."""
+
+    def by_key(text: str) -> dict[str, Counter[str]]:
+        return {line.split()[0]: Counter(line.split()[1:]) for line in text.splitlines()}
+
+    counts = Counter((material.lm / "text").read_text().upper().split())
+    said = by_key(material.test.read_text())
+    rare = {word for words in said.values() for word in words if counts[word] <= 5}
+    unsaid = [word for word in map(str.upper, material.words) if counts[word] <= 5 and word not in rare]
+    listed = sorted(rare) + random.Random(1).sample(unsaid, len(rare))
+    (work / "hotwords").write_text("\n".join(listed))
+    groups = [{w for w in rare if counts[w] > 0}, {w for w in rare if counts[w] == 0}]
+    print(f"| Hotwords | Recall of {len(groups[0])} rare words | Of {len(groups[1])} new words | WER | Seconds |")
+    print("|---|---|---|---|---|")
+    for name, options in (("None", []), (f"{len(listed)}", [f"--hotwords={work}/hotwords"])):
+        seconds, text = decoders.hearken(work / "graph", material.scores, *options)({})
+        heard = by_key(text)
+        recalls = [
+            sum(min(n, heard[key][w]) for key in said for w, n in said[key].items() if w in group)
+            / sum(n for words in said.values() for w, n in words.items() if w in group)
+            for group in groups
+        ]
+        rate = word_error_rate(material.test, text)
+        print(f"| {name} | {recalls[0]:.0%} | {recalls[1]:.0%} | {rate:.2f} | {seconds:.2f} |")
+
+
+def run_all(corpus: Path, kaldi: Path, rounds: int) -> None:
+    """Print the tables."""
+    work = ROOT / "build/bench-graphs"
+    shutil.rmtree(work, ignore_errors=True)
+    work.mkdir()
+    material = Material(corpus, work)
+    weights = compare_builds(material, kaldi, work)
+    compare_decoders(material, kaldi, work, weights, rounds)
+    compare_hotwords(material, work)
+    shutil.rmtree(work)
