@@ -22,6 +22,6 @@ make_at_speed() {
 make_at_speed 1
 IFS=, read -ra speed_list <<<"$speeds"
 for speed in "${speed_list[@]}"; do
-  suffix=$(speed_suffix "$speed")
+  suffix=$(feature_suffix "$speed")
   if [[ -n $suffix ]]; then make_at_speed "$speed"; fi
 done

@@ -5,15 +5,19 @@
 # Example: steps/score.sh --weights-from exp/ctc/decode_valid data/test graph exp/ctc/decode_test
 #
 # Sweep on a validation set, and score a test set with --weights-from. Writes
-# wer_<scale>_<penalty> for each pair and, for the best, weights, hyp.txt and best_wer. An
-# utterance with no lattice counts as deleted.
+# wer_<scale>_<penalty> for each pair and, for the best, weights, hyp.txt and best_wer. With no
+# penalties, the files are wer_<scale>.
 set -euo pipefail
 source "$(dirname "$(readlink -f "$0")")/../utils/common.sh"
+source "$HEARKEN_ROOT/steps/internal/ignored_words.sh"
 
 cmd=run.pl                                               # Job runner.
 acoustic_scales=0.3,0.4,0.5,0.6,0.7,0.85,1,1.2,1.5,2,2.5 # Scales to try, in rising order.
 word_penalties=-4,-3,-2,-1,0,1,2,3,4.5,6                 # Costs of a word to try, likewise.
 weights_from=''                                          # Try only this decode directory's pair.
+acwt_factor=1                                            # Multiplies the scales, but not in names.
+ignore_words=''                                          # Words that do not count, with spaces.
+mode=all                                                 # Or present, to pass over lost lattices.
 parse_args 3 "$@"
 data=${args[0]} graph=${args[1]} dir=${args[2]}
 require_files "$data/text" "$graph/words.txt"
@@ -21,26 +25,31 @@ require_made_by steps/decode_ctc_lat.sh "$dir/num_jobs"
 if [[ -n $weights_from ]]; then
   require_made_by steps/score.sh "$weights_from/weights"
   read -r acoustic_scales word_penalties <"$weights_from/weights"
+  acwt_factor=1
 fi
+require_number acwt_factor
 IFS=', ' read -ra scales <<<"$acoustic_scales"
 IFS=', ' read -ra penalties <<<"$word_penalties"
-for weight in "${scales[@]:-}" "${penalties[@]:-}"; do
+for weight in "${scales[@]:-}" "${penalties[@]}"; do
   [[ $weight =~ ^-?[0-9]*\.?[0-9]+$ ]] || die_of_usage "'$weight' is not a number, as weights must be"
 done
+if ((${#penalties[@]} == 0)); then penalties=(''); fi
 
 rm -rf -- "$dir"/{wer_*,best_wer,weights,hyp.txt,scoring}
 mkdir -p "$dir/scoring"
 printf '%s\n' "${penalties[@]}" >"$dir/scoring/penalties"
 printf '%s\n' "${scales[@]}" >"$dir/scoring/scales"
+publish "$dir/scoring/text_filt" scored_words "$ignore_words" "$data/text"
 run_jobs "$cmd" "${#penalties[@]}" "$dir/scoring/log/score.$JOB.log" \
-  "$HEARKEN_ROOT/steps/internal/score_penalty.sh" "$data" "$graph" "$dir" "$JOB"
+  "$HEARKEN_ROOT/steps/internal/score_penalty.sh" --acwt-factor "$acwt_factor" --mode "$mode" \
+  --ignore-words "$ignore_words" -- "$graph" "$dir" "$JOB"
 
 # Lines of "row column errors".
 error_grid() {
   local row column errors
   for row in "${!scales[@]}"; do
     for column in "${!penalties[@]}"; do
-      read -r _ _ _ errors _ <"$dir/wer_${scales[row]}_${penalties[column]}"
+      read -r _ _ _ errors _ <"$dir/wer_${scales[row]}${penalties[column]:+_${penalties[column]}}"
       echo "$row $column $errors"
     done
   done
@@ -50,13 +59,13 @@ best=$(error_grid | awk -f "$HEARKEN_ROOT/steps/internal/plateau_middle.awk")
 read -r row column <<<"$best"
 scale=${scales[row]} penalty=${penalties[column]}
 if ((${#scales[@]} > 2 && (row == 0 || row == ${#scales[@]} - 1))); then
-  warn "the best acoustic scale, $scale, is at the end of --acoustic-scales; try a wider range"
+  warn "the best acoustic scale, $scale, is at an end of those tried; try a wider range"
 fi
 if ((${#penalties[@]} > 2 && (column == 0 || column == ${#penalties[@]} - 1))); then
-  warn "the best word penalty, $penalty, is at the end of --word-penalties; try a wider range"
+  warn "the best word penalty, $penalty, is at an end of those tried; try a wider range"
 fi
 
-publish "$dir/hyp.txt" cat -- "$dir/scoring/${scale}_$penalty.txt"
-publish "$dir/weights" echo "$scale $penalty"
-publish "$dir/best_wer" head -n 1 -- "$dir/wer_${scale}_$penalty"
+publish "$dir/hyp.txt" cat -- "$dir/scoring/$scale${penalty:+_$penalty}.txt"
+publish "$dir/weights" echo "$(calculate "$scale * $acwt_factor") ${penalty:-0}"
+publish "$dir/best_wer" head -n 1 -- "$dir/wer_$scale${penalty:+_$penalty}"
 cat -- "$dir/best_wer"

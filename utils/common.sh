@@ -1,12 +1,9 @@
 # shellcheck shell=bash
 # Sourced by every script: finds the tools, parses options, reports errors and starts jobs.
 
-export LC_ALL=C
 unset CDPATH
-
-HEARKEN_ROOT=$(dirname "$(dirname "$(readlink -f "${BASH_SOURCE[0]}")")")
-# First on the path, because Kaldi's and Eesen's programs have the same names.
-export PATH="${HEARKEN_BIN:-$HEARKEN_ROOT/build/bin}:$HEARKEN_ROOT/utils:$PATH"
+source "$(dirname "$(readlink -f "${BASH_SOURCE[0]}")")/environment.sh"
+source "$HEARKEN_ROOT/utils/internal/options.sh"
 
 # Stands for the job's number in the arguments of run_jobs. A plain JOB may be part of a path.
 readonly JOB=__JOB__
@@ -14,15 +11,8 @@ readonly JOB=__JOB__
 say() { printf '%s: %s\n' "${0##*/}" "$*" >&2; }
 warn() { say "warning: $*"; }
 
-die() {
-  say "error: $*"
-  exit 1
-}
-
-die_of_usage() {
-  say "error: $*"
-  exit 2
-}
+die() { _hearken_refuse 1 "$*"; }
+die_of_usage() { _hearken_refuse 2 "$*"; }
 
 command_not_found_handle() {
   say "error: cannot find the program $1; if it is one of Hearken's, run make in $HEARKEN_ROOT"
@@ -31,6 +21,13 @@ command_not_found_handle() {
 
 # The cores that this process may use.
 core_count() { env -u OMP_NUM_THREADS -u OMP_THREAD_LIMIT nproc; }
+
+# The threads that each of this many jobs may have.
+cores_per_job() {
+  local cores
+  cores=$(core_count)
+  echo "$((cores > $1 ? cores / $1 : 1))"
+}
 
 # Prints the script's opening comment, then each "name=default # help" line above parse_args.
 show_help() {
@@ -48,42 +45,18 @@ show_help() {
   done <"$0"
 }
 
-# parse_args COUNT "$@": Eesen's rules. Each leading "--name value" sets the variable of that
-# name, which must exist; "--config FILE" is sourced before the others. The COUNT remaining words
-# fill the array args. Locals start with _ so that no option can name one.
+# parse_args COUNT "$@": each leading "--name value" sets the variable of that name. The COUNT
+# remaining words fill the array args; a COUNT such as 4+ allows more.
 parse_args() {
-  local _count=$1 _name _index
-  local -a _settings=()
+  local _count=$1
   shift
-  while [[ ${1:-} == -?* ]]; do
-    case $1 in
-      --help | -h) show_help && exit 0 ;;
-      --) shift && break ;;
-      --*=*) die_of_usage "scripts take options as two words: ${1%%=*} ${1#*=}" ;;
-    esac
-    _name=${1#--}
-    _name=${_name//-/_}
-    if [[ $_name != config ]] && ! [[ $_name =~ ^[a-z][a-z0-9_]*$ && -v $_name ]]; then
-      die_of_usage "unknown option $1; --help lists the options"
-    fi
-    (($# >= 2)) || die_of_usage "$1 needs a value"
-    if [[ $_name == config ]]; then
-      require_files "$2"
-      # shellcheck disable=SC1090 # The user's file.
-      source "$(absolute_path "$2")"
-    else
-      if [[ ${!_name} =~ ^(true|false)$ && ! $2 =~ ^(true|false)$ ]]; then
-        die_of_usage "$1 must be true or false, not '$2'"
-      fi
-      _settings+=("$_name" "$2")
-    fi
-    shift 2
-  done
-  for ((_index = 0; _index < ${#_settings[@]}; _index += 2)); do
-    printf -v "${_settings[_index]}" %s "${_settings[_index + 1]}"
-  done
-  (($# == _count)) ||
-    die_of_usage "expected $_count arguments after the options but got $#; --help has an example"
+  _hearken_read_options '[a-z][a-z0-9_]*' "$@"
+  if $_hearken_wants_help; then show_help && exit 0; fi
+  shift "$_hearken_words_taken"
+  if (($# < ${_count%+})) || [[ $_count != *+ && $# != "$_count" ]]; then
+    die_of_usage "expected ${_count/+/ or more} arguments after the options but got $#;" \
+      "--help has an example"
+  fi
   # shellcheck disable=SC2034 # For the caller.
   args=("$@")
 }
@@ -97,6 +70,19 @@ require_integer() {
     fi
   done
 }
+
+is_number() { [[ $1 =~ ^[-+]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][-+]?[0-9]+)?$ ]]; }
+
+# require_number NAME...: checks options before they reach awk, which takes any text for 0.
+require_number() {
+  local _name
+  for _name; do
+    is_number "${!_name}" || die_of_usage "--${_name//_/-} must be a number, not '${!_name}'"
+  done
+}
+
+# calculate EXPRESSION: awk's value of an expression of checked numbers; 1 or 0 for a comparison.
+calculate() { awk "BEGIN { printf \"%.10g\\n\", ($1) }"; }
 
 require_files() {
   local file
@@ -113,6 +99,9 @@ require_made_by() {
   done
 }
 
+# Whether a --cmd value runs its jobs on this machine.
+is_local_runner() { [[ $1 =~ (^|/)run\.(pl|sh)( |$) ]]; }
+
 # check_device RUNNER: stops unless the script's options use_gpu, tf32 and max_memory will work.
 # Puts those that are not empty in the arrays device_flags, for a network tool, and device_options,
 # for a script. If RUNNER sends jobs to other machines, it is for them to look for a GPU.
@@ -124,7 +113,7 @@ check_device() {
   device_options=()
   for flag in "${device_flags[@]}"; do device_options+=("${flag%%=*}" "${flag#*=}"); done
   ((${#device_flags[@]} > 0)) || return 0
-  if [[ $use_gpu == optional || ($use_gpu == yes && ! $1 =~ (^|/)run\.(pl|sh)( |$)) ]]; then
+  if [[ $use_gpu == optional ]] || { [[ $use_gpu == yes ]] && ! is_local_runner "$1"; }; then
     override=(--use-gpu=no)
   fi
   report=$(net-check-device "${device_flags[@]}" "${override[@]}" 2>&1) || status=$?
@@ -154,20 +143,38 @@ publish() {
   fi
 }
 
-# The part of a file name that marks speed-perturbed features: _sp0.9, or nothing at speed 1.
-speed_suffix() {
+# feature_suffix SPEED [TAG]: what follows "feats" in an index's name: _<tag>, or else _sp0.9, or
+# nothing at speed 1.
+feature_suffix() {
   [[ $1 =~ ^[0-9]*\.?[0-9]+$ ]] || die_of_usage "a speed is a number such as 0.9, not '$1'"
-  [[ $1 =~ ^1(\.0+)?$ ]] || printf '_sp%s' "$1"
+  if [[ -n ${2:-} ]]; then
+    [[ $2 != *[/,[:space:]]* ]] || die_of_usage "a tag cannot hold a slash, comma or space, as '$2' does"
+    printf _%s "$2"
+  elif [[ ! $1 =~ ^1(\.0+)?$ ]]; then
+    printf _sp%s "$1"
+  fi
 }
 
-count_lines() { awk 'NF { count++ } END { print count + 0 }' <"$1"; }
+# Prints the one line of a small file of settings.
+read_value() { copy-text -- "$1" | awk NF; }
+
+read_number() {
+  local value
+  value=$(read_value "$1") || exit
+  is_number "$value" || die "$1 must hold one number, such as 0.5, not '${value:0:40}'"
+  echo "$value"
+}
+
+count_lines() { copy-text -- "$1" | awk 'NF { count++ } END { print count + 0 }'; }
 
 smaller() { echo "$(($1 < $2 ? $1 : $2))"; }
+
+readonly PLAIN_WORD='^[A-Za-z0-9_./:,=+@%-]+$'
 
 # Quotes a word for the shell without using white space, which job runners would quote again.
 quote_for_runner() {
   local word=$1 quote="'"
-  if [[ $word =~ ^[A-Za-z0-9_./:,=+@%-]+$ ]]; then
+  if [[ $word =~ $PLAIN_WORD ]]; then
     printf %s "$word"
     return
   fi
@@ -178,6 +185,15 @@ quote_for_runner() {
   printf "'%s'" "$word"
 }
 
+# as_rspecifier WORD...: a specifier that reads an archive from a pipeline, written as for run_jobs.
+as_rspecifier() {
+  local word text=ark:
+  for word; do
+    if [[ $word == '|' ]]; then text+='| '; else text+="$(quote_for_runner "$word") "; fi
+  done
+  printf '%s|' "$text"
+}
+
 # run_jobs RUNNER COUNT LOG WORD...: runs COUNT copies of a command, with $JOB replaced by 1, 2
 # and so on, and shows their first warnings. RUNNER is a --cmd value such as "run.pl -tc 4". The
 # word | joins a pipeline; every other word stays text.
@@ -186,7 +202,8 @@ run_jobs() {
   local -a runner words=() logs=() range=()
   read -ra runner <<<"$1"
   for word in "${@:4}"; do
-    if [[ $word == '|' ]]; then words+=('|'); else words+=("$(quote_for_runner "$word")"); fi
+    if [[ $word != '|' && ! $word =~ $PLAIN_WORD ]]; then word=$(quote_for_runner "$word"); fi
+    words+=("$word")
   done
   # Kaldi's runners would overlook a failure early in a pipeline.
   if [[ " ${words[*]} " == *' | '* ]]; then words=(set -o pipefail ';' "${words[@]}"); fi

@@ -10,39 +10,18 @@
 # one for each core). Options for cluster queues, such as --mem 4G, have no effect.
 set -euo pipefail
 source "$(dirname "$(readlink -f "$0")")/common.sh"
+source "$HEARKEN_ROOT/utils/internal/runner.sh"
 
-max_jobs_run=$(core_count) name='' first=1 last=1
-while (($# > 0)); do
-  case $1 in
-    --help | -h) show_help && exit 0 ;;
-    --max-jobs-run | --max_jobs_run | -tc) max_jobs_run=${2:-} taken=2 ;;
-    -V) taken=1 ;;
-    -pe) taken=3 ;;
-    -?*) taken=2 ;;
-    *)
-      [[ -z $name && $1 =~ ^([A-Za-z_][A-Za-z0-9_]*)=([0-9]+)(:([0-9]+))?$ ]] || break
-      name=${BASH_REMATCH[1]} first=$((10#${BASH_REMATCH[2]}))
-      last=$((10#${BASH_REMATCH[4]:-$first})) taken=1
-      ;;
-  esac
-  shift "$taken" || die_of_usage "$1 needs a value"
-done
-require_integer 1 max_jobs_run
-(($# >= 2)) || die_of_usage "expected a log file and a command; --help has an example"
-((first <= last)) || die_of_usage "the range $name=$first:$last holds no job"
-log_pattern=$1
-if ((first < last)) && [[ $log_pattern != *"$name"* ]]; then
-  die_of_usage "the jobs would share the log $log_pattern; put $name in its name"
-fi
-
+parse_runner_args "$@"
 command_pattern=
-for word in "${@:2}"; do
-  if [[ -z $word || $word == *[[:space:]]* ]]; then word=${word@Q}; fi
+for word in "${command_words[@]}"; do
+  if [[ -z $word || $word == *[[:space:]]* ]]; then
+    # Kaldi's runners put double quotes around such a word, so scripts escape its dollar signs.
+    if [[ $word != *\"* ]]; then word=${word//'\$'/$}; fi
+    word=${word@Q}
+  fi
   command_pattern+=${command_pattern:+ }$word
 done
-
-# for_job NUMBER TEXT
-for_job() { if [[ -n $name ]]; then printf %s "${2//$name/$1}"; else printf %s "$2"; fi; }
 
 run_one() {
   local log command status=0 started=$SECONDS
@@ -67,37 +46,18 @@ work() {
   done
 }
 
-# Shows a log's first error, or its end if it has none. The lines just before an error are shown
-# too, since a command in a wav.scp says there why it failed.
-show_failure() {
-  awk '/^# / { next }
-       { lines[++count] = $0 }
-       /^[^ ]+: error: |^ERROR/ && !error { error = count }
-       END {
-         for (i = error ? error - 2 : count - 9; i <= count && (!error || i < error + 10); i++) {
-           if (i > error && error && lines[i] ~ /^[^ ]+: /) break
-           if (i > 0) print lines[i]
-         }
-       }' <"$1" >&2
-}
-
-# Stops the jobs, then dies of the same signal, so that a calling script stops too.
-# shellcheck disable=SC2317 # Called by the traps.
-stop() {
+# shellcheck disable=SC2317 # Called on a signal.
+stop_workers() {
   local worker
   for worker in "${workers[@]}"; do kill -TERM -- "-$worker" 2>/dev/null || true; done
   wait 2>/dev/null
-  trap - "$1"
-  kill -"$1" $$
 }
 
 claims=$(mktemp -d)
 workers=()
 trap 'rm -rf "$claims"' EXIT
-trap 'stop HUP' HUP
-trap 'stop INT' INT
-trap 'stop TERM' TERM
-worker_count=$(smaller "$max_jobs_run" "$((last - first + 1))")
+on_signal stop_workers
+worker_count=$(smaller "${max_jobs_run:-$(core_count)}" "$((last - first + 1))")
 # Job control gives each worker a process group, so that stopping it stops whole pipelines.
 set -m
 while ((${#workers[@]} < worker_count)); do
@@ -106,16 +66,4 @@ while ((${#workers[@]} < worker_count)); do
 done
 set +m
 wait
-
-failures=0
-for ((job = last; job >= first; job--)); do
-  status=$(cat "$claims/$job" 2>/dev/null) || true
-  if [[ $status != 0 ]]; then
-    failures=$((failures + 1)) failed_log=$(for_job "$job" "$log_pattern") failed_status=$status
-  fi
-done
-((failures > 0)) || exit 0
-if [[ -f $failed_log ]]; then show_failure "$failed_log"; fi
-if ((first < last)); then which="$failures of $((last - first + 1)) jobs"; else which="the job"; fi
-say "$which failed (status ${failed_status:-unknown}); see $failed_log"
-exit 1
+report_jobs "$claims"

@@ -8,6 +8,7 @@
 #include "base/log.h"
 #include "base/strings.h"
 #include "base/tally.h"
+#include "io/data-dir-findings.h"
 #include "io/data-dir.h"
 #include "io/line-reader.h"
 #include "io/output.h"
@@ -17,19 +18,6 @@ namespace {
 
 // The last frame can reach this far past its segment, when frames are subsampled.
 constexpr double kOverhangSeconds = 0.1;
-
-// `kind` is the file's name in a data directory.
-DataFile ReadChecked(const std::string& name, std::string_view kind) {
-  DataFile file = DataFile::Read(name);
-  file.name = kind;
-  for (size_t i = 0; i < file.lines.size(); ++i) {
-    const DataFile::Line& line = file.lines[i];
-    if (i > 0 && line.key == file.lines[i - 1].key) throw Error("{}", DescribeDuplicate(file, i));
-    const std::string fault = file.FaultOf(line);
-    if (!fault.empty()) throw Error("{}: {}: {}", file.Where(line), line.key, fault);
-  }
-  return file;
-}
 
 double ParseSeconds(std::string_view text) {
   const double seconds = ParseNumber<double>(text).value_or(-1);
@@ -47,8 +35,9 @@ int Decimals(std::string_view number) {
 class CtmConverter {
  public:
   explicit CtmConverter(const CtmConversion& conversion)
-      : segments_(ReadChecked(conversion.segments, "segments")),
-        recordings_(ReadChecked(conversion.reco2file_and_channel, "reco2file_and_channel")),
+      : segments_(CheckedAs(DataFile::Read(conversion.segments), "segments")),
+        recordings_(
+            CheckedAs(DataFile::Read(conversion.reco2file_and_channel), "reco2file_and_channel")),
         skip_unknown_(conversion.skip_unknown),
         output_(conversion.output) {}
 

@@ -1,12 +1,11 @@
 #include "io/data-dir-check.h"
 
 #include <algorithm>
-#include <map>
 #include <unordered_set>
 
-#include "base/log.h"
 #include "base/strings.h"
 #include "base/tally.h"
+#include "io/data-dir-findings.h"
 #include "io/data-dir.h"
 #include "io/file-name.h"
 #include "io/files.h"
@@ -24,43 +23,6 @@ std::string_view NounOf(Keys keys) {
   return keys == Keys::kUtterances ? "utterance"
          : keys == Keys::kSpeakers ? "speaker"
                                    : "recording";
-}
-
-// Messages of many kinds. One wrong file can yield one for each utterance, so past a few of a
-// kind they are only counted.
-class Findings {
- public:
-  void Add(const DataFile& file, std::string_view kind, std::string message) {
-    if (++counts_[{file.path, kind}] <= kMostOfKind) Add(std::move(message));
-  }
-  void Add(std::string message) { messages_.push_back(std::move(message)); }
-
-  std::vector<std::string> Finish() {
-    for (const auto& [group, count] : counts_) {
-      if (count <= kMostOfKind) continue;
-      Add(fmt::format("{}: {} more {}", group.first, count - kMostOfKind, group.second));
-    }
-    return std::move(messages_);
-  }
-
- private:
-  static constexpr int64_t kMostOfKind = 20;
-
-  std::vector<std::string> messages_;
-  std::map<std::pair<std::string, std::string_view>, int64_t> counts_;
-};
-
-void CheckLines(const DataFile& file, Findings& problems) {
-  for (size_t i = 0; i < file.lines.size(); ++i) {
-    const Line& line = file.lines[i];
-    if (i > 0 && line.key == file.lines[i - 1].key) {
-      problems.Add(file, "duplicate keys", DescribeDuplicate(file, i));
-    }
-    if (const std::string fault = file.FaultOf(line); !fault.empty()) {
-      problems.Add(file, "malformed lines",
-                   fmt::format("{}: {}: {}", file.Where(line), line.key, fault));
-    }
-  }
 }
 
 void CheckSpaces(const DataFile& file, Findings& warnings) {
@@ -131,27 +93,30 @@ bool IsIgnored(std::string_view name, const DataDirCheckOptions& options) {
 }
 
 // Drops repeats of a line. Two different lines for one key are not ours to choose between.
-DataFile WithoutRepeats(DataFile file) {
-  for (size_t i = 1; i < file.lines.size(); ++i) {
-    const Line& before = file.lines[i - 1];
-    if (file.lines[i].key == before.key && file.lines[i].value != before.value) {
-      throw Error("{}", DescribeDuplicate(file, i));
-    }
-  }
-  const auto same_key = [](const Line& a, const Line& b) { return a.key == b.key; };
-  file.lines.erase(std::unique(file.lines.begin(), file.lines.end(), same_key), file.lines.end());
+DataFile WithoutRepeats(DataFile file, Findings& problems) {
+  const auto same = [](const Line& a, const Line& b) {
+    return a.key == b.key && a.value == b.value;
+  };
+  file.lines.erase(std::unique(file.lines.begin(), file.lines.end(), same), file.lines.end());
+  problems.AddDuplicates(file);
   return file;
 }
 
-DataFile InvertSpk2utt(const DataFile& spk2utt) {
-  DataFile utt2spk{"utt2spk", spk2utt.path, Keys::kUtterances, {}};
-  for (const Line& line : spk2utt.lines) {
-    for (const std::string_view key : SplitWords(line.value)) {
-      utt2spk.lines.push_back({std::string(key), line.key, line.number});
-    }
+DataDir ReadToFix(const std::string& path) {
+  DataDir dir(path);
+  Findings problems;
+  for (const std::string& name : DataDir::FileNames(path)) {
+    problems.Attempt([&] { dir.Add(WithoutRepeats(dir.ReadFile(name), problems)); });
   }
-  utt2spk.Sort();
-  return utt2spk;
+  if (!FileExists(dir.PathOf("utt2spk")) && FileExists(dir.PathOf("spk2utt"))) {
+    problems.Attempt([&] {
+      DataFile utt2spk = InvertSpk2utt(dir.ReadFile("spk2utt"));
+      utt2spk.Sort();
+      dir.Add(WithoutRepeats(std::move(utt2spk), problems));
+    });
+  }
+  problems.ThrowIfAny(dir.path());
+  return dir;
 }
 
 // Empty if every file has a sound line for the utterance.
@@ -195,30 +160,23 @@ void DataDirCheckOptions::Register(Options& options) {
   options.Add("no-wav", &no_wav, "Neither require nor check wav.scp.");
 }
 
-std::vector<std::string> FindDataDirProblems(const std::string& path,
-                                             const DataDirCheckOptions& options) {
+void ValidateDataDir(const std::string& path, const DataDirCheckOptions& options) {
   DataDir dir(path);
   std::vector<std::string> names = DataDir::FileNames(path);
   if (FileExists(dir.PathOf("spk2utt"))) names.emplace_back("spk2utt");
   Findings problems;
   Findings warnings;
-  const auto attempt = [&](const auto& action) {
-    try {
-      action();
-    } catch (const Error& error) {
-      problems.Add(error.what());
-    }
-  };
   for (const auto& [name, flag] :
        {std::pair{"wav.scp", "wav"}, {"text", "text"}, {"feats.scp", "feats"}}) {
     if (IsIgnored(name, options) || FileExists(dir.PathOf(name))) continue;
     problems.Add(fmt::format("{} is missing; make it, or give --no-{}", dir.PathOf(name), flag));
   }
   for (const std::string& name : names) {
-    if (!IsIgnored(name, options)) attempt([&] { dir.Add(dir.ReadFile(name)); });
+    if (!IsIgnored(name, options)) problems.Attempt([&] { dir.Add(dir.ReadFile(name)); });
   }
   for (const DataFile& file : dir.files()) {
-    CheckLines(file, problems);
+    problems.AddDuplicates(file);
+    problems.AddMalformedLines(file);
     CheckSpaces(file, warnings);
     if (file.name.ends_with(".scp")) CheckLocations(file, warnings);
   }
@@ -226,7 +184,7 @@ std::vector<std::string> FindDataDirProblems(const std::string& path,
     return dir.Find(name) == nullptr && FileExists(dir.PathOf(name));
   };
   if (!is_unreadable("utt2spk")) {
-    attempt([&] {
+    problems.Attempt([&] {
       dir.utt2spk();
       for (const DataFile& file : dir.files()) {
         if (file.name == "spk2utt") {
@@ -237,32 +195,19 @@ std::vector<std::string> FindDataDirProblems(const std::string& path,
       }
     });
   }
-  for (const std::string& warning : warnings.Finish()) LogWarning("{}", warning);
-  return problems.Finish();
-}
-
-void ValidateDataDir(const std::string& path, const DataDirCheckOptions& options) {
-  const std::vector<std::string> problems = FindDataDirProblems(path, options);
-  if (problems.empty()) return;
-  if (problems.size() == 1) throw Error("{}", problems[0]);
-  for (const std::string& problem : problems) LogMessage("problem: ", problem);
-  throw Error("{} is not a valid data directory; the lines above say why", path);
+  warnings.Warn();
+  problems.ThrowIfAny(dir.path());
 }
 
 void FixDataDir(const std::string& path) {
-  DataDir dir(path);
-  for (const std::string& name : DataDir::FileNames(path)) {
-    dir.Add(WithoutRepeats(dir.ReadFile(name)));
-  }
-  if (dir.Find("utt2spk") == nullptr && FileExists(dir.PathOf("spk2utt"))) {
-    dir.Add(WithoutRepeats(InvertSpk2utt(dir.ReadFile("spk2utt"))));
-  }
+  const DataDir dir = ReadToFix(path);
   Tally tally;
-  std::vector<const Line*> kept;
-  for (const Line& utterance : dir.utt2spk().lines) {
+  std::vector<size_t> kept;
+  for (size_t i = 0; i < dir.utt2spk().lines.size(); ++i) {
+    const Line& utterance = dir.utt2spk().lines[i];
     const std::string reason = WhyUnusable(dir, utterance);
     if (reason.empty()) {
-      kept.push_back(&utterance);
+      kept.push_back(i);
       tally.Done();
     } else {
       tally.Skip(utterance.key, reason);
@@ -277,7 +222,7 @@ void FixDataDir(const std::string& path) {
       if (strays.insert(line.key).second) tally.Skip(line.key, "utt2spk has no line for it");
     }
   }
-  for (const std::string& warning : warnings.Finish()) LogWarning("{}", warning);
+  warnings.Warn();
   tally.RequireSome();
   const DataDir fixed = dir.Subset(kept);
   BackUpIfChanged(fixed);

@@ -1,6 +1,5 @@
 #pragma once
 #include <string>
-#include <vector>
 
 #include "base/options.h"
 
@@ -14,12 +13,8 @@ struct DataDirCheckOptions {
   void Register(Options& options);
 };
 
-// Everything that is wrong with a data directory, each by file and line; none if it is valid.
-// What is only suspect is logged as a warning.
-std::vector<std::string> FindDataDirProblems(const std::string& path,
-                                             const DataDirCheckOptions& options);
-
-// Logs the problems, and throws if there are any.
+// Logs everything that is wrong with a data directory, each by file and line, and then throws.
+// What is only suspect is a warning.
 void ValidateDataDir(const std::string& path, const DataDirCheckOptions& options);
 
 // Sorts and cleans every file, keeps the utterances that all files have, and derives spk2utt.

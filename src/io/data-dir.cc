@@ -7,6 +7,7 @@
 
 #include "base/error.h"
 #include "base/strings.h"
+#include "io/data-dir-findings.h"
 #include "io/files.h"
 #include "io/output.h"
 #include "io/script-file.h"
@@ -104,6 +105,13 @@ const DataFile::Line* DataFile::Find(std::string_view key) const {
   return found != lines.end() && found->key == key ? &*found : nullptr;
 }
 
+std::vector<std::string_view> DataFile::Values() const {
+  std::vector<std::string_view> values;
+  values.reserve(lines.size());
+  for (const Line& line : lines) values.emplace_back(line.value);
+  return values;
+}
+
 std::string DataFile::Where(const Line& line) const {
   return fmt::format("{}:{}", path, line.number);
 }
@@ -130,10 +138,14 @@ std::string FormatDataFile(const DataFile& file) {
   return text;
 }
 
-std::string DescribeDuplicate(const DataFile& file, size_t index) {
-  return fmt::format("{}: duplicate key {}, also on line {}; remove or rename one of them",
-                     file.Where(file.lines[index]), file.lines[index].key,
-                     file.lines[index - 1].number);
+DataFile InvertSpk2utt(const DataFile& spk2utt) {
+  DataFile utt2spk{"utt2spk", spk2utt.path, Keys::kUtterances, {}};
+  for (const DataFile::Line& line : spk2utt.lines) {
+    for (const std::string_view key : SplitWords(line.value)) {
+      utt2spk.lines.push_back({std::string(key), line.key, line.number});
+    }
+  }
+  return utt2spk;
 }
 
 DataDir::DataDir(std::string path) : path_(std::move(path)) {
@@ -148,21 +160,29 @@ std::vector<std::string> DataDir::FileNames(const std::string& path) {
 
 DataDir DataDir::Read(const std::string& path) {
   DataDir dir(path);
+  Findings problems;
   for (const std::string& name : FileNames(path)) {
-    DataFile file = dir.ReadFile(name);
-    for (size_t i = 1; i < file.lines.size(); ++i) {
-      if (file.lines[i].key == file.lines[i - 1].key) throw Error("{}", DescribeDuplicate(file, i));
-    }
-    dir.Add(std::move(file));
+    problems.Attempt([&] { dir.Add(dir.ReadFile(name)); });
   }
-  // Every other file is followed through these two.
-  for (const DataFile* file : {&dir.utt2spk(), dir.Find("segments")}) {
-    for (size_t i = 0; file != nullptr && i < file->lines.size(); ++i) {
-      const DataFile::Line& line = file->lines[i];
-      const std::string fault = file->FaultOf(line);
-      if (!fault.empty()) throw Error("{}: {}: {}", file->Where(line), line.key, fault);
+  // An utt2spk that could not be read has been reported.
+  if (dir.Find("utt2spk") != nullptr || !FileExists(dir.PathOf("utt2spk"))) {
+    problems.Attempt([&] { dir.utt2spk(); });
+  }
+  const DataFile* utt2spk = dir.Find("utt2spk");
+  for (const DataFile& file : dir.files()) {
+    problems.AddDuplicates(file);
+    // Every other file is followed through these two.
+    if (file.name == "utt2spk" || file.name == "segments") problems.AddMalformedLines(file);
+    if (utt2spk == nullptr || utt2spk->lines.empty() || file.keys != Keys::kUtterances) continue;
+    for (const DataFile::Line& line : file.lines) {
+      if (utt2spk->Find(line.key) != nullptr) continue;
+      problems.Add(
+          file, "unknown keys",
+          fmt::format("{}: utterance {} is not in utt2spk; add it there, or run fix-data-dir",
+                      file.Where(line), line.key));
     }
   }
+  problems.ThrowIfAny(dir.path());
   return dir;
 }
 
@@ -222,23 +242,13 @@ std::optional<std::string_view> DataDir::KeyIn(const DataFile& file,
   return SplitKey(segment->value).first;
 }
 
-void DataDir::RequireSpeakers() const {
+DataDir DataDir::Subset(std::span<const size_t> utterances) const {
   const DataFile& speakers = utt2spk();
-  for (const DataFile& file : files_) {
-    for (const DataFile::Line& line : file.lines) {
-      if (file.keys != Keys::kUtterances || speakers.Find(line.key) != nullptr) continue;
-      throw Error("{}: utterance {} is not in utt2spk; add it there, or drop it with fix-data-dir",
-                  file.Where(line), line.key);
-    }
-  }
-}
-
-DataDir DataDir::Subset(std::span<const DataFile::Line* const> utterances) const {
   DataDir subset(path_);
   for (const DataFile& file : files_) {
     std::vector<const DataFile::Line*> kept;
-    for (const DataFile::Line* utterance : utterances) {
-      const std::optional<std::string_view> key = KeyIn(file, *utterance);
+    for (const size_t utterance : utterances) {
+      const std::optional<std::string_view> key = KeyIn(file, speakers.lines[utterance]);
       if (const DataFile::Line* line = key ? file.Find(*key) : nullptr) kept.push_back(line);
     }
     std::sort(kept.begin(), kept.end());
@@ -257,8 +267,9 @@ void DataDir::Write(const std::string& path) const {
   for (const std::string& name : FileNames(path)) {
     if (Find(name) == nullptr) RemoveFile(target.PathOf(name));
   }
-  for (const DataFile& file : files_)
+  for (const DataFile& file : files_) {
     WriteIfChanged(target.PathOf(file.name), FormatDataFile(file));
+  }
   WriteIfChanged(target.PathOf(spk2utt.name), FormatDataFile(spk2utt));
 }
 

@@ -27,6 +27,9 @@ struct DataFile {
   // The key's first line, or null.
   const Line* Find(std::string_view key) const;
 
+  // The value of each line; for utt2spk, the speakers.
+  std::vector<std::string_view> Values() const;
+
   // "path:number", to begin a message with.
   std::string Where(const Line& line) const;
 
@@ -43,7 +46,8 @@ struct DataFile {
 // utt2spk whenever the directory is written.
 class DataDir {
  public:
-  // Reads every file that is there. Throws if utt2spk is missing or a file has a key twice.
+  // Reads every file that is there. Throws, after listing them all, for the faults that would
+  // spoil a subset: a key twice in a file, an utterance with no speaker, a malformed segment.
   static DataDir Read(const std::string& path);
 
   // The names of the files that a directory holds, of the kinds that DataDir knows.
@@ -72,11 +76,8 @@ class DataDir {
   std::optional<std::string_view> KeyIn(const DataFile& file,
                                         const DataFile::Line& utterance) const;
 
-  // Throws if a file has an utterance that utt2spk lacks, which a subset would lose.
-  void RequireSpeakers() const;
-
   // These lines of utt2spk, with their speakers and recordings.
-  DataDir Subset(std::span<const DataFile::Line* const> utterances) const;
+  DataDir Subset(std::span<const size_t> utterances) const;
 
   // Makes the directory at `path` hold just these files, sorted and clean. Files of other kinds,
   // and files that are already right, are not touched.
@@ -90,7 +91,7 @@ class DataDir {
 // The file as DataDir::Write stores it.
 std::string FormatDataFile(const DataFile& file);
 
-// The message for a line whose key is also on the line before it in DataFile::lines.
-std::string DescribeDuplicate(const DataFile& file, size_t index);
+// A line for each utterance, in the order of `spk2utt`'s lines.
+DataFile InvertSpk2utt(const DataFile& spk2utt);
 
 }  // namespace hearken

@@ -1,29 +1,38 @@
 #!/usr/bin/env bash
 # One job of steps/score.sh: scores every acoustic scale at the n-th word penalty.
 #
-# Usage:   steps/internal/score_penalty.sh <data-dir> <graph-dir> <decode-dir> <n>
-# Example: steps/internal/score_penalty.sh data/valid data/graph exp/ctc/decode_valid 1
+# Usage:   steps/internal/score_penalty.sh [options] <graph-dir> <decode-dir> <n>
+# Example: steps/internal/score_penalty.sh data/graph exp/ctc/decode_valid 1
 set -euo pipefail
 source "$(dirname "$(readlink -f "$0")")/../../utils/common.sh"
+source "$HEARKEN_ROOT/steps/internal/ignored_words.sh"
 
-parse_args 4 "$@"
-data=${args[0]} graph=${args[1]} dir=${args[2]}
-penalty=$(awk -v line="${args[3]}" 'NR == line' <"$dir/scoring/penalties")
+acwt_factor=1   # As for steps/score.sh.
+mode=all        # Likewise.
+ignore_words='' # Likewise.
+parse_args 3 "$@"
+graph=${args[0]} dir=${args[1]}
+penalty=$(awk -v line="${args[2]}" 'NR == line' <"$dir/scoring/penalties")
+ending=${penalty:+_$penalty}
 mapfile -t scales <"$dir/scoring/scales"
-lattices=$dir/scoring/penalty_$penalty.ark
+lattices=$dir/scoring/lattices$ending.ark
 trap 'rm -f -- "$lattices"' EXIT
 
 # Joined gzip files are one gzip file.
-cat -- "$dir"/lat.*.gz | lattice-add-penalty --word-ins-penalty="$penalty" ark:- "ark:$lattices"
+cat -- "$dir"/lat.*.gz |
+  lattice-add-penalty --word-ins-penalty="${penalty:-0}" ark:- "ark:$lattices"
+for scale in "${scales[@]}"; do
+  lattice-best-path --acoustic-scale="$(calculate "$scale * $acwt_factor")" "ark:$lattices" \
+    "ark,t:$dir/scoring/$scale$ending.tra"
+done
 
 # All scales go through one int2sym, because reading a large vocabulary is the slow part.
 for scale in "${scales[@]}"; do
-  lattice-best-path --acoustic-scale="$scale" "ark:$lattices" ark,t:- |
-    awk -v scale="$scale" '{ print scale, $0 }'
-done | int2sym --field=3- "$graph/words.txt" | DIR=$dir/scoring awk -v penalty="$penalty" '
-  { print substr($0, length($1) + 2) >(ENVIRON["DIR"] "/" $1 "_" penalty ".txt") }'
+  awk -v name="$scale$ending" '{ print name, $0 }' <"$dir/scoring/$scale$ending.tra"
+done | int2sym --field=3- "$graph/words.txt" | without_words "$ignore_words" 3 |
+  DIR=$dir/scoring awk '{ print substr($0, length($1) + 2) >(ENVIRON["DIR"] "/" $1 ".txt") }'
 
 for scale in "${scales[@]}"; do
-  publish "$dir/wer_${scale}_$penalty" \
-    compute-wer --mode=all "ark:$data/text" "ark:$dir/scoring/${scale}_$penalty.txt"
+  publish "$dir/wer_$scale$ending" \
+    compute-wer --mode="$mode" "ark:$dir/scoring/text_filt" "ark:$dir/scoring/$scale$ending.txt"
 done

@@ -39,6 +39,40 @@ END
   [[ $output == '3|9|false|x|' ]]
 }
 
+@test "a configuration file reads alike however it was saved" {
+  write_options_script
+  printf '\357\273\277nj=2 # Jobs.\r\n\r\n\tlattice_beam="да 3" \r\nskip=true' >crlf
+  iconv -f UTF-8 -t UTF-16LE crlf >utf16
+  for file in crlf utf16; do [[ $(./options.sh --config $file x) == 'да 3|2|true|x|' ]]; done
+}
+
+@test "a fault in a configuration file is named by line" {
+  write_options_script
+  for case in 'nj = 2:name=value' 'nj= 2:name=value' '--nj=2:name=value' 'lattice-beam=2:name=value' \
+    'skip=yes:true or false' $'nj=\351:UTF-8' 'nj=):syntax'; do
+    printf '# Settings.\n\n%s\n' "${case%:*}" >conf
+    run -1 --separate-stderr ./options.sh --config conf x
+    assert_one_error 'conf:3: ' "${case##*:}"
+  done
+}
+
+@test "parse_options.sh serves a user's script, and leaves its names and settings alone" {
+  ln -s "$ROOT/utils" .
+  echo 'LM=b' >conf
+  cat >mine.sh <<'END'
+help_message='My help.' max_iters=1 LM=a JOB=7
+die() { echo mine; }
+. utils/parse_options.sh || exit 1
+JOB=8
+printf '%s|' "$max_iters" "$LM" "$(die)" "$-" "$@"
+END
+  [[ $(bash mine.sh --max-iters '2 3' --config conf 'a b' --c) == '2 3|b|mine|hB|a b|--c|' ]]
+  [[ $(bash -u mine.sh) == '1|a|mine|huB|' && $(bash mine.sh --LM c -1) == '1|c|mine|hB|-1|' ]]
+  [[ $(bash mine.sh --help) == 'My help.' ]]
+  run -2 --separate-stderr bash mine.sh --max-iter 2
+  assert_one_error 'mine.sh: error: unknown option --max-iter'
+}
+
 @test "an option's value is never run" {
   write_options_script
   run -0 ./options.sh --lattice-beam '$(touch made); `touch made` "' x
@@ -74,6 +108,12 @@ END
   "$ROOT/utils/run.pl" --mem 4G JOB=2:4 log/echo.JOB.log echo "it's  job JOB" '|' tr j J '>' out.JOB
   [[ $(cat out.*) == $'it\'s  Job 2\nit\'s  Job 3\nit\'s  Job 4' ]]
   [[ $(tail -n 1 log/echo.3.log) == '# Ended with status 0 '* ]]
+}
+
+@test "the runner reads a word with spaces as scripts for Kaldi's runner mean it" {
+  "$ROOT/utils/run.pl" -l 'arch=*64' --gpu=1 log echo a b '|' awk '{ print \$2 }' '|' \
+    awk '{ print $1 "\\$" }' '>' out
+  [[ $(<out) == 'b\$' ]]
 }
 
 @test "the runner's jobs run at the same time" {

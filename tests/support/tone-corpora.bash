@@ -25,6 +25,27 @@ draw_sentence() {
   while ((${#sentence[@]} < count)); do sentence+=("${choices[RANDOM % $#]}"); done
 }
 
+# write_flat_arpa WORD...
+write_flat_arpa() {
+  printf '\\data\\\nngram 1=%d\n\n\\1-grams:\n-99 <s>\n' $(($# + 2))
+  printf -- '-0.699 %s\n' '</s>' "$@"
+  printf '\n\\end\\\n'
+}
+
+make_letter_tones() {
+  make_tones A B E N O
+  RANDOM=1
+}
+
+# speak_words FILE: draws a sentence of the words A, BE, NO and ONE, and says its letters.
+speak_words() {
+  local units
+  draw_sentence A BE NO ONE
+  local letters=${sentence[*]}
+  read -ra units < <(sed 's/ /_/g; s/./& /g; s/_/pause/g' <<<"$letters")
+  speak "$1" "${units[@]}"
+}
+
 # make_an4 DIR: the test set is in FLAC, and the rest in WAV.
 make_an4() {
   local -A phones=([A]=EY [B]='B IY' [ONE]='W AH N' [NO]='N OW')
@@ -33,11 +54,7 @@ make_an4() {
   mkdir -p "$corpus/etc"
   printf '%s\n' 'A  AH' 'A(2)  EY' 'B  B IY' 'NO  N OW' 'NO(2)  N AH' 'ONE  HH W AH N' \
     'ONE(2)  W AH N' >"$corpus/etc/an4.dic"
-  {
-    printf '\\data\\\nngram 1=6\n\n\\1-grams:\n-99 <s>\n'
-    printf -- '-0.699 %s\n' '</s>' A B NO ONE
-    printf '\n\\end\\\n'
-  } >"$corpus/etc/an4.lm"
+  write_flat_arpa A B NO ONE >"$corpus/etc/an4.lm"
   RANDOM=1
   for entry in train/{fash,fbbh,mwhw,mtxj,ffmm} test/fcaw; do
     set=${entry%/*} speaker=${entry#*/}

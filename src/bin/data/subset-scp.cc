@@ -1,0 +1,29 @@
+#include "base/tool.h"
+#include "io/line-list.h"
+
+int main(int argc, char** argv) {
+  using namespace hearken;
+  return RunTool(argc, argv, [](CommandLine& cli) {
+    cli.Describe("Print n lines of a file, spread evenly over it.", "subset-scp 100 data/wav.scp");
+    cli.AcceptScriptOptions();
+    bool first = false;
+    bool last = false;
+    bool quiet = false;
+    cli.Add("first", &first, "Print the first n instead.");
+    cli.Add("last", &last, "Print the last n instead.");
+    cli.Add("quiet", &quiet, "If there are fewer than n, print them all rather than fail.");
+    const auto [count_text, in] = cli.Parse("n", "scp");
+    size_t count = ParseCount(count_text, "the number of lines");
+    if (first && last) throw UsageError("give --first or --last, not both");
+
+    const LineList list = LineList::Read(in);
+    const size_t size = list.lines.size();
+    if (count > size) {
+      if (!quiet) throw Error("{} has only {} lines; --quiet takes them all", list.name, size);
+      count = size;
+    }
+    list.Write(
+        first || last ? IndexRange(first ? 0 : size - count, count) : SpreadIndices(size, count),
+        "-");
+  });
+}

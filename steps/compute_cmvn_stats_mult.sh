@@ -1,0 +1,1 @@
+compute_cmvn_stats.sh

@@ -1,0 +1,1 @@
+decode_ctc_lat.sh

@@ -1,0 +1,1 @@
+train_ctc_parallel.sh
