@@ -1,0 +1,88 @@
+#include <algorithm>
+
+#include "feat/cmvn.h"
+#include "feat/deltas.h"
+#include "feat/frames.h"
+#include "matrix/cpu/row-kernel.h"
+#include "net/priors.h"
+#include "recognizer/model-directory.h"
+
+namespace hearken {
+namespace {
+
+double CountOf(const DoubleMatrix& stats) { return stats(0, stats.cols() - 1); }
+
+// Adds `source`, scaled so that it counts as at most `frames` frames.
+void AddStats(const DoubleMatrix& source, double frames, DoubleMatrix& target) {
+  if (source.empty()) return;
+  const double scale = std::min(1.0, frames / CountOf(source));
+  for (size_t i = 0; i < source.size(); ++i) target.values()[i] += scale * source.values()[i];
+}
+
+}  // namespace
+
+AudioScorer::AudioScorer(const AcousticModel& model, Backend& backend)
+    : model_(model),
+      fbank_(model.features),
+      scorer_(backend, model.network, true, {}),
+      log_priors_(ScaledLogPriors(model.label_counts,
+                                  {.class_frame_counts = {}, .prior_scale = model.prior_scale})) {}
+
+Matrix AudioScorer::Score(std::span<const float> samples) {
+  const Matrix input = MakeInput(samples);
+  return std::move(ScoreInputs({&input, 1}).front());
+}
+
+DoubleMatrix AudioScorer::ChooseStats(const Matrix& feats, DoubleMatrix* history) const {
+  // Older speech fades, since a recording's speaker may change.
+  constexpr double kRememberedFrames = 2000;
+  if (model_.input.normalize == "global") return model_.stats;
+  DoubleMatrix stats;
+  AccumulateCmvnStats(feats, stats);
+  if (model_.input.normalize == "utterance") return stats;
+  if (history != nullptr) {
+    AddStats(*history, kRememberedFrames, stats);
+    *history = stats;
+  }
+  AddStats(model_.stats, model_.prior_frames, stats);
+  return stats;
+}
+
+Matrix AudioScorer::MakeInput(std::span<const float> samples, DoubleMatrix* history) const {
+  Matrix feats = fbank_.Compute(samples, 0);
+  if (feats.empty()) return {};
+  if (!AllFinite(feats.values()))
+    throw Error("the audio holds NaN or infinity, or is far too loud");
+  const NetInputOptions& input = model_.input;
+  ApplyCmvn(ChooseStats(feats, history), input.norm_vars, feats);
+  if (!model_.deltas_last) feats = AddDeltas(feats, {.order = input.delta_order});
+  feats = SpliceFrames(feats, model_.left_context, input.stack - 1 - model_.left_context);
+  feats = SubsampleFrames(feats, input.subsample, 0);
+  return model_.deltas_last ? AddDeltas(feats, {.order = input.delta_order}) : feats;
+}
+
+std::vector<Matrix> AudioScorer::ScoreInputs(std::span<const Matrix> inputs) {
+  std::vector<ConstMatrixView> views;
+  for (const Matrix& input : inputs) {
+    if (!input.empty()) views.push_back(input);
+  }
+  std::vector<Matrix> found = scorer_.Score(views, std::vector<std::string>(views.size(), "audio"));
+  std::vector<Matrix> scores(inputs.size());
+  for (size_t i = 0, next = 0; i < inputs.size(); ++i) {
+    if (!inputs[i].empty()) scores[i] = std::move(found[next++]);
+  }
+  return scores;
+}
+
+void AudioScorer::ApplyPriors(Matrix& scores) const {
+  // Stands for minus infinity, which the vector code does not take.
+  constexpr float kImpossible = -1e4F;
+  const cpu::RowKernel kernel = cpu::GetRowKernel();
+  for (int frame = 0; frame < scores.rows(); ++frame) {
+    const std::span<float> row = scores.Row(frame);
+    for (size_t i = 0; i < row.size(); ++i) row[i] = std::max(row[i] - log_priors_[i], kImpossible);
+    kernel.activate(Activation::kLogSoftmax, row.data(), scores.cols(), row.data());
+  }
+}
+
+}  // namespace hearken

@@ -1,0 +1,95 @@
+#pragma once
+#include <span>
+#include <string>
+#include <vector>
+
+#include "feat/fbank.h"
+#include "feat/net-input.h"
+#include "net/scorer.h"
+#include "recognizer/graph-directory.h"
+
+// A model directory holds all that turns audio into words. To make one:
+//
+//   BuildGraphDirectory(graph_options, ModelGraphPath(directory));
+//   WriteModelDirectory(ReadTrainedModel(experiment, fbank_options, train_data), directory);
+//
+// Its tuned weights are those of its graph: GraphSettings::Write(ModelGraphPath(directory)).
+namespace hearken {
+
+// From samples to the probabilities of units.
+struct AcousticModel {
+  FbankOptions features;  // With the sample rate.
+  NetInputOptions input;
+  // Eesen's scripts have two more choices.
+  int left_context = 0;      // How many of the stacked frames come before the present one.
+  bool deltas_last = false;  // Derivatives are taken after stacking and subsampling.
+  // The training set's statistics. With --normalize=speaker they are a typical speaker's, and
+  // count as `prior_frames` frames beside the audio's own; then they may be empty.
+  DoubleMatrix stats;
+  float prior_frames = 100;
+  Model network;
+  std::vector<float> label_counts;
+  float prior_scale = 1;
+
+  int sample_rate() const { return static_cast<int>(features.frame.sample_frequency); }
+  // Seconds from one row of scores to the next.
+  double frame_shift() const { return features.frame.frame_shift * 1e-3 * input.subsample; }
+
+  // Throws Error unless the parts fit each other and that many tokens.
+  void Check(int tokens) const;
+};
+
+// The statistics of a typical speaker of a data directory, from its cmvn.scp.
+DoubleMatrix ReadTypicalSpeaker(const std::string& data_dir);
+
+// What net-train left in `experiment`. `train_data` is read only if it normalised by speaker.
+AcousticModel ReadTrainedModel(const std::string& experiment, const FbankOptions& features,
+                               const std::string& train_data);
+
+std::string ModelGraphPath(const std::string& directory);
+
+// The graph must be there already. Other files in the directory are left alone.
+void WriteModelDirectory(const AcousticModel& model, const std::string& directory);
+
+// A loaded model. Threads may share it.
+class ModelDirectory {
+ public:
+  explicit ModelDirectory(const std::string& directory);
+
+  const AcousticModel& acoustic() const { return acoustic_; }
+  const GraphDirectory& graph() const { return graph_; }
+  const TokenList& tokens() const { return graph_.tokens(); }
+
+ private:
+  AcousticModel acoustic_;
+  GraphDirectory graph_;
+};
+
+// Runs an acoustic model. Each thread needs its own, with its own backend; the model and the
+// backend must outlive it. Samples are mono, at the model's rate, with a full scale of 32768.
+class AudioScorer {
+ public:
+  AudioScorer(const AcousticModel& model, Backend& backend);
+
+  // Log-probabilities of units, the blank first, for an utterance of an unknown speaker. Audio
+  // that is too short for a frame gives no rows.
+  Matrix Score(std::span<const float> samples);
+
+  // The same in two steps, so that utterances can share a batch. `history` is null, or gathers the
+  // statistics of one speaker or recording from call to call, starting empty.
+  Matrix MakeInput(std::span<const float> samples, DoubleMatrix* history = nullptr) const;
+  std::vector<Matrix> ScoreInputs(std::span<const Matrix> inputs);
+
+  // Divides by the units' priors and normalises again. The graph's weights are meant for this.
+  void ApplyPriors(Matrix& scores) const;
+
+ private:
+  DoubleMatrix ChooseStats(const Matrix& feats, DoubleMatrix* history) const;
+
+  const AcousticModel& model_;
+  Fbank fbank_;
+  Scorer scorer_;
+  std::vector<float> log_priors_;
+};
+
+}  // namespace hearken
