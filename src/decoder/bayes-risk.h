@@ -18,7 +18,7 @@ struct RiskResult {
 // decoding and system combination based on a recursion for edit distance", 2011).
 //
 // The lattice must be scaled and topologically sorted, and have a path. Nothing if the alignment,
-// which grows with the states times the words, would take more than a gigabyte.
+// which grows with the states times the words, would take more than a GiB.
 std::optional<RiskResult> AssessRisk(const Lattice& lattice, std::span<const int32_t> words,
                                      bool minimize);
 

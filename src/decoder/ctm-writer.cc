@@ -90,7 +90,7 @@ void CtmWriter::Close() {
   if (unaligned_count_ == 0) return;
   LogWarning(
       "lattices whose arcs are not aligned with their words: {}, the first of them {}; their "
-      "times are rough, and exact ones need latgen-faster --align-words=true",
+      "times are rough; latgen-faster makes lattices that give exact ones",
       unaligned_count_, first_unaligned_);
 }
 

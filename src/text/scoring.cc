@@ -2,12 +2,15 @@
 
 #include <algorithm>
 #include <optional>
+#include <set>
 #include <unordered_map>
 
 #include "base/log.h"
 #include "base/strings.h"
 #include "io/symbol-table.h"
 #include "io/table.h"
+#include "io/text-encoding.h"
+#include "text/unicode.h"
 
 namespace hearken {
 namespace {
@@ -15,22 +18,56 @@ namespace {
 using Words = std::vector<std::string>;
 using Ids = std::vector<int32_t>;
 
-Ids ToIds(const TableReader<Words>& reader, const Words& words, bool characters,
-          SymbolTable& symbols) {
-  Ids ids;
-  for (const std::string& word : words) {
-    for (std::string_view rest = word; !rest.empty();) {
-      const size_t length = characters ? Utf8CharacterLength(rest) : rest.size();
-      if (length == 0) {
-        throw Error("{}: \"{}\" is not UTF-8; convert the file with iconv", reader.Where(),
-                    Printable(word));
-      }
-      ids.push_back(symbols.Add(rest.substr(0, length)));
-      rest.remove_prefix(length);
+// Turns one table's words into ids, and watches for text that would count as errors unfairly.
+class Transcripts {
+ public:
+  Transcripts(const std::string& rspecifier, bool characters, SymbolTable& symbols)
+      : reader_(rspecifier), characters_(characters), symbols_(symbols) {}
+
+  bool Next() {
+    entry_ = reader_.Next();
+    if (entry_ == nullptr) return false;
+    WatchForSpace(entry_->key);
+    ids_.clear();
+    for (const std::string& word : entry_->value) {
+      WatchForSpace(word);
+      letter_case_.Add(word);
+      AddWord(Composed(word));
+    }
+    return true;
+  }
+
+  const std::string& key() const { return entry_->key; }
+  const Ids& ids() const { return ids_; }
+  std::string Where() const { return reader_.Where(); }
+  LetterCase letter_case() const { return letter_case_.result(); }
+
+ private:
+  void AddWord(std::string_view word) {
+    while (!word.empty()) {
+      const size_t length = characters_ ? Utf8CharacterLength(word) : word.size();
+      HEARKEN_CHECK(length > 0);
+      ids_.push_back(symbols_.Add(word.substr(0, length)));
+      word.remove_prefix(length);
     }
   }
-  return ids;
-}
+
+  void WatchForSpace(std::string_view text) {
+    const std::optional<char32_t> space = warned_ ? std::nullopt : FindUnicodeSpace(text);
+    if (!space) return;
+    LogWarning("{}: U+{:04X} does not separate words; replace it with a plain space if it should",
+               Where(), static_cast<uint32_t>(*space));
+    warned_ = true;
+  }
+
+  TableReader<Words> reader_;
+  bool characters_;
+  SymbolTable& symbols_;
+  TableReader<Words>::Entry* entry_ = nullptr;
+  Ids ids_;
+  CaseSurvey letter_case_;
+  bool warned_ = false;
+};
 
 void WriteDetails(const Ids& reference, const Ids& hypothesis, const SymbolTable& symbols,
                   Output& output) {
@@ -90,33 +127,30 @@ Score ScoreTranscripts(const ScoringOptions& options, const std::string& referen
     throw UsageError("--mode is \"{}\" but must be strict, present or all",
                      Printable(options.mode));
   }
-  TableReader<Words> reference_reader(references);
-  TableReader<Words> hypothesis_reader(hypotheses);
+  SymbolTable symbols;
+  Transcripts said(references, options.cer, symbols);
+  Transcripts heard(hypotheses, options.cer, symbols);
   std::optional<Output> details_output;
   if (!details.empty()) details_output.emplace(details);
 
-  SymbolTable symbols;
   std::unordered_map<std::string, Ids> unscored;
-  for (const auto& [key, words] : hypothesis_reader) {
-    unscored.emplace(key, ToIds(hypothesis_reader, words, options.cer, symbols));
-  }
+  while (heard.Next()) unscored.emplace(heard.key(), heard.ids());
 
   Score score;
   score.characters = options.cer;
-  for (const auto& [key, words] : reference_reader) {
+  while (said.Next()) {
     Ids hypothesis;
-    if (auto found = unscored.extract(key)) {
+    if (auto found = unscored.extract(said.key())) {
       hypothesis = std::move(found.mapped());
     } else if (options.mode == "strict") {
       throw Error("{}: there is no hypothesis for it; --mode=present or --mode=all scores the rest",
-                  reference_reader.Where());
+                  said.Where());
     } else {
       ++score.missing_hypotheses;
       if (options.mode == "present") continue;
     }
-    const Ids reference = ToIds(reference_reader, words, options.cer, symbols);
-    AddSentence(reference, hypothesis, score);
-    if (details_output) WriteDetails(reference, hypothesis, symbols, *details_output);
+    AddSentence(said.ids(), hypothesis, score);
+    if (details_output) WriteDetails(said.ids(), hypothesis, symbols, *details_output);
   }
 
   if (score.sentences + score.missing_hypotheses == 0) {
@@ -134,6 +168,11 @@ Score ScoreTranscripts(const ScoringOptions& options, const std::string& referen
     const auto first = std::min_element(unscored.begin(), unscored.end());
     LogWarning("hypotheses with no reference were not scored: {}, the first of them {}",
                unscored.size(), Printable(first->first));
+  }
+  if (std::set{said.letter_case(), heard.letter_case()} ==
+      std::set{LetterCase::kLower, LetterCase::kUpper}) {
+    LogWarning("one of {} and {} is in capitals and the other is not, and case matters", references,
+               hypotheses);
   }
   if (details_output) details_output->Close();
   return score;

@@ -124,6 +124,18 @@ graph.txt fstcompile\nabsent.fst No such file'
   lattice-best-path ark:small.ark ark,t:- | cmp - words
 }
 
+@test "a lattice too tangled to align is written as it is, with a warning" {
+  # Two chains have the same words with other tokens, and only the last word tells them apart.
+  awk 'BEGIN {
+    for (s = 1; s <= 80; s++) for (w = 1; w <= 2; w++) print (s > 2 ? s - 2 : 0), s, 2 + s % 2, w
+    print "79 81 0 3\n80\n81"
+  }' | fstcompile >graph.fst
+  printf 'u1 [%s ]\n' "$(printf '\n0 0 0%.0s' {1..40})" >scores.txt
+  run -0 latgen-faster --max-mem=100000 graph.fst ark:scores.txt ark:lat.ark
+  [[ $output == *"u1: its words cannot be aligned within --max-mem"* ]]
+  latgen-faster --align-words=false graph.fst ark:scores.txt ark:- | cmp - lat.ark
+}
+
 @test "senseless options and a model argument are usage errors" {
   make_inputs
   for flag in --beam=0 --beam=nan --max-active=0 --min-active=-1 --lattice-beam=-1 --delta=0 \
@@ -304,6 +316,17 @@ graph.txt fstcompile\nabsent.fst No such file'
   fstcompile "$cases/empty_graph.txt" graph.fst
   run -1 --separate-stderr decode complete
   assert_one_error graph.fst empty
+}
+
+@test "the reference blow-up, decoded as a graph, ends with a warning and its best path" {
+  require_reference_data
+  awk -F '[ ,]' 'NR > 1 && NF > 1 { print $1, $2, $6, $3, $5 } NR > 1 && NF == 1' \
+    "$REFERENCE/cases/ctc/decode/blow_up_lattice.txt" | fstcompile >graph.fst
+  printf 'u1 [%s ]\n' "$(printf '\n0 0%.0s' {1..44})" >scores.txt
+  run -0 latgen-faster --lattice-beam=8 graph.fst ark:scores.txt ark:lat.ark
+  [[ $output == *"u1: the lattice beam was narrowed from 8 to "* ]]
+  run -0 lattice-best-path --verbose=1 ark:lat.ark ark,t:words
+  [[ $(<words) == "u1 $(printf '1 %.0s' {1..44})" && $output == *"cost 0 = "* ]]
 }
 
 @test "the reference lattices read alike in all four forms" {

@@ -40,6 +40,38 @@ make_transcripts() {
   grep -qx 'substitution е ё' details
 }
 
+@test "compute-wer gives one result however the files were saved" {
+  printf '%s\n' 'a one café three' 'b four five' >ref
+  printf '%s\n' 'b four five six' 'a café three' >hyp
+  { printf '\357\273\277' && sed 's/ /\t/g; s/$/\r/' ref; } >windows
+  iconv -f UTF-8 -t UTF-16 ref >wide
+  sed 's/é/e\xcc\x81/' ref >decomposed
+  for file in ref windows wide decomposed; do
+    run -0 compute-wer --mode=present ark:$file ark:hyp
+    [[ ${lines[0]} == '%WER 40.00 [ 2 / 5, 1 ins, 1 del, 0 sub ]' ]]
+  done
+}
+
+@test "compute-wer counts the fewest edits, of empty and overlong hypotheses too" {
+  while IFS='|' read -r said heard expected; do
+    echo "a $said" >ref
+    echo "a $heard" >hyp
+    [[ $(compute-wer ark:ref ark:hyp) == "%WER $expected"* ]]
+  done <<'EOF'
+one two||100.00 [ 2 / 2, 0 ins, 2 del, 0 sub ]
+one|two three four|300.00 [ 3 / 1, 2 ins, 0 del, 1 sub ]
+Éva va|éva va|50.00 [ 1 / 2, 0 ins, 0 del, 1 sub ]
+p q r x y|x y s t u|100.00 [ 5 / 5, 0 ins, 0 del, 5 sub ]
+EOF
+}
+
+@test "compute-wer warns of the other letter case, and of spaces that separate nothing" {
+  echo 'a ДА <unk> NO' >ref
+  printf 'a да\302\240no\n' >hyp
+  run -0 --separate-stderr compute-wer ark:ref ark:hyp
+  [[ $output == '%WER 100.00 '* && $stderr == *"hyp:1"*U+00A0*"is in capitals"* ]]
+}
+
 @test "a repeated key in either table is an error" {
   make_transcripts
   cp ref twice
