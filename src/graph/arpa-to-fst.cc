@@ -67,17 +67,7 @@ void ConvertArpaToFst(const std::string& arpa_name, const std::string& fst_name,
   LineReader reader(arpa_name);
   const NgramModel model = ReadArpa(reader, options.arpa);
   const GrammarLabels labels = ChooseLabels(model, options, symbols);
-
-  const std::vector<std::string_view> dropped = DroppedWords(model, labels);
-  if (!dropped.empty()) {
-    const int limit = options.arpa.max_warnings;
-    const size_t num_words = model.words().size() - 2;
-    const std::string problem =
-        fmt::format("{}: {} of the {} words have no label in the symbol table{}", reader.name(),
-                    dropped.size(), num_words, limit == 0 ? "" : ": " + NameSome(dropped, limit));
-    if (DropsAllSpeech(model, labels)) throw Error("{}; check their letter case", problem);
-    LogWarning("{}; their n-grams are dropped", problem);
-  }
+  ReportDroppedWords(model, labels, reader.name(), options.arpa.max_warnings);
 
   Transducer fst = MakeGrammarFst(model, labels, options.natural_base ? std::numbers::ln10 : 1);
   if (fst.num_states() == 0) {

@@ -2,13 +2,15 @@
 
 #include <algorithm>
 #include <map>
+#include <utility>
 
 #include "base/error.h"
 #include "base/log.h"
 #include "base/strings.h"
-#include "graph/compose.h"
+#include "graph/determinize-star.h"
 #include "graph/fst-writer.h"
 #include "graph/lexicon-grammar.h"
+#include "graph/openfst-algorithms.h"
 #include "graph/token-fst.h"
 #include "io/files.h"
 #include "text/transcripts.h"
@@ -47,6 +49,18 @@ std::string Share(size_t part, size_t whole, const std::vector<std::string_view>
 }
 
 }  // namespace
+
+Transducer ComposeDecodingGraph(const Transducer& tokens, const Transducer& lexicon,
+                                const Transducer& grammar) {
+  // Fine enough to leave costs as they are, yet states that differ by rounding errors merge.
+  constexpr float kCostStep = 1.0F / (1 << 14);
+  Transducer graph = WithContext("L.fst composed with the grammar", [&] {
+    return DeterminizeStar(Compose(lexicon, grammar), {.use_log = true, .delta = kCostStep});
+  });
+  graph = Compose(tokens, MinimizeEncoded(std::move(graph), kCostStep));
+  graph.SortArcs(&Transducer::Arc::input);
+  return graph;
+}
 
 DecodingGraph MakeDecodingGraph(const Lang& lang, const NgramModel& model) {
   const GrammarLabels labels = ChooseLabels(lang, model);

@@ -16,6 +16,12 @@ struct DecodingGraph {
   SymbolTable vocabulary;                                // The words that TLG can put out.
 };
 
+// TLG from any T and L, by Eesen's steps: L and G are composed, determinized in the log semiring
+// and minimized, and T is composed with the result. T must put out L's disambiguation symbols. The
+// result is sorted by input label. Throws Error if L reads one string of tokens in two ways.
+Transducer ComposeDecodingGraph(const Transducer& tokens, const Transducer& lexicon,
+                                const Transducer& grammar);
+
 // Builds G and TLG for the words that the lexicon and the model share. Throws Error if the graph
 // would hold no word.
 DecodingGraph MakeDecodingGraph(const Lang& lang, const NgramModel& model);

@@ -9,6 +9,7 @@
 
 #include "graph/fst-header.h"
 #include "graph/openfst.h"
+#include "io/specifier.h"
 
 namespace hearken {
 namespace {
@@ -22,6 +23,7 @@ void RequireSound(bool condition) {
 // OpenFst believes the lengths in a header and the offsets in a file's tables, and a false one
 // crashes it. Only the types whose tables are checked here may reach it.
 void CheckLayout(std::string_view bytes) {
+  if (bytes.empty()) throw Error("there is no data; check the step that should have made the FST");
   if (!bytes.starts_with(kFstMagic)) {
     throw Error("not a binary FST; if it is text, compile it with fstcompile");
   }
@@ -85,10 +87,20 @@ Transducer ReadFst(Input input) {
   return WithContext(input.name(), [&] {
     CheckLayout(bytes);
     const std::unique_ptr<fst::script::FstClass> parsed = Parse(std::move(bytes), input.name());
-    Transducer fst = FromOpenFst<fst::StdArc>(*parsed);
+    Transducer fst = FromOpenFst(*parsed);
     CheckStates(fst);
+    if (fst.start() == Transducer::kNoState) {
+      throw Error("the FST is empty; check the step that made it");
+    }
     return fst;
   });
+}
+
+Transducer ReadFst(const std::string& name) {
+  if (IsTableSpecifier(name)) {
+    throw UsageError("{}: tables of FSTs are not supported; give one FST", Printable(name));
+  }
+  return ReadFst(Input(name));
 }
 
 }  // namespace hearken

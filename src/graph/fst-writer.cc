@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/error.h"
 #include "graph/fst-header.h"
 
 namespace hearken {
@@ -32,6 +33,16 @@ void WriteVectorFst(const Transducer& fst, Output& output, const SymbolTable* sy
     output.Write(&count, sizeof count);
     if (count > 0) output.Write(arcs.data(), arcs.size_bytes());
   }
+}
+
+void SaveFst(const Transducer& fst, Output output) {
+  if (fst.start() == Transducer::kNoState) {
+    throw Error(
+        "the result is empty, since no path leads from the start to a final state; check that "
+        "the inputs are complete and were compiled with the same symbol tables");
+  }
+  WriteVectorFst(fst, output);
+  output.Close();
 }
 
 }  // namespace hearken

@@ -12,4 +12,7 @@ namespace hearken {
 // `symbols`, unless null, is stored as both the input and the output table.
 void WriteVectorFst(const Transducer& fst, Output& output, const SymbolTable* symbols = nullptr);
 
+// Writes and closes. Throws Error if the FST is empty, so that no later step succeeds with it.
+void SaveFst(const Transducer& fst, Output output);
+
 }  // namespace hearken

@@ -4,6 +4,11 @@
 #include <cmath>
 #include <numeric>
 #include <span>
+#include <string>
+#include <unordered_map>
+
+#include "base/error.h"
+#include "base/log.h"
 
 namespace hearken {
 namespace {
@@ -106,10 +111,37 @@ class GrammarBuilder {
   Transducer fst_;
 };
 
+std::string LowerCase(std::string text) {
+  for (char& c : text) {
+    if (c >= 'A' && c <= 'Z') c += 'a' - 'A';
+  }
+  return text;
+}
+
 }  // namespace
 
 Transducer MakeGrammarFst(const NgramModel& model, const GrammarLabels& labels, double log_scale) {
   return GrammarBuilder(model, labels, log_scale).Build();
+}
+
+GrammarLabels LookUpWords(const NgramModel& model, const SymbolTable& table, bool ignore_case) {
+  std::unordered_map<std::string, int32_t> unclaimed;
+  for (const int32_t id : ignore_case ? IdsInByteOrder(table) : std::vector<int32_t>()) {
+    const std::string& symbol = table.Symbol(id);
+    if (!model.words().Find(symbol) && !IsReservedWord(symbol)) {
+      unclaimed.emplace(LowerCase(symbol), id);
+    }
+  }
+  GrammarLabels labels{.words = {0, 0}};
+  for (int32_t word = NgramModel::kEndWord + 1; word < model.words().size(); ++word) {
+    const std::string& symbol = model.words().Symbol(word);
+    std::optional<int32_t> id = IsReservedWord(symbol) ? std::nullopt : table.Find(symbol);
+    if (!id) {
+      if (const auto match = unclaimed.extract(LowerCase(symbol))) id = match.mapped();
+    }
+    labels.words.push_back(id.value_or(GrammarLabels::kDropped));
+  }
+  return labels;
 }
 
 std::vector<std::string_view> DroppedWords(const NgramModel& model, const GrammarLabels& labels) {
@@ -119,6 +151,7 @@ std::vector<std::string_view> DroppedWords(const NgramModel& model, const Gramma
       dropped.emplace_back(model.words().Symbol(word));
     }
   }
+  std::ranges::stable_partition(dropped, IsMarker);
   return dropped;
 }
 
@@ -132,6 +165,17 @@ bool DropsAllSpeech(const NgramModel& model, const GrammarLabels& labels) {
     }
   }
   return drops;
+}
+
+void ReportDroppedWords(const NgramModel& model, const GrammarLabels& labels,
+                        std::string_view model_name, int limit) {
+  const std::vector<std::string_view> dropped = DroppedWords(model, labels);
+  if (dropped.empty()) return;
+  const std::string problem = fmt::format(
+      "{}: {} of the {} words have no label in the symbol table{}", model_name, dropped.size(),
+      model.words().size() - 2, limit == 0 ? "" : ": " + NameSome(dropped, limit));
+  if (DropsAllSpeech(model, labels)) throw Error("{}; check their letter case", problem);
+  LogWarning("{}; their n-grams are dropped", problem);
 }
 
 }  // namespace hearken

@@ -24,11 +24,21 @@ struct GrammarLabels {
 Transducer MakeGrammarFst(const NgramModel& model, const GrammarLabels& labels,
                           double log_scale = std::numbers::ln10);
 
-// The words of the model that `labels` drops.
+// Gives each word its id in `table`, and the sentence marks epsilon. With `ignore_case`, a word
+// that the table lacks takes one that differs only in ASCII letter case, unless another word has
+// it.
+GrammarLabels LookUpWords(const NgramModel& model, const SymbolTable& table,
+                          bool ignore_case = false);
+
+// The words of the model that `labels` drops, with markers such as <unk> first.
 std::vector<std::string_view> DroppedWords(const NgramModel& model, const GrammarLabels& labels);
 
 // Whether words were dropped and none is left but markers such as <unk>, which survive even when
 // the letter case is wrong.
 bool DropsAllSpeech(const NgramModel& model, const GrammarLabels& labels);
+
+// Warns of the dropped words, naming up to `limit` of them, or throws Error if they are all speech.
+void ReportDroppedWords(const NgramModel& model, const GrammarLabels& labels,
+                        std::string_view model_name, int limit = 5);
 
 }  // namespace hearken

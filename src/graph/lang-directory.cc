@@ -1,7 +1,11 @@
 #include "graph/lang-directory.h"
 
+#include <algorithm>
+#include <vector>
+
 #include "base/error.h"
 #include "base/strings.h"
+#include "graph/fst-text.h"
 #include "graph/fst-writer.h"
 #include "graph/lexicon-fst.h"
 #include "io/files.h"
@@ -22,10 +26,22 @@ SymbolTable MakeTokens(const SymbolTable& units, int32_t num_disambiguation_symb
   return tokens;
 }
 
-void WriteFstFile(const Transducer& fst, const std::string& path) {
-  Output output = Output::ToPath(path);
-  WriteVectorFst(fst, output);
-  output.Close();
+void WriteWorkFiles(const Lexicon& lexicon, const Disambiguation& disambiguation,
+                    const SymbolTable& tokens, const std::string& directory) {
+  const auto list = [&](int32_t begin, int32_t end) {
+    std::string lines;
+    for (int32_t token = begin; token < end; ++token) lines += tokens.Symbol(token) + '\n';
+    return lines;
+  };
+  const int32_t first_symbol = DisambiguationToken(lexicon.units.size(), 0);
+  MakeDirectories(directory);
+  WriteFile(directory + "/units.list", list(UnitToken(1), first_symbol));
+  WriteFile(directory + "/disambig.list", list(first_symbol, tokens.size()));
+  WriteFile(directory + "/lexiconp_disambig.txt",
+            FormatLexicon(lexicon, UnitStyle::kNames, true, disambiguation.numbers));
+  // In a dictionary directory, it would be read instead of lexicon.txt from then on.
+  if (FileExists(directory + "/lexicon.txt")) return;
+  WriteFile(directory + "/lexiconp.txt", FormatLexicon(lexicon, UnitStyle::kNames, true));
 }
 
 }  // namespace
@@ -34,14 +50,9 @@ void LangOptions::Register(Options& options) {
   options.Add("dict-type", &dictionary_type,
               "phn: words follow each other directly; char: a space between them is optional");
   options.Add("space-char", &space_unit, "The space unit of --dict-type=char; empty for none");
-  options.Add("token-fst", &token_fst,
-              "exact: a repeated unit needs a blank between; eesen: Eesen's T, which needs none");
-}
-
-TokenRules LangOptions::Rules() const {
-  if (token_fst == "exact") return TokenRules::kExactCtc;
-  if (token_fst == "eesen") return TokenRules::kEesen;
-  throw UsageError("--token-fst must be exact or eesen, not '{}'", Printable(token_fst));
+  tokens.Register(options);
+  options.Add("work-dir", &work_directory,
+              "Also write Eesen's intermediate files, such as lexiconp_disambig.txt, here");
 }
 
 std::string_view LangOptions::OptionalSpace() const {
@@ -52,22 +63,48 @@ std::string_view LangOptions::OptionalSpace() const {
 
 void WriteLangDirectory(const Lexicon& lexicon, const LangOptions& options,
                         const std::string& directory) {
-  const TokenRules rules = options.Rules();
+  const TokenRules rules = options.tokens.Rules();
   const Disambiguation disambiguation = Disambiguate(lexicon.entries);
   const int32_t num_symbols = disambiguation.space_number + 1;
   const int32_t space_unit = lexicon.units.Find(options.OptionalSpace()).value_or(0);
   SymbolTable words = lexicon.words;
   words.Add(kBackoffSymbol);
+  const SymbolTable tokens = MakeTokens(lexicon.units, num_symbols);
 
+  if (!options.work_directory.empty()) {
+    WriteWorkFiles(lexicon, disambiguation, tokens, options.work_directory);
+  }
   MakeDirectories(directory);
   // An interrupted run must not leave the old L beside new tables.
   RemoveFile(directory + "/L.fst");
   lexicon.units.Write(directory + "/units.txt");
   WriteFile(directory + "/lexicon_numbers.txt", FormatLexicon(lexicon, UnitStyle::kNumbers));
-  MakeTokens(lexicon.units, num_symbols).Write(directory + "/tokens.txt");
+  tokens.Write(directory + "/tokens.txt");
   words.Write(directory + "/words.txt");
-  WriteFstFile(MakeTokenFst(lexicon.units.size(), num_symbols, rules), directory + "/T.fst");
-  WriteFstFile(MakeLexiconFst(lexicon, disambiguation, space_unit), directory + "/L.fst");
+  SaveFst(MakeTokenFst(lexicon.units.size(), num_symbols, rules),
+          Output::ToPath(directory + "/T.fst"));
+  SaveFst(MakeLexiconFst(lexicon, disambiguation, space_unit),
+          Output::ToPath(directory + "/L.fst"));
+}
+
+void PrintTokenFst(const std::string& tokens_name, TokenRules rules) {
+  const SymbolTable given = SymbolTable::Read(tokens_name);
+  std::vector<int32_t> ids = IdsInByteOrder(given);
+  std::ranges::sort(ids);
+  SymbolTable tokens;  // Numbered as MakeTokenFst numbers them.
+  tokens.Add(kEpsilonSymbol, 0);
+  tokens.Add(kBlankSymbol, kBlankToken);
+  for (const int32_t id : ids) {
+    if (!IsDisambiguationSymbol(given.Symbol(id))) tokens.Add(given.Symbol(id));
+  }
+  const int32_t num_units = tokens.size() - UnitToken(1);
+  if (given.Find(kEpsilonSymbol) != 0 || !given.Find(kBlankSymbol) || num_units == 0) {
+    throw Error("{}: expected {} 0, {} and the units; give a lang directory's tokens.txt",
+                tokens_name, kEpsilonSymbol, kBlankSymbol);
+  }
+  for (const int32_t id : ids) tokens.Add(given.Symbol(id));
+  const int32_t num_symbols = tokens.size() - DisambiguationToken(num_units, 0);
+  PrintFst(MakeTokenFst(num_units, num_symbols, rules), tokens, tokens);
 }
 
 }  // namespace hearken

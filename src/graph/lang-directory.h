@@ -12,19 +12,21 @@ namespace hearken {
 struct LangOptions {
   std::string dictionary_type = "phn";
   std::string space_unit{kDefaultSpaceUnit};
-  std::string token_fst = "exact";
+  TokenOptions tokens = {};
+  std::string work_directory = {};
   void Register(Options& options);
 
   // The unit that is optional between words, or empty. Throws UsageError.
   std::string_view OptionalSpace() const;
-
-  // Throws UsageError.
-  TokenRules Rules() const;
 };
 
 // Writes Eesen's lang directory: units.txt, lexicon_numbers.txt, tokens.txt, words.txt, T.fst
-// and, last, L.fst.
+// and, last, L.fst. A work directory gets the files that Eesen makes on the way: lexiconp.txt,
+// lexiconp_disambig.txt, units.list and disambig.list.
 void WriteLangDirectory(const Lexicon& lexicon, const LangOptions& options,
                         const std::string& directory);
+
+// Prints T as FST text, for the symbols of a tokens.txt in any order.
+void PrintTokenFst(const std::string& tokens_name, TokenRules rules);
 
 }  // namespace hearken

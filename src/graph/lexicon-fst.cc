@@ -134,38 +134,31 @@ Disambiguation Disambiguate(const Pronunciations& entries) {
   return result;
 }
 
-Transducer MakeLexiconFst(const Lexicon& lexicon, const Disambiguation& disambiguation,
-                          int32_t space_unit) {
-  const Pronunciations& entries = lexicon.entries;
-  const auto symbol = [&](int32_t k) { return DisambiguationToken(lexicon.units.size(), k); };
+Transducer MakeLexiconLoop(const Pronunciations& entries, const OptionalToken& optional) {
   Transducer fst;
-  fst.SetStart(0);
-  enum : int32_t { kLoopWithSpaces = 1, kAfterSpace, kBeforeSpace };
-  const int32_t loop = space_unit != 0 ? kLoopWithSpaces : 0;
-  if (space_unit != 0) {
-    const int32_t space = UnitToken(space_unit);
-    fst.AddState(std::array{Arc{0, 0, kSpaceChoiceCost, loop},
-                            Arc{space, 0, kSpaceChoiceCost, kAfterSpace}});
-    fst.AddState({}, 0);
-    fst.AddState(std::array{Arc{symbol(disambiguation.space_number), 0, 0, loop}});
-    fst.AddState(std::array{Arc{space, 0, 0, kAfterSpace}});
-  } else {
-    fst.AddState({}, 0);
+  fst.SetStart(fst.AddStates(1));
+  const auto skip = static_cast<float>(-std::log(1 - optional.probability));
+  const auto take = static_cast<float>(-std::log(optional.probability));
+  int32_t loop = fst.start();
+  int32_t before_optional = Transducer::kNoState;
+  if (optional.token != 0) {
+    loop = fst.AddStates(1);
+    const int32_t after = optional.disambiguator == 0
+                              ? loop
+                              : fst.AddState(std::array{Arc{optional.disambiguator, 0, 0, loop}});
+    before_optional = fst.AddState(std::array{Arc{optional.token, 0, 0, after}});
+    fst.SetArcs(fst.start(),
+                std::array{Arc{0, 0, skip, loop}, Arc{optional.token, 0, take, after}});
   }
 
   std::vector<Arc> loop_arcs;
   std::vector<Arc> arcs;
-  std::vector<int32_t> tokens;
   for (int entry = 0; entry < entries.size(); ++entry) {
-    tokens.clear();
-    for (const int32_t unit : entries.units[entry]) tokens.push_back(UnitToken(unit));
-    if (const int32_t number = disambiguation.numbers[entry]) tokens.push_back(symbol(number));
-
     // From the end backwards, so that each state is complete when it is added.
+    const std::span<const int32_t> tokens = entries.units[entry];
     arcs = {{tokens.back(), 0, 0, loop}};
-    if (space_unit != 0 && entries.units[entry].back() != space_unit) {
-      arcs = {{tokens.back(), 0, kSpaceChoiceCost, loop},
-              {tokens.back(), 0, kSpaceChoiceCost, kBeforeSpace}};
+    if (optional.token != 0 && tokens.back() != optional.token) {
+      arcs = {{tokens.back(), 0, skip, loop}, {tokens.back(), 0, take, before_optional}};
     }
     for (auto token = tokens.rbegin() + 1; token != tokens.rend(); ++token) {
       arcs = {{*token, 0, 0, fst.AddState(arcs)}};
@@ -175,8 +168,26 @@ Transducer MakeLexiconFst(const Lexicon& lexicon, const Disambiguation& disambig
           {arc.input, entries.words[entry], arc.cost + entries.costs[entry], arc.next});
     }
   }
-  loop_arcs.push_back({symbol(0), lexicon.words.id_limit(), 0, loop});
   fst.SetArcs(loop, loop_arcs);
+  fst.SetFinalCost(loop, 0);
+  return fst;
+}
+
+Transducer MakeLexiconFst(const Lexicon& lexicon, const Disambiguation& disambiguation,
+                          int32_t space_unit) {
+  const auto symbol = [&](int32_t k) { return DisambiguationToken(lexicon.units.size(), k); };
+  Pronunciations entries;
+  std::vector<int32_t> tokens;
+  for (int entry = 0; entry < lexicon.entries.size(); ++entry) {
+    tokens.clear();
+    for (const int32_t unit : lexicon.entries.units[entry]) tokens.push_back(UnitToken(unit));
+    if (const int32_t number = disambiguation.numbers[entry]) tokens.push_back(symbol(number));
+    entries.Add(lexicon.entries.words[entry], lexicon.entries.costs[entry], tokens);
+  }
+  const OptionalToken space{.token = space_unit == 0 ? 0 : UnitToken(space_unit),
+                            .disambiguator = symbol(disambiguation.space_number)};
+  Transducer fst = AddSelfLoops(MakeLexiconLoop(entries, space), std::array{symbol(0)},
+                                std::array{lexicon.words.id_limit()});
   fst.SortArcs(&Arc::output);
   return fst;
 }

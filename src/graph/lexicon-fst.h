@@ -20,9 +20,18 @@ struct Disambiguation {
 };
 Disambiguation Disambiguate(const Pronunciations& entries);
 
+// A token that may come before the first word, and after each entry that does not end in it.
+struct OptionalToken {
+  int32_t token = 0;          // 0 for none.
+  int32_t disambiguator = 0;  // Follows the token, unless 0.
+  double probability = 0.5;   // Of taking it; above 0 and below 1.
+};
+
+// A loop over the entries, whose units are tokens, with the word on the first arc of each.
+Transducer MakeLexiconLoop(const Pronunciations& entries, const OptionalToken& optional);
+
 // L in Eesen's form, from tokens to words, sorted by output label. #0 passes through as the word
-// after the lexicon's last. Unless `space_unit` is 0, a space is optional before the first word,
-// and after each word that does not end in one.
+// after the lexicon's last. Unless `space_unit` is 0, it is the optional token.
 Transducer MakeLexiconFst(const Lexicon& lexicon, const Disambiguation& disambiguation,
                           int32_t space_unit);
 

@@ -44,9 +44,9 @@ class OpenFstGuard {
   std::streambuf* previous_;
 };
 
-// Copies a vector or const FST whose arcs are of type `Arc`, without checking it.
-template <typename Arc>
-Transducer FromOpenFst(const fst::script::FstClass& source) {
+// Copies a vector or const FST with standard arcs, without checking it.
+inline Transducer FromOpenFst(const fst::script::FstClass& source) {
+  using Arc = fst::StdArc;
   const fst::Fst<Arc>& typed = *source.GetFst<Arc>();
   Transducer copy;
   copy.SetStart(typed.Start());

@@ -5,6 +5,7 @@
 #include <utility>
 #include <vector>
 
+#include "base/strings.h"
 #include "text/pair-map.h"
 
 namespace hearken {
@@ -125,6 +126,17 @@ class FrameStates {
 };
 
 }  // namespace
+
+void TokenOptions::Register(Options& options) {
+  options.Add("token-fst", &rules,
+              "exact: a repeated unit needs a blank between; eesen: Eesen's T, which needs none");
+}
+
+TokenRules TokenOptions::Rules() const {
+  if (rules == "exact") return TokenRules::kExactCtc;
+  if (rules == "eesen") return TokenRules::kEesen;
+  throw UsageError("--token-fst must be exact or eesen, not '{}'", Printable(rules));
+}
 
 Transducer MakeTokenFst(int32_t num_units, int32_t num_disambiguation_symbols, TokenRules rules) {
   Transducer fst = rules == TokenRules::kExactCtc

@@ -1,6 +1,8 @@
 #pragma once
 #include <cstdint>
+#include <string>
 
+#include "base/options.h"
 #include "graph/transducer.h"
 
 namespace hearken {
@@ -15,6 +17,12 @@ constexpr int32_t DisambiguationToken(int32_t num_units, int32_t number) {
 enum class TokenRules {
   kExactCtc,  // A repeated unit needs a blank between, and blanks alone give no units.
   kEesen,     // A run of one unit may count as several, and blanks alone are not accepted.
+};
+
+struct TokenOptions {
+  std::string rules = "exact";
+  void Register(Options& options);
+  TokenRules Rules() const;  // Throws UsageError.
 };
 
 // T, from a token for each frame to units. It can put out a disambiguation symbol anywhere.

@@ -1,6 +1,7 @@
 #include "graph/transducer.h"
 
 #include <algorithm>
+#include <cmath>
 #include <numeric>
 #include <unordered_set>
 #include <utility>
@@ -129,6 +130,43 @@ Transducer Connect(const Transducer& fst) {
     connected.AddState(arcs, fst.final_cost(state));
   }
   return connected;
+}
+
+Transducer AddSelfLoops(const Transducer& fst, std::span<const int32_t> inputs,
+                        std::span<const int32_t> outputs) {
+  using Arc = Transducer::Arc;
+  HEARKEN_CHECK(inputs.size() == outputs.size());
+  const auto require_unused = [](std::span<const int32_t> labels, int32_t label,
+                                 std::string_view side) {
+    if (std::ranges::find(labels, label) == labels.end()) return;
+    throw Error("an arc has the {} label {} already; list only new ones", side, label);
+  };
+  Transducer result;
+  result.SetStart(fst.start());
+  std::vector<Arc> arcs;
+  for (int32_t state = 0; state < fst.num_states(); ++state) {
+    arcs.assign(fst.arcs(state).begin(), fst.arcs(state).end());
+    bool needs_loops = fst.final_cost(state) != Transducer::kNever;
+    for (const Arc& arc : arcs) {
+      require_unused(inputs, arc.input, "input");
+      require_unused(outputs, arc.output, "output");
+      needs_loops |= arc.output != 0;
+    }
+    for (size_t i = 0; needs_loops && i < inputs.size(); ++i) {
+      arcs.push_back({inputs[i], outputs[i], 0, state});
+    }
+    result.AddState(arcs, fst.final_cost(state));
+  }
+  return result;
+}
+
+double LeavingCost(const Transducer& fst, int32_t state, bool use_log) {
+  double least = fst.final_cost(state);
+  for (const Transducer::Arc& arc : fst.arcs(state)) least = std::min<double>(least, arc.cost);
+  if (!use_log || least == Transducer::kNever) return least;
+  double sum = std::exp(least - fst.final_cost(state));
+  for (const Transducer::Arc& arc : fst.arcs(state)) sum += std::exp(least - arc.cost);
+  return least - std::log(sum);
 }
 
 }  // namespace hearken

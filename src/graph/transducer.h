@@ -68,4 +68,13 @@ class Transducer {
 // Keeps the states that lie on some path from the start to a final state, in their order.
 Transducer Connect(const Transducer& fst);
 
+// Adds a free loop inputs[i]:outputs[i] to each state that is final or puts a label out, so that
+// composition passes those labels through. Throws Error if an arc has one of them already.
+Transducer AddSelfLoops(const Transducer& fst, std::span<const int32_t> inputs,
+                        std::span<const int32_t> outputs);
+
+// The cost of leaving a state by any arc or by ending there: of all ways together if `use_log`,
+// and otherwise of the best.
+double LeavingCost(const Transducer& fst, int32_t state, bool use_log);
+
 }  // namespace hearken

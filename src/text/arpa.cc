@@ -80,7 +80,9 @@ class ArpaParser {
       throw Unexpected(mark);
     }
     int64_t found = 0;
-    for (; NextInSection(); ++found) ParseNgram(order);
+    for (; NextInSection(); ++found) {
+      if (order <= options_.max_order) ParseNgram(order);
+    }
     if (found != declared) {
       LogWarning("{}: the header promises {} {}-grams but there are {}", reader_.name(), declared,
                  order, found);
@@ -117,10 +119,9 @@ class ArpaParser {
     }
     const float log_probability = ParseLogarithm(fields_[0], "probability");
     float log_backoff = has_backoff ? ParseLogarithm(fields_.back(), "back-off weight") : 0;
-    if (order == std::ssize(declared_) && log_backoff != 0) {
-      has_top_order_backoff_ = true;
-      log_backoff = 0;
-    }
+    const bool is_top_order = order == std::ssize(declared_);
+    has_top_order_backoff_ |= is_top_order && log_backoff != 0;
+    if (is_top_order || order == options_.max_order) log_backoff = 0;
 
     const std::span<const std::string_view> words(&fields_[1], order);
     for (int i = 0; i < order; ++i) {

@@ -21,8 +21,7 @@ bool IsDigits(std::string_view text) {
 }
 
 void CheckUnitName(std::string_view unit) {
-  if (unit == kEpsilonSymbol || unit == kBlankSymbol ||
-      (unit.starts_with('#') && IsDigits(unit.substr(1)))) {
+  if (unit == kEpsilonSymbol || unit == kBlankSymbol || IsDisambiguationSymbol(unit)) {
     throw Error("{} is reserved and cannot be a unit; rename or remove it", unit);
   }
   if (std::ranges::any_of(unit, IsSpace)) {
@@ -44,9 +43,11 @@ std::vector<int32_t> Renumber(const SymbolTable& from, SymbolTable& to) {
 // Collects entries by name, and numbers the words and units once all are known.
 class LexiconBuilder {
  public:
-  LexiconBuilder(const SymbolTable* units, std::string_view space_unit) : fixed_units_(units) {
+  explicit LexiconBuilder(const LexiconFormat& format)
+      : fixed_units_(format.units), is_disambiguated_(format.is_disambiguated) {
+    const std::string_view space_unit = format.space_unit;
     if (space_unit.empty()) return;
-    if (units != nullptr && !units->Find(space_unit)) {
+    if (fixed_units_ != nullptr && !fixed_units_->Find(space_unit)) {
       throw Error(
           "units.txt lacks the space unit {}; add it, or give --space-char another unit "
           "or none",
@@ -106,11 +107,12 @@ class LexiconBuilder {
  private:
   std::optional<int32_t> UnitId(std::string_view unit) {
     if (fixed_units_ != nullptr) return fixed_units_->Find(unit);
-    CheckUnitName(unit);
+    if (!is_disambiguated_ || !IsDisambiguationSymbol(unit)) CheckUnitName(unit);
     return found_units_.Add(unit);
   }
 
   const SymbolTable* fixed_units_;
+  bool is_disambiguated_;
   SymbolTable found_units_;
   SymbolTable words_;
   Pronunciations entries_;
@@ -176,13 +178,19 @@ SymbolTable ReadUnits(const std::string& path) {
 }
 
 Lexicon ReadLexicon(LineReader& reader, const LexiconFormat& format) {
-  LexiconBuilder builder(format.units, format.space_unit);
+  LexiconBuilder builder(format);
+  bool has_probabilities = format.has_probabilities;
+  bool detect = format.detect_probabilities;
   std::vector<std::string> repeated;
   while (reader.Next()) {
     if (reader.line().starts_with(";;;")) continue;
     std::vector<std::string_view> fields = SplitWords(reader.line());
     DropCmudictMarks(fields, format.units);
-    const bool has_probability = format.has_probabilities && fields.size() > 1;
+    if (std::exchange(detect, false) && fields.size() > 1) {
+      has_probabilities |= fields[1].find('.') != std::string_view::npos &&
+                           ParseNumber<double>(fields[1]).has_value();
+    }
+    const bool has_probability = has_probabilities && fields.size() > 1;
     try {
       const float cost = has_probability ? ParseCost(fields[0], fields[1]) : 0;
       if (!builder.Add(fields[0], cost, std::span(fields).subspan(has_probability ? 2 : 1))) {
@@ -194,6 +202,7 @@ Lexicon ReadLexicon(LineReader& reader, const LexiconFormat& format) {
     }
   }
   Lexicon lexicon = builder.Finish();
+  lexicon.has_probabilities = has_probabilities;
   if (lexicon.entries.size() == 0) {
     throw Error("{}: no words; give a word and its units on each line", reader.name());
   }
@@ -221,7 +230,7 @@ Lexicon ReadDictionaryDirectory(const std::string& directory, std::string_view s
 }
 
 Lexicon SpellWords(const std::vector<std::string>& words, std::string_view space_unit) {
-  LexiconBuilder builder(nullptr, space_unit);
+  LexiconBuilder builder({.space_unit = space_unit});
   if (!space_unit.empty()) builder.Add(space_unit, 0, {&space_unit, 1});
   std::vector<std::string_view> units;
   for (const std::string_view word : words) {
@@ -242,7 +251,8 @@ void WriteDictionaryDirectory(const Lexicon& lexicon, const std::string& directo
   WriteFile(directory + "/lexicon.txt", FormatLexicon(lexicon, UnitStyle::kNames));
 }
 
-std::string FormatLexicon(const Lexicon& lexicon, UnitStyle style) {
+std::string FormatLexicon(const Lexicon& lexicon, UnitStyle style, bool with_probabilities,
+                          std::span<const int32_t> disambiguation) {
   std::vector<std::string> spellings(lexicon.units.id_limit());
   for (int32_t unit = 1; unit < lexicon.units.id_limit(); ++unit) {
     spellings[unit] =
@@ -251,7 +261,14 @@ std::string FormatLexicon(const Lexicon& lexicon, UnitStyle style) {
   std::string text;
   for (int entry = 0; entry < lexicon.entries.size(); ++entry) {
     text += lexicon.words.Symbol(lexicon.entries.words[entry]);
+    if (with_probabilities) {
+      const float cost = lexicon.entries.costs[entry];
+      text += cost == 0 ? "\t1.0" : fmt::format("\t{:.6g}", std::exp(-double{cost}));
+    }
     for (const int32_t unit : lexicon.entries.units[entry]) text += spellings[unit];
+    if (!disambiguation.empty() && disambiguation[entry] != 0) {
+      text += fmt::format(" #{}", disambiguation[entry]);
+    }
     text += '\n';
   }
   return text;

@@ -31,6 +31,7 @@ struct Lexicon {
   SymbolTable units;       // Ids run from 1 and are the network's columns; 0 is the blank.
   SymbolTable words;       // <eps>, and then the words in byte order.
   Pronunciations entries;  // In the order of the file.
+  bool has_probabilities = false;
 };
 
 // Reads "unit id" lines, whose ids must be 1, 2, 3 and so on in any order.
@@ -40,6 +41,8 @@ struct LexiconFormat {
   bool has_probabilities = false;      // A probability follows each word, as in lexiconp.txt.
   const SymbolTable* units = nullptr;  // If null, the units found are numbered in byte order.
   std::string_view space_unit = {};    // If not empty, a unit whether or not a word uses it.
+  bool detect_probabilities = false;   // It has them too if a decimal follows the first word.
+  bool is_disambiguated = false;       // #1, #2 and so on count as units.
 };
 
 // Reads "word unit..." lines. CMUdict's comments and its WORD(2) variants are understood.
@@ -55,8 +58,10 @@ Lexicon SpellWords(const std::vector<std::string>& words, std::string_view space
 // Writes lexicon.txt and units.txt.
 void WriteDictionaryDirectory(const Lexicon& lexicon, const std::string& directory);
 
-// "word unit..." lines, with units as names or as ids.
+// "word [probability] unit... [#k]" lines, with units as names or as ids. `disambiguation` is empty
+// or has k for each entry, 0 for none.
 enum class UnitStyle { kNames, kNumbers };
-std::string FormatLexicon(const Lexicon& lexicon, UnitStyle style);
+std::string FormatLexicon(const Lexicon& lexicon, UnitStyle style, bool with_probabilities = false,
+                          std::span<const int32_t> disambiguation = {});
 
 }  // namespace hearken

@@ -13,6 +13,11 @@ bool IsReservedWord(std::string_view word) {
          word == kSentenceEnd;
 }
 
+bool IsDisambiguationSymbol(std::string_view symbol) {
+  return symbol.size() > 1 && symbol.starts_with('#') &&
+         symbol.find_first_not_of("0123456789", 1) == std::string_view::npos;
+}
+
 bool IsMarker(std::string_view word) {
   return word.size() > 2 && word.starts_with('<') && word.ends_with('>');
 }

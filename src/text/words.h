@@ -19,6 +19,9 @@ inline constexpr std::string_view kDefaultSpaceUnit = "<SPACE>";
 // Whether language models or graphs use this spelling for a symbol of their own.
 bool IsReservedWord(std::string_view word);
 
+// Whether it is #0, #1 and so on.
+bool IsDisambiguationSymbol(std::string_view symbol);
+
 // Whether the word is in angle brackets, as <UNK> and <NOISE> are.
 bool IsMarker(std::string_view word);
 

@@ -4,7 +4,6 @@
 #include <map>
 
 #include "base/random.h"
-#include "graph/compose.h"
 #include "graph/decoding-graph.h"
 #include "graph/fst-reader.h"
 #include "graph/fst-writer.h"
@@ -85,6 +84,7 @@ Labels Collapse(Labels frames) {
 
 // Every way to read `tokens` as words and optional spaces, from the lexicon itself.
 std::vector<Path> Splits(const Lexicon& lexicon, int32_t space_unit, const Labels& tokens) {
+  const Labels symbols = Disambiguate(lexicon.entries).numbers;
   std::vector<Path> splits;
   Labels words;
   const std::function<void(size_t, double, bool)> walk = [&](size_t at, double cost, bool choose) {
@@ -104,7 +104,7 @@ std::vector<Path> Splits(const Lexicon& lexicon, int32_t space_unit, const Label
       }
       words.push_back(lexicon.entries.words[entry]);
       walk(at + units.size(), cost + lexicon.entries.costs[entry],
-           space_unit != 0 && units.back() != space_unit);
+           space_unit != 0 && (units.back() != space_unit || symbols[entry] != 0));
       words.pop_back();
     }
   };

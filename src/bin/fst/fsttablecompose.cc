@@ -1,0 +1,28 @@
+#include <utility>
+
+#include "base/strings.h"
+#include "base/tool.h"
+#include "graph/fst-reader.h"
+#include "graph/fst-writer.h"
+#include "graph/openfst-algorithms.h"
+
+int main(int argc, char** argv) {
+  using namespace hearken;
+  return RunTool(argc, argv, [](CommandLine& cli) {
+    cli.Describe("Compose two FSTs, which need not be sorted. An empty result is an error.",
+                 "fsttablecompose data/lang/L.fst data/lang_test/G.fst LG.fst");
+    ComposeOptions options;
+    options.Register(cli);
+    std::string side = "left";
+    cli.Add("match-side", &side, "left or right; has no effect, since each state takes the faster");
+    const auto [first_name, second_name, out] = cli.Parse("fst1", "fst2", "[fst-out]");
+    options.Check();
+    if (side != "left" && side != "right") {
+      throw UsageError("--match-side must be left or right, not '{}'", Printable(side));
+    }
+
+    Transducer first = ReadFst(first_name);
+    const Transducer composed = Compose(std::move(first), ReadFst(second_name), options);
+    SaveFst(composed, Output(out));
+  });
+}

@@ -1,0 +1,16 @@
+#include "base/tool.h"
+#include "graph/lang-directory.h"
+
+int main(int argc, char** argv) {
+  using namespace hearken;
+  return RunTool(argc, argv, [](CommandLine& cli) {
+    cli.Describe(
+        "Print T, which takes CTC's blanks and repeats out of frames, as FST text.",
+        "ctc-token-fst tokens.txt | fstcompile --isymbols=tokens.txt --osymbols=tokens.txt");
+    cli.AcceptScriptOptions();
+    TokenOptions options;
+    options.Register(cli);
+    const auto [tokens] = cli.Parse("tokens");
+    PrintTokenFst(tokens, options.Rules());
+  });
+}
