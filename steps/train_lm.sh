@@ -17,33 +17,9 @@ data=${args[0]} dir=${args[1]}
 require_files "$data/text" ${extra_text:+"$extra_text"} ${held_out:+"$held_out"} \
   ${word_list:+"$word_list"}
 
-# sentences FIRST-FIELD: the words of each line, with single spaces between them.
-sentences() {
-  tr '\r' '\n' | awk -v first="$1" '{
-    if (NR == 1) sub(/^\357\273\277/, "")
-    line = $first
-    for (i = first + 1; i <= NF; i++) line = line " " $i
-    if (line != "") print line
-  }'
-}
-
-usable_sentences() {
-  { sentences 2 <"$data/text" && sentences 1 <"${extra_text:-/dev/null}"; } |
-    HELD_OUT=$dir/held_out.txt awk '
-      BEGIN { while ((getline line < ENVIRON["HELD_OUT"]) > 0) held_out[line] }
-      !($0 in held_out)'
-}
-
-for file in "$data/text" "$extra_text" "$held_out"; do
-  # read succeeds only if it meets a zero byte.
-  if [[ -n $file ]] && IFS= read -r -d '' _ < <(head -c 4096 -- "$file"); then
-    die "$file is not UTF-8 text; decompress it, or convert it with iconv -t UTF-8"
-  fi
-done
-
 mkdir -p "$dir"
-publish "$dir/held_out.txt" sentences 2 <"${held_out:-/dev/null}"
-publish "$dir/sentences.txt" usable_sentences
+text-to-sentences --extra-text="$extra_text" --held-out="$held_out" "$data/text" \
+  "$dir/sentences.txt"
 options=(--order="$order")
 if [[ -n $word_list ]]; then
   options+=(--word-list="$word_list" --word-list-weight="$word_list_weight")

@@ -135,11 +135,13 @@ GrammarLabels LookUpWords(const NgramModel& model, const SymbolTable& table, boo
   GrammarLabels labels{.words = {0, 0}};
   for (int32_t word = NgramModel::kEndWord + 1; word < model.words().size(); ++word) {
     const std::string& symbol = model.words().Symbol(word);
-    std::optional<int32_t> id = IsReservedWord(symbol) ? std::nullopt : table.Find(symbol);
-    if (!id) {
-      if (const auto match = unclaimed.extract(LowerCase(symbol))) id = match.mapped();
+    int32_t& label = labels.words.emplace_back(GrammarLabels::kDropped);
+    if (IsReservedWord(symbol)) continue;
+    if (const std::optional<int32_t> id = table.Find(symbol)) {
+      label = *id;
+    } else if (const auto match = unclaimed.extract(LowerCase(symbol))) {
+      label = match.mapped();
     }
-    labels.words.push_back(id.value_or(GrammarLabels::kDropped));
   }
   return labels;
 }

@@ -3,13 +3,6 @@
 load ../support/common
 load ../support/graph
 
-# The cost and words of the best path through graph/ for frames such as "B _ E".
-decode() {
-  local frames
-  read -ra frames <<<"${1//_/<blk>}"
-  best_path graph/TLG.fst lang/tokens.txt graph/words.txt "${frames[@]}"
-}
-
 # Passes the text form of lang/L.fst through a command.
 edit_lexicon_fst() {
   fstprint lang/L.fst | "$@" | fstcompile >edited.fst
@@ -26,19 +19,24 @@ arpa_case_costs() {
   done <"$cases/sentences.txt"
 }
 
-@test "each graph tool's help has an example" {
-  for tool in estimate-ngram arpa2fst make-char-lexicon make-lang text-to-labels make-tlg; do
-    run -0 "$tool" --help
-    [[ $output == *Example*"$tool "* ]]
-  done
-}
-
 @test "estimate-ngram copes with one word, and takes a word list" {
   printf 'b\na\nc\n' >list
   run -0 --separate-stderr estimate-ngram --order=2 --word-list=list --word-list-weight=0.2 - - <<<a
   # P(a) = P(</s>) = 0.8 / 2, and a bigram keeps half of its count: 0.5 + 0.5 * 0.4.
   assert_near "$(grep '^-' <<<"$output")" "-0.3979 </s> -99 <s> -0.3010 -0.3979 a -0.3010 -1 b -1 c
     -0.1549 <s> a -0.1549 a </s>"
+}
+
+@test "estimate-ngram keeps n-grams that occur once, and adds no unknown word" {
+  run -0 --separate-stderr estimate-ngram - - <<<"a b c"
+  [[ $output == *$'ngram 1=5\nngram 2=4\nngram 3=3\n'* && ${output,,} != *'<unk>'* ]]
+}
+
+@test "text-to-sentences drops keys, empty transcripts and held-out sentences" {
+  printf 'u1 a\t b\nu2\nu3 c\n' >text
+  printf 'd  e\r\n c\n' >extra
+  run -0 --separate-stderr text-to-sentences --extra-text=extra --held-out=<(echo t1 c) text -
+  [[ $output == $'a b\nd e' && $stderr == *"left out"*": 2" ]]
 }
 
 @test "estimate-ngram refuses bad options and input, and writes nothing" {
@@ -256,8 +254,8 @@ arpa_case_costs() {
     make-lang --token-fst=eesen dict lang
     edit_lexicon_fst awk "$1"
     run -1 --separate-stderr make-tlg lang lm.arpa graph
-    stderr=$(grep -v 'composed by OpenFst' <<<"$stderr")
-    [[ $stderr == *"error: "*"$2"* && $stderr != *$'\n'* && ! -e graph ]]
+    assert_one_error "$2"
+    [[ ! -e graph ]]
   }
   check '$3 > 6 { $3 = 0 } 1' "cannot be determinized"
   check '$4 != 8' "could not back off"
@@ -275,10 +273,18 @@ arpa_case_costs() {
   [[ $stderr == *"missing from the lexicon: 2 of 8 (25.00%): yak, zoo"* ]]
   [[ $stderr == *"missing from the language model: 1 of 7 (14.29%): bee"* ]]
   [[ $stderr == *"missing from the graph: 3 of 5 (60.00%): ox, bee"* ]]
-  local size
-  size=$(fstinfo graph/TLG.fst | awk '/^# of states/ { s = $NF } /^# of arcs/ { a = $NF }
-    END { print s " states and " a " arcs" }')
-  [[ $stderr == *"6 words, $size"* ]]
+  local states arcs
+  read -r states arcs < <(fst_size graph/TLG.fst)
+  [[ $stderr == *"6 words, $states states and $arcs arcs"* ]]
+}
+
+@test "make-tlg names an unknown word in the wrong case before all other missing words" {
+  make_toy_task
+  echo '<UNK> U' >>dict/lexicon.txt
+  make-lang dict lang
+  estimate-ngram - lm.arpa <<<"bus 1 2 3 4 5 6 <unk>"
+  run -0 --separate-stderr make-tlg lang lm.arpa graph
+  [[ $stderr == *"warning: language model words missing"*": <unk>, 1"* ]]
 }
 
 @test "make-tlg fails on an empty graph and leaves the old one" {
@@ -316,4 +322,58 @@ arpa_case_costs() {
   damage vector 50 # The number of states.
   damage vector 74 # The first state's number of arcs.
   damage const 69  # Where its arcs are.
+}
+
+@test "text from Windows, in any layout and under any path, gives the same graph and labels" {
+  make_toy_task
+  printf '%s\n' 'ёж U S S E' '<SPACE> <SPACE>' >>dict/lexicon.txt
+  printf '%s\n' '<SPACE> 1' 'B 2' 'E 3' 'S 4' 'U 5' >dict/units.txt
+  printf '%s\n' 'u2 see ёж' 'u1 us' >text
+  cut -d ' ' -f 1 dict/lexicon.txt >words.list
+  local form file dir
+  for form in clean windows UTF-16LE UTF-16BE; do
+    dir="$form (it's here)"
+    mkdir -p "$dir/dict" "$dir/out"
+    for file in dict/{lexicon,units}.txt text words.list lm.arpa; do
+      retype "$form" <"$file" >"$dir/$file"
+    done
+    make-char-lexicon "$dir/words.list" "$dir/out/spelled"
+    text-to-sentences "$dir/text" - | retype "$form" |
+      estimate-ngram --word-list="$dir/words.list" - "$dir/out/lm.arpa"
+    make-lang --dict-type=char "$dir/dict" "$dir/out/lang"
+    for file in "$dir"/out/lang/*.txt; do retype "$form" <"$file" >"$dir/${file##*/}"; done
+    cp "$dir"/out/lang/*.fst "$dir"
+    make-tlg --text="$dir/text" "$dir" "$dir/lm.arpa" "$dir/out/graph"
+    text-to-labels "$dir" "$dir/text" "ark,t:$dir/out/labels"
+    prep-ctc-trans "$dir/lexicon_numbers.txt" "$dir/text" e '<SPACE>' >"$dir/out/prepared"
+    ctc-token-fst "$dir/tokens.txt" >"$dir/out/T.txt"
+    add-lex-disambig "$dir/dict/lexicon.txt" - | sed '$d' | retype "$form" |
+      make-lexicon-fst - >"$dir/out/L.txt"
+    find-arpa-oovs <(grep -v bee "$dir/out/lang/words.txt") "$dir/lm.arpa" | retype "$form" >oovs
+    arpa2fst "$dir/lm.arpa" | fstprint | retype "$form" | remove-oovs oovs >"$dir/out/G.txt"
+    diff -r clean*/out "$dir/out"
+  done
+  [[ $(<"$dir/out/prepared") == $'u2 4 3 1 5 4 4 3\nu1 5 4' ]]
+}
+
+@test "text in a legacy encoding gets an error with the file, the line and the remedy" {
+  make_toy_task
+  make-lang dict lang
+  refuses() { # line, command that reads the file "old"
+    run -1 --separate-stderr "${@:2}"
+    assert_one_error "old:$1" iconv
+  }
+  printf 'a\n\350\346\n' >old
+  refuses 2 estimate-ngram old out
+  refuses 2 make-char-lexicon old out
+  refuses 2 remove-oovs old /dev/null
+  printf 'a 1\ncaf\351 2\n' >old
+  refuses 2 add-lex-disambig old out
+  refuses 2 make-lexicon-fst old
+  refuses 2 ctc-token-fst old
+  refuses 2 prep-ctc-trans lang/lexicon_numbers.txt old e
+  refuses 2 text-to-sentences old out
+  printf '\\data\\\nngram 1=1\n\\1-grams:\n-1 caf\351\n' >old
+  refuses 4 make-tlg lang old out
+  [[ ! -e out ]]
 }

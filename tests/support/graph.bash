@@ -51,3 +51,25 @@ copy_lexicon_case() {
   mkdir dict
   cp "$REFERENCE/cases/lexicon/units.txt" "$REFERENCE/cases/lexicon/$1"/lexicon*.txt dict
 }
+
+# The cost and words of the best path through graph/ for frames such as "B _ E".
+decode() {
+  local frames
+  read -ra frames <<<"${1//_/<blk>}"
+  best_path graph/TLG.fst lang/tokens.txt graph/words.txt "${frames[@]}"
+}
+
+# Prints an FST's numbers of states and arcs.
+fst_size() {
+  fstinfo "$1" | awk '/^# of states/ { s = $NF } /^# of arcs/ { a = $NF } END { print s, a }'
+}
+
+# Usage: retype FORM <TEXT. The form is clean; windows, with a byte-order mark, CRLF, tabs, blank
+# lines and no last line end; or the name of a UTF-16 encoding, in which that is then written.
+retype() {
+  case $1 in
+    clean) cat ;;
+    windows) awk '{ gsub(/ /, "\t "); printf "%s%s ", NR == 1 ? "\357\273\277" : "\r\n\r\n", $0 }' ;;
+    *) retype windows | iconv -f UTF-8 -t "$1" ;;
+  esac
+}

@@ -7,16 +7,18 @@ int main(int argc, char** argv) {
   return RunTool(argc, argv, [](CommandLine& cli) {
     cli.Describe(
         "Print the words of an ARPA language model that a symbol table lacks.\n"
-        "It is an error if that is all of them.",
+        "Warns of how many they are, and fails if they are all of them.",
         "find-arpa-oovs data/lang/words.txt lm.arpa.gz >oovs.txt");
     cli.AcceptScriptOptions();
+    bool quiet = false;
+    cli.Add("quiet", &quiet, "Only list the words, with neither that warning nor that failure");
     const auto [table_name, arpa_name] = cli.Parse("symbol-table", "[arpa]");
 
     const SymbolTable table = SymbolTable::Read(table_name);
     LineReader reader(arpa_name);
     const NgramModel model = ReadArpa(reader, {.max_order = 1});
     const GrammarLabels labels = LookUpWords(model, table);
-    ReportDroppedWords(model, labels, reader.name());
+    if (!quiet) ReportDroppedWords(model, labels, reader.name());
     Output output("-");
     for (const auto word : DroppedWords(model, labels)) output.Write(fmt::format("{}\n", word));
     output.Close();

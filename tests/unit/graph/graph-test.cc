@@ -5,6 +5,7 @@
 
 #include "base/random.h"
 #include "graph/decoding-graph.h"
+#include "graph/determinize-star.h"
 #include "graph/fst-reader.h"
 #include "graph/fst-writer.h"
 #include "graph/lang-directory.h"
@@ -219,6 +220,103 @@ TEST(DecodingGraph, OpenFstComposesWhatIsBuiltDirectly) {
     }
   }
   EXPECT_GT(num_paths, 500);
+}
+
+// An acyclic FST with epsilon inputs and many paths for each input. Each arc puts out 0 to 2
+// labels that depend on its input alone, at once or one arc later, so an input has one output.
+Transducer RandomFunction(Random& random) {
+  constexpr int32_t kJunctions = 6;
+  Transducer fst;
+  fst.SetStart(fst.AddStates(kJunctions));
+  fst.SetFinalCost(kJunctions - 1, random.Uniform(0, 1));
+  fst.SetFinalCost(random.Below(kJunctions), random.Uniform(0, 1));
+  for (int32_t state = 0; state + 1 < kJunctions; ++state) {
+    std::vector<Arc> arcs;
+    for (int i = 0; i < 4; ++i) {
+      const auto input = static_cast<int32_t>(random.Below(4));
+      auto next = static_cast<int32_t>(state + 1 + random.Below(kJunctions - 1 - state));
+      if (input == 3) next = fst.AddState(std::array{Arc{0, 9, 0, next}});
+      int32_t output = input > 1 ? input : 0;
+      if (random.Below(2) == 0) {
+        next = fst.AddState(std::array{Arc{0, std::exchange(output, 0), 0.5, next}});
+      }
+      arcs.push_back({input, output, static_cast<float>(random.Uniform(-1, 2)), next});
+    }
+    fst.SetArcs(state, arcs);
+  }
+  return fst;
+}
+
+TEST(DeterminizeStar, LeavesOnePathWithTheCostOfAll) {
+  Random random(1);
+  size_t merged = 0;
+  for (int trial = 0; trial < 40; ++trial) {
+    const bool use_log = trial % 2 == 0;
+    const Transducer fst = RandomFunction(random);
+    const Transducer result = DeterminizeStar(fst, {.use_log = use_log, .delta = 1e-6});
+    for (const Labels& input : AllStrings(1, 3, 4)) {
+      const std::vector<Path> paths = Paths(fst, input);
+      std::vector<Path> expected = BestPaths(fst, input);
+      double sum = 0;
+      for (const auto& [output, cost] : paths) sum += std::exp(-cost);
+      if (use_log && !paths.empty()) expected[0].second = -std::log(sum);
+      ASSERT_TRUE(SamePaths(Paths(result, input), expected)) << "trial " << trial;
+      merged += paths.size() - expected.size();
+    }
+  }
+  EXPECT_GT(merged, 500);
+}
+
+// From pairs of a source and an arc. The last state is final.
+Transducer FromArcs(int32_t num_states, std::initializer_list<std::pair<int32_t, Arc>> all) {
+  Transducer fst;
+  fst.SetStart(0);
+  for (int32_t state = 0; state < num_states; ++state) {
+    std::vector<Arc> arcs;
+    for (const auto& [source, arc] : all) {
+      if (source == state) arcs.push_back(arc);
+    }
+    fst.AddState(arcs, state + 1 == num_states ? 0 : Transducer::kNever);
+  }
+  return fst;
+}
+
+TEST(DeterminizeStar, PutsOutWhatIsOwedAtTheEnd) {
+  // 1 2 gives 5 6, but 1 2 3 gives 7.
+  const Transducer fst = FromArcs(5, {{0, {1, 5, 1, 1}},
+                                      {1, {2, 6, 0, 4}},
+                                      {0, {1, 7, 2, 2}},
+                                      {2, {2, 0, 0, 3}},
+                                      {3, {3, 0, 0, 4}}});
+  const Transducer result = DeterminizeStar(fst, {});
+  EXPECT_TRUE(SamePaths(Paths(result, {1, 2}), {{{5, 6}, 1}}));
+  EXPECT_TRUE(SamePaths(Paths(result, {1, 2, 3}), {{{7}, 2}}));
+  EXPECT_EQ(result.arcs(result.start()).size(), 1);
+}
+
+TEST(DeterminizeStar, SumsEpsilonCyclesOrRefusesThem) {
+  const auto loop = [](float cost) {
+    return FromArcs(2, {{0, {0, 0, cost, 0}}, {0, {1, 1, 0, 1}}});
+  };
+  // 1 + 1/2 + 1/4 + ... = 2.
+  const Transducer summed = DeterminizeStar(loop(std::log(2.0F)), {.use_log = true});
+  EXPECT_TRUE(SamePaths(Paths(summed, {1}), {{{1}, -std::log(2)}}));
+  EXPECT_TRUE(SamePaths(Paths(DeterminizeStar(loop(0), {}), {1}), {{{1}, 0}}));
+  EXPECT_TRUE(FailsWith([&] { DeterminizeStar(loop(0), {.use_log = true}); }, {"cycle"}));
+  EXPECT_TRUE(FailsWith([&] { DeterminizeStar(loop(-1), {}); }, {"cycle"}));
+}
+
+TEST(DeterminizeStar, RefusesTwoOutputsAndStopsAtTheLimit) {
+  const Transducer homophones = FromArcs(2, {{0, {1, 5, 0, 1}}, {0, {1, 6, 0, 1}}});
+  EXPECT_TRUE(FailsWith([&] { DeterminizeStar(homophones, {}); }, {"[5]", "[6]", "#1"}));
+  // The two loops drift apart in cost, so no subset comes twice.
+  const Transducer endless = FromArcs(4, {{0, {1, 0, 0, 1}},
+                                          {0, {1, 0, 0, 2}},
+                                          {1, {1, 0, 1, 1}},
+                                          {2, {1, 0, 2, 2}},
+                                          {1, {2, 0, 0, 3}},
+                                          {2, {3, 0, 0, 3}}});
+  EXPECT_TRUE(FailsWith([&] { DeterminizeStar(endless, {.max_states = 50}); }, {"50 states"}));
 }
 
 TEST(GrammarFst, PathsCostWhatTheModelSays) {
