@@ -134,7 +134,8 @@ Disambiguation Disambiguate(const Pronunciations& entries) {
   return result;
 }
 
-Transducer MakeLexiconLoop(const Pronunciations& entries, const OptionalToken& optional) {
+Transducer MakeLexiconLoop(const Pronunciations& entries, const OptionalToken& optional,
+                           int32_t backoff_token, int32_t backoff_word) {
   Transducer fst;
   fst.SetStart(fst.AddStates(1));
   const auto skip = static_cast<float>(-std::log(1 - optional.probability));
@@ -168,6 +169,7 @@ Transducer MakeLexiconLoop(const Pronunciations& entries, const OptionalToken& o
           {arc.input, entries.words[entry], arc.cost + entries.costs[entry], arc.next});
     }
   }
+  if (backoff_token != 0) loop_arcs.push_back({backoff_token, backoff_word, 0, loop});
   fst.SetArcs(loop, loop_arcs);
   fst.SetFinalCost(loop, 0);
   return fst;
@@ -186,8 +188,7 @@ Transducer MakeLexiconFst(const Lexicon& lexicon, const Disambiguation& disambig
   }
   const OptionalToken space{.token = space_unit == 0 ? 0 : UnitToken(space_unit),
                             .disambiguator = symbol(disambiguation.space_number)};
-  Transducer fst = AddSelfLoops(MakeLexiconLoop(entries, space), std::array{symbol(0)},
-                                std::array{lexicon.words.id_limit()});
+  Transducer fst = MakeLexiconLoop(entries, space, symbol(0), lexicon.words.id_limit());
   fst.SortArcs(&Arc::output);
   return fst;
 }

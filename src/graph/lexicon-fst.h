@@ -28,7 +28,9 @@ struct OptionalToken {
 };
 
 // A loop over the entries, whose units are tokens, with the word on the first arc of each.
-Transducer MakeLexiconLoop(const Pronunciations& entries, const OptionalToken& optional);
+// Unless they are 0, an arc from `backoff_token` to `backoff_word` may come between entries.
+Transducer MakeLexiconLoop(const Pronunciations& entries, const OptionalToken& optional,
+                           int32_t backoff_token = 0, int32_t backoff_word = 0);
 
 // L in Eesen's form, from tokens to words, sorted by output label. #0 passes through as the word
 // after the lexicon's last. Unless `space_unit` is 0, it is the optional token.

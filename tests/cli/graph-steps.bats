@@ -47,8 +47,7 @@ graph_by_steps() {
   lang_by_steps "$golden/dict" 0.5 --token-fst eesen
   cmp lang/lexiconp_disambig.txt "$golden/lang_char/tmp/lexiconp_disambig.txt"
   for file in tokens words; do cmp "lang/$file.txt" "$golden/lang_char/$file.txt"; done
-  fstprint lang/T.fst | cmp - "$golden/lang_char/T.txt"
-  fstisomorphic lang/L.fst "$golden/lang_char/L.fst"
+  for file in T L; do fstisomorphic "lang/$file.fst" "$golden/lang_char/$file.fst"; done
 
   # Eesen's arpa2fst keeps states that can only back off, so from its output the states are equal.
   graph_by_steps "$golden/dict/lm.arpa" "$golden/lang_char/arpa2fst.txt"
@@ -170,12 +169,15 @@ graph_by_steps() {
   fstarcsort LG.fst sorted.fst
   agree TLG.fst fsttablecompose lang/T.fst sorted.fst
 
-  # Here both sides have epsilons to order.
+  # Here both sides have epsilons to order. Kaldi ignores --compose-filter, so OpenFst judges that.
   without_disambiguation lang/words.txt <G.fst >plain.fst
-  local option status
-  for option in --compose-filter={sequence,alt_sequence,match,auto} --connect=false \
-    --match-side=right; do
+  local option
+  for option in --connect=false --match-side=right; do
     agree out.fst fsttablecompose "$option" lang/L.fst plain.fst
+  done
+  for option in sequence alt_sequence match auto; do
+    fsttablecompose --compose-filter=$option lang/L.fst plain.fst out.fst
+    fstcompose --compose_filter=$option lang/L.fst plain.fst | fstequal - out.fst
   done
   for option in --test-in-log={true,false} --delta=9; do
     run --separate-stderr kaldi fstisstochastic "$option" LG.fst
