@@ -10,8 +10,7 @@ set -euo pipefail
 source "$(dirname "$(readlink -f "$0")")/common.sh"
 
 srilm_opts='-subset -prune-lowprobs -unk -tolower' # Options as for SRILM's change-lm-vocab.
-parse_args 3+ "$@"
-((${#args[@]} <= 4)) || die_of_usage "expected 3 or 4 arguments; --help has an example"
+parse_args $(($# % 2 ? 3 : 4)) "$@" # Options come in pairs.
 lang=${args[0]} arpa=${args[1]} dir=${args[-1]}
 require_made_by utils/ctc_compile_dict_token.sh "$lang/words.txt"
 require_files "$arpa"
@@ -50,7 +49,8 @@ arpa2fst --disambig-symbol='#0' --read-symbol-table="$lang/words.txt" "$work/lm.
 rm -f -- "$dir/G.fst"
 for file in "$lang"/*; do
   copy=$dir/${file##*/}
-  if [[ -f $file && $copy != */G.fst && ! $file -ef $copy ]]; then publish "$copy" cat -- "$file"; fi
+  [[ -f $file && $copy != */G.fst && ! $file -ef $copy ]] || continue
+  publish "$copy" cat -- "$file"
 done
 mv -f -- "$work/oovs" "$dir/oovs_$(basename -- "$arpa" .gz).txt"
 mv -- "$work/G.fst" "$dir/G.fst"

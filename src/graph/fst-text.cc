@@ -18,7 +18,7 @@ void PrintFst(const Transducer& fst, const SymbolTable& inputs, const SymbolTabl
   HEARKEN_CHECK(fst.start() == 0);
   Output output("-");
   const auto name = [](const SymbolTable& table, int32_t label) {
-    return label == 0 ? kEpsilonSymbol : std::string_view(table.Symbol(label));
+    return label == 0 ? kEpsilonSymbol : std::string_view{table.Symbol(label)};
   };
   const auto end_line = [&](float cost) {
     if (cost != 0) output.Write(fmt::format("\t{}", cost));

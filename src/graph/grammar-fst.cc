@@ -153,7 +153,7 @@ std::vector<std::string_view> DroppedWords(const NgramModel& model, const Gramma
       dropped.emplace_back(model.words().Symbol(word));
     }
   }
-  std::ranges::stable_partition(dropped, IsMarker);
+  std::stable_partition(dropped.begin(), dropped.end(), IsMarker);
   return dropped;
 }
 

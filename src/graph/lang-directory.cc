@@ -39,8 +39,8 @@ void WriteWorkFiles(const Lexicon& lexicon, const Disambiguation& disambiguation
   WriteFile(directory + "/disambig.list", list(first_symbol, tokens.size()));
   WriteFile(directory + "/lexiconp_disambig.txt",
             FormatLexicon(lexicon, UnitStyle::kNames, true, disambiguation.numbers));
-  // In a dictionary directory, it would be read instead of lexicon.txt from then on.
-  if (FileExists(directory + "/lexicon.txt")) return;
+  // There it would replace the user's file, or be read instead of lexicon.txt from then on.
+  if (IsSameFile(directory, lexicon.directory)) return;
   WriteFile(directory + "/lexiconp.txt", FormatLexicon(lexicon, UnitStyle::kNames, true));
 }
 

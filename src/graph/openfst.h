@@ -33,7 +33,7 @@ class OpenFstGuard {
   void Require(bool succeeded, std::string_view problem) const {
     if (succeeded) return;
     const std::string messages = messages_.str();
-    std::string_view first = std::string_view(messages).substr(0, messages.find('\n'));
+    std::string_view first = std::string_view{messages}.substr(0, messages.find('\n'));
     if (first.starts_with("ERROR:")) first = Trim(first.substr(first.find(':') + 1));
     if (first.empty()) throw Error("{}", problem);
     throw Error("{} (OpenFst: {})", problem, Printable(first));

@@ -226,7 +226,9 @@ Lexicon ReadDictionaryDirectory(const std::string& directory, std::string_view s
     format.units = &units;
   }
   LineReader reader(Input::FromPath(format.has_probabilities ? weighted : plain));
-  return ReadLexicon(reader, format);
+  Lexicon lexicon = ReadLexicon(reader, format);
+  lexicon.directory = directory;
+  return lexicon;
 }
 
 Lexicon SpellWords(const std::vector<std::string>& words, std::string_view space_unit) {

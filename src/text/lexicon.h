@@ -32,6 +32,7 @@ struct Lexicon {
   SymbolTable words;       // <eps>, and then the words in byte order.
   Pronunciations entries;  // In the order of the file.
   bool has_probabilities = false;
+  std::string directory;  // The dictionary directory that it was read from, if any.
 };
 
 // Reads "unit id" lines, whose ids must be 1, 2, 3 and so on in any order.

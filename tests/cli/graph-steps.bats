@@ -10,14 +10,19 @@ set -o pipefail
 
 # Usage: lang_by_steps DICT SPACE-PROBABILITY [OPTION-OF-T...]. Writes lang/.
 lang_by_steps() {
-  local last
+  local last weighted=$1/lexiconp.txt
   mkdir -p lang
-  if [[ -f $1/lexiconp.txt ]]; then cat "$1/lexiconp.txt"; else sed -E 's/^\S+/& 1.0/' "$1/lexicon.txt"; fi |
-    add_lex_disambig.pl - lang/lexiconp_disambig.txt >lang/highest
-  last=$(($(<lang/highest) + 1))
+  if [[ ! -f $weighted ]]; then
+    weighted=lang/lexiconp.txt
+    sed -E 's/^\S+/& 1.0/' "$1/lexicon.txt" >"$weighted"
+  fi
+  last=$(add_lex_disambig.pl "$weighted" lang/lexiconp_disambig.txt)
+  last=$((last + 1))
   number() { awk '{ print $1, NR - 1 }'; }
-  { printf '<eps>\n<blk>\n' && cat "$1/units.txt" && seq -f '#%g' 0 "$last"; } | number >lang/tokens.txt
-  { echo '<eps>' && cut -f 1 lang/lexiconp_disambig.txt | sort -u && echo '#0'; } | number >lang/words.txt
+  { printf '<eps>\n<blk>\n' && cat "$1/units.txt" && seq -f '#%g' 0 "$last"; } |
+    number >lang/tokens.txt
+  { echo '<eps>' && cut -f 1 lang/lexiconp_disambig.txt | sort -u && echo '#0'; } |
+    number >lang/words.txt
   ctc_token_fst.py "${@:3}" lang/tokens.txt |
     fstcompile --{i,o}symbols=lang/tokens.txt | fstarcsort --sort_type=olabel >lang/T.fst
   make_lexicon_fst.pl --pron-probs lang/lexiconp_disambig.txt "$2" '<SPACE>' "#$last" |
@@ -52,7 +57,9 @@ graph_by_steps() {
   # Eesen's arpa2fst keeps states that can only back off, so from its output the states are equal.
   graph_by_steps "$golden/dict/lm.arpa" "$golden/lang_char/arpa2fst.txt"
   cmp graph/oovs.txt "$golden/lang_char/oovs.txt"
-  for file in G LG; do fstisomorphic --delta=1e-5 "graph/$file.fst" "$golden/lang_char/$file.fst"; done
+  for file in G LG; do
+    fstisomorphic --delta=1e-5 "graph/$file.fst" "$golden/lang_char/$file.fst"
+  done
   [[ $(fst_size graph/TLG.fst) == "253 467" ]]
   assert_equivalent graph/TLG.fst "$golden/lang_char/TLG.fst"
 
@@ -81,7 +88,7 @@ graph_by_steps() {
     cmp - "$golden/train/labels.txt"
 }
 
-@test "ctc_compile_dict_token.sh writes the intermediate files, but no lexicon into the dictionary" {
+@test "ctc_compile_dict_token.sh writes the work files, but no lexicon into the dictionary" {
   mkdir 'my dict'
   printf 'b 1 X\na 0.3 X\nc# 1 C#\n' >'my dict/lexiconp.txt'
   ctc_compile_dict_token.sh 'my dict' work lang
@@ -89,7 +96,8 @@ graph_by_steps() {
   [[ $(<work/lexiconp_disambig.txt) == $'b\t1.0 X #1\na\t0.3 X #2\nc#\t1.0 C#' ]]
   [[ $(cat work/{units,disambig}.list) == $'C#\nX\n#0\n#1\n#2\n#3' ]]
   # A unit with # in its name is still a unit.
-  ctc_token_fst.py lang/tokens.txt | fstcompile --{i,o}symbols=lang/tokens.txt | fstequal - lang/T.fst
+  ctc_token_fst.py lang/tokens.txt | fstcompile --{i,o}symbols=lang/tokens.txt |
+    fstequal - lang/T.fst
   make_toy_task
   ctc_compile_dict_token.sh dict dict lang
   [[ ! -e dict/lexiconp.txt ]]
@@ -270,7 +278,8 @@ graph_by_steps() {
   make_toy_task
   make-lang dict lang
   estimate-ngram - 'big lm.gz' <<<$'SEE US\nSEE ZOO\nBUS'
-  format_lm_sri.sh --srilm-opts '-subset -unk -tolower -order 1' lang 'big lm.gz' dict/lexicon.txt 'my out'
+  format_lm_sri.sh --srilm-opts '-subset -unk -tolower -order 1' \
+    lang 'big lm.gz' dict/lexicon.txt 'my out'
   diff -r -x G.fst -x 'oovs_big lm.txt' lang 'my out'
   grep -qx ZOO 'my out/oovs_big lm.txt'
   fstisstochastic --delta=1e-5 'my out/G.fst'
@@ -292,7 +301,8 @@ graph_by_steps() {
   make_toy_task
   make-lang dict lang
   if ! command -v change-lm-vocab; then
-    run -1 --separate-stderr format_lm_sri.sh --srilm-opts '-subset -unk -prune 1e-7' lang lm.arpa out
+    run -1 --separate-stderr format_lm_sri.sh --srilm-opts '-subset -unk -prune 1e-7' \
+      lang lm.arpa out
     assert_one_error "with -prune" SRILM
   fi
   mock change-lm-vocab 'echo "${@:7}" >options; grep -qx bee "$2" && cp "$4" "$6"'

@@ -37,6 +37,10 @@ arpa_case_costs() {
   printf 'd  e\r\n c\n' >extra
   run -0 --separate-stderr text-to-sentences --extra-text=extra --held-out=<(echo t1 c) text -
   [[ $output == $'a b\nd e' && $stderr == *"left out"*": 2" ]]
+  mkdir data
+  retype UTF-16LE <text >data/text
+  "$ROOT/steps/train_lm.sh" --extra-text extra data lm
+  estimate-ngram - - <<<$'a b\nc\nd e\nc' | cmp - lm/lm.arpa
 }
 
 @test "estimate-ngram refuses bad options and input, and writes nothing" {

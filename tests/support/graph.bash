@@ -69,7 +69,9 @@ fst_size() {
 retype() {
   case $1 in
     clean) cat ;;
-    windows) awk '{ gsub(/ /, "\t "); printf "%s%s ", NR == 1 ? "\357\273\277" : "\r\n\r\n", $0 }' ;;
+    windows)
+      awk '{ gsub(/ /, "\t "); printf "%s%s ", NR == 1 ? "\357\273\277" : "\r\n\r\n", $0 }'
+      ;;
     *) retype windows | iconv -f UTF-8 -t "$1" ;;
   esac
 }
