@@ -12,6 +12,8 @@
 namespace hearken {
 namespace {
 
+constexpr float kLogOfNever = -99;  // ARPA's convention for the start of a sentence.
+
 // Indexed by count; the last one serves all higher counts too.
 using Discounts = std::array<double, 4>;
 

@@ -9,9 +9,6 @@
 
 namespace hearken {
 
-// What ARPA files give for the log of 0, as for the start of a sentence.
-inline constexpr float kLogOfNever = -99;
-
 // A back-off n-gram model, as an ARPA file holds it. N-grams are numbered in the order they were
 // added, so each comes after its context and its suffix.
 class NgramModel {

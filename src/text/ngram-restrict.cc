@@ -4,49 +4,28 @@
 #include <functional>
 #include <vector>
 
+#include "text/ngram-scoring.h"
+
 namespace hearken {
 namespace {
 
 constexpr int32_t kRoot = NgramModel::kRoot;
 
-// The base-10 log probability of an n-gram's last word after all but the first of the others.
-double LogProbabilityOfShorter(const NgramModel& model, int32_t ngram) {
-  const int32_t suffix = model[ngram].suffix;
-  if (suffix == kRoot) return -INFINITY;
-  double sum = model[suffix].log_probability;
-  for (int32_t context = model[model[ngram].context].suffix; context != model[suffix].context;
-       context = model[context].suffix) {
-    sum += model[context].log_backoff;
+// A context that lists every word, as the root does, has none to back off to, so its own
+// probabilities must sum to 1.
+void ScaleCompleteContexts(NgramModel& model) {
+  std::vector<int32_t> counts(model.size());
+  std::vector<double> sums(model.size());
+  for (int32_t ngram = 1; ngram < model.size(); ++ngram) {
+    if (model[ngram].word == NgramModel::kStartWord) continue;
+    ++counts[model[ngram].context];
+    sums[model[ngram].context] += std::pow(10, model[ngram].log_probability);
   }
-  return sum;
-}
-
-void Normalize(NgramModel& model) {
-  constexpr double kRoundingError = 1e-6;
-  // For each context, the probability of the words listed after it: its own and the shorter one's.
-  std::vector<double> own(model.size());
-  std::vector<double> shorter(model.size());
-  shorter[kRoot] = 1;
-  const auto can_back_off = [&](int32_t context) {
-    return 1 - own[context] > kRoundingError && 1 - shorter[context] > kRoundingError;
-  };
-  for (int order = 1; order <= model.order(); ++order) {
-    const auto is_predicted = [&](int32_t ngram) {
-      return model[ngram].order == order && model[ngram].word != NgramModel::kStartWord;
-    };
-    for (int32_t ngram = 0; ngram < model.size(); ++ngram) {
-      if (!is_predicted(ngram)) continue;
-      own[model[ngram].context] += std::pow(10, model[ngram].log_probability);
-      shorter[model[ngram].context] += std::pow(10, LogProbabilityOfShorter(model, ngram));
-    }
-    for (int32_t ngram = 0; ngram < model.size(); ++ngram) {
-      NgramModel::Ngram& entry = model[ngram];
-      if (entry.order == order - 1) {
-        entry.log_backoff =
-            can_back_off(ngram) ? std::log10((1 - own[ngram]) / (1 - shorter[ngram])) : kLogOfNever;
-      } else if (is_predicted(ngram) && !can_back_off(entry.context) && own[entry.context] > 0) {
-        entry.log_probability -= std::log10(own[entry.context]);
-      }
+  for (int32_t ngram = 1; ngram < model.size(); ++ngram) {
+    NgramModel::Ngram& entry = model[ngram];
+    if (entry.word != NgramModel::kStartWord && counts[entry.context] >= counts[kRoot] &&
+        sums[entry.context] > 0) {
+      entry.log_probability -= std::log10(sums[entry.context]);
     }
   }
 }
@@ -69,7 +48,8 @@ NgramModel Select(const NgramModel& model, const std::function<bool(int32_t)>& k
     new_ngrams[ngram] = result.Add(new_ngrams[entry.context], word);
     result[new_ngrams[ngram]].log_probability = entry.log_probability;
   }
-  Normalize(result);
+  ScaleCompleteContexts(result);
+  NormalizeBackoffs(result);
   return result;
 }
 
@@ -89,9 +69,10 @@ NgramModel PruneLowProbabilities(const NgramModel& model) {
   std::vector<bool> is_kept(model.size());
   for (int32_t ngram = model.size() - 1; ngram > kRoot; --ngram) {
     const NgramModel::Ngram& entry = model[ngram];
+    const NgramModel::Ngram& context = model[entry.context];
     if (is_kept[ngram] || entry.order == 1 ||
-        entry.log_probability >=
-            model[entry.context].log_backoff + LogProbabilityOfShorter(model, ngram)) {
+        std::pow(10, entry.log_probability - context.log_backoff) >=
+            StepNgram(model, context.suffix, entry.word).probability) {
       is_kept[ngram] = true;
       is_kept[entry.context] = true;
     }

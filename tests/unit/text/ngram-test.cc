@@ -192,63 +192,6 @@ TEST(KneserNey, SentenceMarksAtTheEndsOfALineAreOptional) {
   EXPECT_TRUE(FailsWith([] { Estimate("<s> </s>\n", 3); }, {"text", "no words"}));
 }
 
-Words WordsOf(const NgramModel& model, int32_t ngram) {
-  if (ngram == NgramModel::kRoot) return {};
-  Words words = WordsOf(model, model[ngram].context);
-  words.push_back(model.words().Symbol(model[ngram].word));
-  return words;
-}
-
-void ExpectSumsToOne(const NgramModel& model) {
-  for (int32_t context = 0; context < model.size(); ++context) {
-    Words words = WordsOf(model, context);
-    words.emplace_back();
-    double sum = 0;
-    for (int32_t word = NgramModel::kEndWord; word < model.words().size(); ++word) {
-      words.back() = model.words().Symbol(word);
-      sum += Probability(model, words);
-    }
-    ASSERT_NEAR(sum, 1, 1e-4) << testing::PrintToString(WithoutLast(words));
-  }
-}
-
-TEST(NgramRestrict, KeepsTheNgramsOfListedWordsAndSumsToOne) {
-  Random random(1);
-  const NgramModel model = Estimate(RandomText(60, 20, random), 3);
-  for (const int step : {1, 3, 100}) {
-    std::vector<int32_t> ids(model.words().size(), -1);
-    for (int32_t word = 2; word < model.words().size(); word += step) ids[word] = word;
-    const NgramModel restricted = RestrictVocabulary(model, model.words(), ids);
-    ExpectSumsToOne(restricted);
-    int32_t expected_size = 1;
-    for (int32_t ngram = 1; ngram < model.size(); ++ngram) {
-      const Words words = WordsOf(model, ngram);
-      const auto is_kept = [&](const std::string& word) {
-        return IsMarker(word) || ids[model.words().Find(word).value_or(0)] >= 0;
-      };
-      if (!std::ranges::all_of(words, is_kept)) continue;
-      ++expected_size;
-      if (step > 1) continue;
-      ASSERT_NEAR(Probability(restricted, words), Probability(model, words), 1e-5);
-    }
-    EXPECT_EQ(restricted.size(), expected_size);
-  }
-}
-
-TEST(NgramRestrict, PrunesWhatBackingOffBeats) {
-  // Every unigram is 1/4. After a, b has 0.01 but would get 0.49 / 0.5 / 4 by backing off.
-  const std::string arpa =
-      "\\data\\\nngram 1=5\nngram 2=3\nngram 3=1\n\\1-grams:\n-99 <s>\n-0.60206 </s>\n"
-      "-0.60206 a -0.00877\n-0.60206 b 0.12057\n-0.60206 c\n"
-      "\\2-grams:\n-2 a b\n-0.30103 a c\n-2 b a\n\\3-grams:\n-0.1 b a c\n\\end\\\n";
-  const NgramModel pruned = PruneLowProbabilities(ParseArpa(arpa));
-  EXPECT_EQ(Find(pruned, {"a", "b"}), NgramModel::kMissing);
-  EXPECT_NEAR(Probability(pruned, {"a", "b"}), 0.5 / 3, 1e-5);
-  EXPECT_NEAR(Probability(pruned, {"a", "c"}), 0.5, 1e-5);
-  EXPECT_NEAR(Probability(pruned, {"b", "a"}), 0.01, 1e-5);  // A context.
-  ExpectSumsToOne(pruned);
-}
-
 constexpr std::string_view kArpa =
     "\\data\\\nngram 1=3\nngram 2=2\n\n"
     "\\1-grams:\n-0.5\t</s>\n-99\t<s>\t-0.25\n-0.75\ta\t-1\n\n"
@@ -358,6 +301,46 @@ TEST(NgramPruning, KeepsTheSizeAskedForAndStillSumsToOne) {
     ExpectNormalized(pruned);
   }
   EXPECT_THROW(PruneNgrams(model, {.max_ngrams = 5}), Error);
+}
+
+TEST(NgramRestrict, KeepsTheNgramsOfListedWordsAndSumsToOne) {
+  Random random(1);
+  const NgramModel model = Estimate(RandomText(60, 20, random), 3);
+  for (const int step : {1, 3, 100}) {
+    std::vector<int32_t> ids(model.words().size(), -1);
+    for (int32_t word = 2; word < model.words().size(); word += step) ids[word] = word;
+    const NgramModel restricted = RestrictVocabulary(model, model.words(), ids);
+    ExpectNormalized(restricted);
+    for (int32_t ngram = 0; ngram < restricted.size(); ++ngram) {
+      ASSERT_LT(restricted[ngram].log_backoff, 2);
+    }
+    int32_t expected_size = 1;
+    for (int32_t ngram = 1; ngram < model.size(); ++ngram) {
+      const Words words = Spell(model, ngram);
+      const auto is_kept = [&](const std::string& word) {
+        return IsMarker(word) || ids[model.words().Find(word).value_or(0)] >= 0;
+      };
+      if (!std::ranges::all_of(words, is_kept)) continue;
+      ++expected_size;
+      if (step > 1) continue;
+      ASSERT_NEAR(Probability(restricted, words), Probability(model, words), 1e-5);
+    }
+    EXPECT_EQ(restricted.size(), expected_size);
+  }
+}
+
+TEST(NgramRestrict, PrunesWhatBackingOffBeats) {
+  // Every unigram is 1/4. After a, b has 0.01 but would get 0.49 / 0.5 / 4 by backing off.
+  const std::string arpa =
+      "\\data\\\nngram 1=5\nngram 2=3\nngram 3=1\n\\1-grams:\n-99 <s>\n-0.60206 </s>\n"
+      "-0.60206 a -0.00877\n-0.60206 b 0.12057\n-0.60206 c\n"
+      "\\2-grams:\n-2 a b\n-0.30103 a c\n-2 b a\n\\3-grams:\n-0.1 b a c\n\\end\\\n";
+  const NgramModel pruned = PruneLowProbabilities(ParseArpa(arpa));
+  EXPECT_EQ(Find(pruned, {"a", "b"}), NgramModel::kMissing);
+  EXPECT_NEAR(Probability(pruned, {"a", "b"}), 0.5 / 3, 1e-5);
+  EXPECT_NEAR(Probability(pruned, {"a", "c"}), 0.5, 1e-5);
+  EXPECT_NEAR(Probability(pruned, {"b", "a"}), 0.01, 1e-5);  // A context.
+  ExpectNormalized(pruned);
 }
 
 TEST(NgramMixture, MixesEveryNgramOfEitherModelAndSumsToOne) {
