@@ -10,7 +10,8 @@ set -euo pipefail
 source "$(dirname "$(readlink -f "$0")")/common.sh"
 
 srilm_opts='-subset -prune-lowprobs -unk -tolower' # Options as for SRILM's change-lm-vocab.
-parse_args $(($# % 2 ? 3 : 4)) "$@" # Options come in pairs.
+parse_args 3+ "$@"
+((${#args[@]} <= 4)) || die_of_usage "expected 3 or 4 arguments; --help has an example"
 lang=${args[0]} arpa=${args[1]} dir=${args[-1]}
 require_made_by utils/ctc_compile_dict_token.sh "$lang/words.txt"
 require_files "$arpa"
