@@ -63,7 +63,7 @@ def pyctcdecode(tokens: list[str], lm_path: str, words: list[str]) -> Configure:
     decoder = build_ctcdecoder(tokens, lm_path, words)
 
     def configure(settings: dict[str, Any]) -> Decode:
-        decoder.reset_params(alpha=settings["lm_weight"], beta=-settings["word_penalty"])
+        decoder.reset_params(alpha=settings["lm_weight"], beta=-float(settings["word_penalty"]))
         return lambda scores: decoder.decode(
             scores,
             beam_width=settings["size"],
