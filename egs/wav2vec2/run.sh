@@ -57,9 +57,9 @@ if begin_stage 3 "language model and graph" "$(fingerprint "$lm$lm_text")"; then
 fi
 
 if begin_stage 4 "decoding"; then
-  hearken decode --sweep "$data/dev.txt" --save-weights "$graph" "$logits" >&2
+  hearken decode --unknown-words --sweep "$data/dev.txt" --save-weights "$graph" "$logits" >&2
   hearken decode --greedy --output "$work_dir/greedy.txt" "$graph" "$logits"
-  hearken decode --output "$work_dir/graph.txt" "$graph" "$logits"
+  hearken decode --unknown-words --output "$work_dir/graph.txt" "$graph" "$logits"
   end_stage "$work_dir"/{greedy,graph}.txt
 fi
 

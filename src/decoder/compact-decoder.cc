@@ -48,12 +48,14 @@ class CompactDecoder::Search {
       : graph_(graph),
         options_(options),
         hotwords_(hotwords),
-        ctc_(graph, options.word_penalty, hotwords, only_hotwords),
+        ctc_(graph, options.word_penalty, hotwords, options_.unknown, only_hotwords),
         search_(ctc_, options.search),
         skipped_score_(options.blank_threshold < 1 ? std::log(options.blank_threshold)
                                                    : kInfiniteCost),
         only_blank_(ctc_.largest_token(), -kInfiniteCost) {
     options.Check();
+    HEARKEN_CHECK(options.unknown.roles.empty() ||
+                  std::ssize(options.unknown.roles) == graph.unit_count() + 1);
     only_blank_[0] = 0;
   }
 
@@ -97,9 +99,19 @@ class CompactDecoder::Search {
     }
   }
 
-  // Calls visit(units) for each way to spell the word.
+  // Calls visit(units) for each way to spell the word; an unknown one goes by the runs ahead.
   template <typename Visit>
-  void ForEachSpelling(int32_t word, Visit visit) const {
+  void ForEachSpelling(int32_t word, std::span<const UnitRun> ahead, Visit visit) const {
+    if (word == ctc_.unknown_word()) {
+      std::vector<int32_t> units;
+      for (const UnitRun& run : ahead) {
+        const UnknownWords::Role& role = options_.unknown.roles.at(run.unit);
+        if (!(units.empty() ? role.begins : role.continues)) break;
+        units.push_back(run.unit);
+      }
+      if (!units.empty()) visit(units);
+      return;
+    }
     if (word >= graph_.word_limit()) {
       HEARKEN_CHECK(hotwords_ != nullptr && word < hotwords_->word_limit());
       return visit(hotwords_->NewSpelling(word));
@@ -173,7 +185,10 @@ Determinized CompactDecoder::WordLattice(int64_t max_mem) {
       {.acoustic_scale = options.acoustic_scale, .beam = options.lattice_beam, .max_mem = max_mem});
 }
 
+int32_t CompactDecoder::unknown_word() const { return search_->ctc_.unknown_word(); }
+
 std::string_view CompactDecoder::Word(int32_t word) const {
+  if (word == unknown_word()) return kUnknownWord;
   return search_->hotwords_ != nullptr ? search_->hotwords_->Word(word)
                                        : search_->graph_.Word(word);
 }
@@ -191,15 +206,17 @@ std::vector<WordFrames> CompactDecoder::FindWordFrames(const Path& path) const {
   for (const int32_t word : path.words) {
     const size_t limit = places.size();
     const auto place_at = [&](size_t begin, size_t previous) {
-      search_->ForEachSpelling(word, [&](std::span<const int32_t> units) {
-        const size_t end = begin + units.size();
-        const auto same_end = [&](const Place& place) { return place.end == end; };
-        if (end <= runs.size() && std::none_of(places.begin() + limit, places.end(), same_end) &&
-            std::ranges::equal(units, std::span(runs).subspan(begin, units.size()), {}, {},
-                               &UnitRun::unit)) {
-          places.push_back({begin, end, previous});
-        }
-      });
+      search_->ForEachSpelling(
+          word, std::span(runs).subspan(begin), [&](std::span<const int32_t> units) {
+            const size_t end = begin + units.size();
+            const auto same_end = [&](const Place& place) { return place.end == end; };
+            if (end <= runs.size() &&
+                std::none_of(places.begin() + limit, places.end(), same_end) &&
+                std::ranges::equal(units, std::span(runs).subspan(begin, units.size()), {}, {},
+                                   &UnitRun::unit)) {
+              places.push_back({begin, end, previous});
+            }
+          });
     };
     for (size_t previous = first; previous < limit; ++previous) {
       for (size_t begin = places[previous].end; begin < runs.size(); ++begin) {

@@ -10,6 +10,7 @@
 #include "decoder/compact-graph.h"
 #include "decoder/determinize.h"
 #include "decoder/hotwords.h"
+#include "decoder/unknown-words.h"
 #include "matrix/matrix.h"
 
 namespace hearken {
@@ -23,6 +24,8 @@ struct CompactDecoderOptions {
   // A frame whose blank is likelier than this can only be blank, and a run of them takes one step
   // of the search. The scores must then be log-probabilities. 1 skips nothing.
   float blank_threshold = 1;
+
+  UnknownWords unknown = {};
 
   // Throws UsageError.
   void Check() const;
@@ -60,7 +63,10 @@ class CompactDecoder {
   Determinized WordLattice(int64_t max_mem = DeterminizeOptions().max_mem);
   Lattice StateLattice();
 
-  // The name of a word of the graph or of the hotwords.
+  // The id after those of the graph and of the hotwords.
+  int32_t unknown_word() const;
+
+  // The name of a word of the graph or of the hotwords, or kUnknownWord.
   std::string_view Word(int32_t word) const;
 
   // For each word of the best path, of a path through a lattice or of a forced one.

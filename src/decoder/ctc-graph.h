@@ -8,27 +8,32 @@
 #include "decoder/compact-graph.h"
 #include "decoder/hotwords.h"
 #include "decoder/lattice.h"
+#include "decoder/unknown-words.h"
 #include "graph/token-fst.h"
 
 namespace hearken {
 
 // A CompactGraph as a FrugalGraph, for one search. It makes up the arcs of CTC's blanks and
-// repeats, of separators and of hotwords. It backs off on the way to a word's first unit, so it has
-// no epsilon arcs, and it puts a word out with its last unit.
+// repeats, of separators, hotwords and unknown words. It backs off on the way to a word's first
+// unit, so it has no epsilon arcs, and it puts a word out with its last unit.
 class CtcGraph {
  public:
   using State = uint64_t;
 
-  // With `only_hotwords`, an utterance is one of their phrases.
+  // With `only_hotwords`, an utterance is one of their phrases. `unknown` must outlive this.
   CtcGraph(const CompactGraph& graph, float word_penalty, const Hotwords* hotwords,
-           bool only_hotwords = false)
+           const UnknownWords& unknown, bool only_hotwords = false)
       : graph_(graph),
         cells_(graph.cells()),
         word_penalty_(word_penalty),
         separator_(graph.separator_unit()),
         needs_separator_(graph.separator() == compact::Separator::kRequired),
         hot_arcs_(hotwords != nullptr ? hotwords->arcs().data() : nullptr),
-        only_hotwords_(only_hotwords) {}
+        only_hotwords_(only_hotwords),
+        unknown_(unknown),
+        unknown_word_(hotwords != nullptr ? hotwords->word_limit() : graph.word_limit()) {}
+
+  int32_t unknown_word() const { return unknown_word_; }
 
   int32_t largest_token() const { return UnitToken(graph_.unit_count()); }
 
@@ -66,6 +71,9 @@ class CtcGraph {
 
     if (kind == kTree) {
       if (least_unit_cost_ > budget()) return;
+      if (Place(state) == kInUnknownWord) [[unlikely]] {
+        return SpellFreely(&UnknownWords::Role::continues, last, 0, budget, visit);
+      }
       const compact::Arc& arc = graph_.unchecked_arcs()[Place(state)];
       FollowArcs(graph_.Arcs(arc.target, arc.extent), last, 0, 0, budget, visit);
     } else if (kind == kTail) {
@@ -93,6 +101,7 @@ class CtcGraph {
     kTail,     // The state after the word, which is known, and the cell of the last unit.
     kHot,      // The state before the word, and the hotwords' arc that was taken last.
   };
+  static constexpr uint32_t kInUnknownWord = UINT32_MAX;  // A place of kTree.
   static constexpr State kAfterBlank = 1;
   static constexpr State kSeparated = 2;  // Between words, the separator has been passed.
   static constexpr State kDetailMask = (compact::kMostCells - 1) << 2;
@@ -141,6 +150,7 @@ class CtcGraph {
     if (only_hotwords_) return;
     if (hot_arcs_ != nullptr)
       FollowHotArcs(state, hot_arcs_[0], last, word_penalty_, budget, visit);
+    if (!unknown_.roles.empty()) BeginUnknownWord(state, last, budget, visit);
     for (float cost = word_penalty_; state != compact::kNoState;) {
       const compact::State& level = graph_.State(state);
       if (!(cost + level.least_cost + least_unit_cost_ <= budget())) return;
@@ -148,6 +158,34 @@ class CtcGraph {
                  budget, visit);
       cost += level.backoff_cost;
       state = level.backoff;
+    }
+  }
+
+  template <typename Budget, typename Visit>
+  [[gnu::noinline]] void BeginUnknownWord(uint32_t state, int32_t last, Budget budget,
+                                          Visit visit) {
+    word_arcs_.clear();
+    graph_.FindNewWordArcs(state, word_arcs_);
+    if (word_arcs_.empty()) return;
+    const float backoff_cost = word_arcs_[0].cost - graph_.new_word_cost();
+    SpellFreely(&UnknownWords::Role::begins, last, word_penalty_ + backoff_cost + unknown_.cost,
+                budget, visit);
+  }
+
+  // Takes each unit that has the role. The word may go on after it, or end in state 0.
+  template <typename Budget, typename Visit>
+  [[gnu::noinline]] void SpellFreely(bool UnknownWords::Role::*role, int32_t last, float extra,
+                                     Budget budget, Visit visit) {
+    const float cost = extra + unknown_.unit_cost;
+    const float limit = budget() - cost;
+    if (limit < least_unit_cost_) return;
+    if (limit > shortlist_limit_) MakeShortlist(limit);
+    for (const auto& [unit_cost, unit] : shortlist_) {
+      if (unit_cost > limit) break;
+      if (unit == last || !(unknown_.roles[unit].*role)) continue;
+      visit(UnitToken(unit), 0, cost, Pack(kTree, kInUnknownWord, unit));
+      if (unknown_.roles[unit].ends)
+        visit(UnitToken(unit), unknown_word_, cost, Pack(kBetween, 0, unit));
     }
   }
 
@@ -253,6 +291,8 @@ class CtcGraph {
   const bool needs_separator_;
   const Hotwords::Arc* const hot_arcs_;
   const bool only_hotwords_;
+  const UnknownWords& unknown_;
+  const int32_t unknown_word_;
 
   // Of this frame.
   float blank_cost_ = 0;

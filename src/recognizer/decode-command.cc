@@ -33,12 +33,13 @@ void CheckCombination(const DecodeCommandOptions& options, const Options& parsed
   }
   refuse(options.greedy, "with --greedy",
          "lm-weight word-penalty beam max-active lattice-beam blank-threshold hotwords rescore-lm "
-         "nbest lattices sweep");
+         "nbest lattices sweep unknown-words");
   refuse(!options.sweep.empty(), "with --sweep",
          "lm-weight word-penalty lattice-beam rescore-lm nbest lattices format");
   refuse(options.sweep.empty(), "without --sweep", "lm-weights word-penalties save-weights");
   refuse(options.format == "ctm", "with --format=ctm", "nbest");
   refuse(options.lattices.empty(), "without --lattices", "lattice-words");
+  refuse(!options.decoder.unknown_words, "without --unknown-words", "unknown-penalty");
   refuse(options.decoder.hotwords.empty(), "without --hotwords", "hotword-boost");
 }
 
@@ -133,7 +134,7 @@ class SearchRun {
     }
     WritePending();
     batches_.tally().RequireSome();
-    if (!options_.lattice_words.empty()) WriteWords();
+    if (!options_.lattice_words.empty()) decoders_[0].ListWords().Write(options_.lattice_words);
     batches_.tally().Finish(lattices_, output_);
     batches_.RequireAllFilesRead();
   }
@@ -187,18 +188,6 @@ class SearchRun {
       batches_.tally().Done();
     }
     pending_.clear();
-  }
-
-  void WriteWords() const {
-    const CompactGraph& graph = graph_.graph();
-    Output output(options_.lattice_words);
-    output.Write(fmt::format("{} 0\n", kEpsilonSymbol));
-    for (int32_t word = 1; word < (hotwords_ ? hotwords_->word_limit() : graph.word_limit());
-         ++word) {
-      output.Write(
-          fmt::format("{} {}\n", hotwords_ ? hotwords_->Word(word) : graph.Word(word), word));
-    }
-    output.Close();
   }
 
   const DecodeCommandOptions& options_;

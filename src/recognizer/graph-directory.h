@@ -12,7 +12,7 @@ namespace hearken {
 struct GraphSettings {
   bool lexicon_free = false;  // The graph's words are tokens.
   float lm_weight = 0.5F;
-  float word_penalty = -1;
+  float word_penalty = 0;
 
   static GraphSettings Read(const std::string& directory);
   void Write(const std::string& directory) const;

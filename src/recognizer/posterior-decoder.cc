@@ -5,9 +5,11 @@
 #include "base/strings.h"
 #include "decoder/bayes-risk.h"
 #include "decoder/select-paths.h"
+#include "graph/token-fst.h"
 #include "io/line-reader.h"
 #include "recognizer/greedy.h"
 #include "text/speller.h"
+#include "text/words.h"
 
 namespace hearken {
 namespace {
@@ -55,6 +57,50 @@ std::vector<std::string> PhraseWords(const GraphDirectory& graph, LetterCase let
   return words;
 }
 
+// An unknown word costs the language model as much as if each of its units were drawn at random.
+UnknownWords AllowUnknownWords(const GraphDirectory& graph, float cost) {
+  const TokenList& tokens = graph.tokens();
+  const bool has_bounds =
+      tokens.has_word_pieces() || graph.graph().separator() == compact::Separator::kRequired;
+  if (graph.settings().lexicon_free || !has_bounds ||
+      !std::isfinite(graph.graph().new_word_cost())) {
+    throw UsageError(
+        "--unknown-words needs a graph of an n-gram of words, and tokens that separate words");
+  }
+  UnknownWords unknown{{{}}, cost, std::log(static_cast<float>(tokens.size()))};
+  for (int32_t unit = 1; unit < tokens.size(); ++unit) {
+    const std::string& name = tokens.UnitName(unit);
+    const bool spells = unit != tokens.separator() && !IsMarker(name);
+    const bool marked = name.starts_with(kWordStartMark);
+    unknown.roles.push_back({.begins = spells && marked == tokens.has_word_pieces(),
+                             .continues = spells && !marked,
+                             .ends = spells && name != kWordStartMark});
+  }
+  return unknown;
+}
+
+CompactDecoderOptions SearchOptionsFor(const GraphDirectory& graph,
+                                       const DecoderSettings& settings) {
+  CompactDecoderOptions options = settings.ForSearch();
+  if (settings.unknown_words) {
+    options.unknown = AllowUnknownWords(graph, settings.unknown_penalty / settings.lm_weight);
+  }
+  return options;
+}
+
+std::string SpellFrames(const TokenList& tokens, const Path& path, WordFrames frames) {
+  std::vector<int32_t> units;
+  for (int32_t frame = frames.begin; frame < frames.end; ++frame) {
+    const int32_t token = path.tokens[frame];
+    if (token != kBlankToken && (frame == frames.begin || token != path.tokens[frame - 1])) {
+      units.push_back(token - UnitToken(0));
+    }
+  }
+  std::string text;
+  for (const TokenList::Word& word : tokens.JoinIntoWords(units)) text += word.text;
+  return text.empty() ? std::string(kUnknownWord) : text;
+}
+
 }  // namespace
 
 void DecoderSettings::Register(Options& options) {
@@ -70,6 +116,9 @@ void DecoderSettings::Register(Options& options) {
       "The same as --beam, for the alternatives in lattices, n-best lists and confidences.");
   options.Add("blank-threshold", &blank_threshold,
               "Skip the frames whose blank is likelier than this; 1 skips none.");
+  options.Add("unknown-words", &unknown_words,
+              "Also allow words that the lexicon lacks, as the tokens spell them.");
+  options.Add("unknown-penalty", &unknown_penalty, "The further cost of each such word.");
   options.Add("hotwords", &hotwords,
               "A file of words or phrases to favour, one on each line, perhaps followed by :BOOST. "
               "They need not be in the lexicon.");
@@ -88,6 +137,7 @@ void DecoderSettings::Check() const {
   };
   require(lm_weight >= 1e-3F && lm_weight <= 1e3F, "--lm-weight must be from 0.001 to 1000");
   require(std::abs(word_penalty) <= 1e3F, "--word-penalty must be from -1000 to 1000");
+  require(std::abs(unknown_penalty) <= 1e3F, "--unknown-penalty must be from -1000 to 1000");
   require(beam > 0 && lattice_beam > 0, "--beam and --lattice-beam must be above 0");
   require(hotword_boost >= 0 && std::isfinite(hotword_boost), "--hotword-boost must be at least 0");
   require(alternatives >= 0, "--nbest must be at least 0");
@@ -129,7 +179,9 @@ std::optional<Hotwords> ReadHotwords(const GraphDirectory& graph, const DecoderS
 
 PosteriorDecoder::PosteriorDecoder(const GraphDirectory& graph, const DecoderSettings& settings,
                                    const Hotwords* hotwords)
-    : graph_(graph), settings_(settings), decoder_(graph.graph(), settings.ForSearch(), hotwords) {}
+    : graph_(graph),
+      settings_(settings),
+      decoder_(graph.graph(), SearchOptionsFor(graph, settings), hotwords) {}
 
 std::optional<PosteriorDecoder::Hypotheses> PosteriorDecoder::Search(ConstMatrixView scores) {
   const SearchEnd end = decoder_.Decode(scores);
@@ -139,7 +191,7 @@ std::optional<PosteriorDecoder::Hypotheses> PosteriorDecoder::Search(ConstMatrix
   if (settings_.needs_lattice()) {
     hypotheses.lattice = decoder_.WordLattice().lattice;
   } else {
-    hypotheses.words = decoder_.BestPath().words;
+    hypotheses.path = decoder_.BestPath();
   }
   return hypotheses;
 }
@@ -148,23 +200,42 @@ Transcript PosteriorDecoder::Describe(const Hypotheses& hypotheses) const {
   Transcript transcript;
   transcript.partial = hypotheses.partial;
   if (!settings_.needs_lattice()) {
-    transcript.words = Name(hypotheses.words, {});
+    transcript.words = Name(hypotheses.path, {});
     return transcript;
   }
   Lattice scaled = hypotheses.lattice;
   ScaleLattice({.graph = settings_.lm_weight}, scaled);
   const Path path = BestPath(scaled).value_or(Path());
   transcript.words =
-      Name(path.words, settings_.times ? Time(scaled, path) : std::vector<Transcript::Word>());
+      Name(path, settings_.times ? Time(scaled, path) : std::vector<Transcript::Word>());
   transcript.alternatives = ListAlternatives(hypotheses.lattice);
   return transcript;
 }
 
-std::vector<Transcript::Word> PosteriorDecoder::Name(const std::vector<int32_t>& words,
+SymbolTable PosteriorDecoder::ListWords() const {
+  SymbolTable words;
+  words.Add(kEpsilonSymbol);
+  for (int32_t word = 1; word < decoder_.unknown_word(); ++word)
+    words.Add(decoder_.Word(word), word);
+  if (settings_.unknown_words) {
+    // A lexicon may have that name already.
+    words.Add(words.Find(kUnknownWord) ? "<unknown-word>" : kUnknownWord, decoder_.unknown_word());
+  }
+  return words;
+}
+
+std::vector<Transcript::Word> PosteriorDecoder::Name(const Path& path,
                                                      std::vector<Transcript::Word> spans) const {
+  const std::vector<int32_t>& words = path.words;
   spans.resize(words.size());
   if (!graph_.settings().lexicon_free) {
-    for (size_t i = 0; i < words.size(); ++i) spans[i].text = decoder_.Word(words[i]);
+    std::vector<WordFrames> frames;
+    for (size_t i = 0; i < words.size(); ++i) {
+      spans[i].text = decoder_.Word(words[i]);
+      if (words[i] != decoder_.unknown_word()) continue;
+      if (frames.empty()) frames = decoder_.FindWordFrames(path);
+      spans[i].text = SpellFrames(graph_.tokens(), path, frames[i]);
+    }
     return spans;
   }
   std::vector<TimedUnit> units;
@@ -197,7 +268,7 @@ std::vector<Transcript::Alternative> PosteriorDecoder::ListAlternatives(
        BestPaths(lattice, {.graph = settings_.lm_weight}, settings_.alternatives)) {
     const Path path = BestPath(single).value_or(Path());
     Transcript sentence;
-    sentence.words = Name(path.words, {});
+    sentence.words = Name(path, {});
     // Without a lexicon, paths that differ only in separators give one text.
     if (std::ranges::count(alternatives, sentence.Text(), &Transcript::Alternative::text) > 0)
       continue;

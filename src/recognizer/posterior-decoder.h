@@ -13,12 +13,14 @@ namespace hearken {
 struct DecoderSettings {
   float lm_weight = GraphSettings().lm_weight;
   float word_penalty = GraphSettings().word_penalty;
-  float beam = 12;
-  int max_active = 2000;
+  float beam = 10;
+  int max_active = 1000;
   float lattice_beam = 6;
   float blank_threshold = 0.999F;
   std::string hotwords;  // A path, or empty.
   float hotword_boost = 4;
+  bool unknown_words = false;
+  float unknown_penalty = 2;
 
   // What is wanted beyond the best words. These are not among the registered options.
   bool keep_lattice = false;
@@ -49,7 +51,7 @@ class PosteriorDecoder {
 
   // Between the two halves of decoding, the lattice may be rescored.
   struct Hypotheses {
-    std::vector<int32_t> words;  // Only if there is no lattice.
+    Path path;  // Only if there is no lattice.
     Lattice lattice;
     bool partial = false;
   };
@@ -58,9 +60,11 @@ class PosteriorDecoder {
   std::optional<Hypotheses> Search(ConstMatrixView scores);
   Transcript Describe(const Hypotheses& hypotheses) const;
 
+  // The names of the words in lattices.
+  SymbolTable ListWords() const;
+
  private:
-  std::vector<Transcript::Word> Name(const std::vector<int32_t>& words,
-                                     std::vector<Transcript::Word> spans) const;
+  std::vector<Transcript::Word> Name(const Path& path, std::vector<Transcript::Word> spans) const;
   std::vector<Transcript::Word> Time(const Lattice& scaled, const Path& path) const;
   std::vector<Transcript::Alternative> ListAlternatives(const Lattice& lattice) const;
 

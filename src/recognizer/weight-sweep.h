@@ -9,7 +9,7 @@
 namespace hearken {
 
 struct SweepOptions {
-  std::string lm_weights = "0.2,0.3,0.45,0.65,0.9,1.25,1.7";
+  std::string lm_weights = "0.15,0.3,0.45,0.65,0.9,1.25,1.7";
   std::string word_penalties = "-4,-2.5,-1,0,1,2.5,4";
 
   void Register(Options& options);

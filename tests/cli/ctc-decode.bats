@@ -157,6 +157,20 @@ assert abs(found["words"][1]["confidence"] - odds / (1 + odds)) < 0.01'
   assert_one_error hot.txt:4 zoo
 }
 
+@test "--unknown-words spells what the lexicon lacks, and leaves known words to the model" {
+  say new T H E '|' T A C '<pad>' C O '|' S A T >new.ark
+  [[ $(decode --unknown-words graph one.ark new.ark) == $'one THE CAT\nnew THE TACCO SAT' ]]
+  [[ $(decode --unknown-words --format=ctm graph new.ark) == *' 0.080 0.120 TACCO '* ]]
+  [[ $(decode --unknown-words --nbest=1 --rescore-lm=lm.arpa graph new.ark) == 'new-1 THE TACCO SAT' ]]
+  [[ $(decode --unknown-words --unknown-penalty=100 graph new.ark) != *TACCO* ]]
+  TOKENS=(_ ▁ ▁the ▁c at s)
+  printf '%s\n' "${TOKENS[@]}" >pieces.txt
+  echo 'the cat' | estimate-ngram - lm.arpa
+  hearken graph --tokens pieces.txt --blank _ --lm lm.arpa graph
+  say new ▁the ▁c at s ▁ s at ▁c at >new.ark
+  [[ $(decode --unknown-words graph new.ark) == 'new the cats sat cat' ]]
+}
+
 @test "a sweep finds the weights that suit the references, and saves them if asked" {
   echo 'one the cot' >references
   run -0 decode --sweep references --lm-weights 0.01,1 --word-penalties 0 graph one.ark

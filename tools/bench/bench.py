@@ -94,7 +94,9 @@ def main() -> None:
     """Print the table."""
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--rounds", type=int, default=3, help="timings of each side (default 3)")
-    parser.add_argument("--only", default="", help=f"just the rows whose name holds this, or {DECODING}")
+    parser.add_argument(
+        "--only", default="", help=f"just the rows whose name holds this, or {DECODING}"
+    )
     sample = Path(os.environ.get("HEARKEN_REFERENCE", ""), "corpora/librispeech-sample")
     parser.add_argument("--corpus", type=Path, default=sample, help=f"the speech for {DECODING}")
     args = parser.parse_args()

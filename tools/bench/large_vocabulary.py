@@ -65,7 +65,9 @@ class Material:
             for path in self.files(self.test):
                 logits = np.load(path)
                 rows, cols = logits.shape
-                archive.write(f"{path.stem} \0BFM ".encode() + struct.pack("<bibi", 4, rows, 4, cols))
+                archive.write(
+                    f"{path.stem} \0BFM ".encode() + struct.pack("<bibi", 4, rows, 4, cols)
+                )
                 archive.write((logits - np.logaddexp.reduce(logits, 1, keepdims=True)).tobytes())
                 self.seconds += rows * FRAME_SHIFT
         lexicon = (self.lm / "dict/lexicon.txt").read_text().splitlines()
@@ -82,7 +84,9 @@ def letter_lang(material: Material, kaldi: Path, work: Path) -> Path:
     folder, lang = work / "letter-dict", work / "letters"
     folder.mkdir()
     vocab = json.loads(material.vocab.read_text())
-    units = (f"{name.lower().replace('<', '')} {column}\n" for name, column in vocab.items() if column)
+    units = (
+        f"{name.lower().replace('<', '')} {column}\n" for name, column in vocab.items() if column
+    )
     (folder / "units.txt").write_text("".join(units))
     (folder / "lexicon.txt").write_text("".join(f"{w} {' '.join(w)} |\n" for w in material.words))
     run([BIN / "make-lang", folder, lang])
@@ -132,49 +136,61 @@ def trace_python_peer(
     ladder: list[Settings]
     if name == "pyctcdecode":
         narrow = {"size": 16, "beam": 10, "token_beam": 5}
-        grid = [{"lm_weight": a, "word_penalty": b} for a in (0.3, 0.5, 0.8) for b in (-3, -1, 1)]
+        grid = [{"lm_weight": a, "word_penalty": b} for a in (0.3, 0.5, 0.8) for b in (-3, -1.5, 0)]
         dev = partial(decode, files=material.files(material.dev))
         weights = min(grid, key=lambda pair: word_error_rate(material.dev, dev(pair | narrow)[1]))
-        rungs = (4, 8, 5), (8, 10, 5), (16, 10, 5), (16, 12, 7), (32, 14, 7), (64, 16, 9)
+        rungs = [(2, 5, 3), (4, 6, 4), (8, 6, 5), (8, 10, 5), (16, 10, 5), (32, 10, 5), (32, 12, 7)]
         ladder = [{"size": s, "beam": b, "token_beam": t} for s, b, t in rungs]
     else:
-        rungs = (8, 10, 6), (16, 12, 8), (32, 12, 10), (32, 14, 16), (64, 14, 10), (64, 16, 16)
-        ladder = [{"size": s, "beam": b, "tokens": t} for s, b, t in (*rungs, (256, 20, 32))]
+        rungs = [(8, 8, 6), (16, 8, 6), (32, 8, 6), (32, 10, 10), (64, 8, 10), (64, 10, 6)]
+        rungs += [(64, 12, 16), (128, 8, 10), (128, 10, 16), (256, 12, 32)]
+        ladder = [{"size": s, "beam": b, "tokens": t} for s, b, t in rungs]
     files = material.files(material.test)
     return trace(name, lambda beams: decode(weights | beams, files), ladder, material.test)
 
 
-def compare_decoders(material: Material, kaldi: Path, work: Path, weights: Settings, rounds: int) -> None:
+def compare_decoders(
+    material: Material, kaldi: Path, work: Path, weights: Settings, rounds: int
+) -> None:
     """Print the ratios, and plot the curves."""
     ours = partial(decoders.hearken, work / "graph", material.scores)
     greedy = word_error_rate(material.test, ours("--greedy")({})[1])
-    beams = (6, 8, 9, 10, 11, 12, 13, 14, 16, 20)
-    own: list[Settings] = [{"beam": beam} for beam in beams]
-    theirs: list[Settings] = [{"beam": beam, "min-active": 1} for beam in beams[1:]]
-    theirs += [{"beam": 16, "min-active": 1, "max-active": most} for most in (30, 100, 300)]
-    theirs += [{"beam": 10, "min-active": 20}]
+    own: list[Settings] = [{"beam": beam} for beam in (3, 3.5, 4, 4.5, 5, 6, 7, 8)]
+    own += [{"beam": 10, "max-active": most} for most in (30, 100, 1000)]
+    theirs: list[Settings] = [{"beam": beam, "min-active": 1} for beam in (3, 4, 5, 6, 7, 8, 10)]
+    theirs += [{"beam": 10, "min-active": 1, "max-active": most} for most in (30, 100, 300)]
+    theirs += [{"beam": 4, "min-active": 20}]
     lattice: Settings = {"lattice-beam": 6}
 
     def trace_kaldi(program: str, extra: Settings) -> Curve:
-        decode = decoders.kaldi(kaldi / program, work / "letters", material.scores, weights["lm_weight"])
+        decode = decoders.kaldi(
+            kaldi / program, work / "letters", material.scores, weights["lm_weight"]
+        )
         return trace(f"Kaldi {program}", decode, [beam | extra for beam in theirs], material.test)
 
     best = trace("Hearken", ours(), own, material.test)
     lattices = ours("--lattices=ark:/dev/null")
     with_lattices = trace("Hearken, lattices", lattices, [b | lattice for b in own], material.test)
+    unknown = trace("Hearken, unknown words", ours("--unknown-words"), own, material.test)
     pairs = [(best, trace_kaldi("decode-faster", {}))]
     pairs.append((with_lattices, trace_kaldi("latgen-faster-mapped", lattice)))
     with ExitStack() as stack:
         for name in PYTHON_PEERS:
             if curve := trace_python_peer(name, material, weights, work, stack):
-                pairs.append((best, curve))
+                # pyctcdecode spells words that its model lacks; the others cannot.
+                pairs.append((unknown if name == "pyctcdecode" else best, curve))
         print(f"{material.seconds:.0f} s of audio; greedy WER {greedy:.2f}; {weights}\n")
         print("| Peer | WER | Seconds | Our settings | WER | Seconds | Times faster |")
         print("|---|---|---|---|---|---|---|")
         for pair in pairs:
             decoders.print_ratio(*pair, rounds)
     picture = ROOT / "build/wer-against-speed.svg"
-    plot([best, with_lattices, *(peer for _, peer in pairs)], material.seconds, greedy, picture)
+    plot(
+        [best, with_lattices, unknown, *(peer for _, peer in pairs)],
+        material.seconds,
+        greedy,
+        picture,
+    )
     print(f"\nThe curves are in {picture}\n")
 
 
@@ -187,11 +203,15 @@ def compare_hotwords(material: Material, work: Path) -> None:
     counts = Counter((material.lm / "text").read_text().upper().split())
     said = by_key(material.test.read_text())
     rare = {word for words in said.values() for word in words if counts[word] <= 5}
-    unsaid = [word for word in map(str.upper, material.words) if counts[word] <= 5 and word not in rare]
+    unsaid = [
+        word for word in map(str.upper, material.words) if counts[word] <= 5 and word not in rare
+    ]
     listed = sorted(rare) + random.Random(1).sample(unsaid, len(rare))
     (work / "hotwords").write_text("\n".join(listed))
     groups = [{w for w in rare if counts[w] > 0}, {w for w in rare if counts[w] == 0}]
-    print(f"| Hotwords | Recall of {len(groups[0])} rare words | Of {len(groups[1])} new words | WER | Seconds |")
+    print(
+        f"| Hotwords | Recall of {len(groups[0])} rare words | Of {len(groups[1])} new words | WER | Seconds |"
+    )
     print("|---|---|---|---|---|")
     for name, options in (("None", []), (f"{len(listed)}", [f"--hotwords={work}/hotwords"])):
         seconds, text = decoders.hearken(work / "graph", material.scores, *options)({})

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from decoders import Curve, Point
 
-COLOURS = ["#0072b2", "#56b4e9", "#d55e00", "#e69f00", "#009e73", "#cc79a7"]
+COLOURS = ["#0072b2", "#56b4e9", "#000000", "#d55e00", "#e69f00", "#009e73", "#cc79a7"]
 LEFT, RIGHT, TOP, BOTTOM = 60, 560, 20, 340
 
 
@@ -36,8 +36,9 @@ def plot(curves: list[Curve], audio_seconds: float, greedy_wer: float, path: Pat
         return f'<text x="{at_x}" y="{at_y}" {style}>{words}</text>'
 
     parts = [
-        '<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 760 390" font-size="13" '
-        'font-family="sans-serif"><rect width="760" height="390" fill="white"/>',
+        '<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 760 390" font-size="13">',
+        '<style>text { font-family: sans-serif }</style>',
+        '<rect width="760" height="390" fill="white"/>',
         text((LEFT + RIGHT) / 2, 380, "Times real time, on one thread"),
         text(-180, 18, "Word error rate (%)", 'text-anchor="middle" transform="rotate(-90)"'),
     ]
@@ -52,7 +53,9 @@ def plot(curves: list[Curve], audio_seconds: float, greedy_wer: float, path: Pat
     for index, (curve, line, colour) in enumerate(zip(curves, lines, COLOURS, strict=False)):
         places = [(x(math.log10(audio_seconds / point.seconds)), y(point.wer)) for point in line]
         joined = " ".join(f"{across},{down}" for across, down in places)
-        parts.append(f'<polyline points="{joined}" fill="none" stroke="{colour}" stroke-width="2"/>')
+        parts.append(
+            f'<polyline points="{joined}" fill="none" stroke="{colour}" stroke-width="2"/>'
+        )
         parts += [f'<circle cx="{a}" cy="{b}" r="3.5" fill="{colour}"/>' for a, b in places]
         parts.append(text(RIGHT + 12, 150 + 22 * index, curve.name, f'fill="{colour}"'))
     path.write_text("\n".join([*parts, "</svg>\n"]))

@@ -30,7 +30,9 @@ def flashlight(tokens: list[str], lm_path: str, words: list[str]) -> Configure:
     trie = fl.Trie(len(tokens), separator)
     start = lm.start(False)
     for index, word in enumerate(words):
-        trie.insert([tokens.index(letter) for letter in word + "|"], index, lm.score(start, index)[1])
+        trie.insert(
+            [tokens.index(letter) for letter in word + "|"], index, lm.score(start, index)[1]
+        )
     trie.smear(fl.SmearingMode.MAX)
 
     def configure(settings: dict[str, Any]) -> Decode:

@@ -41,7 +41,9 @@ def mirrored_stack(args: argparse.Namespace, lengths: Tensor) -> tuple[nn.Module
 def packed_stack(args: argparse.Namespace, lengths: Tensor) -> tuple[nn.Module, Forward]:
     """The same for a GPU."""
     lstm = nn.LSTM(args.inputs, args.cells, args.layers, bidirectional=True).to(args.device)
-    return lstm, lambda frames: pad_packed_sequence(lstm(pack_padded_sequence(frames, lengths))[0])[0]
+    return lstm, lambda frames: pad_packed_sequence(lstm(pack_padded_sequence(frames, lengths))[0])[
+        0
+    ]
 
 
 def make_step(args: argparse.Namespace, lengths: Tensor) -> Callable[[], object]:
