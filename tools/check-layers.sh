@@ -17,10 +17,11 @@ io matrix
 feat io
 text io
 net io
+corpus feat text
 train net feat text
 graph text
 decoder graph
-recognizer feat net decoder
+recognizer corpus net decoder
 front io
 bin train recognizer front"
 

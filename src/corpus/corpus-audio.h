@@ -1,0 +1,31 @@
+#pragma once
+#include <string>
+#include <vector>
+
+#include "base/thread-pool.h"
+#include "corpus/speech-corpus.h"
+#include "feat/audio.h"
+
+namespace hearken {
+
+// Reads utterances' audio. It keeps the last recording, for the segments that follow.
+class UtteranceReader {
+ public:
+  // One channel, at the recording's own rate. Throws Error.
+  Audio Read(const CorpusUtterance& utterance);
+
+ private:
+  std::string name_;
+  Audio recording_;
+};
+
+struct AudioFacts {
+  int sample_rate = 0;
+  double seconds = 0;
+};
+
+// Decodes all the audio. What is unreadable, empty, silent or a copy of another utterance's moves
+// to the corpus's problems. Returns the facts of each utterance that stays.
+std::vector<AudioFacts> SurveyAudio(SpeechCorpus& corpus, ThreadPool& pool);
+
+}  // namespace hearken
