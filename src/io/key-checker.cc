@@ -15,26 +15,15 @@ bool KeyChecker::Insert(uint64_t hash) {
 }
 
 void KeyChecker::Check(const std::string& key) {
-  bool is_new = true;
-  if (sorted_) {
-    if (key < last_) {
-      throw Error(
-          "the key follows {}, but the s option says that the table is sorted; drop the option, "
-          "or sort with LC_ALL=C",
-          last_);
+  if (++count_ > slots_.size() / 4 * 3) {
+    const size_t size = std::max<size_t>(256, 2 * slots_.size());
+    for (const uint64_t hash : std::exchange(slots_, std::vector<uint64_t>(size))) {
+      if (hash != 0) Insert(hash);
     }
-    is_new = key != last_;
-    last_ = key;
-  } else {
-    if (++count_ > slots_.size() / 4 * 3) {
-      const size_t size = std::max<size_t>(256, 2 * slots_.size());
-      for (const uint64_t hash : std::exchange(slots_, std::vector<uint64_t>(size))) {
-        if (hash != 0) Insert(hash);
-      }
-    }
-    is_new = Insert(std::max<uint64_t>(1, DeriveSeed(0, key)));
   }
-  if (!is_new) throw Error("duplicate key; remove or rename one of its entries");
+  if (!Insert(std::max<uint64_t>(1, DeriveSeed(0, key)))) {
+    throw Error("duplicate key; remove or rename one of its entries");
+  }
 }
 
 }  // namespace hearken

@@ -6,12 +6,9 @@
 namespace hearken {
 
 // Refuses a key that a stream has already had. It keeps only a 64-bit hash of each (among ten
-// million keys, a false alarm has odds of 1 in 370,000), or only the last key if the stream is
-// declared sorted, which it then checks.
+// million keys, a false alarm has odds of 1 in 370,000).
 class KeyChecker {
  public:
-  explicit KeyChecker(bool sorted) : sorted_(sorted) {}
-
   // Throws; the caller adds the file and key.
   void Check(const std::string& key);
 
@@ -19,8 +16,6 @@ class KeyChecker {
   // False if the hash was there already.
   bool Insert(uint64_t hash);
 
-  bool sorted_;
-  std::string last_;
   std::vector<uint64_t> slots_;  // Open addressing; a power of two in size, 0 for an empty slot.
   size_t count_ = 0;
 };

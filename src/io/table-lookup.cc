@@ -56,8 +56,7 @@ class ArchiveLookup : public TableLookup {
     while (found == held_.end()) {
       if (specifier_.sorted && last_read_ >= key) return nullptr;
       AnyEntry entry;
-      if (!stream_->Next(entry)) return nullptr;
-      last_read_ = entry.key;
+      if (!Next(entry)) return nullptr;
       if (specifier_.called_sorted && entry.key < key) continue;
       const auto added = held_.emplace(std::move(entry.key), std::move(entry.value)).first;
       if (added->first == key) found = added;
@@ -72,10 +71,24 @@ class ArchiveLookup : public TableLookup {
   // Only the rest of the archive can show that it is cut, has a key twice or is out of order.
   void Close() override {
     held_.clear();
-    for (AnyEntry entry; stream_->Next(entry);) entry.value.reset();
+    for (AnyEntry entry; Next(entry);) entry.value.reset();
   }
 
  private:
+  // Only a look-up relies on the s option. Eesen's scripts also give it for tables that are read
+  // from start to end and sorted by length.
+  bool Next(AnyEntry& entry) {
+    if (!stream_->Next(entry)) return false;
+    if (specifier_.sorted && entry.key < last_read_) {
+      throw Error(
+          "{}: utterance {} follows {}, but the s option says that the table is sorted; drop the "
+          "option, or sort with LC_ALL=C",
+          name(), entry.key, last_read_);
+    }
+    last_read_ = entry.key;
+    return true;
+  }
+
   // Drops what the options promise will not be asked for from `key` on.
   void Forget(const std::string& key) {
     if (specifier_.called_sorted) {

@@ -37,7 +37,6 @@ class ArchiveStream : public TableStream {
       : input_(specifier.name),
         name_(input_.name()),
         type_(type),
-        keys_(specifier.sorted),
         permissive_(specifier.permissive) {}
 
   const std::string& name() const override { return name_; }
@@ -136,7 +135,6 @@ class ScriptStream : public TableStream {
       : lines_(specifier.name),
         name_(lines_.name()),
         locations_(type),
-        keys_(specifier.sorted),
         permissive_(specifier.permissive) {}
 
   const std::string& name() const override { return name_; }

@@ -40,7 +40,7 @@ class PosteriorReader {
   std::vector<Source> sources_;
   size_t next_source_ = 0;
   std::optional<TableReader<Matrix>> table_;
-  KeyChecker keys_{false};
+  KeyChecker keys_;
 };
 
 // Turns logits, log-probabilities or probabilities into log-probabilities of units, the blank

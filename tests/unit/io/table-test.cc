@@ -158,7 +158,8 @@ TEST_F(TableTest, ADuplicateKeyIsAnErrorHoweverFarApart) {
     };
     EXPECT_TRUE(FailsWith(look_up, {"in:3001", "k7", "duplicate"}));
   }
-  EXPECT_TRUE(ReadFails<Words>(Given("ark,s", "a\na\n"), {"duplicate"}));
+  // Reading in order takes no notice of the s option.
+  EXPECT_TRUE(ReadFails<Words>(Given("ark,s,cs", "b\na\nb\n"), {"utterance b", "duplicate"}));
 }
 
 TEST_F(TableTest, RangesIncludeBothEnds) {
