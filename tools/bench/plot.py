@@ -37,7 +37,7 @@ def plot(curves: list[Curve], audio_seconds: float, greedy_wer: float, path: Pat
 
     parts = [
         '<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 760 390" font-size="13">',
-        '<style>text { font-family: sans-serif }</style>',
+        "<style>text { font-family: sans-serif }</style>",
         '<rect width="760" height="390" fill="white"/>',
         text((LEFT + RIGHT) / 2, 380, "Times real time, on one thread"),
         text(-180, 18, "Word error rate (%)", 'text-anchor="middle" transform="rotate(-90)"'),
