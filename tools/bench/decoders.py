@@ -47,7 +47,13 @@ class Curve:
 
 def word_error_rate(references: Path, hypotheses: str) -> float:
     """Score "key word..." lines."""
-    command = [BIN / "compute-wer", "--text", "--mode=all", f"ark:{references}", "ark:-"]
+    command: list[str | Path] = [
+        BIN / "compute-wer",
+        "--text",
+        "--mode=all",
+        f"ark:{references}",
+        "ark:-",
+    ]
     return float(run(command, text=hypotheses).split()[1])
 
 

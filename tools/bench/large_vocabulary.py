@@ -36,7 +36,14 @@ def environment(name: str, packages: list[str], *venv: str) -> Path | None:
     folder = CACHE / name
     if not (folder / ".complete").exists():
         run([*venv, folder])
-        pip = [folder / "bin/python", "-m", "pip", "install", "--quiet", *packages]
+        pip: list[str | Path] = [
+            folder / "bin/python",
+            "-m",
+            "pip",
+            "install",
+            "--quiet",
+            *packages,
+        ]
         if subprocess.run(pip, stdout=sys.stderr, check=False).returncode != 0:
             print(f"{name} cannot be installed, so it is left out\n")
             return None
@@ -104,7 +111,12 @@ def compare_builds(material: Material, kaldi: Path, work: Path) -> Settings:
     """Leave the letter graphs in <work>/graph and <work>/letters, and return the tuned weights."""
     arpa, phones = material.lm / "lm.arpa", work / "phones"
     run([BIN / "make-lang", "--token-fst=eesen", material.lm / "dict", phones])
-    options = ["--tokens", phones / "units.txt", "--lexicon", material.lm / "dict/lexicon.txt"]
+    options: list[str | Path] = [
+        "--tokens",
+        phones / "units.txt",
+        "--lexicon",
+        material.lm / "dict/lexicon.txt",
+    ]
     builds = {
         "CMUdict's phones": (
             graph_builds.our_build(work / "phone-graph", *options, "--lm", arpa),
@@ -112,7 +124,12 @@ def compare_builds(material: Material, kaldi: Path, work: Path) -> Settings:
         )
     }
     ours = graph_builds.our_build(work / "graph", "--tokens", material.vocab, "--lm", arpa)
-    sweep = [f"--sweep={material.dev}", "--save-weights", work / "graph", material.logits]
+    sweep: list[str | Path] = [
+        f"--sweep={material.dev}",
+        "--save-weights",
+        work / "graph",
+        material.logits,
+    ]
     chosen = re.findall(r"--([a-z-]+)=(\S+)", run([BIN / "hearken", "decode", *sweep]))
     weights = {name.replace("-", "_"): float(value) for name, value in chosen}
     lang = letter_lang(material, kaldi, work)
