@@ -136,6 +136,32 @@ graph.txt fstcompile\nabsent.fst No such file'
   latgen-faster --align-words=false graph.fst ark:scores.txt ark:- | cmp - lat.ark
 }
 
+@test "each tool has Eesen's options, with Eesen's defaults" {
+  while read -r tool flags; do
+    "$tool" --help >usage
+    for flag in $flags; do grep -q -E -- "^ *--$flag( |$)" usage || { echo "$tool $flag" && false; }; done
+  done <<'EOF'
+latgen-faster acoustic-scale=0.1 beam=16 lattice-beam=10 max-active=2147483647 min-active=200
+latgen-faster prune-interval=25 beam-delta=0.5 hash-ratio=2 allow-partial=false delta=0.000976562.*
+latgen-faster determinize-lattice=true max-mem=50000000 minimize=false word-determinize=true
+latgen-faster phone-determinize=true word-symbol-table=.*
+decode-faster acoustic-scale=0.1 beam=16 max-active=2147483647 min-active=20 beam-delta=0.5
+decode-faster hash-ratio=2 allow-partial=true binary=true word-symbol-table=.*
+lattice-scale acoustic-scale=1 ascale-factor=1 inv-acoustic-scale=1 lm-scale=1
+lattice-scale acoustic2lm-scale=0 lm2acoustic-scale=0
+lattice-add-penalty word-ins-penalty=0
+lattice-best-path acoustic-scale=1 lm-scale=1 word-symbol-table=.*
+lattice-1best acoustic-scale=1 ascale-factor=1 lm-scale=1
+lattice-to-nbest acoustic-scale=1 ascale-factor=1 lm-scale=1 n=1 random=false srand=0
+lattice-prune beam=10 acoustic-scale=1 ascale-factor=1 inv-acoustic-scale=1
+nbest-to-ctm frame-shift=0.01 precision=2
+lattice-to-ctm-conf acoustic-scale=1 ascale-factor=1 inv-acoustic-scale=1 lm-scale=1
+lattice-to-ctm-conf decode-mbr=true frame-shift=0.01
+compute-wer text=false mode=strict
+analyze-counts binary=false symbol-table=.*
+EOF
+}
+
 @test "senseless options and a model argument are usage errors" {
   make_inputs
   for flag in --beam=0 --beam=nan --max-active=0 --min-active=-1 --lattice-beam=-1 --delta=0 \
