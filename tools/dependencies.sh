@@ -34,6 +34,9 @@ test    libfst-tools    program fstinfo
 test    python3         program python3
 test    sox             program sox
 peer    sctk            program sctk
+bench   irstlm          program irstlm
+bench   python3-venv    module  ensurepip
+bench   time            program /usr/bin/time
 lint    clang-format    program clang-format
 lint    clang-tidy      program clang-tidy
 lint    git             program git
@@ -65,8 +68,8 @@ case ${1:-} in
   --install) install=true && shift ;;
 esac
 for group in "${@:-}"; do
-  [[ $group =~ ^(build|recipes|release|gpu|test|peer|lint)$ ]] ||
-    die_of_usage "'$group' is not a group; choose from build, recipes, release, gpu, test, peer and lint"
+  [[ $group =~ ^(build|recipes|release|gpu|test|peer|bench|lint)$ ]] ||
+    die_of_usage "'$group' is not a group; choose from build, recipes, release, gpu, test, peer, bench and lint"
 done
 
 find_missing "$@"

@@ -1,9 +1,6 @@
 """From an ARPA file to a graph that is ready to decode: our time, memory and size beside Kaldi's."""
 
-import os
 import re
-import subprocess
-import sys
 import time
 from dataclasses import dataclass
 from pathlib import Path
@@ -23,15 +20,10 @@ class Cost:
 def measure(steps: list[list[str | Path]], result: Path) -> Cost:
     """Run the steps one after another. The peak is that of the hungriest."""
     start, peak = time.perf_counter(), 0
-    log = result.parent.with_suffix(".log")
-    with log.open("w") as messages:
-        for step in steps:
-            process = subprocess.Popen(step, stderr=messages)
-            _, status, usage = os.wait4(process.pid, 0)
-            process.returncode = status
-            if status != 0:
-                sys.exit(f"bench: error: {step[0]} failed; see {log}")
-            peak = max(peak, usage.ru_maxrss)
+    for step in steps:
+        # A child of Python would count Python's memory as its own.
+        report = run(["time", "--format=%M", "--output=/dev/stdout", *step])
+        peak = max(peak, int(report.split()[-1]))
     return Cost(time.perf_counter() - start, peak / 1024, result.stat().st_size / 1e6)
 
 

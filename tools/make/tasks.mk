@@ -44,7 +44,7 @@ lint: ## Check layout, warnings and module layering in C++, shell and Python
 	@tools/lint.sh $(filter-out -Werror,$(SOURCE_FLAGS)) -Itests/unit $(CUDA_INCLUDES)
 
 bench: ## Time our tools alternately with their peers (BENCH_ARGS go to tools/bench/bench.py)
-	@$(dependencies) --install build
+	@$(dependencies) --install build bench
 	@$(MAKE) $(parallel) binaries bench-tools
 	@tools/peers.sh bash -c '"$$HEARKEN_TORCH/bin/python" tools/bench/bench.py "$$@"' - $(BENCH_ARGS)
 
