@@ -22,8 +22,9 @@ train net feat text
 graph text
 decoder graph
 recognizer corpus net decoder
+report train recognizer
 front io
-bin train recognizer front"
+bin report front"
 
 shopt -s globstar nullglob
 sources=(*/**/*.{h,cc,cu,cuh})
