@@ -23,6 +23,7 @@ graph text
 decoder graph
 recognizer corpus net decoder
 report train recognizer
+api recognizer
 front io
 bin report front"
 

@@ -5,6 +5,7 @@
 #include <cstdio>
 
 #include "base/error.h"
+#include "base/quiet-scope.h"
 
 namespace hearken {
 namespace {
@@ -14,6 +15,7 @@ constexpr std::string_view kClearLine = "\r\033[K";
 std::atomic<int> verbosity = 0;
 std::atomic<bool> status_shown = false;
 std::FILE* log_copy = nullptr;
+thread_local int quiet_scopes = 0;
 
 std::string& MutableProgramName() {
   static std::string name = "hearken";
@@ -23,6 +25,9 @@ std::string& MutableProgramName() {
 void WriteToStderr(std::string_view text) { std::fwrite(text.data(), 1, text.size(), stderr); }
 
 }  // namespace
+
+QuietScope::QuietScope() { ++quiet_scopes; }
+QuietScope::~QuietScope() { --quiet_scopes; }
 
 void SetProgramName(std::string_view name) { MutableProgramName() = name; }
 const std::string& ProgramName() { return MutableProgramName(); }
@@ -40,6 +45,7 @@ void LogMessage(std::string_view severity, std::string_view text) {
 }
 
 void LogBareLine(std::string_view text) {
+  if (quiet_scopes > 0) return;
   WriteToStderr(fmt::format("{}{}\n", status_shown.exchange(false) ? kClearLine : "", text));
   if (log_copy == nullptr) return;
   std::fputs(fmt::format("{}\n", text).c_str(), log_copy);

@@ -49,16 +49,24 @@ DoubleMatrix AudioScorer::ChooseStats(const Matrix& feats, DoubleMatrix* history
 }
 
 Matrix AudioScorer::MakeInput(std::span<const float> samples, DoubleMatrix* history) const {
-  Matrix feats = fbank_.Compute(samples, 0);
+  return PrepareFeatures(fbank_.Compute(samples, 0), history);
+}
+
+Matrix AudioScorer::PrepareFeatures(Matrix feats, DoubleMatrix* history) const {
   if (feats.empty()) return {};
   if (!AllFinite(feats.values()))
     throw Error("the audio holds NaN or infinity, or is far too loud");
   const NetInputOptions& input = model_.input;
   ApplyCmvn(ChooseStats(feats, history), input.norm_vars, feats);
-  if (!model_.deltas_last) feats = AddDeltas(feats, {.order = input.delta_order});
+  const auto add_deltas_after = [&](std::string_view step) {
+    if (model_.deltas_after == step) feats = AddDeltas(feats, {.order = input.delta_order});
+  };
+  add_deltas_after("normalize");
   feats = SpliceFrames(feats, model_.left_context, input.stack - 1 - model_.left_context);
+  add_deltas_after("stack");
   feats = SubsampleFrames(feats, input.subsample, 0);
-  return model_.deltas_last ? AddDeltas(feats, {.order = input.delta_order}) : feats;
+  add_deltas_after("subsample");
+  return feats;
 }
 
 std::vector<Matrix> AudioScorer::ScoreInputs(std::span<const Matrix> inputs) {

@@ -34,7 +34,7 @@ Options ListSettings(AcousticModel& model, Checksums& checksums) {
   Options options;
   model.input.Register(options);
   options.Add("left-context", &model.left_context, "");
-  options.Add("deltas-last", &model.deltas_last, "");
+  options.Add("deltas-after", &model.deltas_after, "");
   options.Add("prior-frames", &model.prior_frames, "");
   options.Add("prior-scale", &model.prior_scale, "");
   for (size_t i = 0; i < kParts.size(); ++i) {
@@ -93,6 +93,10 @@ void CheckParts(const AcousticModel& model, int tokens) {
   const int dim = Fbank(model.features).dim();
   if (model.left_context < 0 || model.left_context >= model.input.stack) {
     throw Error("--left-context must be at least 0 and below --stack");
+  }
+  if (model.deltas_after != "normalize" && model.deltas_after != "stack" &&
+      model.deltas_after != "subsample") {
+    throw Error("--deltas-after must be normalize, stack or subsample");
   }
   if (!(model.prior_frames >= 0 && model.prior_frames <= 1e9F) ||
       !(model.prior_scale >= 0 && model.prior_scale <= 10)) {
@@ -163,8 +167,10 @@ AcousticModel ReadTrainedModel(const std::string& experiment, const FbankOptions
   AcousticModel model;
   model.features = features;
   model.input = recipe.options;
-  model.stats =
-      model.input.normalize == "speaker" ? ReadTypicalSpeaker(train_data) : recipe.global_stats;
+  model.stats = recipe.global_stats;
+  if (model.input.normalize == "speaker" && !train_data.empty()) {
+    model.stats = ReadTypicalSpeaker(train_data);
+  }
   model.network = ReadPart<Model>(experiment + "/final.nnet");
   model.label_counts = ReadPart<std::vector<float>>(experiment + "/label.counts");
   return model;

@@ -21,8 +21,8 @@ struct AcousticModel {
   FbankOptions features;  // With the sample rate.
   NetInputOptions input;
   // Eesen's scripts have two more choices.
-  int left_context = 0;      // How many of the stacked frames come before the present one.
-  bool deltas_last = false;  // Derivatives are taken after stacking and subsampling.
+  int left_context = 0;  // How many of the stacked frames come before the present one.
+  std::string deltas_after = "normalize";  // Or "stack", or "subsample".
   // The training set's statistics. With --normalize=speaker they are a typical speaker's, and
   // count as `prior_frames` frames beside the audio's own; then they may be empty.
   DoubleMatrix stats;
@@ -32,8 +32,9 @@ struct AcousticModel {
   float prior_scale = 1;
 
   int sample_rate() const { return static_cast<int>(features.frame.sample_frequency); }
-  // Seconds from one row of scores to the next.
-  double frame_shift() const { return features.frame.frame_shift * 1e-3 * input.subsample; }
+  // From one row of scores to the next: in samples, and in seconds.
+  int frame_step() const { return Framing(features.frame).shift() * input.subsample; }
+  double frame_shift() const { return static_cast<double>(frame_step()) / sample_rate(); }
 
   // Throws Error unless the parts fit each other and that many tokens.
   void Check(int tokens) const;
@@ -42,7 +43,8 @@ struct AcousticModel {
 // The statistics of a typical speaker of a data directory, from its cmvn.scp.
 DoubleMatrix ReadTypicalSpeaker(const std::string& data_dir);
 
-// What net-train left in `experiment`. `train_data` is read only if it normalised by speaker.
+// What net-train left in `experiment`. `train_data` may be empty, and is read only if it
+// normalised by speaker.
 AcousticModel ReadTrainedModel(const std::string& experiment, const FbankOptions& features,
                                const std::string& train_data);
 
@@ -78,6 +80,7 @@ class AudioScorer {
   // The same in two steps, so that utterances can share a batch. `history` is null, or gathers the
   // statistics of one speaker or recording from call to call, starting empty.
   Matrix MakeInput(std::span<const float> samples, DoubleMatrix* history = nullptr) const;
+  Matrix PrepareFeatures(Matrix feats, DoubleMatrix* history = nullptr) const;
   std::vector<Matrix> ScoreInputs(std::span<const Matrix> inputs);
 
   // Divides by the units' priors and normalises again. The graph's weights are meant for this.

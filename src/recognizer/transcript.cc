@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "base/strings.h"
 
 namespace hearken {
@@ -31,8 +33,14 @@ std::string JsonArray(const std::vector<Item>& items, Format format) {
   return text + ']';
 }
 
-std::string Line(std::string_view key, std::string_view text) {
-  return fmt::format("{}{}{}\n", key, text.empty() ? "" : " ", text);
+// A key must stay one field of its line.
+std::string Field(std::string key) {
+  std::ranges::replace_if(key, IsSpace, '_');
+  return key;
+}
+
+std::string Line(const std::string& key, std::string_view text) {
+  return fmt::format("{}{}{}\n", Field(key), text.empty() ? "" : " ", text);
 }
 
 }  // namespace
@@ -55,8 +63,8 @@ std::string FormatTextLines(const std::string& key, const Transcript& transcript
 std::string FormatCtm(const std::string& key, const Transcript& transcript) {
   std::string lines;
   for (const Transcript::Word& word : transcript.words) {
-    lines += fmt::format("{} 1 {:.3f} {:.3f} {} {:.2f}\n", key, word.start, word.end - word.start,
-                         word.text, word.confidence);
+    lines += fmt::format("{} 1 {:.3f} {:.3f} {} {:.2f}\n", Field(key), word.start,
+                         word.end - word.start, word.text, word.confidence);
   }
   return lines;
 }
@@ -73,6 +81,10 @@ std::string FormatJsonLine(const std::string& key, const Transcript& transcript)
   std::string line =
       fmt::format(R"({{"key": {}, "text": {}, "words": {})", JsonString(key),
                   JsonString(transcript.Text()), JsonArray(transcript.words, format_word));
+  if (!transcript.units.empty()) {
+    line += R"(, "units": )" + JsonArray(transcript.units, format_word);
+  }
+  if (transcript.duration > 0) line += fmt::format(R"(, "duration": {:.3f})", transcript.duration);
   if (!transcript.alternatives.empty()) {
     line += R"(, "alternatives": )" + JsonArray(transcript.alternatives, format_alternative);
   }

@@ -61,6 +61,8 @@ $(OBJ)/%.o: %.cc $(PCH).gch
 	@mkdir -p $(@D)
 	$(call quiet,CXX,$<) $(COMPILE) -include $(PCH) $(FILE_FLAGS) -MMD -MP -c $< -o $@
 $(OBJ)/tests/%.o: private FILE_FLAGS := -Itests/unit -O0
+$(OBJ)/src/api/%.o: private FILE_FLAGS := -Iinclude
+$(OBJ)/tests/unit/api/%.o: private FILE_FLAGS := -Iinclude -Itests/unit -O0
 
 # Tools and the CUDA module must agree on all that these headers declare.
 INTERFACE := $(sort $(wildcard src/matrix/*.h)) src/matrix/gpu/module.h src/base/error.h src/base/ragged.h

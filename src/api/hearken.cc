@@ -1,0 +1,227 @@
+#include "hearken/hearken.h"
+
+#include <algorithm>
+#include <climits>
+#include <mutex>
+
+#include "base/quiet-scope.h"
+#include "feat/audio-stream.h"
+#include "matrix/cpu/cpu-backend.h"
+#include "recognizer/posteriors.h"
+#include "recognizer/transcriber.h"
+
+namespace hearken {
+namespace {
+
+// Runs `action` in silence on a new State, whose `error` gets what it throws. Null if memory is
+// too short even for that.
+template <typename State, typename Action>
+std::shared_ptr<State> Attempt(const Action& action) noexcept {
+  const QuietScope quiet;
+  try {
+    auto state = std::make_shared<State>();
+    try {
+      action(*state);
+    } catch (const std::bad_alloc&) {
+      return nullptr;
+    } catch (const std::exception& error) {
+      state->error = error.what();
+    }
+    return state;
+  } catch (...) {
+    return nullptr;
+  }
+}
+
+template <typename State>
+const char* ErrorOf(const std::shared_ptr<State>& state) {
+  return state ? state->error.c_str() : "out of memory, or the object is empty";
+}
+
+// Keeps workers from call to call, and lends each to one thread at a time.
+template <typename Worker>
+class Lender {
+ public:
+  // A worker that throws is not taken back.
+  template <typename Action, typename... Arguments>
+  void Use(const Action& action, const Arguments&... arguments_for_a_new_one) {
+    std::unique_ptr<Worker> worker;
+    if (const std::lock_guard lock(mutex_); !idle_.empty()) {
+      worker = std::move(idle_.back());
+      idle_.pop_back();
+    }
+    if (!worker) worker = std::make_unique<Worker>(arguments_for_a_new_one...);
+    action(*worker);
+    const std::lock_guard lock(mutex_);
+    idle_.push_back(std::move(worker));
+  }
+
+ private:
+  std::mutex mutex_;
+  std::vector<std::unique_ptr<Worker>> idle_;
+};
+
+struct SearchSetup {
+  DecoderSettings settings;
+  std::optional<Hotwords> read_hotwords;
+
+  // `options` has the caller's own.
+  void Read(const GraphDirectory& graph, Options options, const std::vector<std::string>& given) {
+    settings.Register(options);
+    for (const std::string& setting : given) options.Set(setting);
+    settings.TakeWeights(graph.settings(), options);
+    settings.times = true;
+    settings.Check();
+    if (auto found = ReadHotwords(graph, settings)) read_hotwords.emplace(std::move(*found));
+  }
+  const Hotwords* hotwords() const { return read_hotwords ? &*read_hotwords : nullptr; }
+};
+
+struct AudioWorker {
+  AudioWorker(const ModelDirectory& model, const SearchSetup& search, int threads)
+      : backend(threads), transcriber(model, backend, search.settings, search.hotwords()) {}
+
+  CpuBackend backend;
+  Transcriber transcriber;
+};
+
+}  // namespace
+
+struct Result::State {
+  std::string error;
+  std::string text;
+  std::vector<Transcript::Word> words;
+
+  void Take(Transcript transcript) {
+    text = transcript.Text();
+    words = std::move(transcript.words);
+  }
+};
+
+bool Result::ok() const noexcept { return *error() == '\0'; }
+const char* Result::error() const noexcept { return ErrorOf(state_); }
+const char* Result::text() const noexcept { return state_ ? state_->text.c_str() : ""; }
+size_t Result::size() const noexcept { return state_ ? state_->words.size() : 0; }
+
+const char* Result::word(size_t index) const noexcept {
+  return index < size() ? state_->words[index].text.c_str() : "";
+}
+double Result::start(size_t index) const noexcept {
+  return index < size() ? state_->words[index].start : 0;
+}
+double Result::end(size_t index) const noexcept {
+  return index < size() ? state_->words[index].end : 0;
+}
+double Result::confidence(size_t index) const noexcept {
+  return index < size() ? state_->words[index].confidence : 0;
+}
+
+struct Recognizer::State {
+  std::string error;
+  std::unique_ptr<const ModelDirectory> model;
+  SearchSetup search;
+  int threads = 1;
+  Lender<AudioWorker> workers;
+
+  template <typename Sample>
+  static Result Transcribe(const Recognizer& self, const Sample* samples, size_t count, int rate,
+                           float scale) noexcept {
+    constexpr size_t kBlock = 1 << 15;
+    Result result;
+    result.state_ = Attempt<Result::State>([&](Result::State& out) {
+      if (!self.ok()) throw Error("{}", self.error());
+      if (samples == nullptr && count > 0) throw Error("the pointer to the samples is null");
+      StreamResampler resampler(rate, self.sample_rate());
+      size_t done = 0;
+      bool ended = false;
+      const SampleSource source = [&] {
+        std::vector<float> converted;
+        while (converted.empty() && !ended) {
+          std::vector<float> block(std::min(kBlock, count - done));
+          for (float& value : block) value = scale * samples[done++];
+          ended = block.empty();
+          converted = resampler.Convert(block);
+        }
+        return converted;
+      };
+      const auto work = [&](AudioWorker& worker) {
+        Transcript transcript;
+        worker.transcriber.Add(source, transcript);
+        worker.transcriber.Flush();
+        out.Take(std::move(transcript));
+      };
+      State& state = *self.state_;
+      state.workers.Use(work, *state.model, state.search, state.threads);
+    });
+    return result;
+  }
+};
+
+Recognizer::Recognizer(const std::string& model_directory,
+                       const std::vector<std::string>& options) noexcept
+    : state_(Attempt<State>([&](State& state) {
+        state.model = std::make_unique<ModelDirectory>(model_directory);
+        Options own;
+        own.Add("num-threads", &state.threads, "");
+        state.search.Read(state.model->graph(), own, options);
+        if (state.threads < 0 || state.threads > 1024) {
+          throw Error("--num-threads must be from 0 to 1024");
+        }
+      })) {}
+
+bool Recognizer::ok() const noexcept { return *error() == '\0'; }
+const char* Recognizer::error() const noexcept { return ErrorOf(state_); }
+
+int Recognizer::sample_rate() const noexcept {
+  return ok() ? state_->model->acoustic().sample_rate() : 0;
+}
+
+Result Recognizer::Transcribe(const float* samples, size_t count, int sample_rate) const noexcept {
+  return State::Transcribe(*this, samples, count, sample_rate, 32768);
+}
+
+Result Recognizer::Transcribe(const int16_t* samples, size_t count,
+                              int sample_rate) const noexcept {
+  return State::Transcribe(*this, samples, count, sample_rate, 1);
+}
+
+struct Decoder::State {
+  std::string error;
+  std::unique_ptr<const GraphDirectory> graph;
+  SearchSetup search;
+  Lender<PosteriorDecoder> workers;
+};
+
+Decoder::Decoder(const std::string& graph_directory,
+                 const std::vector<std::string>& options) noexcept
+    : state_(Attempt<State>([&](State& state) {
+        state.graph = std::make_unique<GraphDirectory>(graph_directory);
+        Options own;
+        own.Add("frame-shift", &state.search.settings.frame_shift, "");
+        state.search.Read(*state.graph, own, options);
+      })) {}
+
+bool Decoder::ok() const noexcept { return *error() == '\0'; }
+const char* Decoder::error() const noexcept { return ErrorOf(state_); }
+
+Result Decoder::Decode(const float* scores, size_t frames, size_t tokens) const noexcept {
+  Result result;
+  result.state_ = Attempt<Result::State>([&](Result::State& out) {
+    if (!ok()) throw Error("{}", error());
+    if (frames == 0) return;
+    if (scores == nullptr) throw Error("the pointer to the scores is null");
+    if (std::max(frames, tokens) > INT_MAX) throw Error("there are too many frames or tokens");
+    Matrix matrix(ConstMatrixView(scores, static_cast<int>(frames), static_cast<int>(tokens)));
+    const std::string fault = NormalizePosteriors(state_->graph->tokens(), matrix);
+    if (!fault.empty()) throw Error("{}", fault);
+    const auto work = [&](PosteriorDecoder& decoder) {
+      const auto found = decoder.Search(matrix);
+      if (!found) throw Error("no path through the graph fits the frames; widen --beam");
+      out.Take(decoder.Describe(*found));
+    };
+    state_->workers.Use(work, *state_->graph, state_->search.settings, state_->search.hotwords());
+  });
+  return result;
+}
+
+}  // namespace hearken

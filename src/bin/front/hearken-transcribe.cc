@@ -1,0 +1,18 @@
+#include "base/tool.h"
+#include "recognizer/transcribe-command.h"
+
+int main(int argc, char** argv) {
+  return hearken::RunTool(argc, argv, [](hearken::CommandLine& cli) {
+    cli.Describe(
+        "Turn recordings into text, subtitles or timed words, with a model directory.\n"
+        "Audio is files, folders of them, or - for standard input: WAV, FLAC, MP3, Ogg or SPHERE,\n"
+        "of any rate and length.",
+        "hearken transcribe --format srt --output-dir subtitles model lectures/");
+    cli.AcceptScriptOptions();
+    hearken::TranscribeOptions options;
+    options.Register(cli);
+    const std::vector<std::string> arguments =
+        cli.ParseList(std::array<std::string_view, 2>{"model-dir", "audio..."});
+    RunTranscribeCommand(options, cli, arguments[0], {arguments.begin() + 1, arguments.end()});
+  });
+}

@@ -1,0 +1,56 @@
+#pragma once
+#include <array>
+#include <cstdint>
+#include <span>
+#include <vector>
+
+namespace hearken {
+
+struct AudioPiece {
+  int64_t start = 0;  // In samples of the recording.
+  std::vector<float> samples;
+  // There was no pause to end it at, so the next piece repeats its last seconds.
+  bool continues = false;
+};
+
+// Cuts a recording into pieces of speech, in bounded memory. A long pause always ends a piece, and
+// all of it but a margin is left out; so silence and steady noise give no pieces.
+class PauseCutter {
+ public:
+  // A piece that repeats the end of another starts a multiple of `step` samples after it.
+  PauseCutter(int sample_rate, int step, double longest_seconds = 20);
+
+  // Takes the next samples, with a full scale of 32768, and returns the pieces that they complete.
+  // No samples mean the end, which completes the rest.
+  std::vector<AudioPiece> Push(std::span<const float> samples);
+
+ private:
+  void Measure(std::span<const float> samples);
+  bool IsSpeech(int64_t block) const;
+  void Advance(bool speech, std::vector<AudioPiece>& pieces);
+  AudioPiece Take(int64_t end, bool continues) const;
+  int64_t Samples(double seconds) const { return static_cast<int64_t>(seconds * rate_); }
+
+  int rate_;
+  int step_;
+  int block_size_;
+  int64_t longest_;
+
+  std::array<float, 3> filter_{};
+  float block_energy_ = 0;
+  int block_fill_ = 0;
+  std::array<float, 8> recent_{};  // The energies of the last blocks.
+  std::vector<float> levels_;      // Their running mean, from block first_level_ on.
+  int64_t first_level_ = 0;
+  int64_t judged_ = 0;  // Blocks.
+
+  // The rest count samples of the recording.
+  std::vector<float> samples_;
+  int64_t first_sample_ = 0;
+  int64_t start_ = 0;       // Of the piece in hand.
+  int64_t speech_end_ = 0;  // The piece has speech if this is after its start.
+  int64_t best_pause_ = 0;  // The length of its longest pause that is fit for a cut.
+  int64_t best_cut_ = 0;
+};
+
+}  // namespace hearken

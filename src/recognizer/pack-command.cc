@@ -1,0 +1,276 @@
+#include "recognizer/pack-command.h"
+
+#include <algorithm>
+#include <array>
+
+#include "base/log.h"
+#include "base/strings.h"
+#include "base/tally.h"
+#include "feat/feature-extraction.h"
+#include "io/files.h"
+#include "io/line-reader.h"
+#include "matrix/cpu/cpu-backend.h"
+#include "net/model-file.h"
+#include "recognizer/graph-build.h"
+#include "recognizer/model-directory.h"
+#include "recognizer/weight-sweep.h"
+#include "text/transcripts.h"
+
+namespace hearken {
+namespace {
+
+constexpr std::array<std::string_view, 9> kEesenSettings{
+    "norm-vars", "add-deltas",  "splice-feats", "subsample-feats", "subsample-frames",
+    "splice",    "splice-opts", "skip",         "skip-frames"};
+
+// Errors in a file are not errors of usage.
+void SetFromFile(Options& options, const std::string& path, std::string_view setting) {
+  try {
+    options.Set(setting);
+  } catch (const UsageError& error) {
+    throw Error("{}: {}", path, error.what());
+  }
+}
+
+EesenInput ReadEesenInput(EesenInput input, const Options& parsed, const std::string& experiment) {
+  Options options;
+  input.Register(options);
+  for (const std::string_view option : kEesenSettings) {
+    std::string name(option);
+    std::ranges::replace(name, '-', '_');
+    const std::string path = fmt::format("{}/{}", experiment, name);
+    if (parsed.WasSet(option)) continue;
+    if (FileExists(path)) {
+      LineReader reader(Input::FromPath(path));
+      if (reader.Next()) SetFromFile(options, path, fmt::format("--{}={}", name, reader.line()));
+    } else if (name == "norm_vars" || name == "add_deltas") {
+      throw Error("{} has neither input.conf nor {}, which training writes; give --{}", experiment,
+                  name, option);
+    }
+  }
+  return input;
+}
+
+AcousticModel ReadEesenModel(const EesenInput& input, const std::string& experiment) {
+  if ((input.splice && input.splice_feats) ||
+      (input.subsample_feats && (input.splice || input.skip))) {
+    throw Error("{} splices or subsamples in a second pass, which a model directory cannot hold",
+                experiment);
+  }
+  int left = input.splice ? 4 : input.splice_feats ? 1 : 0;
+  int right = left;
+  Options context;
+  context.Add("left-context", &left, "");
+  context.Add("right-context", &right, "");
+  for (const std::string_view setting : SplitWords(input.splice_opts)) {
+    if (input.splice) SetFromFile(context, "splice_opts", setting);
+  }
+  AcousticModel model;
+  model.input = {.norm_vars = input.norm_vars,
+                 .delta_order = input.add_deltas ? 2 : 0,
+                 .stack = std::clamp(left, -1, 64) + 1 + std::clamp(right, -1, 64),
+                 .subsample = input.subsample_feats ? input.subsample_frames
+                              : input.skip          ? input.skip_frames
+                                                    : 1};
+  model.left_context = left;
+  model.deltas_after = input.subsample_feats ? "subsample" : "stack";
+  model.network = ReadObject<Model>(experiment + "/final.nnet");
+  model.label_counts = ReadObject<std::vector<float>>(experiment + "/label.counts");
+  return model;
+}
+
+AcousticModel ReadExperiment(const PackOptions& options, const Options& parsed,
+                             const std::string& experiment) {
+  if (!FileExists(experiment + "/final.nnet")) {
+    throw Error("{}/final.nnet is missing; name the directory of a finished training", experiment);
+  }
+  if (!FileExists(options.fbank_config)) {
+    throw Error("{} is missing; give --fbank-config, the options that made the training features",
+                options.fbank_config);
+  }
+  FbankOptions features;
+  ExtractionOptions unused;  // They are about the training audio, not about the features.
+  Options list;
+  features.Register(list);
+  unused.Register(list);
+  list.ReadConfig(options.fbank_config);
+
+  AcousticModel model;
+  if (FileExists(experiment + "/input.conf")) {
+    for (const std::string_view name : kEesenSettings) {
+      if (parsed.WasSet(name)) {
+        throw UsageError("{}/input.conf settles the input; leave out --{}", experiment, name);
+      }
+    }
+    model = ReadTrainedModel(experiment, features, options.train_data);
+  } else {
+    model = ReadEesenModel(ReadEesenInput(options.eesen, parsed, experiment), experiment);
+    model.features = features;
+    if (!options.train_data.empty()) model.stats = ReadTypicalSpeaker(options.train_data);
+  }
+  model.prior_scale = options.prior_scale;
+  return model;
+}
+
+// The lang directory's lexicon, with the units' names.
+std::string NameLexicon(const std::string& lang, const TokenList& tokens) {
+  std::string text;
+  LineReader reader(Input::FromPath(lang + "/lexicon_numbers.txt"));
+  while (reader.Next()) {
+    const std::vector<std::string_view> fields = SplitWords(reader.line());
+    text += fields[0];
+    for (const std::string_view field : std::span(fields).subspan(1)) {
+      const int unit = ParseNumber<int>(field).value_or(0);
+      if (unit < 1 || unit >= tokens.size()) {
+        throw Error("{}: '{}' is no id of units.txt; make the lang directory again", reader.Where(),
+                    Printable(field));
+      }
+      text += ' ' + tokens.UnitName(unit);
+    }
+    text += '\n';
+  }
+  return text;
+}
+
+// Each utterance is scored as if its speaker were unknown, as the model will meet them.
+std::vector<SweepUtterance> ScoreValidation(const AcousticModel& model, const std::string& data) {
+  constexpr size_t kMostUtterances = 300;
+  constexpr size_t kBatch = 16;
+  std::vector<std::pair<std::string, std::vector<std::string>>> references;
+  for (auto& [key, words] : OpenTranscripts(data + "/text")) references.emplace_back(key, words);
+  RandomAccessTableReader<Matrix> features("scp:" + data + "/feats.scp");
+  CpuBackend backend(0);
+  AudioScorer scorer(model, backend);
+  Tally tally;
+  std::vector<SweepUtterance> utterances;
+  std::vector<Matrix> inputs;
+  const size_t count = std::min(references.size(), kMostUtterances);
+  for (size_t i = 0; i < count; ++i) {
+    const auto& [key, words] = references[i * references.size() / count];
+    const Matrix* feats = features.Find(key);
+    if (feats == nullptr || feats->empty()) {
+      tally.Skip(key, "it has no features");
+      continue;
+    }
+    if (model.input.InputDim(feats->cols()) != model.network.input_dim()) {
+      throw Error("{}/feats.scp has {} columns, which are not the model's features", data,
+                  feats->cols());
+    }
+    inputs.push_back(WithContext(key, [&] { return scorer.PrepareFeatures(*feats); }));
+    utterances.push_back({{}, words});
+    tally.Done();
+  }
+  tally.RequireSome();
+  for (size_t done = 0; done < inputs.size();) {
+    const std::span batch = std::span(inputs).subspan(done, std::min(kBatch, inputs.size() - done));
+    for (Matrix& scores : scorer.ScoreInputs(batch)) {
+      scorer.ApplyPriors(scores);
+      utterances[done++].scores = std::move(scores);
+    }
+  }
+  return utterances;
+}
+
+void BuildGraph(const PackOptions& options, const std::string& lang, const TokenList& tokens,
+                const std::string& directory) {
+  GraphBuildOptions graph;
+  graph.tokens = lang + "/units.txt";
+  graph.lexicon = directory + "/lexicon.new";
+  graph.optional_separator = tokens.separator() != 0;  // As in a TLG.fst.
+  graph.lm = options.lm;
+  if (options.lm.empty()) {
+    graph.grammar = lang + "/G.fst";
+    graph.grammar_words = lang + "/words.txt";
+    if (!FileExists(graph.grammar)) {
+      throw Error("{} is missing; give --lm, the ARPA file that the graph was made from",
+                  graph.grammar);
+    }
+  }
+  const std::string lexicon = NameLexicon(lang, tokens);
+  MakeDirectories(directory);
+  WriteFile(graph.lexicon, lexicon);
+  try {
+    BuildGraphDirectory(graph, ModelGraphPath(directory));
+  } catch (...) {
+    RemoveFile(graph.lexicon);
+    throw;
+  }
+  // An older model in this directory has just lost its graph.
+  RemoveFile(directory + "/model.conf");
+  RemoveFile(graph.lexicon);
+  WriteFile(directory + "/lexicon.txt", lexicon);
+}
+
+}  // namespace
+
+void EesenInput::Register(Options& options) {
+  options.Add("norm-vars", &norm_vars,
+              "Normalise variances too. This and the rest are for Eesen's experiments, whose files "
+              "of the same names give the defaults.");
+  options.Add("add-deltas", &add_deltas, "Append time derivatives.");
+  options.Add("splice-feats", &splice_feats, "Join each frame with its two neighbours.");
+  options.Add("subsample-feats", &subsample_feats,
+              "Keep one frame in --subsample-frames, before the derivatives.");
+  options.Add("subsample-frames", &subsample_frames, "That number.");
+  options.Add("splice", &splice, "Join frames as --splice-opts says.");
+  options.Add("splice-opts", &splice_opts, "Options of splice-feats.");
+  options.Add("skip", &skip, "Keep one frame in --skip-frames, after the derivatives.");
+  options.Add("skip-frames", &skip_frames, "That number.");
+}
+
+void PackOptions::Register(Options& options) {
+  options.Add("fbank-config", &fbank_config, "The options that made the training features.");
+  options.Add("lm", &lm, "An n-gram model in ARPA format; by default <lang-dir>/G.fst is used.");
+  options.Add(
+      "train-data", &train_data,
+      "A data directory whose cmvn.scp shows a typical speaker, for audio that is too short "
+      "to have good statistics of its own.");
+  options.Add("valid-data", &valid_data,
+              "A data directory, with text and feats.scp, to tune the two weights on.");
+  options.Add("lm-weight", &weights.lm_weight,
+              "Instead, the weight of the language model: 1 over the acoustic scale.");
+  options.Add("word-penalty", &weights.word_penalty, "And the cost of each word.");
+  options.Add("prior-scale", &prior_scale, "Power of the priors that divide the posteriors.");
+  eesen.Register(options);
+}
+
+void RunPackCommand(const PackOptions& options, const Options& parsed,
+                    const std::string& experiment, const std::string& lang,
+                    const std::string& directory) {
+  const bool tune = !options.valid_data.empty();
+  if (tune && (parsed.WasSet("lm-weight") || parsed.WasSet("word-penalty"))) {
+    throw UsageError("--valid-data chooses --lm-weight and --word-penalty; give it or them");
+  }
+  GraphSettings weights = options.weights;
+  DecoderSettings search;
+  search.lm_weight = weights.lm_weight;
+  search.word_penalty = weights.word_penalty;
+  search.Check();
+  if (IsSameFile(directory, experiment) || IsSameFile(directory, lang)) {
+    throw UsageError("the model needs a directory of its own, such as {}/model", directory);
+  }
+  const AcousticModel model = ReadExperiment(options, parsed, experiment);
+  const TokenList tokens = TokenList::Read(lang + "/units.txt", "");
+  WithContext(experiment, [&] { model.Check(tokens.size()); });
+  if (model.input.normalize == "speaker" && model.stats.empty()) {
+    LogWarning("without --train-data, short recordings will have more errors");
+  }
+  std::vector<SweepUtterance> utterances;
+  if (tune) utterances = ScoreValidation(model, options.valid_data);
+
+  BuildGraph(options, lang, tokens, directory);
+  if (tune) {
+    ThreadPool pool;
+    const SweepOptions grid{"0.2,0.3,0.45,0.65,0.9,1.25,1.7,2.3", "-4,-2.5,-1,0,1,2.5,4"};
+    const SweepResult best =
+        SweepWeights(GraphDirectory(ModelGraphPath(directory)), search, grid, utterances, pool);
+    LogInfo("on {} utterances of {}, each by itself:\n{}", utterances.size(), options.valid_data,
+            Trim(best.table));
+    weights = {.lm_weight = best.lm_weight, .word_penalty = best.word_penalty};
+  }
+  weights.Write(ModelGraphPath(directory));
+  WriteModelDirectory(model, directory);
+  LogInfo("wrote {}; try: hearken transcribe {} AUDIO", directory, ShellQuote(directory));
+}
+
+}  // namespace hearken

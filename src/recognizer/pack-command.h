@@ -1,0 +1,41 @@
+#pragma once
+#include <string>
+
+#include "base/options.h"
+#include "recognizer/graph-directory.h"
+
+namespace hearken {
+
+// How Eesen's scripts make the network's input. Each is also a file of the experiment.
+struct EesenInput {
+  bool norm_vars = true;
+  bool add_deltas = true;
+  bool splice_feats = false;
+  bool subsample_feats = false;
+  int subsample_frames = 3;
+  bool splice = false;
+  std::string splice_opts;
+  bool skip = false;
+  int skip_frames = 1;
+
+  void Register(Options& options);
+};
+
+struct PackOptions {
+  std::string fbank_config = "conf/fbank.conf";
+  std::string lm;
+  std::string train_data;
+  std::string valid_data;
+  GraphSettings weights{.lm_weight = 1, .word_penalty = 0};
+  float prior_scale = 1;
+  EesenInput eesen;
+
+  void Register(Options& options);
+};
+
+// `hearken pack`. `parsed` says which options the user gave.
+void RunPackCommand(const PackOptions& options, const Options& parsed,
+                    const std::string& experiment, const std::string& lang,
+                    const std::string& directory);
+
+}  // namespace hearken

@@ -1,0 +1,26 @@
+#pragma once
+#include <string>
+#include <vector>
+
+#include "matrix/open-backend.h"
+#include "recognizer/posterior-decoder.h"
+
+namespace hearken {
+
+struct TranscribeOptions {
+  std::string format = "text";
+  std::string output = "-";
+  std::string output_dir;
+  int channel = -1;
+  DecoderSettings decoder;
+  BackendOptions device;
+
+  void Register(Options& options);
+};
+
+// `hearken transcribe`. `parsed` says which options the user gave. `audio` names files, folders,
+// or "-" for standard input.
+void RunTranscribeCommand(TranscribeOptions options, const Options& parsed,
+                          const std::string& model_dir, const std::vector<std::string>& audio);
+
+}  // namespace hearken

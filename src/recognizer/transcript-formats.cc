@@ -1,0 +1,169 @@
+#include "recognizer/transcript-formats.h"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <span>
+
+#include "base/error.h"
+#include "base/strings.h"
+#include "text/unicode.h"
+
+namespace hearken {
+namespace {
+
+using Word = Transcript::Word;
+using Replacements = std::initializer_list<std::pair<std::string_view, std::string_view>>;
+
+int64_t Milliseconds(double seconds) { return std::llround(std::max(seconds, 0.0) * 1000); }
+
+// Also replaces control characters and bytes that are not UTF-8.
+std::string Escape(std::string_view text, Replacements replacements) {
+  std::string escaped;
+  while (!text.empty()) {
+    const auto* match = std::ranges::find_if(
+        replacements, [&](const auto& pair) { return text.starts_with(pair.first); });
+    const int length = Utf8CharacterLength(text);
+    if (match != replacements.end()) {
+      escaped += match->second;
+      text.remove_prefix(match->first.size());
+    } else {
+      const bool unfit = length == 0 || static_cast<unsigned char>(text[0]) < ' ';
+      escaped += unfit ? "\ufffd" : text.substr(0, length);
+      text.remove_prefix(std::max(length, 1));
+    }
+  }
+  return escaped;
+}
+
+int64_t CountCharacters(std::string_view text) {
+  return std::ranges::count_if(text, [](char byte) { return (byte & 0xC0) != 0x80; });
+}
+
+// Subtitles of up to two lines, which end at a pause or when they are full.
+std::vector<Word> MakeCues(const Transcript& transcript) {
+  constexpr int kLineCharacters = 42;
+  constexpr double kLongestCue = 7;
+  constexpr double kPause = 0.7;
+  constexpr double kLinger = 0.5;  // A cue stays this long after its last word, if there is room.
+  std::vector<Word> cues;
+  int lines = 0;
+  int64_t width = 0;
+  for (const Word& word : transcript.words) {
+    const int64_t characters = CountCharacters(word.text);
+    const bool wraps = width + 1 + characters > kLineCharacters;
+    if (cues.empty() || word.start - cues.back().end >= kPause ||
+        word.end - cues.back().start > kLongestCue || (wraps && lines == 2)) {
+      cues.push_back(word);
+      lines = 1;
+      width = characters;
+      continue;
+    }
+    cues.back().text += (wraps ? '\n' : ' ') + word.text;
+    cues.back().end = word.end;
+    lines += wraps ? 1 : 0;
+    width = characters + (wraps ? 0 : width + 1);
+  }
+  for (size_t i = 0; i < cues.size(); ++i) {
+    const double limit = i + 1 < cues.size() ? cues[i + 1].start : transcript.duration;
+    cues[i].end = std::max(cues[i].end, std::min(cues[i].end + kLinger, limit));
+  }
+  return cues;
+}
+
+std::string CueTimes(const Word& cue, char point) {
+  const auto clock = [&](double seconds) {
+    const int64_t ms = Milliseconds(seconds);
+    return fmt::format("{:02}:{:02}:{:02}{}{:03}", ms / 3600000, ms / 60000 % 60, ms / 1000 % 60,
+                       point, ms % 1000);
+  };
+  return clock(cue.start) + " --> " + clock(cue.end);
+}
+
+std::string FormatSrt(const std::string& /*key*/, const Transcript& transcript) {
+  std::string text;
+  int number = 0;
+  for (const Word& cue : MakeCues(transcript)) {
+    // SRT has no escapes. An invisible word joiner keeps players from seeing markup.
+    text += fmt::format(
+        "{}\n{}\n{}\n\n", ++number, CueTimes(cue, ','),
+        Escape(cue.text, {{"\n", "\n"}, {"<", "<\u2060"}, {"{", "{\u2060"}, {"-->", "--\u2060>"}}));
+  }
+  return text;
+}
+
+std::string FormatVtt(const std::string& /*key*/, const Transcript& transcript) {
+  std::string text = "WEBVTT\n\n";
+  for (const Word& cue : MakeCues(transcript)) {
+    text +=
+        fmt::format("{}\n{}\n\n", CueTimes(cue, '.'),
+                    Escape(cue.text, {{"\n", "\n"}, {"&", "&amp;"}, {"<", "&lt;"}, {">", "&gt;"}}));
+  }
+  return text;
+}
+
+// Praat wants intervals that cover the whole time, none of them of zero length.
+struct Tier {
+  std::string_view name;
+  std::vector<std::pair<int64_t, std::string>> intervals = {};  // Each one's end, in milliseconds.
+
+  int64_t end() const { return intervals.empty() ? 0 : intervals.back().first; }
+  void PadTo(int64_t time) {
+    if (time > end()) intervals.emplace_back(time, "");
+  }
+  void Add(std::span<const Word> words) {
+    for (const Word& word : words) {
+      PadTo(Milliseconds(word.start));
+      intervals.emplace_back(std::max(Milliseconds(word.end), end() + 1), word.text);
+    }
+  }
+};
+
+std::string FormatTextGrid(const std::string& /*key*/, const Transcript& transcript) {
+  std::vector<Tier> tiers;
+  tiers.emplace_back(Tier{"words"}).Add(transcript.words);
+  if (!transcript.units.empty()) tiers.emplace_back(Tier{"units"}).Add(transcript.units);
+  const int64_t end = std::max(
+      {int64_t{1}, Milliseconds(transcript.duration), tiers.front().end(), tiers.back().end()});
+  const auto range = [](int indent, int64_t from, int64_t to) {
+    return fmt::format("{0:{1}}xmin = {2:.3f}\n{0:{1}}xmax = {3:.3f}\n", "", indent, from / 1e3,
+                       to / 1e3);
+  };
+  std::string text = fmt::format(
+      "File type = \"ooTextFile\"\nObject class = \"TextGrid\"\n\n{}tiers? <exists>\nsize = {}\n"
+      "item []:\n",
+      range(0, 0, end), tiers.size());
+  for (int tier_number = 0; Tier & tier : tiers) {
+    tier.PadTo(end);
+    text += fmt::format(
+        "    item [{}]:\n        class = \"IntervalTier\"\n        name = \"{}\"\n{}"
+        "        intervals: size = {}\n",
+        ++tier_number, tier.name, range(8, 0, end), tier.intervals.size());
+    int64_t from = 0;
+    for (int number = 0; const auto& [to, label] : tier.intervals) {
+      text += fmt::format("        intervals [{}]:\n{}            text = \"{}\"\n", ++number,
+                          range(12, std::exchange(from, to), to), Escape(label, {{"\"", "\"\""}}));
+    }
+  }
+  return text;
+}
+
+constexpr std::array<TranscriptFormat, 6> kFormats{
+    {{"text", ".txt", true, FormatTextLines},
+     {"ctm", ".ctm", true, FormatCtm},
+     {"srt", ".srt", false, FormatSrt},
+     {"vtt", ".vtt", false, FormatVtt},
+     {"textgrid", ".TextGrid", false, FormatTextGrid},
+     {"json", ".json", true, FormatJsonLine}}};
+
+}  // namespace
+
+const TranscriptFormat& TranscriptFormat::Named(std::string_view name) {
+  for (const TranscriptFormat& format : kFormats) {
+    if (format.name == ToCase(name, LetterCase::kLower)) return format;
+  }
+  throw UsageError("--format must be text, ctm, srt, vtt, textgrid or json, not '{}'",
+                   Printable(name));
+}
+
+}  // namespace hearken
