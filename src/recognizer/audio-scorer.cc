@@ -19,6 +19,21 @@ void AddStats(const DoubleMatrix& source, double frames, DoubleMatrix& target) {
   for (size_t i = 0; i < source.size(); ++i) target.values()[i] += scale * source.values()[i];
 }
 
+// The typical speaker's statistics of log energies, at the volume of the audio that gave `own`.
+DoubleMatrix MatchVolume(DoubleMatrix typical, const DoubleMatrix& own) {
+  const int dim = own.cols() - 1;
+  const double count = CountOf(typical);
+  double shift = 0;
+  for (int col = 0; col < dim; ++col) {
+    shift += (own(0, col) / CountOf(own) - typical(0, col) / count) / dim;
+  }
+  for (int col = 0; col < dim; ++col) {
+    typical(1, col) += shift * (2 * typical(0, col) + shift * count);
+    typical(0, col) += shift * count;
+  }
+  return typical;
+}
+
 }  // namespace
 
 AudioScorer::AudioScorer(const AcousticModel& model, Backend& backend)
@@ -44,7 +59,10 @@ DoubleMatrix AudioScorer::ChooseStats(const Matrix& feats, DoubleMatrix* history
     AddStats(*history, kRememberedFrames, stats);
     *history = stats;
   }
-  AddStats(model_.stats, model_.prior_frames, stats);
+  if (!model_.stats.empty()) {
+    AddStats(model_.features.use_log ? MatchVolume(model_.stats, stats) : model_.stats,
+             model_.prior_frames, stats);
+  }
   return stats;
 }
 
