@@ -174,7 +174,7 @@ def compare_decoders(
     greedy = word_error_rate(material.test, ours("--greedy")({})[1])
     own: list[Settings] = [{"beam": beam} for beam in (3, 3.5, 4, 4.5, 5, 6, 7, 8)]
     own += [{"beam": 10, "max-active": most} for most in (30, 100, 1000)]
-    theirs: list[Settings] = [{"beam": beam, "min-active": 1} for beam in (3, 4, 5, 6, 7, 8, 10)]
+    theirs: list[Settings] = [{"beam": beam, "min-active": 1} for beam in (3, 4, 5, 6, 7, 8)]
     theirs += [{"beam": 10, "min-active": 1, "max-active": most} for most in (30, 100, 300)]
     theirs += [{"beam": 4, "min-active": 20}]
     lattice: Settings = {"lattice-beam": 6}
