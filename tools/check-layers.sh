@@ -22,10 +22,11 @@ train net feat text
 graph text
 decoder graph
 recognizer corpus net decoder
+align recognizer
 report train recognizer
 api recognizer
 front io
-bin report front"
+bin align report front"
 
 shopt -s globstar nullglob
 sources=(*/**/*.{h,cc,cu,cuh})

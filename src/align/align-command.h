@@ -1,0 +1,24 @@
+#pragma once
+#include <string>
+
+#include "base/options.h"
+#include "matrix/open-backend.h"
+#include "text/text-rules.h"
+
+namespace hearken {
+
+struct AlignOptions {
+  std::string format = "ctm,textgrid";
+  std::string lexicon;
+  bool as_typed = false;
+  TextRules rules;
+  BackendOptions device;
+
+  void Register(Options& options);
+};
+
+// `hearken align`. The model's text rules stand in for those that `parsed` did not set.
+void RunAlignCommand(AlignOptions options, const Options& parsed, const std::string& model_dir,
+                     const std::string& corpus_path, const std::string& out_dir);
+
+}  // namespace hearken

@@ -1,0 +1,69 @@
+#include "align/pronouncer.h"
+
+#include <algorithm>
+
+#include "align/aligner.h"
+#include "text/token-lexicon.h"
+#include "text/words.h"
+
+namespace hearken {
+
+Pronouncer::Pronouncer(const GraphDirectory& graph, const std::string& lexicon)
+    : graph_(graph), units_spell_(UnitsSpell()) {
+  if (lexicon.empty()) return;
+  const Lexicon extra = ReadTokenLexicon(graph.tokens(), lexicon);
+  for (int entry = 0; entry < extra.entries.size(); ++entry) {
+    const std::span<const int32_t> units = extra.entries.units[entry];
+    extra_[extra.words.Symbol(extra.entries.words[entry])].emplace_back(units.begin(), units.end());
+  }
+}
+
+std::vector<Spelling> Pronouncer::InGraph(std::string_view word) const {
+  const CompactGraph& graph = graph_.graph();
+  const std::optional<int32_t> id = graph.FindWord(word);
+  std::vector<Spelling> spellings;
+  if (!id || graph_.settings().lexicon_free) return spellings;
+  for (const compact::Spelling& spelling : graph.Spellings(*id)) {
+    const std::span<const int32_t> units = graph.Units(spelling);
+    spellings.emplace_back(units.begin(), units.end());
+  }
+  return spellings;
+}
+
+std::vector<Spelling> Pronouncer::Spelled(std::string_view word) const {
+  return Spell(graph_.tokens(), ToCase(word, graph_.tokens().letter_case()));
+}
+
+// Phones are often named with letters, and so seem to spell a few words such as BY. Letters and
+// word pieces spell most of the lexicon as it has them.
+bool Pronouncer::UnitsSpell() const {
+  constexpr int32_t kSample = 200;
+  if (graph_.settings().lexicon_free) return true;
+  const int32_t limit = graph_.graph().word_limit();
+  int votes = 0;
+  for (int32_t id = 1; id < limit; id += 1 + limit / kSample) {
+    const std::string_view word = graph_.graph().Word(id);
+    const std::vector<Spelling> listed = InGraph(word);
+    if (IsMarker(word) || listed.empty()) continue;
+    votes += std::ranges::find_first_of(listed, Spelled(word)) != listed.end() ? 1 : -1;
+  }
+  return votes >= 0;
+}
+
+std::vector<Spelling> Pronouncer::Pronounce(std::string_view word) const {
+  const std::string forms[] = {std::string(word), ToCase(word, LetterCase::kLower),
+                               ToCase(word, LetterCase::kUpper)};
+  std::vector<Spelling> spellings;
+  for (const std::string& form : forms) {
+    const auto found = extra_.find(form);
+    if (spellings.empty() && found != extra_.end()) spellings = found->second;
+  }
+  for (const std::string& form : forms) {
+    if (spellings.empty()) spellings = InGraph(form);
+  }
+  if (spellings.empty() && units_spell_) spellings = Spelled(word);
+  spellings.resize(std::min(spellings.size(), kMostSpellings));
+  return spellings;
+}
+
+}  // namespace hearken

@@ -1,0 +1,32 @@
+#pragma once
+#include <map>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "recognizer/graph-directory.h"
+#include "text/speller.h"
+
+namespace hearken {
+
+// Finds the units of words. Threads may share it; the graph must outlive it.
+class Pronouncer {
+ public:
+  // `lexicon` is empty, or names a file of "word unit..." lines.
+  Pronouncer(const GraphDirectory& graph, const std::string& lexicon);
+
+  // Those of the file, or else the graph's, or else the word's spelling unless the units are
+  // phones. The first two are tried with the word as it is and then in either letter case.
+  std::vector<Spelling> Pronounce(std::string_view word) const;
+
+ private:
+  std::vector<Spelling> InGraph(std::string_view word) const;
+  std::vector<Spelling> Spelled(std::string_view word) const;
+  bool UnitsSpell() const;
+
+  const GraphDirectory& graph_;
+  std::map<std::string, std::vector<Spelling>> extra_;
+  bool units_spell_;
+};
+
+}  // namespace hearken

@@ -1,0 +1,32 @@
+#pragma once
+#include "align/frame-costs.h"
+#include "corpus/corpus-audio.h"
+#include "recognizer/model-directory.h"
+
+namespace hearken {
+
+struct ScoredRecording {
+  FrameCosts costs;
+  double duration = 0;  // Seconds.
+  bool cut_short = false;
+};
+
+// Runs a model over utterances of any length, a few pieces at a time. Long pauses are not scored
+// but taken as blank. Each thread needs its own, and the model and the backend must outlive it.
+class RecordingScorer {
+ public:
+  RecordingScorer(const AcousticModel& model, Backend& backend)
+      : model_(model), scorer_(model, backend) {}
+
+  // A whole file is read bit by bit; a segment's recording or a command's output is held at once.
+  ScoredRecording Score(const CorpusUtterance& utterance);
+
+ private:
+  ScoredRecording ScoreBlocks(const std::function<std::vector<float>()>& read);
+
+  const AcousticModel& model_;
+  AudioScorer scorer_;
+  UtteranceReader reader_;
+};
+
+}  // namespace hearken
