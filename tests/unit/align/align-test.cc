@@ -240,7 +240,7 @@ TEST(Boundaries, UnitsMeetHalfwayExceptAtAPauseBetweenWords) {
 }
 
 TEST(Doubts, SayWhereAndWhatWasHeard) {
-  EXPECT_EQ(Example("ab aba ba", "ab|cdc|ba").Doubts(), "[1 2-7 aba/cdc]");
+  EXPECT_EQ(Example("ab aba ba", "ab|cdc|ba").Doubts(), "[1 3-6 aba/cdc]");
   EXPECT_EQ(Example("ab ba", "ab|cdc|ba").Doubts(), "[1 2-7 /cdc]");
   EXPECT_EQ(Example("ab cdcdcdcd ba", "ab|ba").Doubts(), "[1 2-2 cdcdcdcd/]");
   EXPECT_EQ(Example("ab ba ab ba ab ba", "ab|cdc|ba|ab|ba|ab|dcdc|ba").Doubts(),
