@@ -40,8 +40,14 @@ check_python() {
 }
 
 check_tidy() {
+  local sources='*.cc'
+  # The emulator's headers then stand in for the toolkit's, but lack what these two need.
+  if [[ ${LINT_CUDA:-} == no ]]; then
+    say "skipping tests/cuda-stand-in and tests/gpu, which need the CUDA toolkit"
+    sources+=' :!tests/cuda-stand-in :!tests/gpu'
+  fi
   # clang-tidy counts the warnings that it hid in system headers even with --quiet.
-  for_files '*.cc' -P "$(core_count)" -I '{}' clang-tidy --quiet '{}' -- "${flags[@]}" 2>&1 |
+  for_files "$sources" -P "$(core_count)" -I '{}' clang-tidy --quiet '{}' -- "${flags[@]}" 2>&1 |
     awk '!/^[0-9]+ warnings? generated\.$/'
 }
 

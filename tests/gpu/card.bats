@@ -85,6 +85,7 @@ sanitize() {
   run timeout 100 compute-sanitizer --tool "$@" --error-exitcode 1 --report-api-errors no \
     "$HEARKEN_UNIT_TESTS" --gtest_brief=1 --gtest_filter='Backends/*Op*:Backends/*Eesen*'
   [[ $output != *'Device not supported'* ]] || skip_without 'a GPU that compute-sanitizer supports'
+  ((status != 124)) || echo 'compute-sanitizer ran out of time'
   [[ $status == 0 && $output =~ PASSED\ +\]\ [1-9] && $output == *'SUMMARY: 0 '* ]]
 }
 

@@ -40,8 +40,10 @@ peer-test: ## Check our files and numbers against Kaldi and PyTorch, which it in
 
 lint: ## Check layout, warnings and module layering in C++, shell and Python
 	@$(dependencies) --install build test lint
-	@$(MAKE) $(parallel) WERROR=1 binaries unit-tests emulator bench-tools
-	@tools/lint.sh $(filter-out -Werror,$(SOURCE_FLAGS)) -Iinclude -Itests/unit $(CUDA_INCLUDES)
+	@$(MAKE) $(parallel) WERROR=1 binaries unit-tests emulator bench-tools \
+	  $(if $(WITH_CUDA),$(GPU_TEST_OBJECTS))
+	@LINT_CUDA=$(if $(WITH_CUDA),yes,no) tools/lint.sh $(filter-out -Werror,$(SOURCE_FLAGS)) \
+	  -Iinclude -Itests/unit $(if $(WITH_CUDA),$(CUDA_INCLUDES),-idirafter tests/cuda-emulator)
 
 bench: ## Time our tools alternately with their peers (BENCH_ARGS go to tools/bench/bench.py)
 	@$(dependencies) --install build bench
