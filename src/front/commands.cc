@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cerrno>
+#include <functional>
 
 #include "base/build-info.h"
 #include "base/error.h"
@@ -56,7 +57,7 @@ std::vector<BuiltTool> ListBuiltTools() {
 
 std::string DescribeTools() {
   std::vector<BuiltTool> tools = ListBuiltTools();
-  std::ranges::stable_partition(tools, &BuiltTool::is_command);
+  std::ranges::stable_sort(tools, std::greater(), &BuiltTool::is_command);
   std::vector<std::string> summaries(tools.size());
   ThreadPool().ParallelFor(static_cast<int>(tools.size()),
                            [&](int index, int) { summaries[index] = Summary(tools[index]); });

@@ -196,6 +196,7 @@ void TranscribeOptions::Register(Options& options) {
 
 void RunTranscribeCommand(TranscribeOptions options, const Options& parsed,
                           const std::string& model_dir, const std::vector<std::string>& audio) {
+  if (options.device.use_gpu == "yes") RequireGpu();
   std::vector<Recording> recordings = ListRecordings(audio);
   CheckCombination(options, parsed, recordings.size());
   const ModelDirectory model(model_dir);

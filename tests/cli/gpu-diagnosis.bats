@@ -53,7 +53,7 @@ takes() {
   STAND_IN_GPUS=$T4
   local input='touch opened |' tool
   for tool in "net-output-extract/$input/ark:$input/ark:out" \
-    "train-ctc-parallel/ark:$input/ark:$input/$input/out" \
+    train-{ctc,ce}-parallel"/ark:$input/ark:$input/$input/out" hearken/transcribe/model/a.wav \
     "net-train/train/valid/$input/ark:$input/out"; do
     IFS=/ read -ra tool <<<"$tool"
     run -1 --separate-stderr "${tool[@]}" --use-gpu=yes

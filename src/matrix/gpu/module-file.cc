@@ -60,7 +60,7 @@ std::optional<CudaManifest> ReadCudaManifest(const std::string& path) {
   std::ifstream file(path, std::ios::binary);
   for (std::string text; std::getline(file, text, '\0');) {
     const size_t start = text.find("<hearken-cuda-manifest>\n");
-    if (start != std::string::npos) return ParseManifest(std::string_view(text).substr(start));
+    if (start != std::string::npos) return ParseManifest(text.substr(start));
   }
   return std::nullopt;
 }
