@@ -26,7 +26,8 @@ align recognizer
 report train recognizer
 api recognizer
 front io
-bin align report front"
+workflow report
+bin align workflow front"
 
 shopt -s globstar nullglob
 sources=(*/**/*.{h,cc,cu,cuh})

@@ -17,7 +17,6 @@ Audio ReadRecording(const CorpusUtterance& utterance) {
 
 struct Finding {
   AudioFacts facts;
-  size_t hash = 0;
   CorpusProblem problem;  // Without a kind if there is none.
 };
 
@@ -30,7 +29,7 @@ Finding Examine(const CorpusUtterance& utterance, UtteranceReader& reader) {
     const Audio audio = reader.Read(utterance);
     const std::vector<float>& samples = audio.samples;
     finding.facts = {audio.sample_rate, audio.duration()};
-    finding.hash = std::hash<std::string_view>()(
+    finding.facts.hash = std::hash<std::string_view>()(
         {reinterpret_cast<const char*>(samples.data()), samples.size() * sizeof(float)});
     if (samples.empty()) {
       report("empty audio", utterance.audio + " has no samples");
@@ -87,14 +86,14 @@ std::vector<AudioFacts> SurveyAudio(SpeechCorpus& corpus, ThreadPool& pool) {
 
   std::vector<CorpusUtterance> kept;
   std::vector<AudioFacts> facts;
-  std::unordered_map<size_t, size_t> first_with_hash;
+  std::unordered_map<uint64_t, size_t> first_with_hash;
   for (size_t i = 0; i < findings.size(); ++i) {
     CorpusUtterance& utterance = corpus.utterances[i];
     if (!findings[i].problem.kind.empty()) {
       corpus.problems.push_back(findings[i].problem);
       if (findings[i].problem.left_out) continue;
     }
-    const auto [first, is_new] = first_with_hash.emplace(findings[i].hash, kept.size());
+    const auto [first, is_new] = first_with_hash.emplace(findings[i].facts.hash, kept.size());
     if (is_new) {
       kept.push_back(std::move(utterance));
       facts.push_back(findings[i].facts);

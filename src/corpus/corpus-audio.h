@@ -22,6 +22,7 @@ class UtteranceReader {
 struct AudioFacts {
   int sample_rate = 0;
   double seconds = 0;
+  uint64_t hash = 0;  // Of the samples.
 };
 
 // Decodes all the audio. What is unreadable, empty, silent or a copy of another utterance's moves

@@ -18,8 +18,8 @@ namespace fs = std::filesystem;
 void ListFiles(const std::string& directory, std::set<std::string>& seen,
                std::vector<std::string>& files) {
   if (!seen.insert(fs::canonical(directory)).second) return;
-  // What `hearken train` leaves, should the model directory lie within the corpus.
-  if (FileExists(directory + "/problems.txt") && IsDirectory(directory + "/train")) return;
+  // A model that `hearken train` has put within its own corpus.
+  if (FileExists(directory + "/work/problems.txt")) return;
   for (const std::string& name : ListDirectory(directory)) {
     if (name.starts_with('.') || name == "__MACOSX") continue;
     const std::string path = fs::path(directory) / name;

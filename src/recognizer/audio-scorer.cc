@@ -36,6 +36,11 @@ DoubleMatrix MatchVolume(DoubleMatrix typical, const DoubleMatrix& own) {
 
 }  // namespace
 
+void AcousticModel::AddTypicalSpeaker(DoubleMatrix& own) const {
+  if (stats.empty()) return;
+  AddStats(features.use_log ? MatchVolume(stats, own) : stats, prior_frames, own);
+}
+
 AudioScorer::AudioScorer(const AcousticModel& model, Backend& backend)
     : model_(model),
       fbank_(model.features),
@@ -59,10 +64,7 @@ DoubleMatrix AudioScorer::ChooseStats(const Matrix& feats, DoubleMatrix* history
     AddStats(*history, kRememberedFrames, stats);
     *history = stats;
   }
-  if (!model_.stats.empty()) {
-    AddStats(model_.features.use_log ? MatchVolume(model_.stats, stats) : model_.stats,
-             model_.prior_frames, stats);
-  }
+  model_.AddTypicalSpeaker(stats);
   return stats;
 }
 

@@ -102,8 +102,9 @@ void RunSweep(const DecodeCommandOptions& options, const GraphDirectory& graph,
   output.Write(best.table);
   output.Close();
   if (options.save_weights) {
-    GraphSettings{graph.settings().lexicon_free, best.lm_weight, best.word_penalty}.Write(
-        directory);
+    GraphSettings{graph.settings().lexicon_free, best.lm_weight, best.word_penalty,
+                  options.decoder.unknown_words, options.decoder.unknown_penalty}
+        .Write(directory);
   }
 }
 

@@ -16,6 +16,8 @@ Options ListSettings(GraphSettings& settings) {
   options.Add("lexicon-free", &settings.lexicon_free, "");
   options.Add("lm-weight", &settings.lm_weight, "");
   options.Add("word-penalty", &settings.word_penalty, "");
+  options.Add("unknown-words", &settings.unknown_words, "");
+  options.Add("unknown-penalty", &settings.unknown_penalty, "");
   return options;
 }
 

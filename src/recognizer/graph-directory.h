@@ -13,6 +13,8 @@ struct GraphSettings {
   bool lexicon_free = false;  // The graph's words are tokens.
   float lm_weight = 0.5F;
   float word_penalty = 0;
+  bool unknown_words = false;  // Words that the graph lacks may be spelled, at this further cost:
+  float unknown_penalty = 2;
 
   static GraphSettings Read(const std::string& directory);
   void Write(const std::string& directory) const;

@@ -36,6 +36,9 @@ struct AcousticModel {
   int frame_step() const { return Framing(features.frame).shift() * input.subsample; }
   double frame_shift() const { return static_cast<double>(frame_step()) / sample_rate(); }
 
+  // Steadies the statistics of some audio of an unknown speaker.
+  void AddTypicalSpeaker(DoubleMatrix& own) const;
+
   // Throws Error unless the parts fit each other and that many tokens.
   void Check(int tokens) const;
 };

@@ -129,6 +129,8 @@ void DecoderSettings::Register(Options& options) {
 void DecoderSettings::TakeWeights(const GraphSettings& stored, const Options& options) {
   if (!options.WasSet("lm-weight")) lm_weight = stored.lm_weight;
   if (!options.WasSet("word-penalty")) word_penalty = stored.word_penalty;
+  if (!options.WasSet("unknown-words")) unknown_words = stored.unknown_words;
+  if (!options.WasSet("unknown-penalty")) unknown_penalty = stored.unknown_penalty;
 }
 
 void DecoderSettings::Check() const {

@@ -20,7 +20,7 @@ struct DecoderSettings {
   std::string hotwords;  // A path, or empty.
   float hotword_boost = 4;
   bool unknown_words = false;
-  float unknown_penalty = 2;
+  float unknown_penalty = GraphSettings().unknown_penalty;
 
   // What is wanted beyond the best words. These are not among the registered options.
   bool keep_lattice = false;

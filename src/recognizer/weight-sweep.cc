@@ -21,18 +21,6 @@ std::vector<float> ParseList(std::string_view name, std::string_view text) {
   return values;
 }
 
-int64_t CountErrors(const std::vector<std::string>& reference, const Transcript& transcript) {
-  SymbolTable symbols;
-  const auto id = [&](const std::string& word) {
-    return symbols.Add(ToCase(word, LetterCase::kLower));
-  };
-  std::vector<int32_t> said(reference.size());
-  std::vector<int32_t> heard(transcript.words.size());
-  std::ranges::transform(reference, said.begin(), id);
-  std::ranges::transform(transcript.words, heard.begin(), id, &Transcript::Word::text);
-  return CountEdits(said, heard).total();
-}
-
 int64_t CountErrors(const GraphDirectory& graph, const DecoderSettings& settings,
                     std::span<const SweepUtterance> utterances) {
   const std::optional<Hotwords> hotwords = ReadHotwords(graph, settings);
@@ -40,7 +28,7 @@ int64_t CountErrors(const GraphDirectory& graph, const DecoderSettings& settings
   int64_t errors = 0;
   for (const SweepUtterance& utterance : utterances) {
     const auto found = decoder.Search(utterance.scores);
-    errors += CountErrors(utterance.reference, found ? decoder.Describe(*found) : Transcript());
+    errors += CountWordErrors(utterance.reference, found ? decoder.Describe(*found) : Transcript());
   }
   return errors;
 }
@@ -72,9 +60,34 @@ void SweepOptions::Register(Options& options) {
   options.Add("word-penalties", &word_penalties, "The penalties that a sweep tries.");
 }
 
+void SweepOptions::Check() const {
+  DecoderSettings settings;
+  for (const float weight : ParseList("lm-weights", lm_weights)) {
+    for (const float penalty : ParseList("word-penalties", word_penalties)) {
+      settings.lm_weight = weight;
+      settings.word_penalty = penalty;
+      settings.Check();
+    }
+  }
+}
+
+int64_t CountWordErrors(const std::vector<std::string>& reference, const Transcript& transcript) {
+  SymbolTable symbols;
+  const auto id = [&](const std::string& word) {
+    return symbols.Add(ToCase(word, LetterCase::kLower));
+  };
+  std::vector<int32_t> said(reference.size());
+  std::vector<int32_t> heard(transcript.words.size());
+  std::ranges::transform(reference, said.begin(), id);
+  std::ranges::transform(transcript.words, heard.begin(), id, &Transcript::Word::text);
+  return CountEdits(said, heard).total();
+}
+
 SweepResult SweepWeights(const GraphDirectory& graph, DecoderSettings settings,
                          const SweepOptions& options, std::span<const SweepUtterance> utterances,
                          ThreadPool& pool) {
+  options.Check();
+  settings.Check();
   const std::vector<float> weights = ParseList("lm-weights", options.lm_weights);
   const std::vector<float> penalties = ParseList("word-penalties", options.word_penalties);
   int64_t words = 0;
@@ -86,7 +99,7 @@ SweepResult SweepWeights(const GraphDirectory& graph, DecoderSettings settings,
     for (const float penalty : penalties) {
       settings.lm_weight = weight;
       settings.word_penalty = penalty;
-      cells.emplace_back(settings).Check();
+      cells.push_back(settings);
     }
   }
   std::vector<int64_t> errors(cells.size());

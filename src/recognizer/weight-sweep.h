@@ -13,7 +13,11 @@ struct SweepOptions {
   std::string word_penalties = "-4,-2.5,-1,0,1,2.5,4";
 
   void Register(Options& options);
+  void Check() const;  // Throws UsageError.
 };
+
+// Letter case does not count.
+int64_t CountWordErrors(const std::vector<std::string>& reference, const Transcript& transcript);
 
 struct SweepUtterance {
   Matrix scores;  // Normalised.

@@ -1,29 +1,18 @@
 #include "train/training-setup.h"
 
+#include <algorithm>
 #include <bit>
 #include <cmath>
 
+#include "base/stopwatch.h"
 #include "io/files.h"
 #include "net/model-file.h"
 #include "net/prototype.h"
+#include "train/ctc-objective.h"
 #include "train/example-source.h"
 
 namespace hearken {
 namespace {
-
-Model RandomModel(const TrainerOptions& options, int inputs, int tokens) {
-  const uint64_t seed = DeriveSeed(options.seed, "weights");
-  const int width = options.cells * (options.bidirectional ? 2 : 1);
-  const LayerType type = options.bidirectional ? LayerType::kBiLstm : LayerType::kLstm;
-  const auto range = [](int fan_in) { return 1 / std::sqrt(static_cast<float>(fan_in)); };
-  Model model;
-  for (int layer = 0; layer < options.layers; ++layer) {
-    AppendLayer({{type, layer == 0 ? inputs : width, width}, range(options.cells), 1}, seed, model);
-  }
-  AppendLayer({{LayerType::kAffine, width, tokens}, range(width)}, seed, model);
-  AppendLayer({{LayerType::kSoftmax, tokens, tokens}}, seed, model);
-  return model;
-}
 
 Model GivenModel(const std::string& name, std::vector<float> input_scales, int tokens) {
   Model model = ReadObject<Model>(name);
@@ -44,6 +33,39 @@ Model GivenModel(const std::string& name, std::vector<float> input_scales, int t
 }
 
 }  // namespace
+
+Model RandomModel(const TrainerOptions& options, int inputs, int tokens) {
+  const uint64_t seed = DeriveSeed(options.seed, "weights");
+  const int width = options.cells * (options.bidirectional ? 2 : 1);
+  const LayerType type = options.bidirectional ? LayerType::kBiLstm : LayerType::kLstm;
+  const auto range = [](int fan_in) { return 1 / std::sqrt(static_cast<float>(fan_in)); };
+  Model model;
+  for (int layer = 0; layer < options.layers; ++layer) {
+    AppendLayer({{type, layer == 0 ? inputs : width, width}, range(options.cells), 1}, seed, model);
+  }
+  AppendLayer({{LayerType::kAffine, width, tokens}, range(width)}, seed, model);
+  AppendLayer({{LayerType::kSoftmax, tokens, tokens}}, seed, model);
+  return model;
+}
+
+double TimeTrainingFrame(const Model& model, int batch_size, int frames, Backend& backend) {
+  constexpr int kMostFrames = 100;
+  constexpr int kTries = 3;
+  frames = std::clamp(frames, 1, kMostFrames);
+  const std::vector<Example> examples(batch_size, {"", Matrix(frames, model.input_dim()), {1}});
+  Batch batch;
+  batch.AddParts(examples, INT32_MAX);
+  Network network(backend, model);
+  CtcObjective objective(network);
+  double least = HUGE_VAL;
+  for (int i = 0; i < kTries; ++i) {
+    TimeSpent ignored;
+    const Stopwatch watch;
+    objective.Run(Pass::kTraining, batch, ignored);
+    least = std::min(least, watch.Elapsed());
+  }
+  return least / (batch_size * frames);
+}
 
 TrainingSetup::TrainingSetup(const TrainerOptions& options, const TrainerPaths& paths)
     : options(options), paths(paths), tokens(CountTokens(paths.units)) {

@@ -7,6 +7,12 @@
 
 namespace hearken {
 
+// The network that a run starts from, unless it is given one.
+Model RandomModel(const TrainerOptions& options, int inputs, int tokens);
+
+// The seconds that training takes for each input frame, by a short trial on made-up utterances.
+double TimeTrainingFrame(const Model& model, int batch_size, int frames, Backend& backend);
+
 // What a run works out from its options and data before the first batch.
 struct TrainingSetup {
   TrainingSetup(const TrainerOptions& options, const TrainerPaths& paths);

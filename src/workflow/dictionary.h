@@ -1,0 +1,56 @@
+#pragma once
+#include <map>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "net/model.h"
+#include "text/text-rules.h"
+#include "text/token-list.h"
+
+namespace hearken {
+
+// Turns a corpus's words into units: their characters, or a lexicon's pronunciations.
+class Dictionary {
+ public:
+  // An empty `lexicon` stands for characters. The rules are applied to a lexicon's words.
+  Dictionary(const std::string& lexicon, const TextRules& rules);
+
+  bool has_characters() const { return pronunciations_.empty(); }
+
+  // The first word of the text that has no units; empty if all have.
+  std::string_view FindUnknownWord(std::string_view text) const;
+
+  // Numbers the units as it meets them, from 1. Every word must be known.
+  std::vector<int32_t> Label(std::string_view text);
+
+  // Adds another model's units, if they are of the same kind.
+  void KeepUnitsOf(const TokenList& tokens);
+
+  const SymbolTable& units() const { return units_; }
+
+  // The lexicon's words that can be said with those units; none for characters.
+  std::vector<std::string> ListWords() const;
+
+  // units.txt, and lexicon.txt with those words and the words that have been labelled.
+  void Write(const std::string& directory) const;
+
+ private:
+  using Units = std::vector<std::string>;
+  using Entries = std::map<std::string, std::vector<Units>, std::less<>>;
+
+  int32_t AddUnit(std::string_view name);
+  Entries UsableEntries() const;
+
+  Entries pronunciations_;
+  Entries spellings_;
+  SymbolTable units_;
+};
+
+// The blank's unit, then for each of `units` that of the same name in `tokens`, or -1.
+std::vector<int32_t> MatchUnits(const SymbolTable& units, const TokenList& tokens);
+
+// Gives the network an output for each of `sources`: a copy of that old one, or for -1 a new one.
+Model RemapOutputs(Model network, std::span<const int32_t> sources);
+
+}  // namespace hearken

@@ -1,0 +1,420 @@
+#include "workflow/train-command.h"
+
+#include <fmt/format.h>
+
+#include <filesystem>
+#include <map>
+#include <set>
+
+#include "base/log.h"
+#include "base/strings.h"
+#include "io/files.h"
+#include "matrix/ctc-labels.h"
+#include "net/model-file.h"
+#include "text/words.h"
+#include "train/progress.h"
+#include "train/stop-signals.h"
+#include "train/trainer.h"
+#include "train/training-setup.h"
+#include "workflow/training-data.h"
+#include "workflow/training-plan.h"
+#include "workflow/tuning.h"
+#include "workflow/word-graph.h"
+
+namespace hearken {
+namespace {
+
+constexpr double kShortestSeconds = 0.1;
+constexpr double kLongestSeconds = 120;
+constexpr int kExamplesShown = 3;
+
+void CheckOptions(const TrainCommandOptions& options) {
+  options.rules.Check();
+  if (!options.init.empty() && (options.layers != 0 || options.cells != 0)) {
+    throw UsageError("--init sets the network's size, so leave out --layers and --cells");
+  }
+  if (options.epochs < 0 || options.layers < 0 || options.cells < 0) {
+    throw UsageError("--epochs, --layers and --cells must not be negative");
+  }
+  options.grid.Check();
+}
+
+// Only an empty directory, or one from an earlier run, may be written in.
+void CheckDestination(const std::string& model_dir, const std::string& init) {
+  if (model_dir.empty() || model_dir.find_first_of("\r\n") != std::string::npos) {
+    throw UsageError("'{}' cannot be a model directory's name", Printable(model_dir));
+  }
+  if (!FileExists(model_dir)) return;
+  if (!init.empty() && IsSameFile(init, model_dir)) {
+    throw Error("{} is the model of --init; name a new directory for the new model", model_dir);
+  }
+  if (!IsDirectory(model_dir) ||
+      !(ListDirectory(model_dir).empty() || FileExists(model_dir + "/work/problems.txt"))) {
+    throw Error("{} exists, and holds no run to resume; name a new directory", model_dir);
+  }
+}
+
+std::unique_ptr<ModelDirectory> LoadInitialModel(const std::string& directory) {
+  if (directory.empty()) return nullptr;
+  auto model = std::make_unique<ModelDirectory>(directory);
+  if (model->acoustic().left_context != 0 || model->acoustic().deltas_after != "normalize") {
+    throw Error("{} stacks its frames as Eesen does; go on training it with Eesen's scripts",
+                directory);
+  }
+  return model;
+}
+
+// The options that were given, and for the rest those of the model that is fine-tuned.
+TextRules ChooseRules(const TrainCommandOptions& options, const Options& parsed,
+                      const ModelDirectory* init) {
+  TextRules rules = options.rules;
+  if (init == nullptr) return rules;
+  const TextRules stored =
+      TextRules::Read(options.init)
+          .value_or(TextRules{.letter_case = init->graph().FindLetterCase() == LetterCase::kUpper
+                                                 ? "upper"
+                                                 : "lower"});
+  if (!parsed.WasSet("compose-unicode")) rules.compose_unicode = stored.compose_unicode;
+  if (!parsed.WasSet("letter-case")) rules.letter_case = stored.letter_case;
+  if (!parsed.WasSet("strip-punctuation")) rules.strip_punctuation = stored.strip_punctuation;
+  return rules;
+}
+
+struct Subset {
+  std::vector<CorpusUtterance> utterances;
+  double seconds = 0;
+};
+
+class TrainCommand {
+ public:
+  TrainCommand(const TrainCommandOptions& options, const Options& parsed, const std::string& corpus,
+               const std::string& model_dir)
+      : options_(options),
+        model_dir_(model_dir),
+        // Indexes of archives hold it, and no absolute path is taken for a command.
+        work_(std::filesystem::weakly_canonical(std::filesystem::absolute(model_dir)) / "work"),
+        backend_(OpenBackend(options.device)),
+        pool_(options.device.num_threads),
+        init_(LoadInitialModel(options.init)),
+        corpus_(ReadSpeechCorpus(corpus, ChooseRules(options, parsed, init_.get()))),
+        dictionary_(options.lexicon, corpus_.rules) {
+    if (init_) {
+      model_.features = init_->acoustic().features;
+      model_.input = init_->acoustic().input;
+      model_.input.normalize = "speaker";
+    }
+  }
+
+  void Run() {
+    LogInfo("found {} transcripts in {}; checking their audio", corpus_.utterances.size(),
+            corpus_.layout);
+    audio_ = SurveyAudio(corpus_, pool_);
+    LeaveOutMisfits();
+    if (!options_.dry_run && corpus_.utterances.size() >= 2) OpenWork();
+    DescribeCorpus();
+    Plan();
+    if (options_.dry_run) return;
+
+    WordGraphMaker graphs(dictionary_, options_.lm_text, corpus_.rules, work_);
+    WriteData();
+    should_stop_ = CatchStopSignals();
+    TrainNetwork();
+    LogInfo("tuning the decoder on the validation set");
+    graphs.Build("train", train_.utterances, valid_.utterances, work_ + "/graph");
+    const Tuning tuning = Tune();
+    StopIfAsked();
+    LogInfo("building the model's graph, which knows the validation set's text too");
+    graphs.Build("all", corpus_.utterances, valid_.utterances, ModelGraphPath(model_dir_));
+    tuning.settings.Write(ModelGraphPath(model_dir_));
+    corpus_.rules.Write(model_dir_);
+    WriteModelDirectory(model_, model_dir_);
+    Conclude(tuning);
+  }
+
+ private:
+  // For messages.
+  std::string Shown(std::string_view name) const {
+    return std::filesystem::path(model_dir_) / name;
+  }
+
+  void StopIfAsked() const {
+    if (should_stop_()) throw Error("stopped by a signal; the same command resumes");
+  }
+
+  // What keeps a network from learning from this utterance; no kind if nothing does.
+  CorpusProblem FindMisfit(const CorpusUtterance& utterance, double seconds,
+                           Dictionary& trial) const {
+    const auto problem = [&](const char* kind, std::string detail) {
+      return CorpusProblem{kind, utterance.where, std::move(detail)};
+    };
+    if (const std::string_view word = trial.FindUnknownWord(utterance.text); !word.empty()) {
+      return trial.has_characters()
+                 ? problem("reserved word", fmt::format("remove '{}'", word))
+                 : problem("word not in the lexicon", fmt::format("add '{}'", Printable(word)));
+    }
+    if (seconds > kLongestSeconds) {
+      return problem("audio too long",
+                     fmt::format("it lasts {}; cut it into sentences", FormatDuration(seconds)));
+    }
+    const std::vector<int32_t> labels = trial.Label(utterance.text);
+    const double frames =
+        (seconds - model_.features.frame.frame_length / 1000) / model_.frame_shift();
+    if (seconds < kShortestSeconds || frames < static_cast<double>(MinimumCtcFrames(labels))) {
+      return problem(
+          "text too long for its audio",
+          fmt::format("{} {} in {:.2f} s; check that they belong together", labels.size(),
+                      trial.has_characters() ? "characters" : "units", seconds));
+    }
+    return {};
+  }
+
+  void LeaveOutMisfits() {
+    Dictionary trial = dictionary_;  // So that what is left out adds no units.
+    std::vector<CorpusUtterance> utterances = std::exchange(corpus_.utterances, {});
+    const std::vector<AudioFacts> audio = std::exchange(audio_, {});
+    for (size_t i = 0; i < utterances.size(); ++i) {
+      if (CorpusProblem misfit = FindMisfit(utterances[i], audio[i].seconds, trial);
+          !misfit.kind.empty()) {
+        corpus_.problems.push_back(std::move(misfit));
+        continue;
+      }
+      labels_ += fmt::format("{} {}\n", utterances[i].key,
+                             fmt::join(dictionary_.Label(utterances[i].text), " "));
+      corpus_.utterances.push_back(std::move(utterances[i]));
+      audio_.push_back(audio[i]);
+    }
+    if (init_) dictionary_.KeepUnitsOf(init_->tokens());
+  }
+
+  void OpenWork() const {
+    MakeDirectories(work_);
+    std::string text;
+    for (const CorpusProblem& problem : corpus_.problems) {
+      text += fmt::format("{}: {} ({}): {}\n", problem.where, problem.kind,
+                          problem.left_out ? "left out" : "kept", problem.detail);
+    }
+    WriteFile(work_ + "/problems.txt", text);
+    CopyLogTo(work_ + "/train.log");
+  }
+
+  void DescribeCorpus() const {
+    const size_t count = corpus_.utterances.size();
+    LogProblems(corpus_.problems, options_.dry_run ? -1 : kExamplesShown);
+    if (count < 2) {
+      throw Error(
+          "{} of the utterances can be used, and training needs at least 2; mend the corpus",
+          count);
+    }
+    if (!corpus_.problems.empty() && !options_.dry_run) {
+      LogInfo("{} lists every problem", Shown("work/problems.txt"));
+    }
+    double seconds = 0;
+    std::map<int, int> rates;
+    std::set<std::string_view> speakers;
+    std::set<std::string_view> words;
+    for (size_t i = 0; i < count; ++i) {
+      seconds += audio_[i].seconds;
+      ++rates[audio_[i].sample_rate];
+      if (!corpus_.utterances[i].speaker.empty()) speakers.insert(corpus_.utterances[i].speaker);
+      for (const std::string_view word : SplitWords(corpus_.utterances[i].text)) words.insert(word);
+    }
+    std::string at_rates;
+    for (const auto& [rate, number] : rates) at_rates += fmt::format(", {} at {} Hz", number, rate);
+    LogInfo("using {} utterances, {}{}; {}; {} different words", count, FormatDuration(seconds),
+            at_rates,
+            speakers.empty() ? "speakers unknown" : fmt::format("{} speakers", speakers.size()),
+            words.size());
+    std::vector<std::string_view> units;
+    for (const int32_t id : IdsInByteOrder(dictionary_.units())) {
+      units.emplace_back(dictionary_.units().Symbol(id));
+    }
+    constexpr size_t kUnitsShown = 150;
+    LogInfo("{} units: {}{}", units.size(),
+            fmt::join(std::span(units).first(std::min(units.size(), kUnitsShown)), " "),
+            units.size() > kUnitsShown ? " ..." : "");
+  }
+
+  void Plan() {
+    const HeldOut held = HoldOutValidation(corpus_.utterances, audio_);
+    for (size_t i = 0; i < audio_.size(); ++i) {
+      Subset& subset = held.is_held[i] ? valid_ : train_;
+      subset.utterances.push_back(corpus_.utterances[i]);
+      subset.seconds += audio_[i].seconds;
+    }
+    LogInfo("holding out {} utterances for validation, {}{}", valid_.utterances.size(),
+            FormatDuration(valid_.seconds),
+            held.speakers > 0 ? fmt::format(": all those of {} speakers", held.speakers) : "");
+
+    schedule_ = ChooseSchedule(static_cast<int>(train_.utterances.size()), train_.seconds,
+                               init_ != nullptr);
+    if (options_.epochs > 0) schedule_.epochs = options_.epochs;
+    if (options_.layers > 0) schedule_.layers = options_.layers;
+    if (options_.cells > 0) schedule_.cells = options_.cells;
+    schedule_.seed = options_.seed;
+    schedule_.checkpoint_interval = options_.checkpoint_interval;
+    schedule_.input = model_.input;
+    schedule_.Check();
+
+    std::string network = fmt::format("{} layers of {} cells", schedule_.layers, schedule_.cells);
+    if (init_) {
+      unit_sources_ = MatchUnits(dictionary_.units(), init_->tokens());
+      model_.network = WithContext(
+          options_.init, [&] { return RemapOutputs(init_->acoustic().network, unit_sources_); });
+      schedule_.init_model = work_ + "/init.nnet";
+      network = fmt::format("the network of {} with {} new units", options_.init,
+                            std::ranges::count(unit_sources_, -1));
+    } else {
+      model_.features.frame.sample_frequency = static_cast<float>(ChooseSampleRate(audio_));
+      model_.features.mel.num_bins = 40;
+      model_.network = RandomModel(schedule_, model_.input.InputDim(Fbank(model_.features).dim()),
+                                   dictionary_.units().size() + 1);
+    }
+    LogInfo("plan: {} Hz; {}; {} epochs in batches of {}", model_.sample_rate(), network,
+            schedule_.epochs, schedule_.batch_size);
+    if (!FileExists(work_ + "/net/checkpoint")) LogTimeEstimate();
+  }
+
+  void LogTimeEstimate() {
+    const double mean_seconds = train_.seconds / static_cast<double>(train_.utterances.size());
+    const double per_frame =
+        TimeTrainingFrame(model_.network, schedule_.batch_size,
+                          static_cast<int>(mean_seconds / model_.frame_shift()), *backend_);
+    // Validation has no backward pass, which is two thirds of the work.
+    const double frames = (train_.seconds + valid_.seconds / 3) / model_.frame_shift();
+    const double seconds = per_frame * frames * schedule_.epochs;
+    LogInfo("training will take about {} on {}{}", FormatDuration(seconds), backend_->Description(),
+            seconds > 3600 ? "; fewer --epochs, or a GPU, would be quicker" : "");
+  }
+
+  // All that the features depend on.
+  std::string FeatureStamp() {
+    uint64_t hash = DeriveSeed(0, work_ + schedule_.augment.speeds);
+    for (size_t i = 0; i < audio_.size(); ++i) {
+      hash = DeriveSeed(DeriveSeed(hash, corpus_.utterances[i].key), audio_[i].hash);
+    }
+    for (const CorpusUtterance& utterance : valid_.utterances)
+      hash = DeriveSeed(hash, utterance.key);
+    Options features;
+    model_.features.Register(features);
+    return fmt::format("{}# {:016x}\n", features.ToConfig(), hash);
+  }
+
+  void WriteData() {
+    WriteKaldiData(train_.utterances, work_ + "/data/train");
+    WriteKaldiData(valid_.utterances, work_ + "/data/valid");
+    dictionary_.Write(work_ + "/dict");
+    WriteFile(work_ + "/labels.txt", labels_);
+    if (init_) WriteObject(schedule_.init_model, true, model_.network);
+
+    const std::string feats = work_ + "/feats";
+    const std::string stamp = FeatureStamp();
+    if (FileHolds(feats + "/fbank.conf", stamp)) {
+      model_.stats = ReadObject<DoubleMatrix>(feats + "/global.cmvn");
+      return;
+    }
+    LogInfo("computing features");
+    RemoveFile(feats + "/fbank.conf");
+    WriteFeatures(train_.utterances, schedule_.augment, model_, feats + "/train", pool_);
+    WriteFeatures(valid_.utterances, {}, model_, feats + "/valid", pool_);
+    WriteObject(feats + "/global.cmvn", true, model_.stats);
+    WriteFile(feats + "/fbank.conf", stamp);
+  }
+
+  void TrainNetwork() {
+    const TrainerPaths paths{work_ + "/feats/train", work_ + "/feats/valid",
+                             work_ + "/dict/units.txt", "ark:" + work_ + "/labels.txt",
+                             work_ + "/net"};
+    Train(schedule_, paths, *backend_, should_stop_);
+    StopIfAsked();
+    model_.network = ReadObject<Model>(paths.model_dir + "/final.nnet");
+    model_.label_counts = ReadObject<std::vector<float>>(paths.model_dir + "/label.counts");
+    if (!init_) return;
+    // A unit that only the older corpus had would otherwise seem so rare as to win every frame.
+    for (size_t unit = 0; unit < unit_sources_.size(); ++unit) {
+      if (model_.label_counts[unit] > 1 || unit_sources_[unit] < 0) continue;
+      const std::vector<float>& old = init_->acoustic().label_counts;
+      model_.label_counts[unit] +=
+          old[unit_sources_[unit]] * model_.label_counts[0] / std::max(old[0], 1.0F);
+    }
+  }
+
+  Tuning Tune() {
+    Tuning tuning = TuneDecoding(model_, GraphDirectory(work_ + "/graph"), valid_.utterances,
+                                 options_.grid, *backend_, pool_);
+    model_.prior_scale = tuning.prior_scale;
+    tuning.settings.Write(work_ + "/graph");
+    WriteFile(work_ + "/valid-weights.txt", tuning.table);
+    WriteFile(work_ + "/valid-hypotheses.txt", tuning.hypotheses);
+    return tuning;
+  }
+
+  void Conclude(const Tuning& tuning) const {
+    const auto percent = [&](int64_t count) { return 100.0 * count / tuning.words; };
+    std::string text = fmt::format(
+        "The model is in {}, after {}.\nValidation word error rate: {:.2f}% ({} errors in {} "
+        "words)\n",
+        model_dir_, FormatDuration(watch_.Elapsed()), percent(tuning.errors), tuning.errors,
+        tuning.words);
+    if (percent(tuning.unknown_words) >= 5) {
+      text += fmt::format(
+          "{:.0f}% of those words are new to the language model. To teach it more, run this "
+          "command "
+          "again\nwith --lm-text FILE; the network is not trained again.\n",
+          percent(tuning.unknown_words));
+    }
+    if (percent(tuning.errors) >= 30 && train_.seconds < 3600 && !init_) {
+      text += "There is little audio. Record more, or start from another model with --init.\n";
+    }
+    text += fmt::format("Next: hearken transcribe {} AUDIO...\n", ShellQuote(model_dir_));
+    Output output("-");
+    output.Write(text);
+    output.Close();
+  }
+
+  const TrainCommandOptions& options_;
+  Stopwatch watch_;
+  std::string model_dir_;
+  std::string work_;
+  std::unique_ptr<Backend> backend_;
+  ThreadPool pool_;
+  std::unique_ptr<ModelDirectory> init_;
+  SpeechCorpus corpus_;
+  std::vector<AudioFacts> audio_;  // Of the corpus's utterances.
+  Dictionary dictionary_;
+  std::string labels_;
+  Subset train_;
+  Subset valid_;
+  TrainerOptions schedule_;
+  std::vector<int32_t> unit_sources_;  // With --init, as MatchUnits gives them.
+  AcousticModel model_;
+  std::function<bool()> should_stop_;
+};
+
+}  // namespace
+
+void TrainCommandOptions::Register(Options& options) {
+  options.Add("lexicon", &lexicon,
+              "A file of 'word unit...' lines, to learn its units instead of characters.");
+  options.Add("lm-text", &lm_text,
+              "More text for the language model: a sentence or a word on each line.");
+  options.Add("init", &init, "Fine-tune the model in this directory instead of starting afresh.");
+  options.Add("dry-run", &dry_run,
+              "List the corpus, all its problems and the plan; write nothing.");
+  rules.Register(options);
+  options.Add("epochs", &epochs, "Passes over the corpus; 0 to suit its size.");
+  options.Add("layers", &layers, "LSTM layers; 0 to suit the corpus.");
+  options.Add("cells", &cells, "Cells in each layer and direction; 0 to suit the corpus.");
+  options.Add("seed", &seed, "Settles the first weights, the order, dropout and augmentation.");
+  options.Add("checkpoint-interval", &checkpoint_interval, "Seconds between checkpoints.");
+  grid.Register(options);
+  device.Register(options);
+}
+
+void RunTrainCommand(const TrainCommandOptions& options, const Options& parsed,
+                     const std::string& corpus, const std::string& model_dir) {
+  CheckOptions(options);
+  CheckDestination(model_dir, options.init);
+  TrainCommand(options, parsed, corpus, model_dir).Run();
+}
+
+}  // namespace hearken

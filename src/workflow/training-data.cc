@@ -1,0 +1,161 @@
+#include "workflow/training-data.h"
+
+#include <algorithm>
+#include <filesystem>
+#include <map>
+
+#include "base/strings.h"
+#include "feat/cmvn.h"
+#include "feat/resample.h"
+#include "io/compressed-matrix.h"
+#include "io/data-dir.h"
+#include "io/files.h"
+
+namespace hearken {
+namespace {
+
+// An archive and its index, by paths that may hold any character.
+class IndexedArchive {
+ public:
+  explicit IndexedArchive(const std::string& stem)
+      : path_(stem + ".ark"),
+        archive_(Output::ToPath(path_)),
+        index_(Output::ToPath(stem + ".scp")) {}
+
+  template <typename T>
+  void Write(const std::string& key, const T& value) {
+    archive_.Write(key + ' ');
+    index_.Write(fmt::format("{} {}:{}\n", key, path_, archive_.offset()));
+    Codec<T>::Write(archive_, true, value);
+  }
+
+  void Close() {
+    archive_.Close();
+    index_.Close();
+  }
+
+ private:
+  std::string path_;
+  Output archive_;
+  Output index_;
+};
+
+// A name that Kaldi's rules could take for a command or an offset is read through cat.
+std::string WavScpValue(const CorpusUtterance& utterance) {
+  if (utterance.from_wav_scp) return utterance.audio;
+  std::string path = std::filesystem::absolute(utterance.audio).lexically_normal();
+  std::string escaped;
+  bool plain = std::isalpha(static_cast<unsigned char>(path.back())) != 0 || path.ends_with(".mp3");
+  for (std::string_view rest = path; !rest.empty();) {
+    const int length = Utf8CharacterLength(rest);
+    const bool is_text = length > 1 || (length == 1 && rest[0] >= ' ');
+    plain &= is_text;
+    escaped += is_text && rest[0] != '\'' && rest[0] != '\\'
+                   ? std::string(rest.substr(0, length))
+                   : fmt::format("\\x{:02x}", static_cast<unsigned char>(rest[0]));
+    rest.remove_prefix(std::max(length, 1));
+  }
+  return plain ? path : fmt::format("cat $'{}' |", escaped);
+}
+
+void AddStats(const DoubleMatrix& stats, DoubleMatrix& sum) {
+  if (sum.empty()) sum = DoubleMatrix(stats.rows(), stats.cols());
+  for (size_t i = 0; i < stats.size(); ++i) sum.values()[i] += stats.values()[i];
+}
+
+struct Features {
+  CompressedMatrix frames;
+  DoubleMatrix stats;
+};
+
+// Returns each utterance's own statistics.
+std::vector<DoubleMatrix> WriteArchive(std::span<const CorpusUtterance> utterances,
+                                       const AcousticModel& model, double speed,
+                                       const std::string& stem, ThreadPool& pool) {
+  constexpr size_t kAtOnce = 256;
+  const Fbank fbank(model.features);
+  std::vector<UtteranceReader> readers(pool.size());
+  IndexedArchive archive(stem);
+  std::vector<DoubleMatrix> stats;
+  for (size_t first = 0; first < utterances.size(); first += kAtOnce) {
+    const auto some = utterances.subspan(first, std::min(kAtOnce, utterances.size() - first));
+    std::vector<Features> done(some.size());
+    pool.ParallelFor(static_cast<int>(some.size()), [&](int i, int worker) {
+      WithContext(some[i].where, [&] {
+        const Matrix feats =
+            fbank.Compute(SamplesAt(readers[worker].Read(some[i]), model.sample_rate(), speed),
+                          DeriveSeed(0, some[i].key));
+        done[i].frames = CompressedMatrix(feats);
+        AccumulateCmvnStats(feats, done[i].stats);
+      });
+    });
+    for (size_t i = 0; i < some.size(); ++i) {
+      archive.Write(some[i].key, done[i].frames);
+      stats.push_back(std::move(done[i].stats));
+    }
+  }
+  archive.Close();
+  return stats;
+}
+
+}  // namespace
+
+std::vector<float> SamplesAt(const Audio& audio, int sample_rate, double speed) {
+  if (audio.sample_rate == sample_rate && speed == 1) return audio.samples;
+  return Resample(audio.samples, audio.sample_rate * speed, sample_rate);
+}
+
+void WriteKaldiData(std::span<const CorpusUtterance> utterances, const std::string& directory) {
+  const bool has_segments = std::ranges::any_of(utterances, [](const CorpusUtterance& utterance) {
+    return utterance.start > 0 || utterance.end || utterance.channel;
+  });
+  DataDir dir(directory);
+  const auto add = [&](const char* name, const auto& value_of) {
+    DataFile file;
+    file.name = name;
+    for (const CorpusUtterance& utterance : utterances) {
+      file.lines.push_back({utterance.key, value_of(utterance)});
+    }
+    dir.Add(std::move(file));
+  };
+  add("wav.scp", WavScpValue);
+  add("text", [](const CorpusUtterance& u) { return u.text; });
+  add("utt2spk", [](const CorpusUtterance& u) { return u.speaker.empty() ? u.key : u.speaker; });
+  if (has_segments) {
+    add("segments", [](const CorpusUtterance& u) {
+      return fmt::format("{} {} {}{}", u.key, u.start, u.end.value_or(-1),
+                         u.channel ? fmt::format(" {}", *u.channel) : "");
+    });
+  }
+  dir.Write(directory);
+}
+
+void WriteFeatures(std::span<const CorpusUtterance> utterances, const AugmentOptions& augment,
+                   AcousticModel& model, const std::string& directory, ThreadPool& pool) {
+  MakeDirectories(directory);
+  std::string own_speakers;
+  for (const CorpusUtterance& utterance : utterances) {
+    own_speakers += fmt::format("{0} {0}\n", utterance.key);
+  }
+  WriteFile(directory + "/utt2spk", own_speakers);
+
+  std::map<std::string, double> speeds{{"", 1}};
+  for (const std::string& tag : augment.SpeedTags()) {
+    if (!tag.empty()) speeds['_' + tag] = ParseNumber<double>(tag.substr(2)).value_or(1);
+  }
+  for (const auto& [suffix, speed] : speeds) {
+    std::vector<DoubleMatrix> stats =
+        WriteArchive(utterances, model, speed, directory + "/feats" + suffix, pool);
+    if (model.stats.empty()) {
+      for (const DoubleMatrix& own : stats) AddStats(own, model.stats);
+    }
+    IndexedArchive archive(directory + "/cmvn" + suffix);
+    for (size_t i = 0; i < utterances.size(); ++i) {
+      model.AddTypicalSpeaker(stats[i]);
+      archive.Write(utterances[i].key, stats[i]);
+    }
+    archive.Close();
+  }
+}
+
+}  // namespace hearken

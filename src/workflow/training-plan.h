@@ -1,0 +1,25 @@
+#pragma once
+#include <span>
+#include <vector>
+
+#include "corpus/corpus-audio.h"
+#include "train/trainer-options.h"
+
+// The choices that `hearken train` makes for its user. docs/your-own-corpus.md states the rules.
+namespace hearken {
+
+int ChooseSampleRate(std::span<const AudioFacts> audio);
+
+struct HeldOut {
+  std::vector<bool> is_held;  // For each utterance. Some are, and some are not.
+  int speakers = 0;           // 0 unless whole speakers are held out.
+};
+
+// Depends only on the keys, speakers, texts and durations. There must be two utterances or more.
+HeldOut HoldOutValidation(std::span<const CorpusUtterance> utterances,
+                          std::span<const AudioFacts> audio);
+
+// For so many training utterances, lasting `seconds` in all.
+TrainerOptions ChooseSchedule(int utterances, double seconds, bool fine_tuning);
+
+}  // namespace hearken

@@ -1,0 +1,27 @@
+#pragma once
+#include <span>
+#include <string>
+
+#include "corpus/speech-corpus.h"
+#include "recognizer/model-directory.h"
+#include "recognizer/weight-sweep.h"
+
+namespace hearken {
+
+struct Tuning {
+  GraphSettings settings;
+  float prior_scale = 1;
+  std::string table;       // The word error rate at each pair of weights.
+  std::string hypotheses;  // "key word..." lines.
+  int64_t errors = 0;
+  int64_t words = 0;
+  int64_t unknown_words = 0;  // Those of the references that the graph lacks.
+};
+
+// Finds how best to decode the utterances, each as the only one of an unknown speaker: the scale of
+// the priors, whether words outside the graph may be spelled, and the graph's two weights.
+Tuning TuneDecoding(AcousticModel model, const GraphDirectory& graph,
+                    std::span<const CorpusUtterance> utterances, const SweepOptions& grid,
+                    Backend& backend, ThreadPool& pool);
+
+}  // namespace hearken
