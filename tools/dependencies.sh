@@ -34,6 +34,7 @@ test    libfst-tools    program fstinfo
 test    python3         program python3
 test    sox             program sox
 peer    sctk            program sctk
+peer    chromium        program chromium
 bench   irstlm          program irstlm
 bench   python3-venv    module  ensurepip
 bench   time            program /usr/bin/time

@@ -103,7 +103,7 @@ std::string SpellFrames(const TokenList& tokens, const Path& path, WordFrames fr
 
 }  // namespace
 
-void DecoderSettings::Register(Options& options) {
+void DecoderSettings::RegisterSearch(Options& options) {
   options.Add(
       "lm-weight", &lm_weight,
       "Weight of the language model, above 0. A weight saved with the graph is the default.");
@@ -111,14 +111,18 @@ void DecoderSettings::Register(Options& options) {
               "Cost of each word; below 0 it favours more words. Likewise.");
   options.Add("beam", &beam, "Drop paths whose log-probability is this far below the best.");
   options.Add("max-active", &max_active, "Most paths to keep on a frame.");
-  options.Add(
-      "lattice-beam", &lattice_beam,
-      "The same as --beam, for the alternatives in lattices, n-best lists and confidences.");
   options.Add("blank-threshold", &blank_threshold,
               "Skip the frames whose blank is likelier than this; 1 skips none.");
   options.Add("unknown-words", &unknown_words,
               "Also allow words that the lexicon lacks, as the tokens spell them.");
   options.Add("unknown-penalty", &unknown_penalty, "The further cost of each such word.");
+}
+
+void DecoderSettings::Register(Options& options) {
+  RegisterSearch(options);
+  options.Add(
+      "lattice-beam", &lattice_beam,
+      "The same as --beam, for the alternatives in lattices, n-best lists and confidences.");
   options.Add("hotwords", &hotwords,
               "A file of words or phrases to favour, one on each line, perhaps followed by :BOOST. "
               "They need not be in the lexicon.");

@@ -29,6 +29,7 @@ struct DecoderSettings {
   double frame_shift = 0.02;  // Seconds.
 
   void Register(Options& options);
+  void RegisterSearch(Options& options);  // All but those of lattices and hotwords.
 
   // Takes from the graph the weights that the parsed `options` left unset.
   void TakeWeights(const GraphSettings& stored, const Options& options);

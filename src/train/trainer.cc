@@ -9,6 +9,7 @@
 #include "net/model-file.h"
 #include "train/batch-queue.h"
 #include "train/ctc-objective.h"
+#include "train/epoch-record.h"
 #include "train/example-source.h"
 #include "train/progress.h"
 #include "train/training-setup.h"
@@ -49,6 +50,11 @@ class TrainingRun {
     if (state_.best_epoch == 0) RemoveFile(Path("best.nnet"));
     setup_.recipe.Write(setup_.paths.model_dir);
     WriteObject(Path("label.counts"), false, setup_.train.LabelCounts(setup_.tokens));
+    // The epochs since the checkpoint will be run again.
+    if (state_.step > 0) records_ = ReadEpochRecords(setup_.paths.model_dir);
+    std::erase_if(records_,
+                  [&](const auto& r) { return r.epoch > state_.step / steps_per_epoch_; });
+    WriteEpochRecords(records_, setup_.paths.model_dir);
 
     BatchQueue queue(TrainingBatches());
     Stopwatch since_saved;
@@ -176,6 +182,9 @@ class TrainingRun {
         epoch, options_.epochs, train.MeanLoss(), train.TokenError(), valid.MeanLoss(),
         valid.TokenError(), best ? " (best)" : "",
         skipped > 0 ? fmt::format("; skipped {}", skipped) : "", progress_.TimeLeft(state_.step));
+    records_.push_back({epoch, train.MeanLoss(), valid.MeanLoss(), train.TokenError(),
+                        valid.TokenError(), time_, watch.Elapsed()});
+    WriteEpochRecords(records_, setup_.paths.model_dir);
     LogInfo("  {}, validation {:.2f} s", std::exchange(time_, {}).Summary(), watch.Elapsed());
   }
 
@@ -206,6 +215,7 @@ class TrainingRun {
   Optimizer optimizer_;
   Progress progress_;
   TimeSpent time_;
+  std::vector<EpochRecord> records_;
   std::unordered_set<std::string> named_;
 };
 

@@ -81,6 +81,7 @@ interrupt() {
   run -0 train broken --epochs=400
   [[ $output == *'resuming at epoch'* ]]
   cmp {whole,broken}/final.nnet
+  cmp <(cut -f1-5 whole/epochs.tsv) <(cut -f1-5 broken/epochs.tsv)
 }
 
 @test "a version 1 checkpoint resumes in the middle of an epoch" {

@@ -1,0 +1,18 @@
+#include "base/tool.h"
+#include "report/report.h"
+
+int main(int argc, char** argv) {
+  return hearken::RunTool(argc, argv, [](hearken::CommandLine& cli) {
+    cli.Describe(
+        "Write an HTML page on a model's training, its errors on a corpus, and their causes.\n"
+        "The corpus has audio and transcripts, in any layout that hearken train reads.",
+        "hearken report --experiment exp/ctc model data/test report.html");
+    cli.AcceptScriptOptions();
+    hearken::ReportOptions options;
+    hearken::BackendOptions device;
+    options.Register(cli);
+    device.Register(cli);
+    const auto [model, corpus, page] = cli.Parse("model-dir", "corpus", "report.html");
+    RunReportCommand(options, device, cli, model, corpus, page);
+  });
+}

@@ -1,0 +1,63 @@
+#pragma once
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "recognizer/posterior-decoder.h"
+#include "text/error-rate.h"
+
+namespace hearken {
+
+enum class Cause { kVocabulary, kSearch, kLanguageModel, kAcoustics };
+
+struct Diagnosis {
+  Cause cause;
+  std::string evidence;  // A sentence.
+  std::vector<std::string> unknown_words = {};
+};
+
+// One of the two is empty in an insertion or a deletion.
+struct AlignedWord {
+  Edit edit;
+  std::string said;
+  std::string heard;
+};
+
+// What became of one utterance.
+struct Outcome {
+  std::string key;
+  std::string speaker;
+  double seconds = 0;
+  std::vector<AlignedWord> words;
+  std::optional<Diagnosis> diagnosis;  // If any word is wrong.
+
+  int64_t Count(Edit edit) const;
+  int64_t errors() const { return std::ssize(words) - Count(Edit::kCorrect); }
+  int64_t reference_length() const { return std::ssize(words) - Count(Edit::kInsertion); }
+};
+
+// Decodes utterances and explains their errors. Each thread needs its own; the graph must outlive
+// it. Letter case makes no word wrong.
+class Examiner {
+ public:
+  Examiner(const GraphDirectory& graph, const DecoderSettings& settings);
+
+  // Gives the outcome's words and diagnosis.
+  Outcome Examine(const std::vector<std::string>& reference, ConstMatrixView scores);
+
+ private:
+  using Found = std::optional<PosteriorDecoder::Hypotheses>;
+
+  std::optional<std::vector<int32_t>> FindIds(std::span<const std::string> words) const;
+  Diagnosis Diagnose(const std::vector<std::string>& reference, const Outcome& outcome,
+                     const Found& found, ConstMatrixView scores);
+  Diagnosis DiagnoseKnownWords(const std::vector<std::string>& reference, ConstMatrixView scores);
+  Diagnosis Compare(std::span<const int32_t> reference, const Found& found,
+                    ConstMatrixView scores) const;
+
+  const GraphDirectory& graph_;
+  DecoderSettings settings_;
+  PosteriorDecoder decoder_;
+};
+
+}  // namespace hearken

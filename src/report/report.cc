@@ -1,0 +1,236 @@
+#include "report/report.h"
+
+#include "base/log.h"
+#include "base/stopwatch.h"
+#include "base/strings.h"
+#include "base/tally.h"
+#include "corpus/corpus-audio.h"
+#include "feat/resample.h"
+#include "io/files.h"
+#include "report/figures.h"
+#include "report/history.h"
+#include "report/page.h"
+#include "report/statistics.h"
+
+namespace hearken {
+namespace {
+
+constexpr size_t kBatch = 32;
+constexpr double kLongestSeconds = 120;
+constexpr double kLongestDrawn = 40;
+
+class Evaluation {
+ public:
+  Evaluation(const AcousticModel& model, const GraphDirectory& graph, Backend& backend,
+             ThreadPool& pool, Findings& findings)
+      : model_(model),
+        graph_(graph),
+        pool_(pool),
+        findings_(findings),
+        scorer_(model, backend),
+        readers_(pool.size()) {
+    for (int i = 0; i < pool.size(); ++i) examiners_.emplace_back(graph, findings.decoder);
+    findings.decoding_time = {{"audio and features", 0}, {"network", 0}, {"search and causes", 0}};
+  }
+
+  void Add(std::span<const CorpusUtterance> batch) {
+    const int count = static_cast<int>(batch.size());
+    Stopwatch watch;
+    std::vector<Matrix> inputs(count);
+    std::vector<double> seconds(count);
+    std::vector<std::string> failures(count);
+    pool_.ParallelFor(count, [&](int i, int worker) {
+      try {
+        const std::vector<float> samples = ReadSamples(batch[i], worker);
+        seconds[i] = static_cast<double>(samples.size()) / model_.sample_rate();
+        inputs[i] = scorer_.MakeInput(samples);
+        if (inputs[i].empty()) throw Error("its audio is shorter than a frame");
+      } catch (const Error& error) {
+        failures[i] = error.what();
+      }
+    });
+    findings_.decoding_time[0].second += watch.Lap();
+    std::vector<Matrix> scores = scorer_.ScoreInputs(inputs);
+    findings_.decoding_time[1].second += watch.Lap();
+    std::vector<Outcome> outcomes(count);
+    pool_.ParallelFor(count, [&](int i, int worker) {
+      if (!failures[i].empty()) return;
+      scorer_.ApplyPriors(scores[i]);
+      const std::vector<std::string_view> words = SplitWords(batch[i].text);
+      outcomes[i] = WithContext(batch[i].key, [&] {
+        return examiners_[worker].Examine({words.begin(), words.end()}, scores[i]);
+      });
+    });
+    findings_.decoding_time[2].second += watch.Lap();
+
+    for (int i = 0; i < count; ++i) {
+      if (!failures[i].empty()) {
+        tally_.Skip(batch[i].key, failures[i]);
+        findings_.skipped.push_back(batch[i].key + ": " + failures[i]);
+        continue;
+      }
+      outcomes[i].key = batch[i].key;
+      outcomes[i].speaker = batch[i].speaker;
+      outcomes[i].seconds = seconds[i];
+      findings_.outcomes.push_back(std::move(outcomes[i]));
+      sources_.push_back(&batch[i]);
+      tally_.Done();
+    }
+  }
+
+  // Of the worst utterances, and of right ones if those are too few. Their audio is read again.
+  void Draw(size_t count) {
+    std::vector<size_t> order = RankWorst(findings_.outcomes);
+    for (size_t i = 0; i < sources_.size(); ++i) {
+      if (findings_.outcomes[i].errors() == 0) order.push_back(i);
+    }
+    FbankOptions options = model_.features;
+    options.use_energy = false;
+    options.use_log = options.use_power = true;
+    const Fbank fbank(options);
+    for (const size_t i : order) {
+      if (findings_.figures.size() == count) break;
+      const double seconds = findings_.outcomes[i].seconds;
+      if (seconds > kLongestDrawn) continue;
+      const std::vector<float> samples = ReadSamples(*sources_[i], 0);
+      findings_.figures[i] = DrawSound(
+          {fbank.Compute(samples, 0), scorer_.Score(samples), seconds, model_.frame_shift()},
+          graph_.tokens());
+    }
+  }
+
+  const Tally& tally() const { return tally_; }
+
+ private:
+  std::vector<float> ReadSamples(const CorpusUtterance& utterance, int worker) {
+    Audio audio = readers_[worker].Read(utterance);
+    if (audio.duration() > kLongestSeconds) {
+      throw Error("it is longer than {} s; cut it into sentences", kLongestSeconds);
+    }
+    if (audio.sample_rate == model_.sample_rate()) return std::move(audio.samples);
+    return Resample(audio.samples, audio.sample_rate, model_.sample_rate());
+  }
+
+  const AcousticModel& model_;
+  const GraphDirectory& graph_;
+  ThreadPool& pool_;
+  Findings& findings_;
+  AudioScorer scorer_;
+  std::vector<UtteranceReader> readers_;
+  std::vector<Examiner> examiners_;
+  std::vector<const CorpusUtterance*> sources_;  // Of the outcomes.
+  Tally tally_;
+};
+
+// `skipped` is what was left out before.
+std::string Write(const ReportOptions& options, const AcousticModel& model,
+                  const GraphDirectory& graph, std::span<const CorpusUtterance> utterances,
+                  std::vector<std::string> skipped, Backend& backend, ThreadPool& pool,
+                  Output& output) {
+  Findings findings;
+  findings.title = options.title;
+  findings.decoder = options.decoder;
+  findings.worst = options.worst;
+  findings.skipped = std::move(skipped);
+  if (!options.experiment.empty()) findings.history = ReadHistory(options.experiment);
+
+  Evaluation evaluation(model, graph, backend, pool, findings);
+  for (size_t done = 0; done < utterances.size(); done += kBatch) {
+    evaluation.Add(utterances.subspan(done, std::min(kBatch, utterances.size() - done)));
+  }
+  evaluation.tally().RequireSome();
+  evaluation.Draw(options.spectrograms);
+  output.Write(FormatPage(findings));
+  output.Close();
+  if (evaluation.tally().skipped() > 0) evaluation.tally().Report();
+
+  Score score;
+  for (const Outcome& outcome : findings.outcomes) AddOutcome(outcome, score);
+  const std::string lines = score.Report();
+  return lines.substr(0, lines.find('\n'));
+}
+
+// A recipe's model has no rules of its own, and a Kaldi data directory's text is ready for it.
+TextRules ChooseRules(const std::string& model_dir, const GraphDirectory& graph,
+                      const std::string& corpus) {
+  const LetterCase letter_case = graph.FindLetterCase();
+  return TextRules::Read(model_dir).value_or(
+      TextRules{.letter_case = letter_case == LetterCase::kMixed   ? "keep"
+                               : letter_case == LetterCase::kUpper ? "upper"
+                                                                   : "lower",
+                .strip_punctuation = !FileExists(corpus + "/wav.scp")});
+}
+
+}  // namespace
+
+void ReportOptions::Register(Options& options) {
+  options.Add("experiment", &experiment,
+              "Where net-train or Eesen's scripts trained the network, for the curves. By default, "
+              "where hearken train does.");
+  options.Add("title", &title, "The page's heading; by default the two names.");
+  options.Add("worst", &worst, "How many wrong utterances to show word by word.");
+  options.Add("spectrograms", &spectrograms, "How many to show with spectrogram and posteriors.");
+  decoder.RegisterSearch(options);
+}
+
+void ReportOptions::Check() const {
+  if (worst < 0 || spectrograms < 0) {
+    throw UsageError("--worst and --spectrograms must not be negative");
+  }
+  decoder.Check();
+}
+
+std::string WriteReport(const ReportOptions& options, const AcousticModel& model,
+                        const GraphDirectory& graph, std::span<const CorpusUtterance> utterances,
+                        Backend& backend, ThreadPool& pool, const std::string& path) {
+  options.Check();
+  Output output = Output::ToPath(path);
+  return Write(options, model, graph, utterances, {}, backend, pool, output);
+}
+
+void RunReportCommand(ReportOptions options, const BackendOptions& device, const Options& parsed,
+                      const std::string& model_dir, const std::string& corpus,
+                      const std::string& path) {
+  options.Check();
+  // So that a slip in the order of the arguments overwrites no corpus.
+  if (!path.ends_with(".html") && !path.ends_with(".htm")) {
+    throw UsageError("the report is '{}', but its name must end in .html", Printable(path));
+  }
+  const std::unique_ptr<Backend> backend = OpenBackend(device);
+  const ModelDirectory model(model_dir);
+  options.decoder.TakeWeights(model.graph().settings(), parsed);
+  if (parsed.WasSet("unknown-penalty") && !options.decoder.unknown_words) {
+    throw UsageError("--unknown-penalty has no use without --unknown-words");
+  }
+  if (options.title.empty()) options.title = fmt::format("{} on {}", model_dir, corpus);
+  if (options.experiment.empty()) {
+    options.experiment = model_dir + "/work/net";
+    if (!IsDirectory(options.experiment)) LogInfo("the report has no curves without --experiment");
+  } else if (ReadHistory(options.experiment).empty()) {
+    throw Error("{} has no epoch in epochs.tsv or log/cv.iter*.log; name a directory of training",
+                options.experiment);
+  }
+  Output output = Output::ToPath(path);
+
+  const SpeechCorpus read = ReadSpeechCorpus(corpus, ChooseRules(model_dir, model.graph(), corpus));
+  std::vector<CorpusProblem> problems = read.problems;
+  std::erase_if(problems, [](const CorpusProblem& problem) { return !problem.left_out; });
+  LogProblems(problems, 3);
+  if (read.utterances.empty()) {
+    throw Error("{} has no utterance with both audio and a transcript", corpus);
+  }
+  std::vector<std::string> skipped;
+  skipped.reserve(problems.size());
+  for (const CorpusProblem& problem : problems) {
+    skipped.push_back(fmt::format("{}: {}: {}", problem.where, problem.kind, problem.detail));
+  }
+  ThreadPool pool(device.num_threads);
+  const std::string rate = Write(options, model.acoustic(), model.graph(), read.utterances,
+                                 std::move(skipped), *backend, pool, output);
+  LogInfo("wrote {}", path);
+  Output result("-");
+  result.Write(rate + '\n');
+  result.Close();
+}
+
+}  // namespace hearken
