@@ -37,6 +37,9 @@ void CheckOptions(const TrainCommandOptions& options) {
     throw UsageError("--epochs, --layers and --cells must not be negative");
   }
   options.grid.Check();
+  if (!options.lm_text.empty() && !FileExists(options.lm_text)) {
+    throw Error("{} does not exist; --lm-text names a file of sentences", options.lm_text);
+  }
 }
 
 // Only an empty directory, or one from an earlier run, may be written in.
@@ -222,7 +225,8 @@ class TrainCommand {
     for (const auto& [rate, number] : rates) at_rates += fmt::format(", {} at {} Hz", number, rate);
     LogInfo("using {} utterances, {}{}; {}; {} different words", count, FormatDuration(seconds),
             at_rates,
-            speakers.empty() ? "speakers unknown" : fmt::format("{} speakers", speakers.size()),
+            speakers.size() < 2 ? "speakers not told apart"
+                                : fmt::format("{} speakers", speakers.size()),
             words.size());
     std::vector<std::string_view> units;
     for (const int32_t id : IdsInByteOrder(dictionary_.units())) {

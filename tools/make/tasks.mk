@@ -67,6 +67,7 @@ release-check: ## Run the full recipes against their error limits, and prove gpu
 	@$(dependencies) --install build recipes release
 	@$(MAKE) $(parallel) binaries
 	@tools/release-check.sh
+	@tools/check-train-command.sh --festvox-corpus build/release-check/festvox_ru/download/festvox_ru
 	@$(MAKE) --no-print-directory gpu-pack
 	@tools/peers.sh tools/gpu/prove-pack.sh
 

@@ -1,0 +1,150 @@
+#!/usr/bin/env bats
+# hearken train, on a corpus in which each letter is a tone.
+# shellcheck disable=SC2154 # Bats sets stderr, and speak_words sets sentence.
+
+load ../support/common
+load ../support/tone-corpora
+
+QUICK=(--layers 1 --cells 32 --num-threads 1 --lm-weights 0.5 --word-penalties 0)
+
+# make_folder DIR COUNT
+make_folder() {
+  local index
+  for ((index = 0; index < $2; index++)); do
+    speak_words "$1/$index.wav"
+    echo "${sentence[*]}." >"$1/$index.txt"
+  done
+}
+
+# One trained model serves several tests. Its corpus has awkward names, and several kinds of audio.
+setup_file() {
+  cd "$BATS_FILE_TMPDIR" || return
+  make_letter_tones
+  make_folder corpus 40
+  sox corpus/0.wav -r 44100 -c 2 corpus/0.flac && rm corpus/0.wav
+  mkdir corpus/more
+  local extension
+  for extension in wav txt; do
+    mv "corpus/1.$extension" "corpus/it's \"\$(touch run)\" |.$extension"
+    mv "corpus/2.$extension" "corpus/more/3.$extension"
+    mv "corpus/4.$extension" "corpus/two"$'\n'"lines"$'\xE9'".$extension"
+  done
+  speak test.wav N O pause B E pause O N E pause A
+  hearken train "${QUICK[@]}" --epochs 30 corpus 'the, model' >out.txt 2>log.txt
+  export CORPUS=$PWD/corpus MODEL="$PWD/the, model"
+}
+
+# A copy of the corpus's tones, for tests that speak.
+borrow_tones() { ln -s "$BATS_FILE_TMPDIR/tones" .; }
+
+@test "a folder of recordings gives a model that needs neither its place nor its work files" {
+  grep -q '^Validation word error rate: 0.00%' "$BATS_FILE_TMPDIR/out.txt"
+  grep -qF "hearken transcribe 'the, model' AUDIO" "$BATS_FILE_TMPDIR/out.txt"
+  grep -q 'training will take about' "$BATS_FILE_TMPDIR/log.txt"
+  cp -r "$MODEL" moved && rm -r moved/work
+  [[ $(hearken transcribe moved "$BATS_FILE_TMPDIR/test.wav") == 'test NO BE ONE A' ]]
+}
+
+@test "the work files are a Kaldi data directory, and no file's name is run" {
+  validate-data-dir --no-feats "$MODEL/work/data/train"
+  wav-to-duration "scp:$MODEL/work/data/train/wav.scp" ark,t:durations
+  grep -q "^two_lines_ " durations
+  [[ ! -e run && ! -e $BATS_FILE_TMPDIR/run ]]
+  diff "$MODEL/work/data/valid/text" "$MODEL/work/valid-hypotheses.txt"
+}
+
+@test "--dry-run names each problem and writes nothing" {
+  cp -r "$CORPUS" corpus
+  : >corpus/5.wav
+  rm corpus/6.wav corpus/7.txt
+  echo 'NO 1' >corpus/8.txt
+  printf 'ONE %.0s' {1..40} >corpus/9.txt
+  cp corpus/10.wav corpus/11.wav
+  run -0 hearken train --dry-run corpus model
+  [[ $output == *'unreadable audio: 1, left out'*corpus/5.wav* ]]
+  [[ $output == *'missing audio: 1, left out'*corpus/6.txt* ]]
+  [[ $output == *'missing transcript: 1, left out'*corpus/7.wav* ]]
+  [[ $output == *'digits or signs: 1, kept'*corpus/8.txt* ]]
+  [[ $output == *'text too long for its audio: 1, left out'*corpus/9.txt* ]]
+  [[ $output == *'duplicate audio: '*'corpus/11.txt: it sounds exactly as corpus/10.txt'* ]]
+  [[ $output == *'plan: 16000 Hz; 3 layers of 96 cells; 150 epochs'* && ! -e model ]]
+}
+
+@test "an interrupted run resumes, and ends with the model of an unbroken one" {
+  local pid status=0
+  hearken train "${QUICK[@]}" --epochs 30 --checkpoint-interval 0 "$CORPUS" model 2>log &
+  pid=$!
+  while kill -0 "$pid" && [[ ! -e model/work/net/checkpoint ]]; do sleep 0.01; done
+  kill -TERM "$pid"
+  wait "$pid" || status=$?
+  [[ $status == 1 && ! -e model/model.conf ]]
+  grep -q 'the same command resumes' log
+  run -0 hearken train "${QUICK[@]}" --epochs 30 "$CORPUS" model
+  [[ $output == *'resuming at epoch'* && $output != *'computing features'* ]]
+  cmp model/final.nnet "$MODEL/final.nnet"
+}
+
+@test "--lm-text adds words to a finished model without training it again" {
+  borrow_tones
+  cp -r "$MODEL" model
+  printf '%s\n' 'No bone.' 'A bone!' >more.txt
+  run -0 hearken train "${QUICK[@]}" --epochs 30 --lm-text more.txt "$CORPUS" model
+  [[ $output != *'epoch 1/'* ]]
+  speak bone.wav A pause B O N E
+  [[ $(hearken transcribe model bone.wav) == 'bone A BONE' ]]
+  run -1 --separate-stderr hearken train "${QUICK[@]}" --epochs 31 "$CORPUS" model
+  assert_one_error work/net/checkpoint --epochs=30 'remove it'
+}
+
+@test "--init learns a new letter, and keeps the old model's letter case" {
+  borrow_tones
+  cp -r "$CORPUS" corpus
+  sed -i 's/A/Я/g; s/NO/no/g' corpus/*.txt corpus/more/*.txt
+  run -0 hearken train "${QUICK[@]:4}" --epochs 30 --init "$MODEL" corpus model
+  [[ $output == *'with 1 new units'* ]]
+  grep -q '^A ' model/tokens.txt
+  [[ $(hearken transcribe model "$BATS_FILE_TMPDIR/test.wav") == 'test NO BE ONE Я' ]]
+}
+
+@test "a table of 8 kHz audio and a --lexicon give an 8 kHz model of phones" {
+  local file
+  echo 'file;text' >list.csv
+  for file in "$CORPUS"/[0-9]*.wav; do
+    sox "$file" -r 8000 "${file##*/}"
+    echo "${file##*/};$(<"${file%.wav}.txt")" >>list.csv
+  done
+  sed -i '2s/$/ OBOE/' list.csv
+  printf '%s\n' 'a ei' 'be b i' 'no n ou' 'one ou n i' >lexicon.txt
+  run -0 hearken train "${QUICK[@]}" --epochs 30 --lexicon lexicon.txt list.csv model
+  [[ $output == *"word not in the lexicon: 1"*"list.csv:2: add 'OBOE'"* ]]
+  [[ $output == *'5 units: b ei i n ou'* ]]
+  grep -qx -- --sample-frequency=8000 model/fbank.conf
+  [[ $(hearken transcribe model "$BATS_FILE_TMPDIR/test.wav") == 'test NO BE ONE A' ]]
+}
+
+@test "text rules of format version 1 are read" {
+  cp -r "$MODEL" old
+  cp "$ROOT/tests/fixtures/text-rules-v1/text.conf" old
+  run -0 hearken train --dry-run --init old "$CORPUS" model
+  [[ $output == *'units: . <space> A B E N O'* ]]
+}
+
+@test "mistakes get one error, and nothing is written" {
+  mkdir empty
+  run -1 --separate-stderr hearken train empty model
+  assert_one_error 'no transcript' a.txt
+  run -1 --separate-stderr hearken train "$MODEL" "$CORPUS"
+  assert_one_error 'name a new directory'
+  run -1 --separate-stderr hearken train --init "$MODEL" "$CORPUS" "$MODEL"
+  assert_one_error 'is the model of --init'
+  run -2 --separate-stderr hearken train --init "$MODEL" --cells 8 "$CORPUS" model
+  assert_one_error 'leave out --layers and --cells'
+  run -2 --separate-stderr hearken train --letter-case title "$CORPUS" model
+  assert_one_error --letter-case
+  run -1 --separate-stderr hearken train --lm-text nowhere.txt "$CORPUS" model
+  assert_one_error nowhere.txt
+  cp "$CORPUS"/5.* empty
+  run -1 --separate-stderr hearken train empty model
+  assert_one_error 'needs at least 2'
+  [[ ! -e model ]]
+}
