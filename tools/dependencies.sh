@@ -24,6 +24,8 @@ build   libfmt-dev      header  fmt/core.h
 build   zlib1g-dev      header  zlib.h
 recipes curl            program curl
 release debootstrap     program debootstrap
+release python3         program python3
+release time            program /usr/bin/time
 gpu     libgtest-dev    header  gtest/gtest.h
 gpu     bats            program bats
 test    libgtest-dev    header  gtest/gtest.h

@@ -15,6 +15,7 @@
 #include "base/strings.h"
 #include "base/tally.h"
 #include "io/files.h"
+#include "recognizer/backend-pool.h"
 #include "recognizer/transcript-formats.h"
 #include "text/words.h"
 
@@ -209,6 +210,7 @@ void RunAlignCommand(AlignOptions options, const Options& parsed, const std::str
     throw UsageError("the results could replace files in {}; name another folder for them",
                      out_dir);
   }
+  if (options.device.use_gpu == "yes") RequireGpu();
   const ModelDirectory model(model_dir);
   const Pronouncer pronouncer(model.graph(), options.lexicon);
   const SpeechCorpus corpus =
@@ -218,15 +220,9 @@ void RunAlignCommand(AlignOptions options, const Options& parsed, const std::str
   if (count == 0) throw Error("{} has no recording with a usable transcript", corpus_path);
   const Task task{model, pronouncer, options.as_typed ? &corpus.rules : nullptr};
 
-  const int threads =
-      options.device.num_threads > 0 ? options.device.num_threads : AvailableCores();
-  const bool undivided = WantsGpu(options.device.use_gpu) || !options.device.max_memory.empty();
-  ThreadPool pool(undivided ? 1 : std::min(threads, count));
-  options.device.num_threads = threads / pool.size();
-  std::vector<std::unique_ptr<Backend>> backends(pool.size());
+  auto [pool, backends] = BackendPool(options.device, count);
   std::vector<std::unique_ptr<RecordingScorer>> scorers;
-  for (std::unique_ptr<Backend>& backend : backends) {
-    backend = OpenBackend(options.device);
+  for (const std::unique_ptr<Backend>& backend : backends) {
     scorers.push_back(std::make_unique<RecordingScorer>(model.acoustic(), *backend));
   }
 

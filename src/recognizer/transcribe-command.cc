@@ -8,10 +8,10 @@
 #include "base/log.h"
 #include "base/strings.h"
 #include "base/tally.h"
-#include "base/thread-pool.h"
 #include "corpus/layouts.h"
 #include "feat/audio-stream.h"
 #include "io/files.h"
+#include "recognizer/backend-pool.h"
 #include "recognizer/transcriber.h"
 #include "recognizer/transcript-formats.h"
 
@@ -206,18 +206,10 @@ void RunTranscribeCommand(TranscribeOptions options, const Options& parsed,
   const int rate = model.acoustic().sample_rate();
   ResultWriter writer(options, rate);
 
-  // Threads take files of their own where they can, and otherwise share the network's work. A GPU
-  // or a cap on memory is not divided.
   const int files = static_cast<int>(recordings.size());
-  const int threads =
-      options.device.num_threads > 0 ? options.device.num_threads : AvailableCores();
-  const bool undivided = WantsGpu(options.device.use_gpu) || !options.device.max_memory.empty();
-  ThreadPool pool(undivided ? 1 : std::min(threads, files));
-  options.device.num_threads = threads / pool.size();
-  std::vector<std::unique_ptr<Backend>> backends(pool.size());
+  auto [pool, backends] = BackendPool(options.device, files);
   std::vector<std::unique_ptr<Transcriber>> transcribers;
-  for (std::unique_ptr<Backend>& backend : backends) {
-    backend = OpenBackend(options.device);
+  for (const std::unique_ptr<Backend>& backend : backends) {
     transcribers.push_back(std::make_unique<Transcriber>(model, *backend, options.decoder,
                                                          hotwords ? &*hotwords : nullptr));
   }

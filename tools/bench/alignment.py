@@ -19,8 +19,8 @@ from pathlib import Path
 HEARKEN = Path(__file__).resolve().parents[2] / "build/bin/hearken"
 RATE = 16000
 SUSPECT_SCORE = 10  # From which hearken align calls a transcript probably wrong.
-MOST_ERROR = 45  # The limits of a release: milliseconds, and percent.
-LEAST_AT_TOP = 60
+MOST_ERROR = 40  # The limits of a release: milliseconds, and percent.
+LEAST_AT_TOP = 90
 FATES = ("noise", "not written", "not said")
 
 # The labels' phones that each letter may be said as; "-" is none, and "+" joins two. A doubled
@@ -99,7 +99,9 @@ def labelled_edges(utterance):
             ways = [[] if way == "-" else way.split("+") for way in SOUNDS[letter].split()]
             if word[i + 1 : i + 2] == letter:
                 ways.append([])
-            places = {p + len(way) for p in places for way in ways if names[p : p + len(way)] == way}
+            places = {
+                p + len(way) for p in places for way in ways if names[p : p + len(way)] == way
+            }
         return places - {first}
 
     cuts = [{0}]
@@ -142,7 +144,9 @@ def align(model, utterances, directory):
 
 
 def describe(errors):
-    within = [f"{100 * statistics.mean(e <= ms + 0.01 for e in errors):.1f}%" for ms in (20, 50, 100)]
+    within = [
+        f"{100 * statistics.mean(e <= ms + 0.01 for e in errors):.1f}%" for ms in (20, 50, 100)
+    ]
     return (
         f"{len(errors)} edges, mean {statistics.mean(errors):.0f} ms, median "
         f"{statistics.median(errors):.0f} ms, within 20, 50 and 100 ms: {', '.join(within)}"
@@ -267,7 +271,9 @@ def main():
     at_top = measure_ranking(utterances, planted, rows)
     if args.minutes > 0:
         others = read_set(args.recipe / "data/train")
-        long = measure_long(model, utterances, others, args.minutes, work / "long", random.Random(2))
+        long = measure_long(
+            model, utterances, others, args.minutes, work / "long", random.Random(2)
+        )
         error = max(error, long)
     if error > MOST_ERROR or at_top < LEAST_AT_TOP:
         sys.exit(f"missed: a mean error of {MOST_ERROR} ms, or {LEAST_AT_TOP}% in the top tenth")
