@@ -1,6 +1,7 @@
 #!/usr/bin/env bash
-# Run the full recipes from the start and hold their word error rates to the release limits. Wall
-# times are printed, not checked. AN4 comes from the reference data if that is there.
+# Run the full recipes from the start and hold their word error rates to the release limits, and
+# likewise hearken align. Wall times are printed, not checked. AN4 comes from the reference data if
+# that is there.
 #
 # Usage:   tools/release-check.sh [options]
 # Example: tools/release-check.sh --an4-corpus ~/corpora/an4
@@ -46,6 +47,8 @@ for seed in 1 2 3; do
   run_recipe an4 "$an4_corpus" "$seed"
   flat+=("$(rate an4 decode_flat_test)") ngram+=("$(rate an4 decode_ngram_test)")
 done
+"$HEARKEN_ROOT/tools/bench/alignment.py" "$work_dir"/{festvox_ru,alignment} ||
+  misses=$((misses + 1))
 judge "festvox_ru" 22 "$(rate festvox_ru decode_test)"
 judge "an4, flat unigram" 5.9 "${flat[@]}"
 judge "an4, n-gram" 4.5 "${ngram[@]}"
