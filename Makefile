@@ -13,4 +13,5 @@ include tools/make/cuda.mk
 include tools/make/gpu-tests.mk
 include tools/make/gpu-node.mk
 include tools/make/emulator.mk
+include tools/make/install.mk
 include tools/make/tasks.mk

@@ -26,7 +26,7 @@ check_device run.pl
 lang=${args[0]} data=${args[1]} utterance=${args[2]} dir=${args[4]}
 require_made_by utils/ctc_compile_dict_token.sh "$lang"/{words.txt,T.fst,L.fst}
 require_files "$utterance"/{text,feats.scp}
-command -v fstcompile >/dev/null || die "aligning needs OpenFst's fstcompile; install libfst-tools"
+command -v fstcompile >/dev/null || command_not_found_handle fstcompile
 open_model "${args[3]}" "$data"
 count=$(count_lines "$utterance/text")
 ((count == 1)) ||

@@ -22,6 +22,9 @@ build   libutf8proc-dev header  utf8proc.h
 build   nlohmann-json3-dev header nlohmann/json.hpp
 build   libfmt-dev      header  fmt/core.h
 build   zlib1g-dev      header  zlib.h
+deb     dpkg-dev        program dpkg-shlibdeps
+install git             program git
+install pkgconf         program pkg-config
 recipes curl            program curl
 release debootstrap     program debootstrap
 release python3         program python3
@@ -32,6 +35,7 @@ test    libgtest-dev    header  gtest/gtest.h
 test    bats            program bats
 test    curl            program curl
 test    flac            program flac
+test    groff-base      program groff
 test    libfst-tools    program fstinfo
 test    python3         program python3
 test    sox             program sox
@@ -71,8 +75,8 @@ case ${1:-} in
   --install) install=true && shift ;;
 esac
 for group in "${@:-}"; do
-  [[ $group =~ ^(build|recipes|release|gpu|test|peer|bench|lint)$ ]] ||
-    die_of_usage "'$group' is not a group; choose from build, recipes, release, gpu, test, peer, bench and lint"
+  [[ $group =~ ^(build|deb|install|recipes|release|gpu|test|peer|bench|lint)$ ]] ||
+    die_of_usage "'$group' is not a group; choose from build, deb, install, recipes, release, gpu, test, peer, bench and lint"
 done
 
 find_missing "$@"

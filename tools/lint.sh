@@ -27,6 +27,11 @@ check_format() { for_files '*.cc *.h *.cu *.cuh' clang-format --dry-run --Werror
 
 check_shell() { for_files '*.sh *.bash *.bats .ci/run' -n 8 -P "$(core_count)" shellcheck; }
 
+check_reference() {
+  tools/describe-tools.sh markdown "$(command -v hearken)" | diff -u docs/tools.md - ||
+    { say "docs/tools.md differs from the tools' help; run make docs" && return 1; }
+}
+
 check_python() {
   if [[ ! -f $venv/packages || $(<"$venv/packages") != "${python_packages[*]}" ]]; then
     say "installing ${python_packages[*]} in $venv"
@@ -52,7 +57,7 @@ check_tidy() {
 }
 
 failed=()
-for check in ${LINT_CHECKS:-layers format shell python tidy}; do
+for check in ${LINT_CHECKS:-layers reference format shell python tidy}; do
   say "checking $check"
   "check_$check" || failed+=("$check")
 done

@@ -14,11 +14,6 @@ warn() { say "warning: $*"; }
 die() { _hearken_refuse 1 "$*"; }
 die_of_usage() { _hearken_refuse 2 "$*"; }
 
-command_not_found_handle() {
-  say "error: cannot find the program $1; if it is one of Hearken's, run make in $HEARKEN_ROOT"
-  return 127
-}
-
 # The cores that this process may use.
 core_count() { env -u OMP_NUM_THREADS -u OMP_THREAD_LIMIT nproc; }
 

@@ -23,6 +23,10 @@ for word in "${command_words[@]}"; do
   command_pattern+=${command_pattern:+ }$word
 done
 
+# A job that lacks a program then says how to get it.
+export _hearken_remedy
+export -f command_not_found_handle
+
 run_one() {
   local log command status=0 started=$SECONDS
   log=$(for_job "$1" "$log_pattern") command=$(for_job "$1" "$command_pattern")

@@ -14,7 +14,10 @@
 start_recipe() {
   if [[ -n $stage ]]; then require_integer 0 stage; fi
   if [[ -n $stop_stage ]]; then require_integer "${stage:-0}" stop_stage; fi
-  command -v net-train >/dev/null || die "the tools are not built; run make in $HEARKEN_ROOT"
+  command -v net-train >/dev/null || die "the tools are not built; $_hearken_remedy"
+  if [[ $_hearken_tools == "$HEARKEN_ROOT/bin" && $work_dir == "$HEARKEN_ROOT"/* ]]; then
+    die_of_usage "an installed recipe does not write beside itself; give --work-dir a folder of yours"
+  fi
   work_dir=$(make_archive_dir "$work_dir")
   _markers=$work_dir/stages _running=
   mkdir -p "$_markers"

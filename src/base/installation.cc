@@ -15,6 +15,14 @@ namespace {
 
 std::string Parent(const std::string& path) { return path.substr(0, path.rfind('/')); }
 
+bool Exists(const std::string& path) { return access(path.c_str(), F_OK) == 0; }
+
+std::string FolderAboveWith(std::string_view file) {
+  std::string folder = ProgramDirectory();
+  while (!folder.empty() && !Exists(fmt::format("{}/{}", folder, file))) folder = Parent(folder);
+  return folder;
+}
+
 }  // namespace
 
 std::string ProgramDirectory() {
@@ -25,13 +33,24 @@ std::string ProgramDirectory() {
   return Parent(path.data());
 }
 
+std::string RootDirectory() { return FolderAboveWith("utils/common.sh"); }
+
+std::string InstallationPrefix() {
+  constexpr std::string_view kTools = "/lib/hearken/bin";
+  const std::string folder = ProgramDirectory();
+  if (!folder.ends_with(kTools)) return "";
+  return folder == kTools ? "/" : folder.substr(0, folder.size() - kTools.size());
+}
+
 std::string MakeCommand() {
   std::string command = "make";
-  for (std::string folder = ProgramDirectory(); !folder.empty(); folder = Parent(folder)) {
-    if (access((folder + "/tools/make/cuda.mk").c_str(), F_OK) == 0) {
-      command += " -C " + ShellQuote(folder);
-      break;
-    }
+  if (const std::string prefix = InstallationPrefix(); !prefix.empty()) {
+    // Only `make install` leaves a manifest.
+    command += " -C /path/to/hearken-sources ";
+    command +=
+        Exists(prefix + "/lib/hearken/manifest") ? "install PREFIX=" + ShellQuote(prefix) : "deb";
+  } else if (const std::string root = FolderAboveWith("tools/make/cuda.mk"); !root.empty()) {
+    command += " -C " + ShellQuote(root);
   }
   const std::string variant = BuildVariant();
   return variant == "release" ? command : command + " VARIANT=" + variant;

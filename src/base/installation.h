@@ -7,7 +7,15 @@ namespace hearken {
 // The folder of the running program, with links resolved and no final slash.
 std::string ProgramDirectory();
 
-// The command that builds this program again, as in "make -C /home/me/hearken".
+// The folder of steps/ and utils/: the checkout, or PREFIX/lib/hearken. Empty if the program was
+// copied away from them.
+std::string RootDirectory();
+
+// Where this program is installed, as in "/usr/local". Empty if it is not.
+std::string InstallationPrefix();
+
+// The command that builds this program again, as in "make -C /home/me/hearken". For an installed
+// one it also installs or packages it. Variables may be appended.
 std::string MakeCommand();
 
 // Lines of a report on the installation, each after a newline. `command` may be empty.

@@ -11,6 +11,7 @@
 #include "base/installation.h"
 #include "base/strings.h"
 #include "base/thread-pool.h"
+#include "front/locate.h"
 #include "io/input.h"
 
 namespace hearken {
@@ -34,6 +35,23 @@ UsageError UnknownWord(std::string_view word, const std::vector<BuiltTool>& tool
   }
   return UsageError("'{}' is no command or tool{}; `hearken help` lists them", Printable(word),
                     similar.empty() ? "" : similar + ')');
+}
+
+// Returns only on failure, with its cause.
+std::string Execute(const std::string& path, std::string name, std::vector<std::string> arguments) {
+  std::vector<char*> words{name.data()};
+  for (std::string& argument : arguments) words.push_back(argument.data());
+  words.push_back(nullptr);
+  execv(path.c_str(), words.data());
+  return SystemMessage(errno);
+}
+
+[[noreturn]] void RunScript(std::string_view folder, std::string_view word,
+                            std::vector<std::string> arguments) {
+  const std::string place = LocatePart(folder);
+  const std::string path = place + std::string(word.substr(folder.size()));
+  const std::string cause = Execute(path, path, std::move(arguments));
+  throw UsageError("cannot run {}: {}; the scripts are in {}", Printable(word), cause, place);
 }
 
 }  // namespace
@@ -75,18 +93,18 @@ std::string DescribeTools() {
 }
 
 void RunCommand(std::string_view word, std::vector<std::string> arguments) {
+  const std::string_view folder = word.substr(0, word.find('/'));
+  if (folder != word && (folder == "steps" || folder == "utils" || folder == "egs")) {
+    RunScript(folder, word, std::move(arguments));
+  }
   const std::vector<BuiltTool> tools = ListBuiltTools();
   const auto tool = std::ranges::find(tools, word, &BuiltTool::word);
   if (tool == tools.end()) throw UnknownWord(word, tools);
 
   // A program's messages and usage begin with this name.
-  std::string name = tool->is_command() ? "hearken " + tool->word() : tool->name;
-  std::vector<char*> words{name.data()};
-  for (std::string& argument : arguments) words.push_back(argument.data());
-  words.push_back(nullptr);
+  const std::string name = tool->is_command() ? "hearken " + tool->word() : tool->name;
   const std::string path = tool->Path();
-  execv(path.c_str(), words.data());
-  const std::string cause = SystemMessage(errno);
+  const std::string cause = Execute(path, name, std::move(arguments));
   throw Error("cannot run {}: {}; build it with {}", path, cause, MakeCommand());
 }
 

@@ -23,7 +23,7 @@ std::vector<BuiltTool> ListBuiltTools();
 // The commands, then the tools by area, each with the first line of its --help.
 std::string DescribeTools();
 
-// Replaces this process with the command or tool.
+// Replaces this process with the command, the tool, or a script such as steps/make_fbank.sh.
 [[noreturn]] void RunCommand(std::string_view word, std::vector<std::string> arguments);
 
 }  // namespace hearken

@@ -114,8 +114,9 @@ Finding ExamineLibraries() {
   }
   const std::string text = fmt::format("{} of {} found{}", found, libraries.size(), lines);
   if (found == libraries.size()) return {text};
+  const std::string clean = InstallationPrefix().empty() ? MakeCommand() + " clean && " : "";
   return {text + ReportFix("add their folder to LD_LIBRARY_PATH, or build again on this system",
-                           fmt::format("{0} clean && {0}", MakeCommand())),
+                           clean + MakeCommand()),
           true};
 }
 

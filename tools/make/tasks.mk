@@ -9,15 +9,30 @@ export HEARKEN_BIN := $(abspath $(BIN))
 parallel = --no-print-directory $(if $(filter -j%,$(MAKEFLAGS)),,-j$(shell nproc))
 dependencies = CXX='$(CXX)' CPPFLAGS='$(CPPFLAGS)' tools/dependencies.sh
 
-.PHONY: all demo test emulator-check peer-test lint bench gpu-check gpu-bench gpu-pack release-check clean help
+tasks := install uninstall deb install-check docs \
+  demo test emulator-check peer-test lint bench gpu-check gpu-bench gpu-pack release-check clean
+.PHONY: all $(tasks) help
 # With -j, two of these targets would compile the same files at once.
-ifneq ($(filter demo test emulator-check peer-test lint bench gpu-check gpu-bench gpu-pack release-check clean,$(MAKECMDGOALS)),)
+ifneq ($(filter $(tasks),$(MAKECMDGOALS)),)
 .NOTPARALLEL:
 endif
 
 all: ## Build the tools into build/bin
 	@$(dependencies) build
-	@$(MAKE) $(parallel) binaries
+	@$(MAKE) $(parallel) binaries shared-library
+
+install: ## Build, and install under PREFIX (/usr/local), staged in DESTDIR if that is given
+	@$(dependencies) build
+	@$(MAKE) $(parallel) $(INSTALLED_GOALS)
+	@tools/install/install.sh $(PRODUCTS)
+
+uninstall: ## Remove what make install put under PREFIX
+	@tools/install/install.sh --remove
+
+deb: ## Build a Debian package in build/
+	@$(dependencies) build deb
+	@$(MAKE) $(parallel) $(INSTALLED_GOALS)
+	@tools/install/deb.sh $(PACKAGE) $(PRODUCTS)
 
 demo: ## Train on real speech, decode and print a word error rate (DEMO_ARGS go to the recipe)
 	@$(dependencies) --install build
@@ -37,6 +52,17 @@ peer-test: ## Check our files and numbers against Kaldi and PyTorch, which it in
 	@$(dependencies) --install build test peer
 	@$(MAKE) $(parallel) binaries
 	@tools/peers.sh tools/run-tests.sh tests/peer
+
+install-check: ## Install the package and a build of a fresh clone, use both, and remove them
+	@$(dependencies) --install build test deb install
+	@$(MAKE) --no-print-directory deb
+	@CXX='$(CXX)' CXXFLAGS='$(CXXFLAGS)' tools/install/check.sh $(PACKAGE)
+
+docs: ## Write docs/tools.md from the tools' help
+	@$(dependencies) build
+	@$(MAKE) $(parallel) binaries
+	@tools/describe-tools.sh markdown $(BIN)/hearken >$(OBJ)/tools.md
+	@mv $(OBJ)/tools.md docs
 
 lint: ## Check layout, warnings and module layering in C++, shell and Python
 	@$(dependencies) --install build test lint
@@ -76,4 +102,4 @@ clean: ## Remove build/
 
 help: ## List these targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "make %-14s %s\n", $$1, $$2 }' tools/make/tasks.mk
-	@echo 'Variables: CUDA, CUDA_ARCH, CXX, VARIANT=debug|asan|tsan, WERROR=1, V=1. INSTALL has the rest.'
+	@echo 'Variables: PREFIX, CUDA, CUDA_ARCH, CXX, VARIANT=debug|asan|tsan, WERROR=1, V=1. INSTALL has the rest.'

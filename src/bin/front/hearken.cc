@@ -15,9 +15,9 @@ int main(int argc, char** argv) {
       hearken::RunCommand(words[1], {"--help"});
     } else {
       fmt::print(
-          "Run one of Hearken's commands or tools.\n\n"
-          "Usage:   hearken <command or tool> [<arguments>...]\n"
-          "         hearken help [<command or tool>]\n"
+          "Run one of Hearken's commands or tools, or a script of its steps/, utils/ or egs/.\n\n"
+          "Usage:   hearken <command, tool or script> [<arguments>...]\n"
+          "         hearken help [<command, tool or script>]\n"
           "         hearken --version\n"
           "Example: hearken doctor\n{}",
           hearken::DescribeTools());
