@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # The scripts behind make install, completion and the generated pages. See also tests/install.
+# shellcheck disable=SC2153 # common.bash sets ROOT.
 load ../support/common
 
 install_tools() {
@@ -62,7 +63,7 @@ offers() {
   source "$ROOT/tools/install/completion.bash"
   [[ $(offers doc) == doctor && $(offers help add-del) == add-deltas ]]
   [[ $(offers steps/make_gr) == steps/make_graph.sh && $(offers locate ut) == utils ]]
-  [[ $(offers add-deltas --delta-o) == --delta-order= && $(offers steps/make_fbank.sh --pi) == --pitch ]]
+  [[ $(offers add-deltas --delta-o) == --delta-order= && $(offers steps/make_fbank.sh --n) == --nj ]]
   [[ -z $(offers decode '') ]]
 }
 

@@ -9,7 +9,8 @@ set -euo pipefail
 source "$(dirname "$(readlink -f "$0")")/../../utils/common.sh"
 case ${1:---help} in --help | -h) show_help && exit 0 ;; esac
 
-prefix=${PREFIX/#\~\//$HOME/}
+prefix=${PREFIX:-}
+prefix=${prefix/#\~\//$HOME/}
 [[ $prefix == /* ]] || die_of_usage "PREFIX must be an absolute path, such as /usr/local, not '$prefix'"
 destination=${DESTDIR:-}$prefix
 manifest=lib/hearken/manifest
