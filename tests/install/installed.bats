@@ -7,13 +7,13 @@ load ../support/tone-corpora
 @test "a model trained on a folder transcribes a new file, by the command and by the example" {
   local index flags
   make_letter_tones
-  for index in {1..60}; do
+  for index in {1..40}; do
     speak_words "corpus/$index.wav"
     # shellcheck disable=SC2154 # speak_words sets it.
     echo "${sentence[*]}" >"corpus/$index.txt"
   done
   speak new.wav N O pause B E pause O N E
-  hearken train corpus model
+  hearken train --layers 1 --cells 32 --epochs 30 --num-threads 1 corpus model
   run -0 --separate-stderr hearken transcribe model new.wav
   [[ ${output,,} == 'new no be one' ]]
 
