@@ -42,15 +42,17 @@ judge() {
 }
 
 run_recipe festvox_ru "$festvox_corpus" 1
-flat=() ngram=()
+flat=() ngram=() alone=()
 for seed in 1 2 3; do
   run_recipe an4 "$an4_corpus" "$seed"
   flat+=("$(rate an4 decode_flat_test)") ngram+=("$(rate an4 decode_ngram_test)")
+  alone+=("$(calculate "$(rate an4 transcribe_test) - ${ngram[-1]}")")
 done
 "$HEARKEN_ROOT/tools/bench/alignment.py" "$work_dir"/{festvox_ru,alignment} ||
   misses=$((misses + 1))
 judge "festvox_ru" 22 "$(rate festvox_ru decode_test)"
 judge "an4, flat unigram" 5.9 "${flat[@]}"
 judge "an4, n-gram" 4.5 "${ngram[@]}"
+judge "an4, points lost one file at a time" 2.5 "${alone[@]}"
 printf '%s\n' '' "${summary[@]}"
-((misses == 0)) || die "$misses of the 3 limits missed"
+((misses == 0)) || die "$misses of the 4 limits missed"

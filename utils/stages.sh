@@ -86,6 +86,14 @@ end_stage() {
   _running=
 }
 
+# pack_model TRAIN-DATA VALID-DATA LANG-DIR ARPA: makes $work_dir/model of the experiment $model.
+# shellcheck disable=SC2154 # The recipe sets cmd, here and model.
+pack_model() {
+  run_job "$cmd" "$model/log/pack.log" hearken pack --fbank-config="$here/conf/fbank.conf" \
+    --train-data="$1" --valid-data="$2" --lm="$4" "$model" "$3" "$work_dir/model"
+  tail -n 20 "$model/log/pack.log" | grep '^hearken pack: wrote' >&2
+}
+
 # show_examples DATA-DIR DECODE-DIR: a few references and hypotheses, spread over the set.
 show_examples() {
   HYPOTHESES=$2/hyp.txt awk -v wanted=4 '

@@ -82,6 +82,14 @@ if begin_stage 5 "decoding and scoring" "$(fingerprint "$decode_config")"; then
   end_stage "$model"/decode_{flat,ngram}_{valid,test}/best_wer
 fi
 
+if begin_stage 6 "model directory"; then
+  pack_model "$data"/{train,valid,lang,lm/lm.arpa}
+  "$steps/score_model.sh" "${device_options[@]}" "$work_dir/model" "$data/test" "$model/transcribe_test"
+  end_stage "$work_dir/model/model.conf" "$model/transcribe_test/best_wer"
+fi
+
 show_examples "$data/test" "$model/decode_ngram_test"
+echo "Test files one at a time, with $work_dir/model and no speaker statistics:"
+cat "$model/transcribe_test/best_wer"
 show_result "Test set with the corpus's flat unigram" "$model"/decode_flat_{valid,test}
 show_result "Test set with the $lm_order-gram" "$model"/decode_ngram_{valid,test}

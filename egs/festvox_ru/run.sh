@@ -26,6 +26,7 @@ cmd=run.pl                           # Job runner.
 use_gpu=''                           # yes, no (the default) or optional.
 tf32=''                              # true lets a GPU use TF32.
 max_memory=''                        # Cap on memory, such as 2G.
+demo=false                           # End by transcribing a test file with the model directory.
 parse_args 0 "$@"
 require_files "$train_config" "$decode_config"
 check_device run.pl
@@ -91,5 +92,15 @@ if begin_stage 5 "decoding and scoring" "$(fingerprint "$decode_config")"; then
   end_stage "$model"/decode_{valid,test}/best_wer
 fi
 
+if begin_stage 6 "model directory"; then
+  pack_model "$data"/{train,valid,lang,lm/lm.arpa}
+  end_stage "$work_dir/model/model.conf"
+fi
+
 show_examples "$data/test" "$model/decode_test"
 show_result "Test set" "$model"/decode_{valid,test}
+if $demo; then
+  read -r _ audio <"$data/test/wav.scp"
+  printf '\n$ hearken transcribe %q %q\n' "$work_dir/model" "$audio"
+  hearken transcribe "${device_flags[@]}" "$work_dir/model" "$audio"
+fi

@@ -123,6 +123,11 @@ if begin_stage 5 "decoding and scoring" "$(fingerprint "$decode_config")"; then
   end_stage "$model/decode_valid/best_wer"
 fi
 
+if begin_stage 6 "model directory"; then
+  pack_model "$data"/{train,"$dev",lang} "${lm:-$data/lm/lm.arpa}"
+  end_stage "$work_dir/model/model.conf"
+fi
+
 for set in "${tests[@]}"; do
   decode=$model/decode_$set title=$set
   if ((${#tests[@]} == 1)); then decode=$model/decode_test; fi

@@ -91,5 +91,10 @@ if begin_stage 5 "decoding and scoring" "$(fingerprint "$decode_config")"; then
   end_stage "$model"/decode_{valid,test}/best_wer
 fi
 
+if begin_stage 6 "model directory"; then
+  pack_model "$data"/{train_tr95,test_dev93,lang} "$lm"
+  end_stage "$work_dir/model/model.conf"
+fi
+
 show_examples "$data/test_eval92" "$model/decode_test"
 show_result "eval92, with dev93 for validation" "$model"/decode_{valid,test}

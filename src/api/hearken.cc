@@ -161,6 +161,7 @@ Recognizer::Recognizer(const std::string& model_directory,
                        const std::vector<std::string>& options) noexcept
     : state_(Attempt<State>([&](State& state) {
         state.model = std::make_unique<ModelDirectory>(model_directory);
+        state.search.settings = ModelDecoderSettings();
         Options own;
         own.Add("num-threads", &state.threads, "");
         state.search.Read(state.model->graph(), own, options);

@@ -12,7 +12,7 @@
 #include "matrix/cpu/cpu-backend.h"
 #include "net/model-file.h"
 #include "recognizer/graph-build.h"
-#include "recognizer/model-directory.h"
+#include "recognizer/transcriber.h"
 #include "recognizer/weight-sweep.h"
 #include "text/transcripts.h"
 
@@ -201,6 +201,20 @@ void BuildGraph(const PackOptions& options, const std::string& lang, const Token
   WriteFile(directory + "/lexicon.txt", lexicon);
 }
 
+// One weight after the other: a whole grid would take four times as long, and gain little.
+GraphSettings TuneWeights(const GraphDirectory& graph, std::span<const SweepUtterance> utterances) {
+  ThreadPool pool;
+  const auto sweep = [&](const SweepOptions& grid) {
+    return SweepWeights(graph, ModelDecoderSettings(), grid, utterances, pool);
+  };
+  const float weight = sweep({"0.2,0.3,0.45,0.65,0.9,1.25,1.7,2.3", "0"}).lm_weight;
+  const SweepResult best = sweep({fmt::format("{}", weight), SweepOptions().word_penalties});
+  const std::string_view table = Trim(best.table);
+  LogInfo("{} validation utterances, each by itself: {}", utterances.size(),
+          table.substr(table.rfind('\n') + 1));
+  return {.lm_weight = best.lm_weight, .word_penalty = best.word_penalty};
+}
+
 }  // namespace
 
 void EesenInput::Register(Options& options) {
@@ -259,15 +273,7 @@ void RunPackCommand(const PackOptions& options, const Options& parsed,
   if (tune) utterances = ScoreValidation(model, options.valid_data);
 
   BuildGraph(options, lang, tokens, directory);
-  if (tune) {
-    ThreadPool pool;
-    const SweepOptions grid{"0.2,0.3,0.45,0.65,0.9,1.25,1.7,2.3", "-4,-2.5,-1,0,1,2.5,4"};
-    const SweepResult best =
-        SweepWeights(GraphDirectory(ModelGraphPath(directory)), search, grid, utterances, pool);
-    LogInfo("on {} utterances of {}, each by itself:\n{}", utterances.size(), options.valid_data,
-            Trim(best.table));
-    weights = {.lm_weight = best.lm_weight, .word_penalty = best.word_penalty};
-  }
+  if (tune) weights = TuneWeights(GraphDirectory(ModelGraphPath(directory)), utterances);
   weights.Write(ModelGraphPath(directory));
   WriteModelDirectory(model, directory);
   LogInfo("wrote {}; try: hearken transcribe {} AUDIO", directory, ShellQuote(directory));

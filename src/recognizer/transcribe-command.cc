@@ -12,7 +12,6 @@
 #include "feat/audio-stream.h"
 #include "io/files.h"
 #include "recognizer/backend-pool.h"
-#include "recognizer/transcriber.h"
 #include "recognizer/transcript-formats.h"
 
 namespace hearken {

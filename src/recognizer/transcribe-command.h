@@ -3,7 +3,7 @@
 #include <vector>
 
 #include "matrix/open-backend.h"
-#include "recognizer/posterior-decoder.h"
+#include "recognizer/transcriber.h"
 
 namespace hearken {
 
@@ -12,7 +12,7 @@ struct TranscribeOptions {
   std::string output = "-";
   std::string output_dir;
   int channel = -1;
-  DecoderSettings decoder;
+  DecoderSettings decoder = ModelDecoderSettings();
   BackendOptions device;
 
   void Register(Options& options);

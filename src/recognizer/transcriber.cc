@@ -37,6 +37,13 @@ int FindSeam(ConstMatrixView earlier, ConstMatrixView later) {
 
 }  // namespace
 
+DecoderSettings ModelDecoderSettings() {
+  DecoderSettings settings;
+  settings.beam = 18;
+  settings.max_active = 5000;
+  return settings;
+}
+
 Transcriber::Transcriber(const ModelDirectory& model, Backend& backend,
                          const DecoderSettings& settings, const Hotwords* hotwords,
                          double longest_piece_seconds)

@@ -7,6 +7,10 @@
 
 namespace hearken {
 
+// The defaults for a model directory. Small networks are less sure of themselves than those that
+// DecoderSettings is set for, and need a wider search.
+DecoderSettings ModelDecoderSettings();
+
 // Gives a recording's next samples, as AudioScorer takes them; none at the end.
 using SampleSource = std::function<std::vector<float>()>;
 

@@ -33,6 +33,7 @@ an4() { "$ROOT/egs/an4/run.sh" --train-config "$CONFIG" "$@"; }
   assert_final_wer 10
   [[ $output == *'REF: '*'HYP: '*'flat unigram'*'%WER '*'3-gram'* ]]
   first=${lines[-1]}
+  [[ $output == *'one at a time'* && $(<"$work/exp/ctc/transcribe_test/best_wer") =~ ^%WER\ [0-9]\. ]]
 
   [[ $(cut -d ' ' -f 1 "$work/data/valid/spk2utt") == ffmm ]]
   [[ $(cut -d ' ' -f 1 "$work/data/train/spk2utt" | xargs) == 'fash fbbh mtxj mwhw' ]]
@@ -42,7 +43,7 @@ an4() { "$ROOT/egs/an4/run.sh" --train-config "$CONFIG" "$@"; }
   [[ $(cd "${decode}_test" && echo wer_*) == "wer_$(tr ' ' _ <"${decode}_valid/weights")" ]]
 
   run -0 an4 --corpus "$CORPUS" --work-dir "$work"
-  [[ $(grep -c 'already done' <<<"$output") == 5 && ${lines[-1]} == "$first" ]]
+  [[ $(grep -c 'already done' <<<"$output") == 6 && ${lines[-1]} == "$first" ]]
 
   # As if stopped just before the model was written: the checkpoint is used.
   mv "$work/exp/ctc/final.nnet" first.nnet

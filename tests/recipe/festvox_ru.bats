@@ -11,6 +11,9 @@ load ../support/tone-corpora
     --train-config train.conf
   assert_final_wer 25
   [[ $output == *optimistic*'REF: да нота тот'* ]]
+  run -0 --separate-stderr "$ROOT/egs/festvox_ru/run.sh" --corpus "the voice's copy" \
+    --work-dir 'my work' --train-config train.conf --demo true
+  [[ ${lines[-2]} == '$ hearken transcribe '* && ${lines[-1]} == 'ru_0010 да '*' тот' ]]
 
   cd 'my work/data'
   [[ $(cut -d ' ' -f 1 test/text | xargs) == 'ru_0010 ru_0020 ru_0030 ru_0040 ru_0050' ]]

@@ -34,10 +34,10 @@ deb: ## Build a Debian package in build/
 	@$(MAKE) $(parallel) $(INSTALLED_GOALS)
 	@tools/install/deb.sh $(PACKAGE) $(PRODUCTS)
 
-demo: ## Train on real speech, decode and print a word error rate (DEMO_ARGS go to the recipe)
+demo: ## Train on real speech, print a word error rate and transcribe a file (DEMO_ARGS go to the recipe)
 	@$(dependencies) --install build
 	@$(MAKE) $(parallel) binaries
-	@egs/festvox_ru/run.sh $(DEMO_ARGS)
+	@egs/festvox_ru/run.sh --demo true $(DEMO_ARGS)
 
 test: ## Run the unit, command-line and recipe tests
 	@$(dependencies) --install build test
