@@ -37,6 +37,7 @@ make_experiment() {
   for type in wav flac; do
     [[ $(sox talk.wav -t "$type" - | hearken transcribe "$MODEL" -) == 'stdin NO BE ONE A' ]]
   done
+  [[ $(hearken transcribe "$MODEL" "$ROOT/tests/fixtures/tones.mp3") == 'tones NO A ONE A ONE ONE BE' ]]
   # A header whose sizes are 0, as some programs write to a pipe.
   { head -c 4 talk.wav && printf '\0\0\0\0' && head -c 40 talk.wav | tail -c 32 &&
     printf '\0\0\0\0' && tail -c +45 talk.wav; } >zero.wav
