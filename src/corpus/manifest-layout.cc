@@ -69,7 +69,8 @@ class Manifest {
   }
 
   SpeechCorpus Read() && {
-    if (Trim(text_).starts_with('{')) {
+    if (Trim(text_).empty()) throw Error("{} is empty; list the recordings and their words", path_);
+    if (Trim(text_).starts_with('{') || ExtensionOf(path_).starts_with(".json")) {
       ReadJsonLines();
     } else {
       ReadTable();

@@ -45,7 +45,7 @@ Markup Bar(std::span<const double> parts) {
 
 class Page {
  public:
-  explicit Page(const Findings& findings)
+  explicit Page(const ReportFindings& findings)
       : findings_(findings), outcomes_(findings.outcomes), wrong_(RankWorst(outcomes_)) {
     for (const Outcome& outcome : outcomes_) {
       AddOutcome(outcome, score_);
@@ -282,7 +282,7 @@ class Page {
                      cards));
   }
 
-  const Findings& findings_;
+  const ReportFindings& findings_;
   const std::vector<Outcome>& outcomes_;
   std::vector<size_t> wrong_;
   Score score_;
@@ -292,6 +292,6 @@ class Page {
 
 }  // namespace
 
-std::string FormatPage(const Findings& findings) { return Page(findings).Format(); }
+std::string FormatPage(const ReportFindings& findings) { return Page(findings).Format(); }
 
 }  // namespace hearken

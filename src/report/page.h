@@ -13,7 +13,7 @@ namespace hearken {
 using Stages = std::vector<std::pair<std::string, double>>;
 
 // All that a report shows.
-struct Findings {
+struct ReportFindings {
   std::string title;
   DecoderSettings decoder;
   std::vector<EpochRecord> history;
@@ -25,6 +25,6 @@ struct Findings {
 };
 
 // A whole HTML document, with no script and no reference to any other file.
-std::string FormatPage(const Findings& findings);
+std::string FormatPage(const ReportFindings& findings);
 
 }  // namespace hearken

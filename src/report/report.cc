@@ -22,7 +22,7 @@ constexpr double kLongestDrawn = 40;
 class Evaluation {
  public:
   Evaluation(const AcousticModel& model, const GraphDirectory& graph, Backend& backend,
-             ThreadPool& pool, Findings& findings)
+             ThreadPool& pool, ReportFindings& findings)
       : model_(model),
         graph_(graph),
         pool_(pool),
@@ -114,7 +114,7 @@ class Evaluation {
   const AcousticModel& model_;
   const GraphDirectory& graph_;
   ThreadPool& pool_;
-  Findings& findings_;
+  ReportFindings& findings_;
   AudioScorer scorer_;
   std::vector<UtteranceReader> readers_;
   std::vector<Examiner> examiners_;
@@ -127,7 +127,7 @@ std::string Write(const ReportOptions& options, const AcousticModel& model,
                   const GraphDirectory& graph, std::span<const CorpusUtterance> utterances,
                   std::vector<std::string> skipped, Backend& backend, ThreadPool& pool,
                   Output& output) {
-  Findings findings;
+  ReportFindings findings;
   findings.title = options.title;
   findings.decoder = options.decoder;
   findings.worst = options.worst;

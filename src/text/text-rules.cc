@@ -25,7 +25,9 @@ bool IsDigit(char32_t c) { return IsIn(c, UTF8PROC_CATEGORY_ND, UTF8PROC_CATEGOR
 bool IsApostrophe(char32_t c) { return IsAmong(c, U"'’‘`´"); }
 
 // Signs that are read aloud, though Unicode counts some of them as punctuation.
-bool IsSign(char32_t c) { return IsAmong(c, U"%&#@+=°§") || Category(c) == UTF8PROC_CATEGORY_SC; }
+bool IsSign(char32_t c) {
+  return IsAmong(c, U"%&#@+=°§℃℉№") || Category(c) == UTF8PROC_CATEGORY_SC;
+}
 
 // Unicode's modifier symbols stay, since linguists write tones with them.
 bool IsPunctuation(char32_t c) {
@@ -39,6 +41,7 @@ bool IsBlank(char32_t c) {
 
 // Soft hyphens, direction marks and the like. The two joiners are part of some scripts' spelling.
 bool IsInvisible(char32_t c) {
+  if (c == 0xFE0E || c == 0xFE0F) return true;  // They choose the look of an emoji.
   return Category(c) == UTF8PROC_CATEGORY_CF && !IsAmong(c, U"\u200B\u200C\u200D");
 }
 
@@ -80,6 +83,7 @@ std::u32string WithoutPunctuation(std::u32string_view text) {
     }
     const bool in_word =
         i > 0 && i + 1 < text.size() && IsLetter(text[i - 1]) && IsLetter(text[i + 1]);
+    if (IsAmong(c, U"\u200C\u200D") && (i == 0 || !IsLetter(text[i - 1]))) continue;
     kept.push_back(IsApostrophe(c) && in_word ? U'\'' : IsPunctuation(c) ? U' ' : c);
   }
   return kept;

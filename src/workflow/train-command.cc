@@ -11,6 +11,7 @@
 #include "io/files.h"
 #include "matrix/ctc-labels.h"
 #include "net/model-file.h"
+#include "report/report.h"
 #include "text/words.h"
 #include "train/progress.h"
 #include "train/stop-signals.h"
@@ -131,6 +132,7 @@ class TrainCommand {
     tuning.settings.Write(ModelGraphPath(model_dir_));
     corpus_.rules.Write(model_dir_);
     WriteModelDirectory(model_, model_dir_);
+    Report(tuning);
     Conclude(tuning);
   }
 
@@ -352,6 +354,15 @@ class TrainCommand {
     return tuning;
   }
 
+  void Report(const Tuning& tuning) {
+    ReportOptions report;
+    report.title = fmt::format("{} on its validation set", Printable(model_dir_));
+    report.experiment = work_ + "/net";
+    report.decoder = tuning.decoder;
+    WriteReport(report, model_, GraphDirectory(work_ + "/graph"), valid_.utterances, *backend_,
+                pool_, Shown("report.html"));
+  }
+
   void Conclude(const Tuning& tuning) const {
     const auto percent = [&](int64_t count) { return 100.0 * count / tuning.words; };
     std::string text = fmt::format(
@@ -369,7 +380,8 @@ class TrainCommand {
     if (percent(tuning.errors) >= 30 && train_.seconds < 3600 && !init_) {
       text += "There is little audio. Record more, or start from another model with --init.\n";
     }
-    text += fmt::format("Next: hearken transcribe {} AUDIO...\n", ShellQuote(model_dir_));
+    text += fmt::format("Next: open {} in a browser, or run\n  hearken transcribe {} AUDIO...\n",
+                        Shown("report.html"), ShellQuote(model_dir_));
     Output output("-");
     output.Write(text);
     output.Close();

@@ -102,6 +102,7 @@ Tuning TuneDecoding(AcousticModel model, const GraphDirectory& graph,
                      .word_penalty = swept.word_penalty,
                      .unknown_words = best.settings.unknown_words,
                      .unknown_penalty = best.settings.unknown_penalty};
+  tuning.decoder = best.settings;
   tuning.prior_scale = best.prior_scale;
   tuning.table = swept.table;
   tuning.errors = best.errors;

@@ -10,6 +10,7 @@ namespace hearken {
 
 struct Tuning {
   GraphSettings settings;
+  DecoderSettings decoder;  // The same choices.
   float prior_scale = 1;
   std::string table;       // The word error rate at each pair of weights.
   std::string hypotheses;  // "key word..." lines.

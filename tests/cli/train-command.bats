@@ -41,6 +41,7 @@ borrow_tones() { ln -s "$BATS_FILE_TMPDIR/tones" .; }
   grep -q '^Validation word error rate: 0.00%' "$BATS_FILE_TMPDIR/out.txt"
   grep -qF "hearken transcribe 'the, model' AUDIO" "$BATS_FILE_TMPDIR/out.txt"
   grep -q 'training will take about' "$BATS_FILE_TMPDIR/log.txt"
+  grep -q '<svg' "$MODEL/report.html"
   cp -r "$MODEL" moved && rm -r moved/work
   [[ $(hearken transcribe moved "$BATS_FILE_TMPDIR/test.wav") == 'test NO BE ONE A' ]]
 }

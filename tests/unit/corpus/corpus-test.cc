@@ -16,6 +16,7 @@ TEST(TextRules, FollowTheStatedRules) {
   EXPECT_EQ(rules.Apply("CAFE\u0301\u00A0Ёж, hy\u00ADphen"), "caf\u00E9 ёж hyphen");
   EXPECT_EQ(rules.Apply("<s> yes [door slams] no </s> a < b"), "yes no a b");
   EXPECT_EQ(rules.Apply("$5 or 10%, ʼa ma˥ می\u200Cرود।"), "$5 or 10% ʼa ma˥ می\u200Cرود");
+  EXPECT_EQ(rules.Apply("hot \U0001F468\u200D\U0001F4BB \u2764\uFE0F 9℃"), "hot 9℃");
   EXPECT_TRUE(HasDigitOrSign("r&b") && HasDigitOrSign("٣") && !HasDigitOrSign("it's"));
 }
 

@@ -171,7 +171,7 @@ TEST(Statistics, RanksSpeakersConfusionsAndUtterances) {
 }
 
 TEST(Page, StaysSmallAndNamesEveryWrongUtterance) {
-  Findings findings;
+  ReportFindings findings;
   findings.outcomes = MakeOutcomes(10000);
   findings.worst = 20;
   const std::string page = FormatPage(findings);
