@@ -199,8 +199,9 @@ void AlignOptions::Register(Options& options) {
   device.Register(options);
 }
 
-void RunAlignCommand(AlignOptions options, const Options& parsed, const std::string& model_dir,
-                     const std::string& corpus_path, const std::string& out_dir) {
+void RunAlignCommand(const AlignOptions& options, const Options& parsed,
+                     const std::string& model_dir, const std::string& corpus_path,
+                     const std::string& out_dir) {
   const std::vector<const TranscriptFormat*> formats = ParseFormats(options.format);
   options.rules.Check();
   if (options.device.num_threads < 0 || options.device.num_threads > 1024) {
@@ -222,6 +223,7 @@ void RunAlignCommand(AlignOptions options, const Options& parsed, const std::str
 
   auto [pool, backends] = BackendPool(options.device, count);
   std::vector<std::unique_ptr<RecordingScorer>> scorers;
+  scorers.reserve(backends.size());
   for (const std::unique_ptr<Backend>& backend : backends) {
     scorers.push_back(std::make_unique<RecordingScorer>(model.acoustic(), *backend));
   }

@@ -18,7 +18,8 @@ struct AlignOptions {
 };
 
 // `hearken align`. The model's text rules stand in for those that `parsed` did not set.
-void RunAlignCommand(AlignOptions options, const Options& parsed, const std::string& model_dir,
-                     const std::string& corpus_path, const std::string& out_dir);
+void RunAlignCommand(const AlignOptions& options, const Options& parsed,
+                     const std::string& model_dir, const std::string& corpus_path,
+                     const std::string& out_dir);
 
 }  // namespace hearken

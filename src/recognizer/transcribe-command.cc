@@ -208,6 +208,7 @@ void RunTranscribeCommand(TranscribeOptions options, const Options& parsed,
   const int files = static_cast<int>(recordings.size());
   auto [pool, backends] = BackendPool(options.device, files);
   std::vector<std::unique_ptr<Transcriber>> transcribers;
+  transcribers.reserve(backends.size());
   for (const std::unique_ptr<Backend>& backend : backends) {
     transcribers.push_back(std::make_unique<Transcriber>(model, *backend, options.decoder,
                                                          hotwords ? &*hotwords : nullptr));
