@@ -86,12 +86,16 @@ end_stage() {
   _running=
 }
 
-# pack_model TRAIN-DATA VALID-DATA LANG-DIR ARPA: makes $work_dir/model of the experiment $model.
+# pack_model TRAIN-DATA VALID-DATA LANG-DIR ARPA: makes $work_dir/model of the experiment $model,
+# and its report on the validation data.
 # shellcheck disable=SC2154 # The recipe sets cmd, here and model.
 pack_model() {
   run_job "$cmd" "$model/log/pack.log" hearken pack --fbank-config="$here/conf/fbank.conf" \
     --train-data="$1" --valid-data="$2" --lm="$4" "$model" "$3" "$work_dir/model"
   tail -n 20 "$model/log/pack.log" | grep '^hearken pack: wrote' >&2
+  run_job "$cmd" "$model/log/report.log" hearken report --experiment="$model" \
+    --title="${here##*/} on its validation set" "$work_dir/model" "$2" "$work_dir/model/report.html"
+  say "the errors and their causes are in $work_dir/model/report.html"
 }
 
 # show_examples DATA-DIR DECODE-DIR: a few references and hypotheses, spread over the set.

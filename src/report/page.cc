@@ -15,7 +15,7 @@ struct CauseText {
 
 // In the order of Cause.
 constexpr std::array<CauseText, 4> kCauses{{
-    {"Not in the vocabulary", "The graph lacks a word. Add it to the lexicon and language model."},
+    {"Vocabulary", "The graph lacks a word. Add it to the lexicon and language model."},
     {"Search error", "The reference scores better than the result. Raise --beam or --max-active."},
     {"Language model", "The sound fits, but the language model objects. Give it more such text."},
     {"Acoustics", "The network prefers other words. Check the reference, or train on more audio."},
@@ -232,7 +232,7 @@ class Page {
     card("Said → heard", CountConfusions(outcomes_, Edit::kSubstitution));
     card("Deleted", CountConfusions(outcomes_, Edit::kDeletion));
     card("Inserted", CountConfusions(outcomes_, Edit::kInsertion));
-    card(kCauses[0].name, CountUnknownWords(outcomes_));
+    card("Not in the vocabulary", CountUnknownWords(outcomes_));
     Section("confusions", "Commonest confusions",
             Markup().Add(R"(<div class="row small">{}</div>)", cards));
   }

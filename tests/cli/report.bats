@@ -19,7 +19,7 @@ page_text() { sed 's/<[^>]*>/ /g' "$1" | tr -s ' \n' ' '; }
   [[ $output == "$(compute-wer ark:said ark:heard | head -n 1)" ]]
   [[ $output == '%WER 44.44 [ 4 / 9,'* ]]
   text=$(page_text page.html)
-  [[ $text == *'Not in the vocabulary 1 utterance'*'c-unknown 1/2 Search error 0 utterances'* ]]
+  [[ $text == *'Vocabulary 1 utterance'*'c-unknown 1/2 Search error 0 utterances'* ]]
   [[ $text == *'Language model 1 utterance'*'b-homophone 1/2 Acoustics 1 utterance, 2 errors'* ]]
   [[ $text == *'bo 1 2 1 50.0% ann 2 4 1 25.0%'* ]]
   run -1 grep -E '<script|<img' page.html

@@ -122,7 +122,7 @@ def check(browser, page, hostile, width, scheme):
         "foreign": 0,
         "title": "</title>" + hostile,
         "rate": "44.44%",
-        "tags": ["Acoustics", "Language model", "Not in the vocabulary"],
+        "tags": ["Acoustics", "Language model", "Vocabulary"],
         "key": "d-" + hostile,
         "speaker": hostile.replace("/", "_"),
         "heard": [hostile, "do"],

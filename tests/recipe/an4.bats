@@ -33,6 +33,7 @@ an4() { "$ROOT/egs/an4/run.sh" --train-config "$CONFIG" "$@"; }
   assert_final_wer 10
   [[ $output == *'REF: '*'HYP: '*'flat unigram'*'%WER '*'3-gram'* ]]
   first=${lines[-1]}
+  grep -q 'id="training".*<polyline' "$work/model/report.html"
   [[ $output == *'one at a time'* && $(<"$work/exp/ctc/transcribe_test/best_wer") =~ ^%WER\ [0-9]\. ]]
 
   [[ $(cut -d ' ' -f 1 "$work/data/valid/spk2utt") == ffmm ]]
