@@ -68,7 +68,7 @@ class BeamSearch {
   Lattice StateLattice() { return trellis_.ToLattice(exits_, lattice_nodes_); }
 
   // The graph's state for each state of the last StateLattice. Only with options.keep_lattice.
-  std::vector<State> LatticeStates() const requires SearchGraph<Graph> {
+  std::vector<State> LatticeStates() const {
     HEARKEN_CHECK(options_.keep_lattice);
     std::vector<State> states;
     states.reserve(lattice_nodes_.size());
@@ -111,11 +111,9 @@ class BeamSearch {
   }
 
   void CloseFrame([[maybe_unused]] float limit) {
-    if constexpr (SearchGraph<Graph>) {
-      FollowEpsilonArcs(limit);
-      if (!options_.keep_lattice) return;
-      node_states_.insert(node_states_.end(), index_.states().begin(), index_.states().end());
-    }
+    if constexpr (SearchGraph<Graph>) FollowEpsilonArcs(limit);
+    if (!options_.keep_lattice) return;
+    node_states_.insert(node_states_.end(), index_.states().begin(), index_.states().end());
   }
 
   void Prune() {
@@ -250,7 +248,7 @@ class BeamSearch {
   SearchOptions options_;
   Trellis trellis_;
   int frames_since_pruning_ = 0;
-  std::vector<State> node_states_;  // Empty unless LatticeStates may be called.
+  std::vector<State> node_states_;  // Empty unless lattices are kept.
   std::vector<int32_t> lattice_nodes_;
 
   // The current frame: the state numbered i has the node first_node_ + i.

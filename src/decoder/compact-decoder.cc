@@ -178,6 +178,15 @@ Lattice CompactDecoder::StateLattice() {
   return lattice;
 }
 
+WordBoundaries CompactDecoder::Boundaries() const {
+  const int32_t separator = search_->graph_.separator_unit();
+  WordBoundaries boundaries{{}, separator != 0 ? UnitToken(separator) : 0};
+  for (const CtcGraph::State state : search_->search_.LatticeStates()) {
+    boundaries.between_words.push_back(search_->ctc_.IsBetweenWords(state));
+  }
+  return boundaries;
+}
+
 Determinized CompactDecoder::WordLattice(int64_t max_mem) {
   const SearchOptions& options = search_->options_.search;
   return Determinize(

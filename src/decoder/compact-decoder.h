@@ -63,6 +63,9 @@ class CompactDecoder {
   Determinized WordLattice(int64_t max_mem = DeterminizeOptions().max_mem);
   Lattice StateLattice();
 
+  // Of the last StateLattice, for DeterminizeAndAlign. They are exact, under a grammar too.
+  WordBoundaries Boundaries() const;
+
   // The id after those of the graph and of the hotwords.
   int32_t unknown_word() const;
 

@@ -20,7 +20,7 @@ bool IsCostOrNever(float cost) { return cost > -std::numeric_limits<float>::infi
 
 }  // namespace
 
-CompactGraph::CompactGraph(const std::string& name) : image_(name, FileImage::kOnDemand) {
+CompactGraph::CompactGraph(FileImage image) : image_(std::move(image)) {
   WithContext(image_.name(), [&] { Load(); });
 }
 
@@ -95,7 +95,8 @@ void CompactGraph::CheckBlock(size_t block) const {
   std::string_view bytes;
   if (block < arc_blocks_) {
     bytes = compact::BytesOf(compact::Block(arcs_, block));
-    for (size_t number = block * compact::kBlockSize; const Arc& arc : compact::Block(arcs_, block)) {
+    for (size_t number = block * compact::kBlockSize;
+         const Arc& arc : compact::Block(arcs_, block)) {
       const bool good_leaf = (arc.target < states_.size()) & (arc.cell() < cells_.size() - 1);
       const bool good_branch = size_t{arc.target} + arc.extent <= number++;
       intact &= (arc.unit > 0) & (arc.unit <= unit_count()) & std::isfinite(arc.cost) &

@@ -19,7 +19,8 @@ namespace hearken {
 class CompactGraph {
  public:
   // `name` is an extended file name, as for Input.
-  explicit CompactGraph(const std::string& name);
+  explicit CompactGraph(const std::string& name) : CompactGraph(FileImage(name)) {}
+  explicit CompactGraph(FileImage image);
 
   const std::string& name() const { return image_.name(); }
 

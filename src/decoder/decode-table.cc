@@ -5,6 +5,7 @@
 #include "base/log.h"
 #include "base/tally.h"
 #include "decoder/beam-search.h"
+#include "decoder/compact-decoder.h"
 #include "decoder/fst-graph.h"
 #include "decoder/lattice-io.h"
 #include "decoder/word-lattice.h"
@@ -25,13 +26,28 @@ std::string FindFault(const Matrix& scores) {
   return "";
 }
 
+// What CompactDecoder is to a CompactGraph.
+class FstDecoder : public BeamSearch<const FstGraph> {
+ public:
+  FstDecoder(const FstGraph& graph, const SearchOptions& options)
+      : BeamSearch(graph, options), graph_(graph) {}
+
+  WordBoundaries Boundaries() {
+    if (!finder_) finder_.emplace(graph_);
+    return finder_->Find(LatticeStates());
+  }
+
+ private:
+  const FstGraph& graph_;
+  std::optional<BoundaryFinder<const FstGraph>> finder_;
+};
+
+template <typename Decoder>
 class TableDecoder {
  public:
-  TableDecoder(const DecodeOptions& options, const FstGraph& graph, const PathOutputs& paths,
+  TableDecoder(const DecodeOptions& options, Decoder& search, const PathOutputs& paths,
                const std::string& lattices)
-      : options_(options), search_(graph, options.search), paths_(paths), lattices_(lattices) {
-    if (lattices_.is_open() && options.align_words) boundary_finder_.emplace(graph);
-  }
+      : options_(options), search_(search), paths_(paths), lattices_(lattices) {}
 
   void Decode(const std::string& key, const Matrix& scores) {
     std::string fault = FindFault(scores);
@@ -74,9 +90,8 @@ class TableDecoder {
     const DeterminizeOptions settings{options_.search.acoustic_scale, options_.search.lattice_beam,
                                       options_.delta, options_.max_mem};
     std::optional<Determinized> result;
-    if (boundary_finder_) {
-      result = DeterminizeAndAlign(state_lattice, settings,
-                                   boundary_finder_->Find(search_.LatticeStates()));
+    if (options_.align_words) {
+      result = DeterminizeAndAlign(state_lattice, settings, search_.Boundaries());
       if (!result) {
         LogWarning(
             "utterance {}: its words cannot be aligned within --max-mem={}, so their times "
@@ -96,8 +111,7 @@ class TableDecoder {
   }
 
   const DecodeOptions& options_;
-  BeamSearch<const FstGraph> search_;
-  std::optional<BoundaryFinder<const FstGraph>> boundary_finder_;
+  Decoder& search_;
   PathWriter paths_;
   TableWriter<FormedLattice> lattices_;
   Tally tally_;
@@ -149,12 +163,21 @@ void DecodeTable(const DecodeOptions& options, const std::string& graph, const s
         scores);
   }
   TableReader<Matrix> reader(scores);
-  const FstGraph fst(graph);
-  TableDecoder decoder(options, fst, paths, lattices);
-  for (auto& entry : reader) {
-    WithContext(reader.Where(), [&] { decoder.Decode(entry.key, entry.value); });
+  const auto decode_all = [&](auto search) {
+    TableDecoder decoder(options, search, paths, lattices);
+    for (auto& entry : reader) {
+      WithContext(reader.Where(), [&] { decoder.Decode(entry.key, entry.value); });
+    }
+    decoder.Finish();
+  };
+  FileImage image(graph);
+  if (image.bytes().starts_with(compact::kMagic)) {
+    const CompactGraph compact(std::move(image));
+    decode_all(CompactDecoder(compact, {.search = options.search}));
+  } else {
+    const FstGraph fst(std::move(image));
+    decode_all(FstDecoder(fst, options.search));
   }
-  decoder.Finish();
 }
 
 }  // namespace hearken

@@ -31,8 +31,9 @@ struct DecodeOptions {
   void Check() const;
 };
 
-// Decodes each matrix of the table `scores` with the FstGraph named `graph`. `lattices` is a
-// table specifier, or empty. An utterance that cannot be decoded is named and skipped.
+// Decodes each matrix of the table `scores` with the FstGraph or CompactGraph named `graph`.
+// `lattices` is a table specifier, or empty. An utterance that cannot be decoded is named and
+// skipped.
 void DecodeTable(const DecodeOptions& options, const std::string& graph, const std::string& scores,
                  const PathOutputs& paths, const std::string& lattices);
 

@@ -9,13 +9,13 @@ namespace hearken {
 // a pipe or a compressed file is read.
 class FileImage {
  public:
-  enum Paging { kAtOnce, kOnDemand };
-
   // `name` is an extended file name, as for Input.
-  explicit FileImage(const std::string& name, Paging paging = kAtOnce);
-  FileImage(const FileImage&) = delete;
-  FileImage& operator=(const FileImage&) = delete;
+  explicit FileImage(const std::string& name);
+  FileImage(FileImage&& other) noexcept;
   ~FileImage();
+
+  // Brings in all the pages now, which is quicker than one by one if all will be read.
+  void ReadAhead() const;
 
   std::string_view bytes() const { return mapping_.empty() ? copy_ : mapping_; }
 

@@ -47,7 +47,8 @@ class FstGraph::Cursor {
   size_t offset_ = 0;
 };
 
-FstGraph::FstGraph(const std::string& name) : image_(name) {
+FstGraph::FstGraph(FileImage image) : image_(std::move(image)) {
+  image_.ReadAhead();
   WithContext(image_.name(), [&] { Load(); });
 }
 

@@ -15,7 +15,8 @@ class FstGraph {
   using State = int32_t;
 
   // `name` is an extended file name, as for Input.
-  explicit FstGraph(const std::string& name);
+  explicit FstGraph(const std::string& name) : FstGraph(FileImage(name)) {}
+  explicit FstGraph(FileImage image);
 
   const std::string& name() const { return image_.name(); }
   int32_t state_count() const { return static_cast<int32_t>(states_.size()); }
