@@ -80,6 +80,7 @@ require_made_by steps/make_fbank.sh "$cv/feats.scp"
 require_made_by steps/compute_cmvn_stats.sh "$train/cmvn.scp" "$cv/cmvn.scp"
 require_made_by utils/prep_ctc_trans.py "$dir"/labels.{tr,cv}.gz
 [[ ! -e $dir/input.conf ]] || die "$dir holds a model of steps/train_ctc.sh; choose another directory"
+if ((start_epoch_num > 1)); then require_saved_input_settings "$dir"; fi
 if $subsample_feats; then copy_feats=true; fi
 if is_local_runner "$cmd" && ((nj > 1)); then num_threads=${num_threads:-$(cores_per_job "$nj")}; fi
 
@@ -205,7 +206,7 @@ run_epoch() {
 # shellcheck disable=SC2317 # Called on exit.
 tidy() {
   rm -f -- ${unfinished_model:+"$unfinished_model"}
-  if $clean_up; then rm -rf -- "$lists" ${copy_dir:+"$copy_dir"}; fi
+  if $clean_up; then rm -rf -- "$lists" "$dir"/nnet/*.{tr,cv}.jobs ${copy_dir:+"$copy_dir"}; fi
 }
 
 lists=$dir/lists copy_dir='' unfinished_model='' job=1 finished=false

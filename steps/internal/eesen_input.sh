@@ -26,6 +26,19 @@ save_input_settings() {
   for name in "${INPUT_SETTINGS[@]%=*}"; do publish "$1/$name" printf '%s\n' "${!name}"; done
 }
 
+# require_saved_input_settings MODEL-DIR: a model that has been trained must keep its input, or
+# decoding would prepare another than it learnt from. Any offset gives frames of the same kind.
+require_saved_input_settings() {
+  local name saved
+  for name in "${INPUT_SETTINGS[@]%=*}"; do
+    [[ -f $1/$name && $name != skip_offset ]] || continue
+    saved=$(read_value "$1/$name")
+    [[ ${saved//[[:space:]]/} == "${!name//[[:space:]]/}" ]] ||
+      die "$1 was trained with --${name//_/-} '$saved', not '${!name}';" \
+        "give that again, or choose another directory"
+  done
+}
+
 # load_input_settings MODEL-DIR: for those that no option has set.
 load_input_settings() {
   local setting name value

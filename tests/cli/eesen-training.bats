@@ -79,6 +79,20 @@ state() { cat "$dir"/.{epoch,cvacc,halving,lrate} | xargs; }
   assert_one_error .lrate fast
 }
 
+@test "a rerun cannot change the input of a model that has been trained" {
+  ACCURACIES=fail run -1 train '' --norm-vars true
+  train '' --max-iters 1 --norm-vars false
+  run -1 --separate-stderr train '' --max-iters 1
+  assert_one_error "$dir" "--norm-vars 'false', not 'true'"
+  [[ $(<"$dir/norm_vars") == false && -f $dir/final.nnet ]]
+}
+
+@test "a failed epoch leaves neither its model nor the jobs' meeting place" {
+  mock trainer 'mkdir "${!#}.tr.jobs" && touch "${!#}" && exit 1'
+  run -1 train ''
+  [[ $(ls "$dir/nnet") == nnet.iter0 ]]
+}
+
 @test "the first epoch goes shortest first, and later ones shuffle whole batches" {
   run -0 train '' --max-iters 3 --halving-after-epoch 9 --num-sequence 2 --min-len 7
   [[ $output == *'--min-len 7 leaves out: 1, the first being b'* && $(order 1) == 'd f a g e c h' ]]
