@@ -71,10 +71,20 @@ void Output::Send(const void* data, size_t size) {
   flushed_ += static_cast<int64_t>(size);
 }
 
+// One byte always stays behind. If the tool then fails, its reader is left inside an entry, and
+// cannot take the entries so far for the whole table.
 void Output::WriteAcrossBuffers(const void* data, size_t size) {
+  const auto send_all_but_last = [this](const char* bytes, size_t count) {
+    Send(bytes, count - 1);
+    buffer_[0] = bytes[count - 1];
+    buffered_ = 1;
+  };
   if (size == 0) return;
-  Flush();
-  if (size >= kBufferSize / 2) return Send(data, size);
+  if (size >= kBufferSize / 2) {
+    Flush();
+    return send_all_but_last(static_cast<const char*>(data), size);
+  }
+  send_all_but_last(buffer_.get(), buffered_);
   Write(data, size);
 }
 

@@ -64,6 +64,13 @@ big_archive() {
   run ! gzip -t out.gz
 }
 
+@test "a tool that fails between entries fails the next one in a shell's pipeline" {
+  big_archive 3 >cut.ark
+  echo 'cut [ 1' >>cut.ark
+  run -1 bash -c 'copy-matrix ark:cut.ark ark:- | copy-matrix ark:- ark:out.ark'
+  [[ $output == *'utterance cut'* && $output == *'standard input'*'cut short'* && ! -e out.ark ]]
+}
+
 @test "a downstream command that fails or stops reading is an error" {
   big_archive 30 >big.ark
   run -1 --separate-stderr copy-matrix ark:big.ark 'ark:| cat >/dev/null; exit 4'
