@@ -145,11 +145,11 @@ void WriteFeatures(std::span<const CorpusUtterance> utterances, const AugmentOpt
   }
   for (const auto& [suffix, speed] : speeds) {
     std::vector<DoubleMatrix> stats =
-        WriteArchive(utterances, model, speed, directory + "/feats" + suffix, pool);
+        WriteArchive(utterances, model, speed, fmt::format("{}/feats{}", directory, suffix), pool);
     if (model.stats.empty()) {
       for (const DoubleMatrix& own : stats) AddStats(own, model.stats);
     }
-    IndexedArchive archive(directory + "/cmvn" + suffix);
+    IndexedArchive archive(fmt::format("{}/cmvn{}", directory, suffix));
     for (size_t i = 0; i < utterances.size(); ++i) {
       model.AddTypicalSpeaker(stats[i]);
       archive.Write(utterances[i].key, stats[i]);
