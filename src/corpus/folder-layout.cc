@@ -59,7 +59,7 @@ void ReadChapter(const std::string& path, std::map<std::string, Typed>& transcri
 std::string ChooseTable(const std::string& directory) {
   std::vector<std::string> tables;
   for (const std::string& name : ListDirectory(directory)) {
-    const std::string path = fs::path(directory) / name;
+    std::string path = fs::path(directory) / name;
     if (name == "metadata.csv" || name == "validated.tsv") return path;
     const std::string extension = ExtensionOf(name);
     if (name.starts_with('.')) continue;
