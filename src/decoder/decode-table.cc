@@ -8,6 +8,7 @@
 #include "decoder/compact-decoder.h"
 #include "decoder/fst-graph.h"
 #include "decoder/lattice-io.h"
+#include "decoder/score-checks.h"
 #include "decoder/word-lattice.h"
 
 namespace hearken {
@@ -51,6 +52,12 @@ class TableDecoder {
 
   void Decode(const std::string& key, const Matrix& scores) {
     std::string fault = FindFault(scores);
+    if (fault.empty() && tally_.done() == 0 && LooksLikeProbabilities(scores)) {
+      LogWarning(
+          "utterance {}: its scores look like probabilities, not their logarithms; give "
+          "net-output-extract --apply-log=true",
+          key);
+    }
     if (fault.empty()) fault = Search(key, scores);
     if (!fault.empty()) return tally_.Skip(key, fault);
 

@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <cmath>
 #include <filesystem>
-#include <numeric>
 
 #include "base/strings.h"
+#include "decoder/score-checks.h"
 #include "io/files.h"
 #include "io/npy.h"
 #include "matrix/cpu/row-kernel.h"
@@ -26,12 +26,6 @@ void RequireWidth(const TokenList& tokens, const Matrix& scores) {
       : scores.cols() == tokens.size() + 1
           ? "if the token file lacks the blank, give --blank=last or --blank=first with that file"
           : "use the token file of the model that made it");
-}
-
-bool AreProbabilities(std::span<const float> row) {
-  constexpr float kTolerance = 0.02F;  // Enough for float16.
-  return std::ranges::all_of(row, [](float value) { return value >= 0; }) &&
-         std::abs(std::accumulate(row.begin(), row.end(), 0.0F) - 1) < kTolerance;
 }
 
 }  // namespace
@@ -96,7 +90,7 @@ std::string NormalizePosteriors(const TokenList& tokens, Matrix& scores) {
   constexpr float kImpossible = -1e4F;
   if (scores.rows() == 0) return "it has no frames";
   RequireWidth(tokens, scores);
-  if (AreProbabilities(scores.Row(0)) && AreProbabilities(scores.Row(scores.rows() - 1))) {
+  if (LooksLikeProbabilities(scores)) {
     for (float& value : scores.values()) value = std::log(value);
   }
   const cpu::RowKernel kernel = cpu::GetRowKernel();

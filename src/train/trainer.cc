@@ -224,6 +224,10 @@ class TrainingRun {
 bool Train(const TrainerOptions& options, const TrainerPaths& paths, Backend& backend,
            const std::function<bool()>& should_stop) {
   options.Check();
+  if (FileExists(paths.model_dir + "/final.nnet") && !FileExists(paths.model_dir + "/input.conf")) {
+    throw Error("{} holds a model that net-train did not make; choose another directory",
+                paths.model_dir);
+  }
   const TrainingSetup setup(options, paths);
   MakeDirectories(paths.model_dir);
   return TrainingRun(setup, backend).Run(should_stop);

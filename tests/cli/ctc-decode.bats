@@ -217,6 +217,8 @@ assert abs(found["words"][1]["confidence"] - odds / (1 + odds)) < 0.01'
   fstinfo graph/tlg/TLG.fst
   [[ $(decode-faster --acoustic-scale=2 graph/tlg/TLG.fst ark:one.ark ark,t:- |
     int2sym -f 2- graph/tlg/words.txt) == 'one THE CAT' ]]
+  run -0 decode-faster graph/tlg/TLG.fst ark:- ark:/dev/null <<<'sure [ 1 0 0 0 0 0 0 0 0 0 ]'
+  [[ $output == *'warning: '*--apply-log=true* ]]
 }
 
 @test "word pieces work from a SentencePiece model or its bare list, and make training labels" {

@@ -131,6 +131,14 @@ interrupt() {
   [[ ! -e exp/final.nnet ]]
 }
 
+@test "another trainer's model is not written over" {
+  mkdir exp
+  echo precious >exp/final.nnet
+  run -1 --separate-stderr train exp
+  assert_one_error exp 'another directory'
+  [[ $(<exp/final.nnet) == precious ]]
+}
+
 @test "a blank or unknown label is an error that names its utterance" {
   for label in 0 4 -1; do
     sed -i "s/^train07 .*/train07 1 $label/" labels.txt
