@@ -52,12 +52,15 @@ else
   warn "skipped installing it, which needs root, and no Hearken in /usr"
 fi
 
+# Without what this script and the make above it have set. A compiler cache heeds the locale.
+users_make() { env -u MAKEFLAGS -u LC_ALL PATH="$users_path" make "$@"; }
+
 say "building and installing a clone"
 git -c advice.detachedHead=false clone --quiet "file://$HEARKEN_ROOT" clone
-env -u MAKEFLAGS make -C clone install CUDA=no DESTDIR="$work/staged" PREFIX=/opt/hearken >make.log 2>&1 ||
+users_make -C clone install CUDA=no DESTDIR="$work/staged" PREFIX=/opt/hearken >make.log 2>&1 ||
   { tail -n 30 make.log && die "make install failed in a clone"; }
 rm -rf clone
 mv staged/opt/hearken 'moved tree'
 test_installation "$work/moved tree" "$work/clone"
-env -u MAKEFLAGS make --silent -C "$HEARKEN_ROOT" uninstall DESTDIR= PREFIX="$work/moved tree"
+users_make --silent -C "$HEARKEN_ROOT" uninstall DESTDIR= PREFIX="$work/moved tree"
 [[ -z $(find 'moved tree' ! -type d -print -o -name hearken -print) ]] || die "make uninstall left files"
