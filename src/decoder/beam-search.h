@@ -99,9 +99,14 @@ class BeamSearch {
     }
     token_costs_.resize(static_cast<size_t>(tokens) + 1);
     token_costs_[0] = kInfiniteCost;
-    for (int32_t i = 0; i < tokens; ++i) {
-      const float cost = std::max(-options_.acoustic_scale * scores[i], -kLargestCost);
-      token_costs_[i + 1] = scores[i] == -kInfiniteCost ? kInfiniteCost : cost;
+    if (options_.acoustic_scale > 0) {
+      // Minus infinity needs no care here, so the compiler can vectorise it.
+      const float factor = -options_.acoustic_scale;
+      std::transform(scores.begin(), scores.begin() + tokens, token_costs_.begin() + 1,
+                     [factor](float score) { return std::max(factor * score, -kLargestCost); });
+    } else {
+      for (int32_t i = 0; i < tokens; ++i)
+        token_costs_[i + 1] = scores[i] == -kInfiniteCost ? kInfiniteCost : 0;
     }
   }
 

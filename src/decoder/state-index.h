@@ -48,7 +48,7 @@ class StateIndex {
   }
 
   void Resize(size_t expected_size) {
-    const size_t count = std::bit_ceil(std::max<size_t>(4 * expected_size, 256));
+    const size_t count = std::bit_ceil(std::max<size_t>(4 * expected_size, 128));
     if (slots_.size() < count) slots_.resize(count);
     std::memset(slots_.data(), 0, count * sizeof(Slot));
     mask_ = count - 1;

@@ -172,11 +172,11 @@ def compare_decoders(
     """Print the ratios, and plot the curves."""
     ours = partial(decoders.hearken, work / "graph", material.scores)
     greedy = word_error_rate(material.test, ours("--greedy")({})[1])
-    own: list[Settings] = [{"beam": beam} for beam in (3, 3.5, 4, 4.5, 5, 6, 7, 8)]
-    own += [{"beam": 10, "max-active": most} for most in (30, 100, 1000)]
-    theirs: list[Settings] = [{"beam": beam, "min-active": 1} for beam in (3, 4, 5, 6, 7, 8)]
-    theirs += [{"beam": 10, "min-active": 1, "max-active": most} for most in (30, 100, 300)]
-    theirs += [{"beam": 4, "min-active": 20}]
+    own: list[Settings] = [
+        {"beam": beam, "max-active": most} for beam in (4, 5, 6, 8) for most in (15, 20, 30, 50, 100)
+    ]
+    own += [{"beam": 10, "max-active": most} for most in (30, 100, 300)]
+    theirs = [beams | {"min-active": 1} for beams in own]
     lattice: Settings = {"lattice-beam": 6}
 
     def trace_kaldi(program: str, extra: Settings) -> Curve:
