@@ -41,7 +41,8 @@ pronounce() {
     END {
       print "<UNK> <UNK>"
       while ((getline word < ENVIRON["WORDS"]) > 0) {
-        if (word !~ /^<.*>$/) for (i = 1; i <= count[toupper(word)]; i++) print word known[toupper(word), i]
+        upper = toupper(word)
+        if (word !~ /^<.*>$/) for (i = 1; i <= count[upper]; i++) print word known[upper, i]
         else if (word != "<UNK>") print word, word
       }
     }'
@@ -58,7 +59,8 @@ within_units() {
       print
     }
     END {
-      if (lost) print ENVIRON["NAME"] ": entries left out for lack of a unit: " lost " (" first ")" >"/dev/stderr"
+      if (lost) printf "%s: entries left out for lack of a unit: %d (%s)\n",
+        ENVIRON["NAME"], lost, first >"/dev/stderr"
     }' <"$dict/lexicon.txt"
 }
 

@@ -75,7 +75,9 @@ read -ra tag_list <<<"$tags"
 # The names of the training sets; train_<tag> is feats_<tag>.scp.
 train_sets=("${tag_list[@]/#/train_}")
 if ((${#train_sets[@]} == 0)); then train_sets=(train); fi
-for set in "${train_sets[@]}"; do require_made_by steps/make_fbank.sh "$train/feats${set#train}.scp"; done
+for set in "${train_sets[@]}"; do
+  require_made_by steps/make_fbank.sh "$train/feats${set#train}.scp"
+done
 require_made_by steps/make_fbank.sh "$cv/feats.scp"
 require_made_by steps/compute_cmvn_stats.sh "$train/cmvn.scp" "$cv/cmvn.scp"
 require_made_by utils/prep_ctc_trans.py "$dir"/labels.{tr,cv}.gz
@@ -195,11 +197,13 @@ run_epoch() {
 
   say "epoch $1 has started; its progress is in $(epoch_log tr "$1" 1)"
   unfinished_model=$model
-  run_pass tr "$1" "$set" "$train" --num-sequence="$num_sequence" "$dir/nnet/nnet.iter$(($1 - 1))" "$model"
+  run_pass tr "$1" "$set" "$train" --num-sequence="$num_sequence" \
+    "$dir/nnet/nnet.iter$(($1 - 1))" "$model"
   unfinished_model='' train_accuracy=$accuracy
   run_pass cv "$1" cv "$cv" --num-sequence="$valid_num_sequence" --cross-validate=true "$model"
-  printf 'EPOCH %d RUNNING ... %sENDS [%(%Y-%b-%d %T)T]: lrate %.6g, TRAIN ACCURACY %.4f%%, VALID ACCURACY %.4f%%\n' \
-    "$1" "${tag_list:+TAG: ${set#train_} }" -1 "$learn_rate" "$train_accuracy" "$accuracy"
+  printf 'EPOCH %d RUNNING ... %sENDS [%(%Y-%b-%d %T)T]: ' "$1" "${tag_list:+TAG: ${set#train_} }" -1
+  printf 'lrate %.6g, TRAIN ACCURACY %.4f%%, VALID ACCURACY %.4f%%\n' \
+    "$learn_rate" "$train_accuracy" "$accuracy"
 }
 
 # The trainer cannot tell features that stop early from all of them, so a failed epoch's model goes.

@@ -143,7 +143,7 @@ publish() {
 feature_suffix() {
   [[ $1 =~ ^[0-9]*\.?[0-9]+$ ]] || die_of_usage "a speed is a number such as 0.9, not '$1'"
   if [[ -n ${2:-} ]]; then
-    [[ $2 != *[/,[:space:]]* ]] || die_of_usage "a tag cannot hold a slash, comma or space, as '$2' does"
+    [[ $2 != *[/,[:space:]]* ]] || die_of_usage "the tag '$2' has a slash, comma or space"
     printf _%s "$2"
   elif [[ ! $1 =~ ^1(\.0+)?$ ]]; then
     printf _sp%s "$1"

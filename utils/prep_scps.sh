@@ -1,7 +1,8 @@
 #!/usr/bin/env bash
 # Share out training and validation features among jobs, in shuffled batches of like lengths.
 #
-# Usage:   utils/prep_scps.sh [options] <train-scp> <cv-scp> <num-sequence> <frame-limit> <tmp-dir> <dir>
+# Usage:   utils/prep_scps.sh [options] <train-scp> <cv-scp> <num-sequence> <frame-limit>
+#            <tmp-dir> <dir>
 # Example: utils/prep_scps.sh --nj 4 data/train/feats.scp data/cv/feats.scp 10 25000 exp/tmp exp
 #
 # Writes <dir>/feats_tr.<job>.scp and <dir>/feats_cv.<job>.scp.

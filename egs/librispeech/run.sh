@@ -35,7 +35,8 @@ tf32=''                               # true lets a GPU multiply with 10-bit fra
 max_memory=''                         # Cap on the network's memory, such as 2G.
 parse_args 0 "$@"
 check_device run.pl
-require_files "$train_config" "$decode_config" ${lexicon:+"$lexicon"} ${lm:+"$lm"} ${lm_text:+"$lm_text"}
+require_files "$train_config" "$decode_config" ${lexicon:+"$lexicon"} ${lm:+"$lm"} \
+  ${lm_text:+"$lm_text"}
 start_recipe
 data=$work_dir/data model=$work_dir/exp/ctc steps=$HEARKEN_ROOT/steps
 read -ra train_parts <<<"${train_sets:-train-clean-100}"
@@ -72,13 +73,17 @@ if [[ $dev != valid ]]; then official+=("$dev"); fi
 if ((${#tests[@]} == 0)); then tests=(test); fi
 
 transcripts=()
-for part in "${train_parts[@]}" "${official[@]}"; do transcripts+=("$corpus/$part"/*/*/*.trans.txt); done
+for part in "${train_parts[@]}" "${official[@]}"; do
+  transcripts+=("$corpus/$part"/*/*/*.trans.txt)
+done
 if begin_stage 1 "data and lexicon" "$corpus" "${train_parts[*]}" "${official[*]}" "${tests[*]}" \
   "$(fingerprint "${transcripts[@]}" ${lexicon:+"$lexicon"} "$here"/local/*)"; then
   rm -rf "$data"
   pool=$data/local/all
   "$here/local/prepare_data.sh" -- "$corpus" "${train_parts[@]}" "$pool"
-  for part in "${official[@]}"; do "$here/local/prepare_data.sh" -- "$corpus" "$part" "$data/$part"; done
+  for part in "${official[@]}"; do
+    "$here/local/prepare_data.sh" -- "$corpus" "$part" "$data/$part"
+  done
   if [[ ${tests[0]} == test ]]; then
     subset_data_dir_tr_cv.sh --cv-spk-percent 10 "$pool" "$data/local/not_test" "$data/test"
     pool=$data/local/not_test
@@ -105,14 +110,16 @@ if begin_stage 3 "training" "$seed" "$(fingerprint "$train_config")"; then
 fi
 
 if [[ -z $lm_text && -f $corpus/lm-text.txt ]]; then lm_text=$corpus/lm-text.txt; fi
-if begin_stage 4 "language model and graph" "$lm_order" "$(fingerprint "${lm:-${lm_text:-/dev/null}}")"; then
+if begin_stage 4 "language model and graph" "$lm_order" \
+  "$(fingerprint "${lm:-${lm_text:-/dev/null}}")"; then
   if [[ -z $lm ]]; then
     for set in "${held_out[@]}"; do cat -- "$data/$set/text"; done >"$data/local/held_out.txt"
     "$steps/train_lm.sh" --cmd "$cmd" --order "$lm_order" --extra-text "$lm_text" \
       --held-out "$data/local/held_out.txt" "$data/train" "$data/lm"
     lm=$data/lm/lm.arpa
   fi
-  "$steps/make_lang.sh" --lexicon "$lexicon" --arpa "$lm" --units "$data/lang_train/units.txt" "$data/lang"
+  "$steps/make_lang.sh" --lexicon "$lexicon" --arpa "$lm" --units "$data/lang_train/units.txt" \
+    "$data/lang"
   "$steps/make_graph.sh" --cmd "$cmd" --text "$data/${tests[0]}/text" "$data/lang" "$lm" "$data/graph"
   end_stage "$data/graph/TLG.fst"
 fi

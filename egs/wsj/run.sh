@@ -33,7 +33,7 @@ if [[ $0 == *_char.sh ]]; then units=char; fi
 parse_args 0 "$@"
 check_device run.pl
 [[ -d $wsj0 && -d $wsj1 ]] ||
-  die_of_usage "give the folders of LDC93S6B and LDC94S13B, which the LDC licenses, to --wsj0 and --wsj1"
+  die_of_usage "give the folders of the LDC's LDC93S6B and LDC94S13B to --wsj0 and --wsj1"
 case $units in
   phn)
     lexicon=${lexicon:-/usr/share/pocketsphinx/model/en-us/cmudict-en-us.dict}
@@ -80,7 +80,8 @@ fi
 lm=${lm:-$data/local/trigram.arpa}
 if begin_stage 4 "graph" "$(fingerprint "$lm")"; then
   [[ -f $lm ]] || die "$wsj1 has no wsj1/doc/lng_modl/base_lm/tcb20onp.z; give an ARPA file to --lm"
-  "$steps/make_lang.sh" --lexicon "$lexicon" --arpa "$lm" --units "$data/lang_train/units.txt" "$data/lang"
+  "$steps/make_lang.sh" --lexicon "$lexicon" --arpa "$lm" --units "$data/lang_train/units.txt" \
+    "$data/lang"
   "$steps/make_graph.sh" --cmd "$cmd" --text "$data/test_eval92/text" "$data/lang" "$lm" "$data/graph"
   end_stage "$data/graph/TLG.fst"
 fi

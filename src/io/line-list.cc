@@ -18,7 +18,9 @@ DataFile InFileOrder(DataFile file) {
   return file;
 }
 
-void Print(std::string_view text) {
+// An empty map is what a failed command leaves, and no data directory can use one.
+void PrintMap(std::string_view text, const DataFile& source) {
+  if (text.empty()) throw Error("{} is empty; check the command that made it", source.path);
   Output output("-");
   output.Write(text);
   output.Close();
@@ -84,7 +86,7 @@ void PrintSpk2utt(const std::string& name) {
     for (const size_t index : group) text.append(" ").append(utt2spk.lines[index].key);
     text += '\n';
   }
-  Print(text);
+  PrintMap(text, utt2spk);
 }
 
 void PrintUtt2spk(const std::string& name) {
@@ -97,7 +99,7 @@ void PrintUtt2spk(const std::string& name) {
   const std::string text = FormatDataFile(utt2spk);
   utt2spk.Sort();
   CheckedAs(std::move(utt2spk), "utt2spk");
-  Print(text);
+  PrintMap(text, spk2utt);
 }
 
 }  // namespace hearken

@@ -66,7 +66,8 @@ frames_per_input() {
 # start_input DATA-DIR FEATS-SCP [OFFSET]: sets the array input to the pipeline's first part, which
 # training may store. OFFSET is the first frame that subsampling keeps.
 start_input() {
-  input=(apply-cmvn --norm-vars="$norm_vars" --utt2spk="ark:$1/utt2spk" "scp:$1/cmvn.scp" "scp:$2" ark:-)
+  input=(apply-cmvn --norm-vars="$norm_vars" --utt2spk="ark:$1/utt2spk"
+    "scp:$1/cmvn.scp" "scp:$2" ark:-)
   if $splice_feats; then
     input+=('|' splice-feats --left-context=1 --right-context=1 ark:- ark:-)
   fi

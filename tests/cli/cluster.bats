@@ -32,6 +32,16 @@ setup() {
   done
 }
 
+@test "a step runs its jobs through --cmd" {
+  mkdir data
+  touch fbank.conf
+  sox -n -r 16000 -b 16 tone.wav synth 0.1 sine 440
+  printf 'u%d tone.wav\n' {1..9} >data/wav.scp
+  printf 'u%d s\n' {1..9} >data/utt2spk
+  "$ROOT/steps/make_fbank.sh" --cmd 'slurm.pl --mem 1G' --nj 2 --fbank-config fbank.conf data log fbank
+  [[ $(<submitted) == *--mem=1G*--array=1-2* && $(feat-to-len scp:data/feats.scp) == 72 ]]
+}
+
 @test "requests become the scheduler's own options" {
   local requests=(--mem 4G --num_threads 3 --gpu 1 --max-jobs-run 2)
   "$ROOT/utils/slurm.pl" "${requests[@]}" --time 1:00:00 -p short --qos=low N=1:3 N.log true

@@ -279,6 +279,8 @@ hold_out() { "$ROOT/utils/subset_data_dir_tr_cv.sh" "$@" d tr cv; }
   [[ $stderr == *':3: duplicate key u1'*':2: u2'* && -z $output ]]
   run -1 --separate-stderr spk2utt-to-utt2spk <<<$'a u1\nb u1'
   assert_one_error ':2: duplicate key u1'
+  run -1 --separate-stderr utt2spk-to-spk2utt </dev/null
+  assert_one_error empty
 }
 
 @test "copy-text cleans any typed file, and keeps its line numbers" {

@@ -41,7 +41,7 @@ END
 
 @test "a configuration file reads alike however it was saved" {
   write_options_script
-  printf '\357\273\277nj=2 # Jobs.\r\n\r\n\tlattice_beam="да 3" \r\nskip=true' >crlf
+  printf '\357\273\277nj=2 # Jobs.\r\n\r\n\tlattice_beam="да 3" \r\nskip=True' >crlf
   iconv -f UTF-8 -t UTF-16LE crlf >utf16
   for file in crlf utf16; do [[ $(./options.sh --config $file x) == 'да 3|2|true|x|' ]]; done
 }

@@ -35,7 +35,7 @@ objective() { grep -o 'Obj(log\[Pzx\]) = [-0-9.e+]*' "$1" | awk 'END { printf "%
 @test "an Eesen recipe trains 5x320 on AN4 for a short epoch, and a small model to recognise it" {
   require_reference_data
   run -0 ./run.sh "$REFERENCE/corpora/an4"
-  assert_final_wer 60
+  assert_final_wer 35
   [[ ${lines[-1]} == *' / 773,'* ]]
   cd exp/train_char_l5_c320
   [[ $(grep -c '^<BiLstmParallel> .*<CellDim> 640' nnet.proto) == 5 ]]

@@ -13,6 +13,8 @@ _hearken_refuse() {
 _hearken_read_config() {
   local _text _line _number=0 _name _fault
   local -A _line_of_switch=()
+  # --name=value, name = value, name= value or two-words=value, which Bash would take for commands.
+  local _misspelt='^(-|[[:alnum:]_-]+([[:space:]]+=|=[[:space:]]+[^#;[:space:]]|-[[:alnum:]_-]*=))'
   [[ -f $1 ]] || _hearken_refuse 1 "$1: no such file"
   _text=$(
     source "$(dirname "${BASH_SOURCE[0]}")/../environment.sh"
@@ -20,7 +22,7 @@ _hearken_read_config() {
   ) || exit 1
   while IFS= read -r _line; do
     _number=$((_number + 1)) _name=${_line%%=*}
-    if [[ $_line =~ ^(-|[A-Za-z0-9_-]+([[:space:]]+=|=[[:space:]]+[^#\;[:space:]])|[a-z0-9_]+-[a-z0-9_-]*=) ]]; then
+    if [[ $_line =~ $_misspelt ]]; then
       _hearken_refuse 1 "$1:$_number: write name=value, with _ for - and no space around the ="
     elif [[ $_name =~ ^[a-z][a-z0-9_]*$ && ${!_name:-} =~ ^(true|false)$ ]]; then
       _line_of_switch[$_name]=$_number
@@ -33,8 +35,10 @@ _hearken_read_config() {
   # shellcheck disable=SC1091 # The user's file.
   source /dev/stdin <<<"$_text"
   for _name in "${!_line_of_switch[@]}"; do
+    printf -v "$_name" %s "${!_name,,}"
+    _number=${_line_of_switch[$_name]}
     [[ ${!_name} =~ ^(true|false)$ ]] ||
-      _hearken_refuse 1 "$1:${_line_of_switch[$_name]}: $_name must be true or false, not '${!_name}'"
+      _hearken_refuse 1 "$1:$_number: $_name must be true or false, not '${!_name}'"
   done
 }
 
