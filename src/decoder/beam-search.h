@@ -1,6 +1,7 @@
 #pragma once
 #include <algorithm>
 #include <bit>
+#include <cmath>
 #include <cstdint>
 #include <span>
 #include <vector>
@@ -148,16 +149,36 @@ class BeamSearch {
     const int32_t count = index_.size();
     costs_.resize(count);
     for (int32_t i = 0; i < count; ++i) costs_[i] = trellis_.Cost(first_node_ + i);
+    if constexpr (FrugalGraph<Graph>) {
+      if (graph_.has_tentative_states()) RankTentativeStatesSecond();
+    }
     const Cutoff cutoff = ChooseCutoff(options_, costs_, scratch_);
     survivors_.resize(count);
     size_t kept = 0;
     for (int32_t i = 0; i < count; ++i) {
-      survivors_[kept] = {index_[i], first_node_ + i, costs_[i] - cutoff.best};
+      survivors_[kept] = {index_[i], first_node_ + i, trellis_.Cost(first_node_ + i) - cutoff.best};
       if (costs_[i] == cutoff.best) best_state_ = index_[i];
       kept += costs_[i] <= cutoff.limit ? 1 : 0;
     }
     survivors_.resize(kept);
     return cutoff.next_beam;
+  }
+
+  bool IsTentative([[maybe_unused]] State state) const {
+    if constexpr (FrugalGraph<Graph>) return graph_.IsTentative(state);
+    return false;
+  }
+
+  void RankTentativeStatesSecond() {
+    float best = kInfiniteCost;
+    for (int32_t i = 0; i < index_.size(); ++i) {
+      best = std::min(best, IsTentative(index_[i]) ? kInfiniteCost : costs_[i]);
+    }
+    if (best >= kLargestCost) return;
+    const float second = std::nextafter(best, kInfiniteCost);
+    for (int32_t i = 0; i < index_.size(); ++i) {
+      costs_[i] = costs_[i] < second && IsTentative(index_[i]) ? second : costs_[i];
+    }
   }
 
   template <typename Budget, typename Visit>
@@ -177,8 +198,8 @@ class BeamSearch {
     float least = kLargestCost;
     ForEachTokenArc(
         best_state_, [&] { return least; },
-        [&](int32_t token, int32_t, float arc_cost, State) {
-          least = std::min(least, arc_cost + token_costs[token]);
+        [&](int32_t token, int32_t, float arc_cost, State to) {
+          if (!IsTentative(to)) least = std::min(least, arc_cost + token_costs[token]);
         });
     float limit = std::min(least + beam, kLargestCost);
     const size_t count = survivors_.size();
@@ -192,7 +213,7 @@ class BeamSearch {
           [&](int32_t token, int32_t word, float arc_cost, State to) {
             const float cost = from.cost + arc_cost + token_costs[token];
             if (!(cost <= limit)) return;
-            limit = std::min(limit, cost + beam);
+            if (!IsTentative(to)) limit = std::min(limit, cost + beam);
             Reach(to, {std::max(cost, -kLargestCost), from.node, token, word, arc_cost,
                        -scores[token - 1]});
           });

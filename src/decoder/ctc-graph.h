@@ -1,6 +1,5 @@
 #pragma once
 #include <algorithm>
-#include <bit>
 #include <cstdint>
 #include <span>
 #include <vector>
@@ -8,6 +7,7 @@
 #include "decoder/compact-graph.h"
 #include "decoder/hotwords.h"
 #include "decoder/lattice.h"
+#include "decoder/likely-units.h"
 #include "decoder/unknown-words.h"
 #include "graph/token-fst.h"
 
@@ -52,11 +52,12 @@ class CtcGraph {
     return Detail(state) == 0 || hot_arcs_[Detail(state)].word != 0;
   }
 
+  // A hotword's path has an advance on its boost, which it may yet lose.
+  bool has_tentative_states() const { return hot_arcs_ != nullptr && !only_hotwords_; }
+  bool IsTentative(State state) const { return KindOf(state) == kHot && !only_hotwords_; }
+
   void BeginFrame(std::span<const float> token_costs) {
-    blank_cost_ = token_costs[kBlankToken];
-    unit_costs_ = token_costs.data() + UnitToken(0);
-    least_unit_cost_ = LeastCost(token_costs.subspan(UnitToken(1)));
-    shortlist_limit_ = -kInfiniteCost;
+    units_.BeginFrame(token_costs.subspan(kBlankToken));
   }
 
   template <typename Budget, typename Visit>
@@ -64,13 +65,13 @@ class CtcGraph {
     const Kind kind = KindOf(state);
     const uint32_t detail = Detail(state);
     const int32_t last = (state & kAfterBlank) != 0 ? 0 : LastUnit(state);
-    if (blank_cost_ <= budget()) {
+    if (units_.blank_cost() <= budget()) {
       visit(kBlankToken, 0, 0.0F, (kind <= kBetween ? state & ~kDetailMask : state) | kAfterBlank);
     }
-    if (last > 0 && unit_costs_[last] <= budget()) visit(UnitToken(last), 0, 0.0F, state);
+    if (last > 0 && units_.Cost(last) <= budget()) visit(UnitToken(last), 0, 0.0F, state);
 
     if (kind == kTree) {
-      if (least_unit_cost_ > budget()) return;
+      if (units_.least_cost() > budget()) return;
       if (Place(state) == kInUnknownWord) [[unlikely]] {
         return SpellFreely(&UnknownWords::Role::continues, last, 0, budget, visit);
       }
@@ -78,7 +79,7 @@ class CtcGraph {
       FollowArcs(graph_.Arcs(arc.target, arc.extent), last, 0, 0, budget, visit);
     } else if (kind == kTail) {
       const int32_t unit = cells_[detail + 1];
-      if (unit != last && unit_costs_[unit] <= budget()) {
+      if (unit != last && units_.Cost(unit) <= budget()) {
         EnterCell(unit, detail + 1, 0, Place(state), visit);
       }
     } else if (kind == kBetween) {
@@ -138,7 +139,7 @@ class CtcGraph {
   bool PassSeparator(State state, State target, int32_t last, Budget budget, Visit visit) const {
     if (separator_ == 0) return true;
     const bool separated = (state & kSeparated) != 0;
-    if (unit_costs_[separator_] <= budget() && last != separator_ &&
+    if (units_.Cost(separator_) <= budget() && last != separator_ &&
         (needs_separator_ || !separated)) {
       visit(UnitToken(separator_), 0, 0.0F, (target | kSeparated) & ~kAfterBlank);
     }
@@ -153,7 +154,7 @@ class CtcGraph {
     if (!unknown_.roles.empty()) BeginUnknownWord(state, last, budget, visit);
     for (float cost = word_penalty_; state != compact::kNoState;) {
       const compact::State& level = graph_.State(state);
-      if (!(cost + level.least_cost + least_unit_cost_ <= budget())) return;
+      if (!(cost + level.least_cost + units_.least_cost() <= budget())) return;
       FollowArcs(graph_.Arcs(level.first_arc, level.arc_count), last, cost, level.least_cost,
                  budget, visit);
       cost += level.backoff_cost;
@@ -177,23 +178,21 @@ class CtcGraph {
   [[gnu::noinline]] void SpellFreely(bool UnknownWords::Role::*role, int32_t last, float extra,
                                      Budget budget, Visit visit) {
     const float cost = extra + unknown_.unit_cost;
-    const float limit = budget() - cost;
-    if (limit < least_unit_cost_) return;
-    if (limit > shortlist_limit_) MakeShortlist(limit);
-    for (const auto& [unit_cost, unit] : shortlist_) {
-      if (unit_cost > limit) break;
-      if (unit == last || !(unknown_.roles[unit].*role)) continue;
+    units_.ForEachUnit(budget() - cost, [&](int32_t unit) {
+      if (unit == last || !(unknown_.roles[unit].*role)) return true;
       visit(UnitToken(unit), 0, cost, Pack(kTree, kInUnknownWord, unit));
-      if (unknown_.roles[unit].ends)
+      if (unknown_.roles[unit].ends) {
         visit(UnitToken(unit), unknown_word_, cost, Pack(kBetween, 0, unit));
-    }
+      }
+      return true;
+    });
   }
 
   // Each arc costs `extra` more than it says, and says at least `least`.
   template <typename Budget, typename Visit>
   void FollowArcs(std::span<const compact::Arc> arcs, int32_t last, float extra, float least,
                   Budget budget, Visit visit) {
-    ForEachLikelyArc(arcs, budget() - extra, least, [&](const compact::Arc& arc) {
+    units_.ForEachArc(arcs, budget() - extra, least, [&](const compact::Arc& arc) {
       if (arc.unit == last) return;
       const float cost = extra + arc.cost;
       if (arc.is_leaf()) return EnterCell(arc.unit, arc.cell(), cost, arc.target, visit);
@@ -216,7 +215,7 @@ class CtcGraph {
   [[gnu::noinline]] void FollowHotArcs(uint32_t state, const Hotwords::Arc& from, int32_t last,
                                        float extra, Budget budget, Visit visit) {
     const std::span<const Hotwords::Arc> arcs(hot_arcs_ + from.first_arc, from.arc_count);
-    ForEachLikelyArc(arcs, budget() - extra, from.least_cost, [&](const Hotwords::Arc& arc) {
+    units_.ForEachArc(arcs, budget() - extra, from.least_cost, [&](const Hotwords::Arc& arc) {
       if (arc.unit == last) return;
       const float cost = extra + arc.cost;
       const auto number = static_cast<uint32_t>(&arc - hot_arcs_);
@@ -235,55 +234,6 @@ class CtcGraph {
     });
   }
 
-  // Takes the arcs that, with their units, cost at most `budget`; none costs under `least`. Of
-  // thousands of word pieces few are likely, so in a large node they are looked up.
-  template <typename Arc, typename Take>
-  void ForEachLikelyArc(std::span<const Arc> arcs, float budget, float least, Take take) {
-    const float* const unit_costs = unit_costs_;
-    const auto consider = [&](const Arc& arc) {
-      if (arc.cost + unit_costs[arc.unit] <= budget) [[unlikely]] {
-        take(arc);
-      }
-    };
-    const Arc* arc = arcs.data();
-    const Arc* const end = arc + arcs.size();
-    if (arcs.size() > kSmallNode) {
-      const float limit = budget - least;
-      if (limit > shortlist_limit_) MakeShortlist(limit);
-      const size_t most = arcs.size() / kArcsPerLookUp;
-      if (shortlist_.size() <= most || shortlist_[most].cost > limit) {
-        for (const Likely& likely : shortlist_) {
-          if (likely.cost > limit) break;
-          arc = arcs.data();
-          for (size_t count = arcs.size(); count > 1; count -= count / 2) {
-            arc += arc[count / 2 - 1].unit < likely.unit ? count / 2 : 0;
-          }
-          for (; arc != end && arc->unit == likely.unit; ++arc) consider(*arc);
-        }
-        return;
-      }
-    }
-    for (; arc != end; ++arc) consider(*arc);
-  }
-
-  [[gnu::noinline]] void MakeShortlist(float limit) {
-    constexpr float kMargin = 2;  // So that a frame seldom needs a second list.
-    shortlist_limit_ = limit + kMargin;
-    shortlist_.clear();
-    for (int32_t unit = 1; unit <= graph_.unit_count(); ++unit) {
-      if (unit_costs_[unit] <= shortlist_limit_) shortlist_.push_back({unit_costs_[unit], unit});
-    }
-    std::ranges::sort(shortlist_, {}, &Likely::cost);
-  }
-
-  static constexpr size_t kSmallNode = 64;
-  static constexpr size_t kArcsPerLookUp = 16;  // Scanning them takes as long as one search.
-
-  struct Likely {
-    float cost;
-    int32_t unit;
-  };
-
   const CompactGraph& graph_;
   const int32_t* const cells_;
   const float word_penalty_;
@@ -294,13 +244,7 @@ class CtcGraph {
   const UnknownWords& unknown_;
   const int32_t unknown_word_;
 
-  // Of this frame.
-  float blank_cost_ = 0;
-  const float* unit_costs_ = nullptr;
-  float least_unit_cost_ = 0;
-  std::vector<Likely> shortlist_;  // The units that cost at most shortlist_limit_, cheapest first.
-  float shortlist_limit_ = 0;
-
+  LikelyUnits units_;
   std::vector<CompactGraph::WordArc> word_arcs_;
 };
 

@@ -14,7 +14,7 @@ namespace hearken {
 namespace {
 
 // How far a partial match may get ahead of a path whose words cost nothing. With more, a large
-// boost would push the right path out of the beam wherever a word begins like a hotword.
+// boost would keep every hotword alive whatever was said.
 constexpr float kLargestLead = 5;
 
 }  // namespace

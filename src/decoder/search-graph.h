@@ -33,6 +33,9 @@ concept FrugalGraph = std::integral<State> &&
   { graph.FinalCost(state) } -> std::same_as<float>;
   graph.BeginFrame(token_costs);  // They stay in place until the next call.
   graph.ForEachTokenArc(state, budget, visit);
+  // However cheap a tentative state is, it pushes no other out of the beam.
+  { graph.has_tentative_states() } -> std::same_as<bool>;
+  { graph.IsTentative(state) } -> std::same_as<bool>;
 };
 
 }  // namespace hearken

@@ -499,6 +499,7 @@ TEST_F(CompactTest, ABoostActsEarlyAndPartialMatchesKeepNone) {
   // However large the boost, a phrase that only begins like the speech changes nothing.
   EXPECT_EQ(Say(Peaks("abab", 200), {{{"abab", "c"}, 60}, {{"ababc"}, 60}}), "abab");
   EXPECT_NEAR(path_.graph_cost, plain_cost, 1e-4);
+  EXPECT_EQ(Say(Peaks("cbab", 200), {{{"cbac"}, 60}}, 12), "cbab");
 }
 
 TEST_F(CompactTest, NewWordsCostWhatRareOnesDo) {
