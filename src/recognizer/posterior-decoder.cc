@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "base/log.h"
 #include "base/strings.h"
 #include "decoder/bayes-risk.h"
 #include "decoder/select-paths.h"
@@ -175,6 +176,7 @@ std::optional<Hotwords> ReadHotwords(const GraphDirectory& graph, const DecoderS
       phrases.push_back({PhraseWords(graph, letter_case, line), boost / settings.lm_weight});
     });
   }
+  if (phrases.empty()) LogWarning("{} lists no hotwords", settings.hotwords);
   return WithContext(settings.hotwords, [&] {
     return std::optional<Hotwords>(std::in_place, graph.graph(), phrases,
                                    [&](std::string_view word) {

@@ -92,7 +92,7 @@ TokenList TokenList::Read(const std::string& path, std::string_view blank) {
   if (WordPieces::LooksLikeModel(input.PeekBytes(4))) {
     model = ReadModel(path);
     tokens = model->Pieces();
-  } else if (path.ends_with(".json")) {
+  } else if (path.ends_with(".json") || path.ends_with(".JSON")) {
     tokens = ReadJsonTokens(path);
   } else {
     LineReader reader(std::move(input));
