@@ -69,7 +69,7 @@ class Unfolder {
     arcs_.clear();
     if (kind >= kTail) {
       const uint32_t cell = kind - kTail + 1;
- AddCell(graph_.cells()[cell], cell, 0, place);
+      AddCell(graph_.cells()[cell], cell, 0, place);
     } else if (kind == kBranch) {
       AddNode(graph_.unchecked_arcs()[place].target, graph_.unchecked_arcs()[place].extent);
     } else if (kind == kRoot) {

@@ -39,7 +39,8 @@ void CompactWriter::LayOutSpellings() {
     throw Error("the lexicon is too large for a graph; keep only the words that are needed");
   }
   std::vector<uint32_t> entry_ranks(entries.size());
-  for (uint32_t rank = 0; const int32_t entry : entries.SortedByUnits()) entry_ranks[entry] = rank++;
+  for (uint32_t rank = 0; const int32_t entry : entries.SortedByUnits())
+    entry_ranks[entry] = rank++;
   std::vector<int32_t> by_word(entries.size());
   std::iota(by_word.begin(), by_word.end(), 0);
   std::ranges::stable_sort(by_word, {}, [&](int32_t entry) { return entries.words[entry]; });

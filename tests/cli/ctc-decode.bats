@@ -1,6 +1,6 @@
 #!/usr/bin/env bats
 # hearken graph and hearken decode, on other models' tokens and posteriors.
-# shellcheck disable=SC2154 # Bats sets stderr.
+# shellcheck disable=SC2154,SC2030,SC2031 # Bats sets stderr, and each test has its own TOKENS.
 load ../support/common
 load ../support/posteriors
 

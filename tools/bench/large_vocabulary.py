@@ -173,7 +173,9 @@ def compare_decoders(
     ours = partial(decoders.hearken, work / "graph", material.scores)
     greedy = word_error_rate(material.test, ours("--greedy")({})[1])
     own: list[Settings] = [
-        {"beam": beam, "max-active": most} for beam in (4, 5, 6, 8) for most in (15, 20, 30, 50, 100)
+        {"beam": beam, "max-active": most}
+        for beam in (4, 5, 6, 8)
+        for most in (15, 20, 30, 50, 100)
     ]
     own += [{"beam": 10, "max-active": most} for most in (30, 100, 300)]
     theirs = [beams | {"min-active": 1} for beams in own]
