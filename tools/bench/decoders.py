@@ -6,6 +6,7 @@ Our time is that of the whole process. A peer's leaves out loading its graph or 
 import json
 import statistics
 import subprocess
+import sys
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -85,26 +86,25 @@ def hearken(graph: Path, scores: Path, *options: str) -> Decode:
 
 
 def kaldi(program: Path, lang: Path, scores: Path, lm_weight: float) -> Decode:
-    """Run one of Kaldi's decoders, less the time that it takes for a single frame."""
-    tiny = scores.with_name("one-frame.ark")
-    tiny.write_text("key [" + " 0" * int(run([BIN / "feat-to-dim", f"ark:{scores}", "-"])) + " ]\n")
+    """Run one of Kaldi's decoders, timed from its first utterance's log line to its last's."""
     lattices = "latgen" in program.name
+    model = [lang / "final.mdl"] * lattices
+    outputs = ["ark:/dev/null"] * lattices + [f"ark,t:{lang}/ids"]
 
-    def once(table: Path, settings: Settings) -> tuple[float, str]:
+    def decode(settings: Settings) -> tuple[float, str]:
         # Kaldi's beams are in the graph's costs.
         scaled = {n: v / lm_weight if "beam" in n else v for n, v in settings.items()}
         options = [*flags(scaled), f"--acoustic-scale={1 / lm_weight}", "--allow-partial=true"]
-        model = [lang / "final.mdl"] if lattices else []
-        outputs = ["ark:/dev/null"] * lattices + ["ark,t:-"]
         options += ["--phone-determinize=false"] * lattices
-        return timed([program, *options, *model, lang / "TLG.fst", f"ark:{table}", *outputs])
-
-    loading = min(once(tiny, {})[0] for _ in range(3))
-
-    def decode(settings: Settings) -> tuple[float, str]:
-        seconds, ids = once(scores, settings)
-        words = run([BIN / "int2sym", "--field=2-", lang / "words.txt"], text=ids)
-        return seconds - loading, words.upper()
+        command: list[str | Path] = [program, *options, *model, lang / "TLG.fst"]
+        command += [f"ark:{scores}", *outputs]
+        with subprocess.Popen(on_cores(command, 1), stderr=subprocess.PIPE, text=True) as process:
+            log = process.stderr or []
+            ends = [time.perf_counter() for line in log if "per frame for utterance" in line]
+        if process.returncode != 0:
+            sys.exit(f"bench: error: {' '.join(map(str, command))} failed")
+        words = run([BIN / "int2sym", "--field=2-", lang / "words.txt", lang / "ids"])
+        return ends[-1] - ends[0], words.upper()
 
     return decode
 

@@ -170,14 +170,13 @@ def compare_decoders(
     material: Material, kaldi: Path, work: Path, weights: Settings, rounds: int
 ) -> None:
     """Print the ratios, and plot the curves."""
-    ours = partial(decoders.hearken, work / "graph", material.scores)
-    greedy = word_error_rate(material.test, ours("--greedy")({})[1])
+    plain = partial(decoders.hearken, work / "graph", material.scores)
+    greedy = word_error_rate(material.test, plain("--greedy")({})[1])
+    ours = partial(plain, "--blank-threshold=0.95")
     own: list[Settings] = [
-        {"beam": beam, "max-active": most}
-        for beam in (4, 5, 6, 8)
-        for most in (15, 20, 30, 50, 100)
+        {"beam": beam, "max-active": most} for beam in (4, 5, 6, 8) for most in (20, 25, 30, 50)
     ]
-    own += [{"beam": 10, "max-active": most} for most in (30, 100, 300)]
+    own += [{"beam": 10, "max-active": most} for most in (30, 100)]
     theirs = [beams | {"min-active": 1} for beams in own]
     lattice: Settings = {"lattice-beam": 6}
 
