@@ -99,8 +99,8 @@ def kaldi(program: Path, lang: Path, scores: Path, lm_weight: float) -> Decode:
         command: list[str | Path] = [program, *options, *model, lang / "TLG.fst"]
         command += [f"ark:{scores}", *outputs]
         with subprocess.Popen(on_cores(command, 1), stderr=subprocess.PIPE, text=True) as process:
-            log = process.stderr or []
-            ends = [time.perf_counter() for line in log if "per frame for utterance" in line]
+            assert process.stderr
+            ends = [time.perf_counter() for line in process.stderr if "frame for utt" in line]
         if process.returncode != 0:
             sys.exit(f"bench: error: {' '.join(map(str, command))} failed")
         words = run([BIN / "int2sym", "--field=2-", lang / "words.txt", lang / "ids"])
