@@ -39,7 +39,7 @@ struct GroupFiles {
 uint64_t LeftInGroups(const std::string& root, const GroupFiles& files, std::string group) {
   uint64_t least = std::numeric_limits<uint64_t>::max();
   while (true) {
-    const std::string dir = root + files.mount + group + '/';
+    const std::string dir = fmt::format("{}{}{}/", root, files.mount, group);
     if (const std::optional<uint64_t> limit = ReadField(dir + files.limit)) {
       uint64_t used = ReadField(dir + files.usage).value_or(0);
       for (const char* kind : {"active_file", "inactive_file"}) {

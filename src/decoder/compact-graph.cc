@@ -143,7 +143,9 @@ void CompactGraph::FindWordArcs(uint32_t state, const compact::Spelling& spellin
     for (uint32_t depth = 0; depth < spelling.length && !node.empty(); ++depth) {
       const uint32_t cell = spelling.first_cell + depth;
       const Arc* branch = nullptr;
-      for (const Arc& arc : std::ranges::equal_range(node, cells_[cell], {}, &Arc::unit)) {
+      const auto first = std::ranges::lower_bound(node, cells_[cell], {}, &Arc::unit);
+      for (const Arc& arc : node.subspan(first - node.begin())) {
+        if (arc.unit != cells_[cell]) break;
         if (!arc.is_leaf()) {
           branch = &arc;
         } else if (arc.cell() == cell) {
