@@ -1,6 +1,6 @@
 """Each decoder's word error rate and speed over a ladder of beams, and their ratios at equal rates.
 
-Our time is that of the whole process. A peer's leaves out loading its graph or language model.
+Our time is that of the whole process. A peer's leaves out loading, unless its row says so.
 """
 
 import json
@@ -85,8 +85,8 @@ def hearken(graph: Path, scores: Path, *options: str) -> Decode:
     return lambda settings: timed([*command, *flags(settings), graph, scores])
 
 
-def kaldi(program: Path, lang: Path, scores: Path, lm_weight: float) -> Decode:
-    """Run one of Kaldi's decoders, timed from its first utterance's log line to its last's."""
+def kaldi(program: Path, lang: Path, scores: Path, lm_weight: float, whole: bool) -> Decode:
+    """Run one of Kaldi's decoders, timed whole or between its utterances' log lines."""
     lattices = "latgen" in program.name
     model = [lang / "final.mdl"] * lattices
     outputs = ["ark:/dev/null"] * lattices + [f"ark,t:{lang}/ids"]
@@ -98,13 +98,15 @@ def kaldi(program: Path, lang: Path, scores: Path, lm_weight: float) -> Decode:
         options += ["--phone-determinize=false"] * lattices
         command: list[str | Path] = [program, *options, *model, lang / "TLG.fst"]
         command += [f"ark:{scores}", *outputs]
+        start = time.perf_counter()
         with subprocess.Popen(on_cores(command, 1), stderr=subprocess.PIPE, text=True) as process:
             assert process.stderr
             ends = [time.perf_counter() for line in process.stderr if "frame for utt" in line]
         if process.returncode != 0:
             sys.exit(f"bench: error: {' '.join(map(str, command))} failed")
+        seconds = time.perf_counter() - start if whole else ends[-1] - ends[0]
         words = run([BIN / "int2sym", "--field=2-", lang / "words.txt", lang / "ids"])
-        return ends[-1] - ends[0], words.upper()
+        return seconds, words.upper()
 
     return decode
 

@@ -180,18 +180,23 @@ def compare_decoders(
     theirs = [beams | {"min-active": 1} for beams in own]
     lattice: Settings = {"lattice-beam": 6}
 
-    def trace_kaldi(program: str, extra: Settings) -> Curve:
-        decode = decoders.kaldi(
-            kaldi / program, work / "letters", material.scores, weights["lm_weight"]
+    whole_processes: list[tuple[Curve, Curve]] = []
+
+    def beside_kaldi(curve: Curve, program: str, extra: Settings) -> tuple[Curve, Curve]:
+        decoder = partial(
+            decoders.kaldi, kaldi / program, work / "letters", material.scores, weights["lm_weight"]
         )
-        return trace(f"Kaldi {program}", decode, [beam | extra for beam in theirs], material.test)
+        ladder = [beam | extra for beam in theirs]
+        peer = trace(f"Kaldi {program}", decoder(False), ladder, material.test)
+        whole_processes.append((curve, Curve(f"{peer.name}, whole", decoder(True), peer.points)))
+        return curve, peer
 
     best = trace("Hearken", ours(), own, material.test)
     lattices = ours("--lattices=ark:/dev/null")
     with_lattices = trace("Hearken, lattices", lattices, [b | lattice for b in own], material.test)
     unknown = trace("Hearken, unknown words", ours("--unknown-words"), own, material.test)
-    pairs = [(best, trace_kaldi("decode-faster", {}))]
-    pairs.append((with_lattices, trace_kaldi("latgen-faster-mapped", lattice)))
+    pairs = [beside_kaldi(best, "decode-faster", {})]
+    pairs.append(beside_kaldi(with_lattices, "latgen-faster-mapped", lattice))
     with ExitStack() as stack:
         for name in PYTHON_PEERS:
             if curve := trace_python_peer(name, material, weights, work, stack):
@@ -200,7 +205,7 @@ def compare_decoders(
         print(f"{material.seconds:.0f} s of audio; greedy WER {greedy:.2f}; {weights}\n")
         print("| Peer | WER | Seconds | Our settings | WER | Seconds | Times faster |")
         print("|---|---|---|---|---|---|---|")
-        for pair in pairs:
+        for pair in pairs + whole_processes:
             decoders.print_ratio(*pair, rounds)
     picture = ROOT / "build/wer-against-speed.svg"
     plot(

@@ -49,7 +49,7 @@ def plot(curves: list[Curve], audio_seconds: float, greedy_wer: float, path: Pat
         parts.append(f'<path d="M{LEFT} {y(wer)}H{RIGHT}" stroke="#ddd"/>')
         parts.append(text(LEFT - 16, y(wer) + 4, str(wer)))
     parts.append(f'<path d="M{LEFT} {y(greedy_wer)}H{RIGHT}" stroke="#555" stroke-dasharray="5"/>')
-    parts.append(text(RIGHT + 12, y(greedy_wer) + 4, "Greedy decoding", 'fill="#555"'))
+    parts.append(text(LEFT + 8, y(greedy_wer) - 6, "Greedy decoding", 'fill="#555"'))
     for index, (curve, line, colour) in enumerate(zip(curves, lines, COLOURS, strict=False)):
         places = [(x(math.log10(audio_seconds / point.seconds)), y(point.wer)) for point in line]
         joined = " ".join(f"{across},{down}" for across, down in places)
