@@ -90,11 +90,18 @@ void CompactGraph::CheckLexicon() const {
 }
 
 void CompactGraph::CheckBlock(size_t block) const {
-  // No branches, since leaves and other arcs come in no order.
-  bool intact = true;
-  std::string_view bytes;
+  const std::string_view bytes =
+      block < arc_blocks_ ? compact::BytesOf(compact::Block(arcs_, block))
+                          : compact::BytesOf(compact::Block(states_, block - arc_blocks_));
+  // The time goes in waiting for memory, so all of it is asked for at once.
+  constexpr size_t kCacheLine = 64;
+  __builtin_prefetch(&block_sums_[block]);
+  for (size_t at = 0; at < bytes.size(); at += kCacheLine) __builtin_prefetch(&bytes[at]);
+  __builtin_prefetch(&bytes.back());
+
+  bool intact = compact::Checksum(bytes) == block_sums_[block];
   if (block < arc_blocks_) {
-    bytes = compact::BytesOf(compact::Block(arcs_, block));
+    // No branches, since leaves and other arcs come in no order.
     for (size_t number = block * compact::kBlockSize;
          const Arc& arc : compact::Block(arcs_, block)) {
       const bool good_leaf = (arc.target < states_.size()) & (arc.cell() < cells_.size() - 1);
@@ -103,17 +110,13 @@ void CompactGraph::CheckBlock(size_t block) const {
                 ((arc.is_leaf() & good_leaf) | (!arc.is_leaf() & good_branch));
     }
   } else {
-    const std::span<const compact::State> states = compact::Block(states_, block - arc_blocks_);
-    bytes = compact::BytesOf(states);
-    for (const compact::State& state : states) {
+    for (const compact::State& state : compact::Block(states_, block - arc_blocks_)) {
       intact &= size_t{state.first_arc} + state.arc_count <= arcs_.size() &&
                 (state.backoff < &state - states_.data() || state.backoff == compact::kNoState) &&
                 std::isfinite(state.backoff_cost) && IsCostOrNever(state.final_cost);
     }
   }
-  if (!intact || compact::Checksum(bytes) != block_sums_[block]) {
-    throw Error("{}: {}", name(), Damaged().what());
-  }
+  if (!intact) throw Error("{}: {}", name(), Damaged().what());
   checked_[block].store(true, std::memory_order_relaxed);
 }
 
