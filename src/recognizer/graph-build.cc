@@ -64,7 +64,7 @@ std::vector<std::string> ReadVocabulary(const std::string& lm) {
 
 // Brings the words to the case that is wanted, and returns what does the same to the model's.
 Respell MatchCase(std::vector<std::string>& words, LetterCase wanted, std::string_view wanted_by) {
-  const Respell respell = MakeCaseChanger(wanted);
+  Respell respell = MakeCaseChanger(wanted);
   int64_t changed = 0;
   for (std::string& word : words) {
     std::string form = respell(word);

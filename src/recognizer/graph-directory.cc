@@ -23,7 +23,7 @@ Options ListSettings(GraphSettings& settings) {
 
 // As an extended file name, which must not be taken for a command.
 std::string ExistingGraphName(const std::string& directory) {
-  const std::string path = GraphPath(directory);
+  std::string path = GraphPath(directory);
   if (FileExists(path)) return path;
   throw Error("{} is missing; {}", path,
               FileExists(directory + "/TLG.fst")

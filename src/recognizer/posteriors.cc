@@ -44,7 +44,7 @@ PosteriorReader::PosteriorReader(const std::vector<std::string>& names) {
       const size_t before = sources_.size();
       for (const std::string& file : ListDirectory(name)) {
         if (IsNpyName(file) && !file.starts_with('.'))
-          sources_.push_back({name + '/' + file, false});
+          sources_.push_back({fmt::format("{}/{}", name, file), false});
       }
       if (sources_.size() == before)
         throw Error("{} holds no .npy file; name the folder that does", name);

@@ -1,5 +1,9 @@
 #include "report/history.h"
 
+#include <fmt/core.h>
+
+#include <map>
+
 #include "base/strings.h"
 #include "io/files.h"
 #include "io/input.h"

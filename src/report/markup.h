@@ -19,7 +19,7 @@ class Markup {
       static_assert(!std::is_same_v<T, char>);
       return value;
     } else if constexpr (std::is_same_v<T, Markup>) {
-      return std::string_view(value.text_);
+      return std::string_view{value.text_};
     } else {
       return EscapeHtml(value);
     }

@@ -1,5 +1,8 @@
 #include "report/page.h"
 
+#include <algorithm>
+#include <numeric>
+
 #include "report/figures.h"
 #include "report/statistics.h"
 #include "report/style.h"

@@ -1,5 +1,9 @@
 #include "report/statistics.h"
 
+#include <algorithm>
+#include <cmath>
+#include <map>
+
 #include "base/random.h"
 
 namespace hearken {
