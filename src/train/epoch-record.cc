@@ -1,5 +1,7 @@
 #include "train/epoch-record.h"
 
+#include <array>
+
 #include "base/error.h"
 #include "base/strings.h"
 #include "io/files.h"

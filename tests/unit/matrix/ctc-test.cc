@@ -1,4 +1,5 @@
 #include <cmath>
+#include <numeric>
 
 #include "base/random.h"
 #include "io/table.h"
