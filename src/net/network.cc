@@ -97,7 +97,8 @@ DeviceView Network::OutputGradient() {
   return flowing_grads_[0].Resize(activations_.back().view().rows(), output_dim());
 }
 
-void Network::Backward(const BatchLayout& batch, std::span<const uint64_t> seeds) {
+void Network::Backward(const BatchLayout& batch, std::span<const uint64_t> seeds,
+                       const std::function<void(int)>& after_layer) {
   const LayerContext context{Pass::kTraining, batch, seeds, scratch_};
   DeviceView grad = flowing_grads_[0].view();
   for (int i = static_cast<int>(layers_.size()) - 1; i >= 0; --i) {
@@ -106,6 +107,7 @@ void Network::Backward(const BatchLayout& batch, std::span<const uint64_t> seeds
         i > 0 ? spare.Resize(batch.rows(), specs_[i].input_dim) : DeviceView();
     grad = layers_[i]->Backward(context, {activations_[i].view(), activations_[i + 1].view(), grad,
                                           input_grad, PartOf(i, gradient())});
+    if (after_layer) after_layer(i);
   }
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <span>
 #include <vector>
@@ -41,8 +42,10 @@ class Network {
   // Where to put the gradient by Forward's result, before calling Backward.
   DeviceView OutputGradient();
 
-  // Follows a training Forward with the same arguments, and adds to gradient().
-  void Backward(const BatchLayout& batch, std::span<const uint64_t> seeds);
+  // Follows a training Forward with the same arguments, and adds to gradient(). `after_layer`, if
+  // given, is called with each layer's index, from the last, once the ops for its part are issued.
+  void Backward(const BatchLayout& batch, std::span<const uint64_t> seeds,
+                const std::function<void(int)>& after_layer = {});
 
   // Each is one row, with the layers' arrays in the order of the model file. Asking for
   // MutableParameters tells the layers to pack their weights again.
