@@ -1,126 +1,165 @@
-"""Time Hearken alternately with PyTorch and Kaldi. `make bench` installs both and runs this."""
+"""Time Hearken alternately with its peers. `make bench` installs them and runs this.
+
+Each result is stored as it comes, so a part can be run again by itself. A missed target is
+reported; an output that differs from the peer's also makes the exit status 1.
+"""
 
 import argparse
+import importlib.metadata
 import os
-import random
-import shlex
+import re
+import shutil
 import sys
 import tempfile
-import wave
+import time
+from contextlib import ExitStack
+from dataclasses import replace
 from pathlib import Path
 
 import large_vocabulary
-from compare import BIN, HERE, ROOT, Row, print_table, run, self_timed, whole_process
+import results
+import sweep
+from commands import BENCH_BIN, ROOT, run
+from compare import Contest, measure
+from feature_rows import FeatureRows
+from network_rows import NetworkRows
+from results import Result
 
-DECODING = "graphs and decoding"
+TABLE = ["train", "infer", "ctc", "features", "avx2"]
+PARTS = [*TABLE, "sweep", "decoding"]
 
-
-def network_rows(net_steps: Path) -> list[Row]:
-    """Rows for training, inference and CTC, on synthetic batches of the same lengths."""
-
-    def row(work: str, options: str, threads: int = 1) -> Row:
-        words = [*options.split(), f"--num-threads={threads}"]
-        peer = [sys.executable, str(HERE / "torch_peer.py"), *words]
-        ours = self_timed([str(net_steps), *words], threads)
-        return Row(work, "PyTorch", ours, self_timed(peer, threads))
-
-    ctc = "--task=ctc --frames=800 --labels=100"
-    rows = [
-        row("Train 4x320", "--task=train"),
-        row("Train 5x320", "--task=train --layers=5"),
-        row("Train 3x128", "--task=train --layers=3 --cells=128 --repeats=7"),
-        row("Infer 4x320, batch 16", "--task=infer"),
-        row("Infer 4x320, one utterance", "--task=infer --batch=1 --repeats=7"),
-        row("CTC with softmax, 60 outputs", f"{ctc} --repeats=7"),
-        row("CTC with softmax, 5,000 outputs", f"{ctc} --outputs=5000"),
-    ]
-    if len(os.sched_getaffinity(0)) >= 2:
-        rows.insert(3, row("Train 4x320, 2 threads", "--task=train", threads=2))
-    return rows
+Parts = dict[str, list[Contest]]
 
 
-def write_noise(folder: Path) -> None:
-    """Write wav.scp and 1,000 recordings of 1 to 5 seconds."""
-    draw = random.Random(1)
-    lines = []
-    for index in range(1000):
-        path = folder / f"{index:04}.wav"
-        with wave.open(str(path), "wb") as audio:
-            audio.setparams((1, 2, 16000, 0, "NONE", ""))
-            audio.writeframes(draw.randbytes(2 * draw.randint(16000, 80000)))
-        lines.append(f"{path.stem} {path}\n")
-    (folder / "wav.scp").write_text("".join(lines))
-
-
-def feature_rows(ours: Path, kaldi: Path, folder: Path) -> list[Row]:
-    """Rows for the feature tools, which get the same command lines as Kaldi's."""
-
-    def shell(tools: Path, line: str) -> list[str]:
-        place = f"cd {shlex.quote(str(folder))}; PATH={shlex.quote(str(tools))}"
-        return ["bash", "-eo", "pipefail", "-c", f"{place}; {line}"]
-
-    def row(work: str, line: str) -> Row:
-        timers = (whole_process(shell(tools, line), 1) for tools in (ours, kaldi))
-        return Row(work, "Kaldi", *timers)
-
-    write_noise(folder)
-    fbank = "compute-fbank-feats --num-mel-bins=40"
-    run(shell(ours, f"{fbank} scp:wav.scp ark,scp:feats.ark,feats.scp"))
-    run(shell(ours, "compute-cmvn-stats scp:feats.scp ark,scp:cmvn.ark,cmvn.scp"))
-    return [
-        row("Fbank, no dither", f"{fbank} --dither=0 scp:wav.scp ark:/dev/null"),
-        row("Fbank, dither", f"{fbank} scp:wav.scp ark:/dev/null"),
-        row("MFCC, no dither", "compute-mfcc-feats --dither=0 scp:wav.scp ark:/dev/null"),
-        row("MFCC, dither", "compute-mfcc-feats scp:wav.scp ark:/dev/null"),
-        row("PLP, dither", "compute-plp-feats scp:wav.scp ark:/dev/null"),
-        row("Pitch", "compute-kaldi-pitch-feats scp:wav.scp ark:/dev/null"),
-        row(
-            "copy-feats | apply-cmvn | add-deltas",
-            "copy-feats scp:feats.scp ark:- | apply-cmvn --norm-vars=true scp:cmvn.scp ark:- ark:- "
-            "| add-deltas ark:- ark:/dev/null",
-        ),
-    ]
-
-
-def describe_machine() -> str:
-    """Name the processor and the peer's version."""
-    lines = Path("/proc/cpuinfo").read_text().splitlines()
-    names = [line.partition(":")[2].strip() for line in lines if line.startswith("model name")]
-    version = run([sys.executable, "-c", "import torch; print(torch.__version__)"]).strip()
-    return f"{names[0] if names else os.uname().machine}; PyTorch {version}"
-
-
-def main() -> None:
-    """Print the table."""
+def parse_arguments() -> argparse.Namespace:
+    """Read and check the command line."""
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--rounds", type=int, default=3, help="timings of each side (default 3)")
-    parser.add_argument(
-        "--only", default="", help=f"just the rows whose name holds this, or {DECODING}"
+    add, reference = parser.add_argument, Path(os.environ.get("HEARKEN_REFERENCE", ""))
+    add("--rounds", type=int, default=3, help="timings of each side (default 3)")
+    add(
+        "--only",
+        action="append",
+        type=str.lower,
+        help=f"a part ({', '.join(PARTS)}), 'table' for the first {len(TABLE)}, or else the rows "
+        "whose names hold this text; may be repeated",
     )
-    sample = Path(os.environ.get("HEARKEN_REFERENCE", ""), "corpora/librispeech-sample")
-    parser.add_argument("--corpus", type=Path, default=sample, help=f"the speech for {DECODING}")
+    add("--report", action="store_true", help="measure nothing; print the stored results")
+    add("--results", type=Path, help="where they are stored (default build/bench.json)")
+    add("--rehearse", action="store_true", help="tiny sizes, whose figures mean nothing")
+    sample = reference / "corpora/librispeech-sample"
+    add("--corpus", type=Path, default=sample, help="the speech for decoding")
     args = parser.parse_args()
     if args.rounds < 1:
         parser.error("--rounds must be at least 1")
     if "HEARKEN_KALDI" not in os.environ:
         parser.error("HEARKEN_KALDI is not set; run this through make bench")
+    args.kaldi = Path(os.environ["HEARKEN_KALDI"]) / "bin"
+    args.results = args.results or ROOT / f"build/bench{'-rehearsal' * args.rehearse}.json"
+    words = args.only or PARTS
+    args.only = [each for word in words for each in (TABLE if word == "table" else [word])]
+    return args
 
-    kaldi = Path(os.environ["HEARKEN_KALDI"]) / "bin"
-    wants_decoding = args.only.lower() in DECODING
-    with tempfile.TemporaryDirectory() as folder:
-        rows = network_rows(ROOT / "build/release/bench/net-steps")
-        rows += feature_rows(BIN, kaldi, Path(folder))
-        rows = [row for row in rows if args.only.lower() in row.work.lower()]
-        if not rows and not wants_decoding:
-            parser.error(f"no row's name holds '{args.only}'")
-        print(f"{describe_machine()}; one thread unless said; medians of {args.rounds} rounds\n")
-        if rows:
-            print_table(rows, args.rounds)
-            print()
-    if wants_decoding and args.corpus.is_dir():
-        large_vocabulary.run_all(args.corpus, kaldi, args.rounds)
-    elif wants_decoding:
-        print(f"Skipped {DECODING}: give --corpus, a folder in LibriSpeech's layout")
+
+def describe_machine() -> str:
+    """Name the processor and the peer's version."""
+    facts = dict(re.findall(r"(?m)^(.+?)\s*: (.*)", Path("/proc/cpuinfo").read_text()))
+    processor = facts.get("model name", os.uname().machine)
+    if "cpu family" in facts:  # A virtual machine may hide the rest of the name.
+        processor += f" (family {facts['cpu family']}, model {facts['model']})"
+    return f"{processor}; PyTorch {importlib.metadata.version('torch')}"
+
+
+def measure_peaks() -> dict[str, float]:
+    """Return one core's GFLOP/s with each instruction set, the best first."""
+    lines = run([BENCH_BIN / "fma-peak"], 1).splitlines()
+    return {name: float(gflops) for name, gflops in map(str.split, lines)}
+
+
+def make_parts(
+    args: argparse.Namespace, peaks: dict[str, float], folder: Path, stack: ExitStack
+) -> Parts:
+    """List every contest. They take turns in one folder."""
+    best = next(iter(peaks))
+    network = NetworkRows(folder, peaks[os.environ.get("HEARKEN_SIMD") or best], args.rehearse)
+    return {
+        "train": network.training(),
+        "infer": network.inference(),
+        "ctc": network.ctc(),
+        "features": [FeatureRows(folder, args.kaldi, args.rehearse).contest()],
+        "avx2": network.held_to_avx2(peaks["avx2"]) if best == "avx512" else [],
+        "sweep": sweep.contests(network, stack),
+    }
+
+
+def select(parts: Parts, words: list[str]) -> Parts:
+    """Keep the parts and rows that --only names."""
+    texts = [word for word in words if word not in PARTS]
+    names = [row.work.lower() for part in parts.values() for each in part for row in each.rows]
+    for text in texts:
+        if not any(text in name for name in names):
+            sys.exit(f"bench: error: '{text}' is no part, and no row's name holds it")
+    chosen: Parts = {}
+    for part, contests in parts.items():
+        for contest in contests:
+            rows = [
+                row
+                for row in contest.rows
+                if part in words or any(text in row.work.lower() for text in texts)
+            ]
+            if rows:
+                chosen.setdefault(part, []).append(replace(contest, rows=rows))
+    return chosen
+
+
+def print_report(parts: Parts, stored: dict[str, Result]) -> list[Result]:
+    """Print a table of the sweep and one of the rest, and return their results."""
+    tables: dict[bool, list[Result]] = {}
+    for part, contests in parts.items():
+        keys = [row.key for contest in contests for row in contest.rows]
+        tables.setdefault(part == "sweep", []).extend(stored[k] for k in keys if k in stored)
+    for table in filter(None, tables.values()):
+        results.print_table(table)
+    shown = [result for table in tables.values() for result in table]
+    missed = [result for result in shown if result.too_slow or result.too_large]
+    if shown:
+        print(f"{len(missed)} of {len(shown)} rows missed a target{':' if missed else '.'}")
+        print(*(f"- {result.describe()}\n" for result in missed), sep="", flush=True)
+    return shown
+
+
+def main() -> None:
+    """Measure, store and print."""
+    args = parse_arguments()
+    machine, peaks = describe_machine() + "; a rehearsal" * args.rehearse, measure_peaks()
+    stored = results.load(args.results, machine)
+    with tempfile.TemporaryDirectory() as name, ExitStack() as stack:
+        folder = Path(name) / "work"
+        parts = select(make_parts(args, peaks, folder, stack), args.only)
+        listed = ", ".join(f"{gflops:g} {target}" for target, gflops in peaks.items())
+        print(f"{machine}; one thread unless said. A core's FMA peak in GFLOP/s: {listed}.")
+        if "avx2" in args.only and "avx2" not in parts:
+            print(f"This CPU's best is {next(iter(peaks))}, so no row is repeated held to AVX2.")
+        print(flush=True)
+        for part, contests in {} if args.report else parts.items():
+            start = time.perf_counter()
+            for contest in contests:
+                shutil.rmtree(folder, ignore_errors=True)
+                folder.mkdir()
+                contest.prepare()
+                measured = measure(contest.rows, min(args.rounds, contest.most_rounds))
+                stored |= {row.key: each for row, each in zip(contest.rows, measured, strict=True)}
+                results.save(args.results, machine, stored)
+            print(f"bench: {part} took {time.perf_counter() - start:.0f} s\n", file=sys.stderr)
+    shown = print_report(parts, stored)
+    if args.report and not shown:
+        sys.exit(f"bench: error: {args.results} has no such results from this machine")
+    if "decoding" in args.only and not args.report:
+        if args.corpus.is_dir() and not args.rehearse:
+            large_vocabulary.run_all(args.corpus, args.kaldi, args.rounds)
+        else:
+            print("Skipped decoding, which has no rehearsal and needs --corpus, laid out as LibriSpeech")
+    if failed := [result.work for result in shown if result.failed]:
+        sys.exit(f"bench: error: our output differs from the peer's in: {'; '.join(failed)}")
 
 
 if __name__ == "__main__":

@@ -1,88 +1,106 @@
-"""Time two programs alternately, and print their ratio as a row of a Markdown table.
+"""Time programs alternately, check that they agree, and work out their ratios.
 
-Speeds drift on a shared machine, so a figure is only ever compared with its neighbour in time.
+Speeds drift on a shared machine, so a figure is only ever compared with its neighbours in time.
 """
 
-import os
 import statistics
-import subprocess
 import sys
-import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from pathlib import Path
 
-HERE = Path(__file__).resolve().parent
-ROOT = HERE.parent.parent
-BIN = ROOT / "build/bin"
+from results import Difference, Result
 
-Timer = Callable[[], float]
 
-# Keeps glibc from giving memory back between steps, which is worth about 8% to PyTorch.
-MALLOC_SETTINGS = {"MALLOC_MMAP_MAX_": "0", "MALLOC_TRIM_THRESHOLD_": "16000000000"}
+@dataclass(frozen=True)
+class Timing:
+    """One run of a side."""
+
+    seconds: float
+    peak_mib: float | None = None
+    note: str = ""
+
+
+@dataclass(frozen=True, eq=False)
+class Side:
+    """A program that does a piece of work."""
+
+    name: str
+    time: Callable[[], Timing]
+    threads: int = 1
+
+
+Check = Callable[[Side, Side], list[Difference]]
 
 
 @dataclass(frozen=True)
 class Row:
-    """A piece of work, and how to get the seconds that we and a peer take for it."""
+    """Our side against the fastest of some peers."""
 
     work: str
-    peer: str
-    ours: Timer
-    theirs: Timer
+    ours: Side
+    peers: Sequence[Side]
+    target: float | None = None
+    check: Check | None = None  # Runs after the timings, for each peer.
+    seconds_at_peak: float | None = None  # Of the matrix products alone, on one core.
+    lean: bool = False  # Whether it is a target to use no more memory than the peer.
+
+    @property
+    def key(self) -> str:
+        """Name the row among stored results."""
+        return f"{self.work} against {' or '.join(peer.name for peer in self.peers)}"
 
 
-def on_cores(command: Sequence[str | Path], cores: int | None) -> list[str]:
-    """Hold a command to just that many cores, if given."""
-    chosen = ",".join(map(str, sorted(os.sched_getaffinity(0))[:cores]))
-    return [*(["taskset", "-c", chosen] if cores else []), *map(str, command)]
+@dataclass(frozen=True)
+class Contest:
+    """Rows that share their inputs, and perhaps some sides."""
+
+    rows: Sequence[Row]
+    prepare: Callable[[], object]
+    most_rounds: int = sys.maxsize
 
 
-def run(command: Sequence[str | Path], cores: int | None = None, text: str = "") -> str:
-    """Run a command with that text as its input, and return its output."""
-    words = on_cores(command, cores)
-    environment = os.environ | MALLOC_SETTINGS
-    result = subprocess.run(
-        words, env=environment, input=text, capture_output=True, text=True, check=False
+def summarise(row: Row, timings: dict[Side, list[Timing]]) -> Result:
+    """Check a row, and take medians."""
+
+    def seconds(side: Side) -> float:
+        return statistics.median(timing.seconds for timing in timings[side])
+
+    peer, *slower = sorted(row.peers, key=seconds)
+    sides = row.ours, peer
+    rounds = zip(timings[row.ours], timings[peer], strict=True)
+    ratios = [theirs.seconds / ours.seconds for ours, theirs in rounds]
+    peaks = [max(timing.peak_mib or 0 for timing in timings[side]) for side in sides]
+    limit = row.seconds_at_peak
+    differences: dict[str, Difference] = {}
+    for each in row.peers:
+        for found in row.check(row.ours, each) if row.check else []:
+            known = differences.get(found.name, found)
+            differences[found.name] = max(known, found, key=lambda d: (d.failed, d.value))
+    notes = [f"{side.name} takes {seconds(side):.3g} s" for side in slower]
+    notes += [f"{side.name}: {note}" for side in sides if (note := timings[side][-1].note)]
+    return Result(
+        work=row.work,
+        peer=peer.name,
+        seconds=[seconds(side) for side in sides],
+        ratios=ratios,
+        target=row.target,
+        peak_mib=peaks if all(peaks) else [],
+        lean=row.lean,
+        shares=[limit / side.threads / seconds(side) for side in sides] if limit else [],
+        differences=list(differences.values()),
+        notes=notes,
     )
-    if result.returncode != 0:
-        sys.exit(f"bench: error: {' '.join(words)} failed:\n{result.stderr}")
-    return result.stdout
 
 
-def whole_process(command: Sequence[str], cores: int | None = None) -> Timer:
-    """Time a command from start to exit."""
-
-    def timer() -> float:
-        start = time.perf_counter()
-        run(command, cores)
-        return time.perf_counter() - start
-
-    return timer
-
-
-def self_timed(command: Sequence[str], cores: int | None = None) -> Timer:
-    """Take the seconds that a command prints first."""
-    return lambda: float(run(command, cores).split()[0])
-
-
-def print_table(rows: Sequence[Row], rounds: int) -> None:
-    """Measure each row, swapping who goes first in each round."""
-    print("| Work | Peer | Ours (s) | Peer (s) | Times faster | Range |")
-    print("|---|---|---|---|---|---|", flush=True)
-    for row in rows:
-        ours: list[float] = []
-        theirs: list[float] = []
-        turns = [(row.ours, ours), (row.theirs, theirs)]
-        for _ in range(rounds):
-            for timer, seconds in turns:
-                seconds.append(timer())
-            turns.reverse()
-        ratios = [peer / own for own, peer in zip(ours, theirs, strict=True)]
-        work = row.work.replace("|", "\\|")
-        print(
-            f"| {work} | {row.peer} | {statistics.median(ours):.3g} "
-            f"| {statistics.median(theirs):.3g} | **{statistics.median(ratios):.2f}** "
-            f"| {min(ratios):.2f} to {max(ratios):.2f} |",
-            flush=True,
-        )
+def measure(rows: Sequence[Row], rounds: int) -> list[Result]:
+    """Time each side of the rows once in a round, and reverse their order in the next."""
+    timings: dict[Side, list[Timing]] = {s: [] for row in rows for s in (row.ours, *row.peers)}
+    turns = list(timings)
+    for _ in range(rounds):
+        for side in turns:
+            timings[side].append(side.time())
+        turns.reverse()
+    results = [summarise(row, timings) for row in rows]
+    for result in results:
+        print(result.describe(), file=sys.stderr, flush=True)
+    return results

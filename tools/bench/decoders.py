@@ -3,7 +3,6 @@
 Our time is that of the whole process. A peer's leaves out loading, unless its row says so.
 """
 
-import json
 import statistics
 import subprocess
 import sys
@@ -13,7 +12,8 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
-from compare import BIN, HERE, on_cores, run
+from commands import BIN, HERE, on_cores, run
+from workers import worker
 
 Settings = dict[str, float]
 Decode = Callable[[Settings], tuple[float, str]]  # Gives seconds and "key word..." lines.
@@ -114,15 +114,10 @@ def kaldi(program: Path, lang: Path, scores: Path, lm_weight: float, whole: bool
 @contextmanager
 def python_peer(python: Path, *arguments: str | Path) -> Iterator[Callable[..., tuple[float, str]]]:
     """Start python_decoders.py, and yield a function of settings and files."""
-    command = on_cores([python, HERE / "python_decoders.py", *arguments], 1)
-    pipe = subprocess.PIPE
-    with subprocess.Popen(command, stdin=pipe, stdout=pipe, text=True) as process:
+    with worker([python, HERE / "python_decoders.py", *arguments], 1) as ask:
 
         def decode(settings: Settings, files: list[Path]) -> tuple[float, str]:
-            assert process.stdin and process.stdout
-            request = settings | {"files": list(map(str, files))}
-            print(json.dumps(request), file=process.stdin, flush=True)
-            seconds, hypotheses = json.loads(process.stdout.readline())
+            seconds, hypotheses = ask(**settings, files=list(map(str, files)))
             return seconds, hypotheses
 
         yield decode

@@ -11,7 +11,9 @@ import tempfile
 from dataclasses import dataclass
 from pathlib import Path
 
-from compare import Row, print_table, run, self_timed
+from commands import run
+from compare import Row, Side, Timing, measure
+from results import print_table
 
 try:
     import torch
@@ -44,14 +46,17 @@ def step_row(build: Path, plan: Plan, layers: int, batch: int, tf32: str) -> Row
     sizes |= {"labels": plan.frames // 8, "repeats": plan.repeats}
     words = [f"--tf32={tf32}", *(f"--{name}={size}" for name, size in sizes.items())]
 
-    def peer() -> float:
+    def peer() -> Timing:
         seconds, _ = torch_peer.measure([*words, f"--device={plan.peer_device}"])
         torch.cuda.empty_cache()
-        return seconds
+        return Timing(seconds)
 
-    ours = self_timed([str(build / "bench/net-steps"), *words, f"--use-gpu={plan.use_gpu}"])
+    def ours() -> Timing:
+        printed = run([build / "bench/net-steps", *words, f"--use-gpu={plan.use_gpu}"])
+        return Timing(float(printed.split()[0]))
+
     work = f"Train {layers}x{plan.cells}, batch {batch}, TF32 {'on' if tf32 == 'true' else 'off'}"
-    return Row(work, "PyTorch", ours, peer)
+    return Row(work, Side("Hearken", ours), [Side("PyTorch", peer)], target=1)
 
 
 def write_corpus(folder: Path, plan: Plan, batch: int) -> None:
@@ -112,11 +117,12 @@ def main() -> None:
             sys.exit("bench: error: both sides must use one card; set CUDA_VISIBLE_DEVICES=0")
         peer = f"cuDNN {torch.backends.cudnn.version()}"
     print(f"{device}; PyTorch {torch.__version__} with {peer}; medians of {args.rounds} rounds")
-    print("The aim is 1.00 times faster, or more.\n")
+    print(flush=True)
     settings = itertools.product(("false", "true"), SHAPES)
-    print_table([step_row(args.build, plan, *shape, tf32) for tf32, shape in settings], args.rounds)
+    rows = [step_row(args.build, plan, *shape, tf32) for tf32, shape in settings]
+    print_table([result for row in rows for result in measure([row], args.rounds)])
 
-    print("\nnet-train with TF32, which leaves the least time for data. The aim is under 2%.\n")
+    print("net-train with TF32, which leaves the least time for data. The aim is under 2%.\n")
     print("| Work | Epoch (s) | Waiting for data |\n|---|---|---|", flush=True)
     for layers, batch in SHAPES:
         waiting, total = trainer_seconds(args.build, plan, layers, batch)

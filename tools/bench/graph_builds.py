@@ -1,11 +1,10 @@
 """From an ARPA file to a graph that is ready to decode: our time, memory and size beside Kaldi's."""
 
 import re
-import time
 from dataclasses import dataclass
 from pathlib import Path
 
-from compare import BIN, run
+from commands import BIN, run, run_measured
 
 
 @dataclass(frozen=True)
@@ -19,12 +18,9 @@ class Cost:
 
 def measure(steps: list[list[str | Path]], result: Path) -> Cost:
     """Run the steps one after another. The peak is that of the hungriest."""
-    start, peak = time.perf_counter(), 0
-    for step in steps:
-        # A child of Python would count Python's memory as its own.
-        report = run(["time", "--format=%M", "--output=/dev/stdout", *step])
-        peak = max(peak, int(report.split()[-1]))
-    return Cost(time.perf_counter() - start, peak / 1024, result.stat().st_size / 1e6)
+    runs = [run_measured(step) for step in steps]
+    seconds, peak = sum(each.seconds for each in runs), max(each.peak_mib for each in runs)
+    return Cost(seconds, peak, result.stat().st_size / 1e6)
 
 
 def our_build(graph: Path, *options: str | Path) -> Cost:

@@ -4,12 +4,10 @@ The model, the posteriors and the Python peers are made once, under ~/.cache/hea
 """
 
 import json
-import os
 import random
 import re
 import shutil
 import struct
-import subprocess
 import sys
 from collections import Counter
 from contextlib import ExitStack
@@ -19,36 +17,15 @@ from pathlib import Path
 import decoders
 import graph_builds
 import numpy as np
-from compare import BIN, HERE, ROOT, run
+from commands import BIN, CACHE, HERE, ROOT, environment, run
 from decoders import Curve, Settings, trace, word_error_rate
 from plot import plot
 
-CACHE = Path(os.environ.get("XDG_CACHE_HOME", Path.home() / ".cache")) / "hearken"
 FRAME_SHIFT = 0.02
 PYTHON_PEERS = {
     "flashlight-text": ["flashlight-text==0.0.7", "numpy"],
     "pyctcdecode": ["pyctcdecode==0.5.0", "kenlm==0.3.0"],
 }
-
-
-def environment(name: str, packages: list[str], *venv: str) -> Path | None:
-    """Return a Python that has the packages, or nothing if they cannot be installed."""
-    folder = CACHE / name
-    if not (folder / ".complete").exists():
-        run([*venv, folder])
-        pip: list[str | Path] = [
-            folder / "bin/python",
-            "-m",
-            "pip",
-            "install",
-            "--quiet",
-            *packages,
-        ]
-        if subprocess.run(pip, stdout=sys.stderr, check=False).returncode != 0:
-            print(f"{name} cannot be installed, so it is left out\n")
-            return None
-        (folder / ".complete").touch()
-    return folder / "bin/python"
 
 
 class Material:

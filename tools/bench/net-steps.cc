@@ -1,13 +1,17 @@
-// Times steps of training, inference or CTC on synthetic data, for bench.py.
+// Times steps of training, inference or CTC on synthetic or given data, for bench.py.
 #include <algorithm>
 #include <cmath>
 #include <cstdio>
 #include <functional>
+#include <string>
+#include <vector>
 
 #include "base/random.h"
 #include "base/stopwatch.h"
 #include "base/tool.h"
+#include "io/table.h"
 #include "matrix/open-backend.h"
+#include "net/model-file.h"
 #include "net/prototype.h"
 #include "net/scorer.h"
 #include "train/ctc-objective.h"
@@ -26,10 +30,26 @@ struct Workload {
   int frames = 400;
   int labels = 50;
   int repeats = 3;
+  float learn_rate = 1e-4F;
+  std::string folder;
+  std::string result;
 };
+
+std::vector<Example> ReadExamples(const std::string& folder) {
+  RandomAccessTableReader<std::vector<int32_t>> labels("ark:" + folder + "/labels.txt");
+  std::vector<Example> examples;
+  for (auto& [key, feats] : TableReader<Matrix>("ark:" + folder + "/feats.ark")) {
+    const std::vector<int32_t>* found = labels.Find(key);
+    if (found == nullptr) throw Error("{} has no labels for {}", labels.name(), key);
+    examples.push_back({key, std::move(feats), *found});
+  }
+  if (examples.empty()) throw Error("{}/feats.ark is empty", folder);
+  return examples;
+}
 
 // Lengths fall evenly to 80% of the longest, and labels in proportion.
 std::vector<Example> MakeExamples(const Workload& work, int cols) {
+  if (!work.folder.empty()) return ReadExamples(work.folder);
   Random random(1);
   std::vector<Example> examples(work.batch);
   for (int i = 0; i < work.batch; ++i) {
@@ -44,6 +64,7 @@ std::vector<Example> MakeExamples(const Workload& work, int cols) {
 }
 
 Model MakeModel(const Workload& work) {
+  if (!work.folder.empty()) return ReadObject<Model>(work.folder + "/model");
   const float range = 1 / std::sqrt(static_cast<float>(work.cells));
   const int width = 2 * work.cells;
   Model model;
@@ -68,25 +89,52 @@ void Report(const Workload& work, int frames, const std::function<void()>& step)
   fmt::print("{} {}\n", seconds[seconds.size() / 2], frames);
 }
 
+void WriteResult(const Workload& work, const std::vector<Matrix>& matrices) {
+  if (work.result.empty()) return;
+  TableWriter<Matrix> writer("ark:" + work.result);
+  for (size_t i = 0; i < matrices.size(); ++i) writer.Write(std::to_string(i), matrices[i]);
+  writer.Close();
+}
+
+void TimeCtc(const Workload& work, const SubBatch& part, Backend& backend) {
+  const BatchLayout& layout = part.packed.layout;
+  DeviceBuffer logits(backend);
+  DeviceBuffer gradient(backend);
+  const CtcArgs args{layout, part.labels, logits.Assign(part.packed.frames),
+                     gradient.Resize(layout.rows(), part.packed.frames.cols())};
+  std::vector<float> losses;
+  Report(work, layout.rows(), [&] {
+    losses = backend.CtcLoss(args);
+    HEARKEN_CHECK(AllFinite(losses));
+  });
+  if (work.result.empty()) return;
+  logits.Release();
+  std::vector<Matrix> result;
+  result.emplace_back(1, layout.size(), losses);
+  result.push_back(Download(backend, gradient.view()));
+  WriteResult(work, result);
+}
+
 void Run(const Workload& work, Backend& backend) {
-  const std::vector<Example> examples =
+  std::vector<Example> examples =
       MakeExamples(work, work.task == "ctc" ? work.outputs : work.inputs);
   const Batch batch{{SubBatch(examples)}, {}};
   const SubBatch& part = batch.parts.front();
   const int frames = part.packed.layout.rows();
   if (work.task == "ctc") {
-    DeviceBuffer logits(backend);
-    DeviceBuffer gradient(backend);
-    const CtcArgs args{part.packed.layout, part.labels, logits.Assign(part.packed.frames),
-                       gradient.Resize(frames, work.outputs)};
-    Report(work, frames, [&] { HEARKEN_CHECK(AllFinite(backend.CtcLoss(args))); });
+    examples.clear();
+    TimeCtc(work, part, backend);
   } else if (work.task == "infer") {
     Scorer scorer(backend, MakeModel(work), true, {});
     std::vector<ConstMatrixView> feats;
     feats.reserve(examples.size());
     for (const Example& example : examples) feats.push_back(example.feats);
-    Report(work, frames,
-           [&] { HEARKEN_CHECK(AllFinite(scorer.Score(feats, part.keys).front().values())); });
+    std::vector<Matrix> scores;
+    Report(work, frames, [&] {
+      scores = scorer.Score(feats, part.keys);
+      HEARKEN_CHECK(AllFinite(scores.front().values()));
+    });
+    WriteResult(work, scores);
   } else if (work.task == "train") {
     Network network(backend, MakeModel(work));
     CtcObjective objective(network);
@@ -94,13 +142,14 @@ void Run(const Workload& work, Backend& backend) {
     TimeSpent time;
     Report(work, frames, [&] {
       HEARKEN_CHECK(objective.Run(Pass::kTraining, batch, time, &batch).stats.utterances ==
-                    work.batch);
+                    part.packed.layout.size());
       const Stopwatch watch;
-      optimizer.Update(SgdSettings(1e-4F / frames, 0.9F));
+      optimizer.Update(SgdSettings(work.learn_rate / frames, 0.9F));
       backend.Synchronize();
       time.update += watch.Elapsed();
     });
     LogVerbose(1, "{}", time.Summary());
+    if (!work.result.empty()) WriteObject(work.result, true, network.ToModel());
   } else {
     throw UsageError("--task must be train, infer or ctc");
   }
@@ -111,7 +160,7 @@ void Run(const Workload& work, Backend& backend) {
 
 int main(int argc, char** argv) {
   return hearken::RunTool(argc, argv, [](hearken::CommandLine& cli) {
-    cli.Describe("Print the median seconds and the frames of a step on synthetic data.",
+    cli.Describe("Print the median seconds and the frames of a step, by default on synthetic data.",
                  "net-steps --task=train --layers=4 --cells=320 --num-threads=1");
     hearken::Workload work;
     cli.Add("task", &work.task, "train, infer or ctc.");
@@ -123,9 +172,19 @@ int main(int argc, char** argv) {
     cli.Add("frames", &work.frames, "Frames of the longest utterance.");
     cli.Add("labels", &work.labels, "Labels of the longest utterance.");
     cli.Add("repeats", &work.repeats, "Timed steps.");
+    cli.Add("learn-rate", &work.learn_rate, "SGD's rate, for the mean gradient of a frame.");
+    cli.Add("folder", &work.folder, "Take its model, feats.ark and labels.txt as the work.");
+    cli.Add("result", &work.result,
+            "Write here the trained model, or an archive of the log posteriors, or one of CTC's "
+            "losses and packed gradient.");
     hearken::BackendOptions device;
     device.Register(cli);
     cli.Parse();
+    for (const char* name : {"layers", "cells", "inputs", "outputs", "batch", "frames", "labels"}) {
+      if (!work.folder.empty() && cli.WasSet(name)) {
+        throw hearken::UsageError("--folder sets the sizes, so leave out --{}", name);
+      }
+    }
     if (std::min({work.batch, work.frames, work.repeats, work.outputs - 1}) < 1) {
       throw hearken::UsageError("sizes must be at least 1, and --outputs at least 2");
     }

@@ -1,0 +1,128 @@
+"""The rows of training, inference and CTC."""
+
+import os
+from dataclasses import dataclass, replace
+from functools import partial
+from pathlib import Path
+
+from commands import Variables
+from compare import Contest, Row
+from network_sides import GRADIENT_LIMIT, INT8_POSTERIOR_LIMIT, Sides
+from workloads import Workload
+
+# ONNX Runtime has no such switch.
+HELD_TO_AVX2 = {
+    "HEARKEN_SIMD": "avx2",
+    "ONEDNN_MAX_CPU_ISA": "AVX2",
+    "MKL_ENABLE_INSTRUCTIONS": "AVX2",
+    "ATEN_CPU_CAPABILITY": "avx2",
+}
+
+
+@dataclass(frozen=True)
+class Variant:
+    """Options of train-ctc-parallel that get a row of their own at 4x320."""
+
+    name: str
+    options: list[str]
+    limit: float = GRADIENT_LIMIT  # On the error of the update.
+
+
+TRAINING_VARIANTS: list[Variant] = []
+
+TRAINING = Workload("train")
+INFERENCE = {
+    "batch 16": Workload("infer"),
+    "one utterance": Workload("infer", batch=1, repeats=7),
+}
+
+
+@dataclass(frozen=True)
+class NetworkRows:
+    """Makes the contests."""
+
+    folder: Path
+    peak_gflops: float
+    rehearse: bool = False
+    variables: Variables | None = None
+
+    def sides(self, work: Workload) -> Sides:
+        """A rehearsal shrinks the work."""
+        if self.rehearse:
+            work = replace(work, cells=work.cells // 8, frames=max(work.frames // 10, 4))
+        return Sides(work, self.folder, self.variables)
+
+    def seconds_at_peak(self, sides: Sides) -> float:
+        """Return the least time that fp32 allows on one core."""
+        return sides.work.flops() / self.peak_gflops / 1e9
+
+    def train(
+        self, name: str, work: Workload, target: float | None, *variants: Variant, threads: int = 1
+    ) -> Contest:
+        """Each step has a batch of its own."""
+        sides = self.sides(work)
+        ours, peer = sides.trainer("Hearken", threads), sides.torch(threads)
+        limit = self.seconds_at_peak(sides)
+        rows = [Row(name, ours, [peer], target, sides.training_check(), limit, lean=True)]
+        if threads > 1:
+            alone = sides.trainer("Hearken on 1 thread", 1)
+            rows.append(replace(rows[0], peers=[alone], target=1.8, lean=False))
+        for variant in variants:
+            side = sides.trainer(f"Hearken {variant.name}", threads, *variant.options)
+            check = sides.training_check(variant.limit)
+            rows.append(Row(f"{name}, {variant.name}", side, [peer], None, check, limit, lean=True))
+        return Contest(rows, partial(sides.work.write, self.folder, 1 + work.repeats))
+
+    def training(self) -> list[Contest]:
+        """On two threads too, if there are two cores."""
+        contests = [
+            self.train("Train 4x320", TRAINING, 1.5, *TRAINING_VARIANTS),
+            self.train("Train 5x320", replace(TRAINING, layers=5), 1.5),
+            self.train("Train 3x128", replace(TRAINING, layers=3, cells=128, repeats=5), 2),
+        ]
+        if len(os.sched_getaffinity(0)) >= 2:
+            contests.append(self.train("Train 4x320, 2 threads", TRAINING, 1.5, threads=2))
+        return contests
+
+    def infer(self, size: str, target: float, int8_target: float) -> Contest:
+        """In fp32 and int8."""
+        sides = self.sides(INFERENCE[size])
+        torch, int8 = sides.torch(), sides.steps("Hearken int8", "--int8=true")
+        exact, loose = sides.posterior_check(), sides.posterior_check(INT8_POSTERIOR_LIMIT)
+        # Each of two quantised models may be that far from the exact one.
+        looser = sides.posterior_check(2 * INT8_POSTERIOR_LIMIT)
+        peers, limit = [torch, sides.onnx()], self.seconds_at_peak(sides)
+        rows = [
+            Row(f"Infer 4x320, {size}", sides.steps(), peers, target, exact, limit),
+            Row(f"Infer 4x320 int8, {size}", int8, [torch], int8_target, loose),
+            Row(f"Infer 4x320 int8, {size}", int8, [sides.onnx(int8=True)], 1.3, looser),
+        ]
+        return Contest(rows, partial(sides.work.write, self.folder))
+
+    def inference(self) -> list[Contest]:
+        """Batched, and one utterance at a time."""
+        return [self.infer("batch 16", 1.4, 3), self.infer("one utterance", 1.6, 5)]
+
+    def against_torch(self, name: str, sides: Sides, target: float | None) -> Contest:
+        """net-steps against PyTorch alone."""
+        row = Row(name, sides.steps(), [sides.torch()], target, sides.ctc_check)
+        if sides.work.task == "infer":
+            limit = self.seconds_at_peak(sides)
+            row = replace(row, check=sides.posterior_check(), seconds_at_peak=limit)
+        return Contest([row], partial(sides.work.write, self.folder))
+
+    def ctc(self) -> list[Contest]:
+        """From logits to their gradient."""
+        works = [Workload("ctc", frames=800, repeats=7), Workload("ctc", frames=800, outputs=5000)]
+        return [
+            self.against_torch(f"CTC, {work.outputs:,} outputs", self.sides(work), 10)
+            for work in works
+        ]
+
+    def held_to_avx2(self, peak_gflops: float) -> list[Contest]:
+        """For a CPU that has something better."""
+        held = replace(self, peak_gflops=peak_gflops, variables=HELD_TO_AVX2)
+        return [held.train("Train 4x320, held to AVX2", TRAINING, None)] + [
+            held.against_torch(f"Infer 4x320, {size}, held to AVX2", held.sides(work), None)
+            for size, work in INFERENCE.items()
+        ]
