@@ -16,17 +16,19 @@ from contextlib import ExitStack
 from dataclasses import replace
 from pathlib import Path
 
+import chart
 import large_vocabulary
 import results
 import sweep
 from commands import BENCH_BIN, ROOT, run
-from compare import Contest, measure
+from compare import ROUNDS, Contest, measure
 from feature_rows import FeatureRows
 from network_rows import NetworkRows
+from recipe_rows import RecipeRows
 from results import Result
 
 TABLE = ["train", "infer", "ctc", "features", "avx2"]
-PARTS = [*TABLE, "sweep", "decoding"]
+PARTS = [*TABLE, "sweep", "an4", "decoding"]
 
 Parts = dict[str, list[Contest]]
 
@@ -35,7 +37,7 @@ def parse_arguments() -> argparse.Namespace:
     """Read and check the command line."""
     parser = argparse.ArgumentParser(description=__doc__)
     add, reference = parser.add_argument, Path(os.environ.get("HEARKEN_REFERENCE", ""))
-    add("--rounds", type=int, default=3, help="timings of each side (default 3)")
+    add("--rounds", type=int, help="timings of each side (default 3; 2 in sweep, 1 in an4)")
     add(
         "--only",
         action="append",
@@ -48,8 +50,9 @@ def parse_arguments() -> argparse.Namespace:
     add("--rehearse", action="store_true", help="tiny sizes, whose figures mean nothing")
     sample = reference / "corpora/librispeech-sample"
     add("--corpus", type=Path, default=sample, help="the speech for decoding")
+    add("--an4-corpus", type=Path, default=reference / "corpora/an4", help="else it is downloaded")
     args = parser.parse_args()
-    if args.rounds < 1:
+    if args.rounds is not None and args.rounds < 1:
         parser.error("--rounds must be at least 1")
     if "HEARKEN_KALDI" not in os.environ:
         parser.error("HEARKEN_KALDI is not set; run this through make bench")
@@ -88,6 +91,7 @@ def make_parts(
         "features": [FeatureRows(folder, args.kaldi, args.rehearse).contest()],
         "avx2": network.held_to_avx2(peaks["avx2"]) if best == "avx512" else [],
         "sweep": sweep.contests(network, stack),
+        "an4": [RecipeRows(folder, args.an4_corpus, args.rehearse).contest()],
     }
 
 
@@ -146,18 +150,20 @@ def main() -> None:
                 shutil.rmtree(folder, ignore_errors=True)
                 folder.mkdir()
                 contest.prepare()
-                measured = measure(contest.rows, min(args.rounds, contest.most_rounds))
+                measured = measure(contest.rows, args.rounds or contest.rounds)
                 stored |= {row.key: each for row, each in zip(contest.rows, measured, strict=True)}
                 results.save(args.results, machine, stored)
             print(f"bench: {part} took {time.perf_counter() - start:.0f} s\n", file=sys.stderr)
     shown = print_report(parts, stored)
     if args.report and not shown:
         sys.exit(f"bench: error: {args.results} has no such results from this machine")
+    if chart.draw(stored, picture := args.results.with_suffix(".svg")):
+        print(f"The results are in {args.results}, and their chart in {picture}\n")
     if "decoding" in args.only and not args.report:
         if args.corpus.is_dir() and not args.rehearse:
-            large_vocabulary.run_all(args.corpus, args.kaldi, args.rounds)
+            large_vocabulary.run_all(args.corpus, args.kaldi, args.rounds or ROUNDS)
         else:
-            print("Skipped decoding, which has no rehearsal and needs --corpus, laid out as LibriSpeech")
+            print("Skipped decoding: it has no rehearsal, and needs a --corpus like LibriSpeech")
     if failed := [result.work for result in shown if result.failed]:
         sys.exit(f"bench: error: our output differs from the peer's in: {'; '.join(failed)}")
 

@@ -10,6 +10,8 @@ from dataclasses import dataclass
 
 from results import Difference, Result
 
+ROUNDS = 3
+
 
 @dataclass(frozen=True)
 class Timing:
@@ -56,7 +58,7 @@ class Contest:
 
     rows: Sequence[Row]
     prepare: Callable[[], object]
-    most_rounds: int = sys.maxsize
+    rounds: int = ROUNDS
 
 
 def summarise(row: Row, timings: dict[Side, list[Timing]]) -> Result:

@@ -1,4 +1,4 @@
-"""The rows of the feature tools, which get the same command lines as Kaldi's and are timed whole."""
+"""The rows of the feature tools, which get Kaldi's command lines and are timed whole."""
 
 import shlex
 import wave
@@ -96,6 +96,7 @@ class FeatureRows:
     ) -> Row:
         """Time a line on the first list, with its output discarded, and check it on the second."""
         timed = line.format(list=lists[0], out="/dev/null")
+        # Messages go to a file, since reading each as it came would take time from the tool.
         timed = f"for ((i = 0; i < {times}; i++)); do {timed}; done 2>messages"
         timed = f"trap 'echo \"$(<messages)\"' ERR; {timed}"
 
@@ -130,6 +131,8 @@ class FeatureRows:
             self.row("PLP, dither", None, f"compute-plp-feats {files}", same_statistics, faint),
             self.row("Pitch", 2, f"compute-kaldi-pitch-feats {files}", same_pitch),
             self.row("copy-feats | apply-cmvn | add-deltas", 2, pipeline, lists=feats, times=5),
-            self.row("Start-up of a feature tool", 2, f"{FBANK} {plain}", lists=brief, times=STARTS),
+            self.row(
+                "Start-up of a feature tool", 2, f"{FBANK} {plain}", lists=brief, times=STARTS
+            ),
         ]
         return Contest(rows, self.prepare)

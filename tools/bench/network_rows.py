@@ -115,7 +115,9 @@ class NetworkRows:
         """From logits to their gradient."""
         works = [Workload("ctc", frames=800, repeats=7), Workload("ctc", frames=800, outputs=5000)]
         return [
-            self.against_torch(f"CTC, {work.outputs:,} outputs", self.sides(work), 10)
+            self.against_torch(
+                f"CTC and its gradient, {work.outputs:,} outputs", self.sides(work), 10
+            )
             for work in works
         ]
 

@@ -10,7 +10,17 @@ from pathlib import Path
 
 import numpy as np
 from arrays import ModelFile, posterior_error, read_archive, relative_error
-from commands import BENCH_BIN, BIN, HERE, Command, Variables, environment, run, run_measured
+from commands import (
+    BENCH_BIN,
+    BIN,
+    HERE,
+    Command,
+    Measured,
+    Variables,
+    environment,
+    run,
+    run_measured,
+)
 from compare import Check, Side, Timing
 from results import Difference
 from workers import Ask, worker
@@ -22,8 +32,14 @@ ONNX_PACKAGES = ["onnxruntime==1.32.0", "onnx==1.24.0"]
 LOSS_LIMIT = 1e-4
 POSTERIOR_LIMIT = 1e-3
 INT8_POSTERIOR_LIMIT = 0.1
-# PyTorch's CTC adds logarithms in fp32, which leaves its gradients good to about 1%.
+# PyTorch's CTC adds logarithms in fp32, and over thousands of frames the gradients differ by 0.5%.
 GRADIENT_LIMIT = 0.02
+
+
+def reported_losses(done: Measured) -> list[tuple[float, float]]:
+    """Return the time and the mean loss of each progress line of train-ctc-parallel."""
+    found = ((when, re.search(r"Obj\(log\[Pzx]\) = (\S+)", line)) for when, line in done.lines)
+    return [(when, -float(match[1])) for when, match in found if match]
 
 
 @dataclass(frozen=True)
@@ -60,10 +76,10 @@ class Sides:
 
         def time() -> Timing:
             done = run_measured(command, threads, self.variables)
-            reports = [(when, line) for when, line in done.lines if "Obj(log[Pzx])" in line]
+            reports = reported_losses(done)
             if len(reports) != 1 + self.work.repeats:
                 sys.exit(f"bench: error: train-ctc-parallel reported {len(reports)} batches")
-            self.last_losses[name] = -float(re.findall(r"= (\S+)", reports[-1][1])[0])
+            self.last_losses[name] = reports[-1][1]
             gaps = (end - start for (start, _), (end, _) in itertools.pairwise(reports))
             return Timing(statistics.median(gaps), done.peak_mib)
 
@@ -113,7 +129,8 @@ class Sides:
             names = ours.name, peer.name
             models = (ModelFile(self.folder / name).shared_arrays() for name in (*names, "model"))
             changes = ((a - first, b - first) for a, b, first in zip(*models, strict=True))
-            found = [Difference("update", max(itertools.starmap(relative_error, changes)), limit)]
+            worst = np.max(list(itertools.starmap(relative_error, changes)))
+            found = [Difference("update", float(worst), limit)]
             if ours.name in self.last_losses:
                 own, theirs = (self.last_losses[name] for name in names)
                 found.append(Difference("loss", abs(own / theirs - 1), LOSS_LIMIT))

@@ -11,7 +11,7 @@ from onnx import TensorProto, helper, numpy_helper
 from onnx_worker import score
 from onnxruntime.quantization import QuantType, quantize_dynamic
 
-# Without VNNI, products of signed 8-bit weights can saturate; 7 bits, or no sign, avoids that.
+# Without VNNI, products of signed 8-bit weights can saturate, which 7 bits avoid.
 INT8_SETTINGS = {
     "signed 8-bit weights": (QuantType.QInt8, False),
     "signed 7-bit weights": (QuantType.QInt8, True),
@@ -57,7 +57,7 @@ def quantise(folder: Path, exact: Path, out: Path, limit: float) -> str:
     sound = []
     for index, (name, (kind, seven_bits)) in enumerate(INT8_SETTINGS.items()):
         path = out.with_suffix(f".{index}.onnx")
-        quantize_dynamic(exact, path, per_channel=True, reduce_range=seven_bits, weight_type=kind)
+        quantize_dynamic(exact, path, reduce_range=seven_bits, weight_type=kind)
         seconds, scores = score(path, folder, 2)
         if posterior_error(np.concatenate(scores), expected) <= limit:
             sound.append((seconds, name, path))

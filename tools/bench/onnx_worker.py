@@ -9,7 +9,7 @@ from workers import median_step, own_peak_mib, serve
 
 
 def score(model: Path, folder: Path, repeats: int) -> tuple[float, list[np.ndarray]]:
-    """Return the median seconds for the folder's utterances as a batch, and their log posteriors."""
+    """Return the median seconds for the folder's batch, and its log posteriors."""
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = options.inter_op_num_threads = 1
     session = onnxruntime.InferenceSession(model, options, providers=["CPUExecutionProvider"])

@@ -25,7 +25,8 @@ class Difference:
 
     def describe(self) -> str:
         """Give the value, and the limit if it is passed."""
-        return f"{self.name} {self.value:.0e}" + f" **FAILED**, over {self.limit:g}" * self.failed
+        value = f"{self.value:.0e}" if 0 < self.value < 0.01 else f"{self.value:.2g}"
+        return f"{self.name} {value}" + f" **FAILED**, over {self.limit:g}" * self.failed
 
 
 @dataclass(frozen=True)

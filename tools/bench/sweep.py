@@ -38,7 +38,7 @@ def workloads(task: str) -> Iterator[Workload]:
 
 
 def contests(maker: NetworkRows, stack: ExitStack) -> list[Contest]:
-    """One PyTorch process serves every point. It starts when first asked, and ends with the stack."""
+    """One PyTorch process serves every point, from the first request until the stack closes."""
 
     @cache
     def started() -> Ask:
@@ -54,6 +54,6 @@ def contests(maker: NetworkRows, stack: ExitStack) -> list[Contest]:
         check = sides.training_check() if work.task == "train" else sides.posterior_check()
         peer = sides.torch(running=ask)
         row = Row(name, sides.steps(), [peer], 1, check, maker.seconds_at_peak(sides))
-        return Contest([row], partial(sides.work.write, maker.folder))
+        return Contest([row], partial(sides.work.write, maker.folder), rounds=2)
 
     return [contest(work) for task in ("train", "infer") for work in workloads(task)]

@@ -1,4 +1,4 @@
-"""PyTorch's side of net-steps.cc on synthetic data: print the median seconds and a step's frames."""
+"""PyTorch's steps. As a program it times them on synthetic data, as net-steps.cc does."""
 
 import argparse
 import sys
