@@ -13,7 +13,6 @@ read -ra compiler <<<"${CXX:-g++} ${CPPFLAGS:-}"
 requirements="\
 build   g++             program ${compiler[0]}
 build   libfst-dev      header  fst/fst.h
-build   libopenblas-dev header  openblas_config.h
 build   libhwy-dev      header  hwy/highway.h
 build   libsndfile1-dev header  sndfile.h
 build   libsoxr-dev     header  soxr.h

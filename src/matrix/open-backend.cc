@@ -41,12 +41,23 @@ std::unique_ptr<Backend> TryGpu(bool tf32) {
   return nullptr;
 }
 
+std::unique_ptr<Backend> OpenCpu(int threads, bool int16) {
+  if (int16 && cpu::IsAvailable(cpu::Arithmetic::kInt16)) {
+    return std::make_unique<CpuBackend>(threads, cpu::Arithmetic::kInt16);
+  }
+  if (int16) LogWarning("--precision=int16 has no effect without AVX2");
+  return std::make_unique<CpuBackend>(threads);
+}
+
 }  // namespace
 
 void BackendOptions::Register(Options& options) {
   options.Add("use-gpu", &use_gpu, "yes, no, or optional to fall back on the CPU.");
   options.Add("tf32", &tf32,
               "On a GPU of capability 8.0 or more, multiply with 10-bit fractions, for speed.");
+  options.Add("precision", &precision,
+              "Of a CPU's matrix products: fp32, or int16, which is faster and keeps about 12 bits "
+              "of each value. Weights and sums stay fp32.");
   options.Add("num-threads", &num_threads,
               "CPU threads; 0 for every core that this process may use.");
   options.Add("max-memory", &max_memory,
@@ -80,13 +91,21 @@ std::unique_ptr<Backend> OpenBackend(const BackendOptions& options) {
     throw UsageError("--max-memory must be a size such as 2G or 500M, not '{}'",
                      options.max_memory);
   }
+  if (options.precision != "fp32" && options.precision != "int16") {
+    throw UsageError("--precision must be fp32 or int16, not '{}'", options.precision);
+  }
+  const bool int16 = options.precision == "int16";
   std::unique_ptr<Backend> backend;
   if (WantsGpu(options.use_gpu)) {
     backend = options.use_gpu == "yes" ? OpenGpu(options.tf32) : TryGpu(options.tf32);
   } else if (options.tf32) {
     LogWarning("--tf32 has no effect with --use-gpu=no");
   }
-  if (!backend) backend = std::make_unique<CpuBackend>(options.num_threads);
+  if (!backend) {
+    backend = OpenCpu(options.num_threads, int16);
+  } else if (int16) {
+    LogWarning("--precision=int16 has no effect on a GPU; --tf32 is its counterpart there");
+  }
   backend->LimitMemory(*cap);
   return backend;
 }

@@ -11,6 +11,7 @@ struct BackendOptions {
   int num_threads = 0;
   bool tf32 = false;
   std::string max_memory = {};
+  std::string precision = "fp32";
   void Register(Options& options);
 };
 

@@ -40,7 +40,7 @@ install_some() {
 
 @test "doctor reports the tools, the instruction set, the libraries and the GPU" {
   HEARKEN_SIMD=portable CUDA_VISIBLE_DEVICES='' run -0 hearken doctor
-  [[ $output == 'Tools: '*'CPU: '*'using portable, of '*'Libraries: '*'libopenblas'*'GPU: '* ]]
+  [[ $output == 'Tools: '*'CPU: '*'using portable, of '*'Libraries: '*'libfmt'*'GPU: '* ]]
 }
 
 @test "doctor names missing tools, a missing library and a wrong instruction set" {

@@ -19,7 +19,7 @@ COMPILE := $(CXX) $(SOURCE_FLAGS) -fPIC -fno-semantic-interposition -fno-math-er
   $(CXXFLAGS) $(VARIANT_FLAGS_$(VARIANT))
 LINK := $(CXX) -pthread $(VARIANT_FLAGS_$(VARIANT)) $(LDFLAGS)
 # With a static archive and --as-needed, a tool loads only the libraries that it calls.
-LIBS := -Wl,--as-needed -lfstscript -lfst -lopenblas -lhwy -lsndfile -lsoxr \
+LIBS := -Wl,--as-needed -lfstscript -lfst -lhwy -lsndfile -lsoxr \
   -lsentencepiece_train -lsentencepiece -lutf8proc -lfmt -lz -ldl $(LDLIBS)
 
 LIB_SOURCES := $(filter-out src/bin/% src/matrix/cuda/%,$(wildcard src/*/*.cc src/*/*/*.cc))

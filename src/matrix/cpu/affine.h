@@ -1,13 +1,11 @@
 #pragma once
-#include "matrix/cpu/workers.h"
+#include "matrix/cpu/products.h"
 
-// The affine layer, on OpenBLAS. Our workers cut the products up, always at the same places.
 namespace hearken::cpu {
 
-// Keeps OpenBLAS from running threads of its own inside ours.
-void MakeBlasSerial();
-
-void Affine(Workers& workers, const AffineArgs& args);
-void AffineGradient(Workers& workers, const AffineGradientArgs& args);
+// The weights are packed into `scratch` at each call, which costs as much as a few dozen rows.
+void Affine(const Multiplier& multiplier, Scratch& scratch, const AffineArgs& args);
+void AffineGradient(const Multiplier& multiplier, Workers& workers, Scratch& scratch,
+                    const AffineGradientArgs& args);
 
 }  // namespace hearken::cpu

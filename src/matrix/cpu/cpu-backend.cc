@@ -6,7 +6,6 @@
 #include "base/host-memory.h"
 #include "base/simd-target.h"
 #include "matrix/cpu/affine.h"
-#include "matrix/cpu/lstm-packing.h"
 
 namespace hearken {
 namespace {
@@ -19,19 +18,19 @@ constexpr int kValuesInTask = 1 << 15;
 
 }  // namespace
 
-CpuBackend::CpuBackend(int threads)
+CpuBackend::CpuBackend(int threads, cpu::Arithmetic arithmetic)
     : target_(CurrentSimdTarget()),
-      tiles_(cpu::GetTileKernel()),
+      arithmetic_(arithmetic),
       rows_(cpu::GetRowKernel()),
       ctc_(cpu::GetCtcKernel()),
       workers_(threads),
-      lstm_(tiles_, workers_) {
-  cpu::MakeBlasSerial();
-}
+      multiplier_(arithmetic, workers_),
+      lstm_(multiplier_, workers_) {}
 
 std::string CpuBackend::Description() const {
-  return fmt::format("CPU ({}, {} thread{})", target_, workers_.size(),
-                     workers_.size() == 1 ? "" : "s");
+  return fmt::format("CPU ({}, {}{} thread{})", target_,
+                     arithmetic_ == cpu::Arithmetic::kInt16 ? "int16 products, " : "",
+                     workers_.size(), workers_.size() == 1 ? "" : "s");
 }
 
 template <typename View, typename Action>
@@ -52,13 +51,14 @@ size_t CpuBackend::CtcScratchBytes(const BatchLayout& batch, const Ragged<int32_
   size_t largest = 0;
   for (int utterance = 0; utterance < batch.size(); ++utterance) {
     largest = std::max(largest, cpu::CtcScratchSize(batch.length(utterance),
-                                                    labels[utterance].size(), tiles_.lanes));
+                                                    labels[utterance].size(), cpu::kLineFloats));
   }
   return sizeof(float) * largest * std::min(workers_.size(), batch.size());
 }
 
 void CpuBackend::ReleaseScratch() {
   lstm_.ReleaseScratch();
+  affine_weights_.Release();
   workers_.ReleaseScratch();
 }
 
@@ -85,23 +85,25 @@ void CpuBackend::DoFill(DeviceView target, float value) {
   ForEachRow(target, [&](int row) { std::ranges::fill(OnHost(target).Row(row), value); });
 }
 
-void CpuBackend::DoAffine(const AffineArgs& args) { cpu::Affine(workers_, args); }
+void CpuBackend::DoAffine(const AffineArgs& args) {
+  cpu::Affine(multiplier_, affine_weights_, args);
+}
 
 void CpuBackend::DoAffineGradient(const AffineGradientArgs& args) {
-  cpu::AffineGradient(workers_, args);
+  cpu::AffineGradient(multiplier_, workers_, affine_weights_, args);
 }
 
 size_t CpuBackend::PackedLstmSize(const LstmShape& shape, Pass pass) const {
-  return cpu::LstmPacking(tiles_, shape, pass).size();
+  return lstm_.Layout(shape, pass).packed_size();
 }
 
 int CpuBackend::LstmReserveWidth(const LstmShape& shape, Pass pass) const {
-  return cpu::LstmPacking(tiles_, shape, pass).reserve_width();
+  return lstm_.Layout(shape, pass).reserve_width();
 }
 
 void CpuBackend::DoPackLstm(const LstmShape& shape, Pass pass, ConstDeviceView parameters,
                             DeviceView packed) {
-  cpu::LstmPacking(tiles_, shape, pass).Pack(workers_, parameters.data(), packed.data());
+  lstm_.Layout(shape, pass).Pack(parameters.data(), packed.data());
 }
 
 void CpuBackend::DoLstm(const LstmArgs& args, DeviceView output) {

@@ -12,7 +12,7 @@ namespace hearken {
 class CpuBackend final : public Backend {
  public:
   // 0 threads means all available cores.
-  explicit CpuBackend(int threads);
+  explicit CpuBackend(int threads, cpu::Arithmetic arithmetic = cpu::FloatArithmetic());
 
   std::string Description() const override;
   size_t FreeMemory() const override;
@@ -51,10 +51,12 @@ class CpuBackend final : public Backend {
   void Copy(ConstMatrixView source, MatrixView target);
 
   std::string target_;  // First, since finding it settles the dispatch of the kernels.
-  cpu::TileKernel tiles_;
+  cpu::Arithmetic arithmetic_;
   cpu::RowKernel rows_;
   cpu::CtcKernel ctc_;
   cpu::Workers workers_;
+  cpu::Multiplier multiplier_;
+  cpu::Scratch affine_weights_;
   cpu::LstmRunner lstm_;
 };
 

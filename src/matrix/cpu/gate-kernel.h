@@ -5,32 +5,38 @@
 
 namespace hearken::cpu {
 
-// The element-wise part of an LSTM step, for one block of cells and several utterances. A block
-// is one vector of cells, and its gates are four vectors side by side: candidate, input, forget,
-// output. All arrays are aligned.
-struct GateBlock {
-  int rows;
-  float* gates;        // Sums in, activations out; going backward, activations in, gradients out.
-  float* saved_cells;  // Null in inference.
-  ptrdiff_t reserve_stride;  // Between rows of those two.
-  const float* peepholes;    // Three vectors: input, forget, output.
+// The element-wise part of an LSTM step, for one utterance. Arrays hold `cells` values, or several
+// such runs.
+struct GateRow {
+  int cells;
+  // Candidate, input, forget, output. Sums in, activations out; going backward, activations in,
+  // gradients out.
+  float* gates;
+  float* saved_cells;      // Null in inference.
+  const float* peepholes;  // Input, forget, output.
   CellDropout dropout;
-  ptrdiff_t state_stride;  // Between rows of the rest.
   const float* mask;
-  float* cells;   // The cell state, or its gradient, carried from step to step.
+  // The cell state, or its gradient, carried from step to step. It is padded to whole vectors.
+  float* state;
   float* hidden;  // The output: written going forward, and written again going backward.
+  // How far on the rows of the next step lie, in the reserve and in the arrays that are as wide
+  // as the output. They are prefetched.
+  ptrdiff_t reserve_ahead;
+  ptrdiff_t output_ahead;
 };
 
-struct GateGradientBlock {
-  const float* hidden_grad;     // Rows state_stride apart.
-  const float* previous_cells;  // Rows reserve_stride apart.
-  int previous_rows;            // Later rows start their utterance here, from a zero state.
-  float* sums;  // Seven vectors, added to: the gradients of four biases and three peepholes.
+struct GateGradientRow {
+  const float* output_grad;
+  const float* recurrent_grad;  // Padded to whole vectors.
+  const float* previous_cells;
+  // Added to: for each vector of cells, seven for the gradients of four biases and three peepholes.
+  float* sums;
 };
 
 struct GateKernel {
-  void (*forward)(const GateBlock& block);
-  void (*backward)(const GateBlock& block, const GateGradientBlock& gradient);
+  int lanes;
+  void (*forward)(const GateRow& row);
+  void (*backward)(const GateRow& row, const GateGradientRow& gradient);
 };
 
 // For the current SIMD target.

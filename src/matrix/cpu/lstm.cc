@@ -3,100 +3,100 @@
 #include <algorithm>
 #include <vector>
 
-#include "matrix/cpu/lstm-packing.h"
-
 namespace hearken::cpu {
 namespace {
 
 // One direction's walk through time for a group of neighbouring utterances.
 class TimeLoop {
  public:
-  TimeLoop(const TileKernel& tiles, const GateKernel& gates, const LstmArgs& args, int direction,
-           Range group, Scratch& scratch)
-      : tiles_(tiles),
+  static size_t ScratchSize(const Multiplier& multiplier, const LstmShape& shape, int utterances) {
+    return (size_t{2} * utterances + 2) * Stride(shape) +
+           std::max<size_t>(multiplier.StepRowsSize(utterances, 4 * shape.cells),
+                            4 * Stride(shape));
+  }
+
+  TimeLoop(const Multiplier& multiplier, const GateKernel& gates, const LstmLayout& layout,
+           const LstmArgs& args, int direction, Range group, Scratch& scratch)
+      : multiplier_(multiplier),
         gates_(gates),
         args_(args),
-        packing_(tiles, args.shape, args.pass),
+        layout_(layout),
+        weights_(layout_.WeightsOf(args.packed.data(), direction)),
         reserve_(OnHost(args.reserve)),
         direction_(direction),
         group_(group),
         steps_(args.batch.length(group.begin)),
         cells_(args.shape.cells),
-        stride_(RoundUp(packing_.padded_cells(), 2 * kLineFloats) + kLineFloats) {
-    const size_t size = static_cast<size_t>(group.size()) * stride_;
-    state_ = scratch.Zeros(4 * size);
-    hidden_ = state_ + size;
-    other_ = hidden_ + size;
-    mask_ = other_ + size;
+        stride_(Stride(args.shape)),
+        state_(scratch.Get(ScratchSize(multiplier, args.shape, group.size()))),
+        recurrent_grad_(state_ + group.size() * stride_),
+        zeros_(recurrent_grad_ + group.size() * stride_),
+        discarded_(zeros_ + stride_),
+        packed_rows_(discarded_ + stride_) {
+    std::fill(state_, packed_rows_, 0.0F);
   }
 
   // The reserve holds the input's part of each gate's sum.
   void Forward(MatrixView output) {
-    const Panels weights = packing_.RecurrentWeights(args_.packed.data(), direction_);
-    const int blocks = packing_.padded_cells() / tiles_.lanes;
-    const int block_panels = 4 * tiles_.lanes / tiles_.panel_width;
+    const Multiplier::StepRows hidden{packed_rows_, group_.size(), cells_};
     for (int n = 0; n < steps_; ++n) {
       const Range rows = RowsAt(n);
-      LoadMask(rows);
-      std::swap(hidden_, other_);
-      const ConstMatrixView previous(other_, rows.size(), cells_, stride_);
-      float* sums = Gates(rows);
-      for (int i = 0; i < blocks; ++i) {
-        const int block = InSweepOrder(n, i, blocks);
-        const int next = InSweepOrder(n, std::min(i + 1, blocks - 1), blocks);
-        for (int part = 0; n > 0 && part < block_panels; ++part) {
-          const int panel = block * block_panels + part;
-          AddPanelProduct(tiles_, previous, weights, panel, next * block_panels + part,
-                          sums + panel * tiles_.panel_width, reserve_.stride());
-        }
-        gates_.forward(Block(rows, block));
+      const Range later = RowsAt(n + 1);
+      multiplier_.MultiplyStep(hidden, weights_.recurrent, true, n % 2 == 0,
+                               {Gates(rows.begin), std::min(rows.size(), RowsAt(n - 1).size()),
+                                layout_.gates(), reserve_.stride()});
+      for (int i = 0; i < rows.size(); ++i) {
+        gates_.forward(Row(rows, i, later, &output(rows.begin + i, direction_ * cells_)));
       }
-      CopyOut(hidden_, output, rows);
+      for (int i = 0; i < std::min(rows.size(), later.size()); ++i) {
+        multiplier_.PackStepRow(&output(rows.begin + i, direction_ * cells_), i, hidden);
+      }
+    }
+  }
+
+  void ForwardSolo(const SoloKernel& kernel, MatrixView output) {
+    float* const carried = packed_rows_;
+    std::fill_n(carried, 4 * stride_, 0.0F);
+    const float* previous = zeros_;
+    for (int n = 0; n < steps_; ++n) {
+      const Range rows = RowsAt(n);
+      const GateRow row = Row(rows, 0, RowsAt(n + 1), &output(rows.begin, direction_ * cells_));
+      kernel.step(row, weights_.solo, previous, carried, n % 2 == 0);
+      previous = row.hidden;
     }
   }
 
   // Leaves the gradient of each gate's sum in the reserve, and beside it in `previous_hidden` the
-  // output that fed that sum. Adds to the bias and peephole gradients, block by block.
+  // output that fed that sum. Adds to the bias and peephole gradients.
   void Backward(ConstMatrixView output_grad, MatrixView previous_hidden, float* vector_grads) {
-    const Panels weights = packing_.RecurrentTranspose(args_.packed.data(), direction_);
-    const int blocks = packing_.padded_cells() / tiles_.lanes;
-    const int panels = DivideUp(cells_, tiles_.panel_width);
-    const int panel_blocks = tiles_.panel_width / tiles_.lanes;
-    float* const hidden_grad = other_;
+    const Multiplier::StepRows gate_grads{packed_rows_, group_.size(), layout_.gates()};
+    const int column = direction_ * cells_;
     for (int n = steps_ - 1; n >= 0; --n) {
       const Range rows = RowsAt(n);
       const Range earlier = RowsAt(n - 1);
       const Range later = RowsAt(n + 1);
-      LoadMask(rows);
-      CopyIn(output_grad, rows, hidden_grad);
-      const ConstMatrixView later_grad(Gates(later), std::min(rows.size(), later.size()),
-                                       packing_.gates(), reserve_.stride());
-      for (int i = 0; i < panels; ++i) {
-        const int panel = InSweepOrder(n, i, panels);
-        AddPanelProduct(tiles_, later_grad, weights, panel,
-                        InSweepOrder(n, std::min(i + 1, panels - 1), panels),
-                        hidden_grad + panel * tiles_.panel_width, stride_);
-        const int end = std::min(blocks, (panel + 1) * panel_blocks);
-        for (int block = panel * panel_blocks; block < end; ++block) {
-          const int cell = block * tiles_.lanes;
-          gates_.backward(Block(rows, block), {hidden_grad + cell, SavedCells(earlier) + cell,
-                                               earlier.size(), vector_grads + 7 * cell});
+      const int fed = std::min(rows.size(), later.size());
+      multiplier_.MultiplyStep(gate_grads, weights_.recurrent_transpose, false, n % 2 == 0,
+                               {recurrent_grad_, fed, cells_, stride_});
+      for (int i = 0; i < rows.size(); ++i) {
+        const bool starts = i >= earlier.size();
+        gates_.backward(
+            Row(rows, i, earlier, i < fed ? &previous_hidden(later.begin + i, column) : discarded_),
+            {&output_grad(rows.begin + i, column), recurrent_grad_ + i * stride_,
+             starts ? zeros_ : SavedCells(earlier.begin + i), vector_grads});
+        if (starts) {
+          std::fill_n(&previous_hidden(rows.begin + i, column), cells_, 0.0F);
+        } else {
+          multiplier_.PackStepRow(Gates(rows.begin + i), i, gate_grads);
         }
       }
-      // Utterances that start at the later step were fed by a zero state.
-      if (later.size() > rows.size()) {
-        std::fill(hidden_ + rows.size() * stride_, hidden_ + later.size() * stride_, 0.0F);
-      }
-      CopyOut(hidden_, previous_hidden, later);
     }
-    std::fill_n(hidden_, group_.size() * stride_, 0.0F);
-    CopyOut(hidden_, previous_hidden, RowsAt(0));
   }
 
  private:
-  // Weights that overflow the cache are swept back and forth, so that each step starts with the
-  // ones that the last step left there.
-  static int InSweepOrder(int n, int i, int count) { return n % 2 == 0 ? i : count - 1 - i; }
+  static int Stride(const LstmShape& shape) {
+    return RoundUp(shape.cells, 2 * kLineFloats) + kLineFloats;
+  }
 
   // The group's rows at the n-th step in this direction's order.
   Range RowsAt(int n) const {
@@ -106,62 +106,44 @@ class TimeLoop {
             args_.batch.row(std::min(group_.end, args_.batch.active(step)), step)};
   }
 
-  float* Gates(Range rows) const {
-    return &reserve_(rows.begin, packing_.gates_column(direction_));
-  }
-  float* SavedCells(Range rows) const {
-    return &reserve_(rows.begin, packing_.cells_column(direction_));
-  }
+  float* Gates(int row) const { return &reserve_(row, layout_.gates_column(direction_)); }
+  float* SavedCells(int row) const { return &reserve_(row, layout_.cells_column(direction_)); }
 
-  GateBlock Block(Range rows, int block) const {
-    const int cell = block * tiles_.lanes;
-    return {.rows = rows.size(),
-            .gates = Gates(rows) + 4 * cell,
-            .saved_cells = args_.pass == Pass::kTraining ? SavedCells(rows) + cell : nullptr,
-            .reserve_stride = reserve_.stride(),
-            .peepholes = packing_.Peepholes(args_.packed.data(), direction_) + 3 * cell,
+  GateRow Row(Range rows, int i, Range next, float* hidden) const {
+    const int row = rows.begin + i;
+    const ptrdiff_t ahead = i < next.size() ? next.begin - rows.begin : 0;
+    const bool masked = args_.dropout != CellDropout::kNone;
+    return {.cells = cells_,
+            .gates = Gates(row),
+            .saved_cells = args_.pass == Pass::kTraining ? SavedCells(row) : nullptr,
+            .peepholes = weights_.peepholes,
             .dropout = args_.dropout,
-            .state_stride = stride_,
-            .mask = mask_ + cell,
-            .cells = state_ + cell,
-            .hidden = hidden_ + cell};
+            .mask = masked ? &OnHost(args_.mask)(row, direction_ * cells_) : nullptr,
+            .state = state_ + i * stride_,
+            .hidden = hidden,
+            .reserve_ahead = ahead * reserve_.stride(),
+            .output_ahead = ahead * args_.shape.outputs()};
   }
 
-  // Between this direction's half of some rows and a padded state array.
-  void CopyIn(ConstMatrixView source, Range rows, float* state) const {
-    for (int row = rows.begin; row < rows.end; ++row, state += stride_) {
-      std::copy_n(&source(row, direction_ * cells_), cells_, state);
-    }
-  }
-  void CopyOut(const float* state, MatrixView target, Range rows) const {
-    for (int row = rows.begin; row < rows.end; ++row, state += stride_) {
-      std::copy_n(state, cells_, &target(row, direction_ * cells_));
-    }
-  }
-  void LoadMask(Range rows) {
-    if (args_.dropout != CellDropout::kNone) CopyIn(OnHost(args_.mask), rows, mask_);
-  }
-
-  const TileKernel& tiles_;
+  const Multiplier& multiplier_;
   const GateKernel& gates_;
   const LstmArgs& args_;
-  LstmPacking packing_;
+  const LstmLayout& layout_;
+  LstmLayout::Weights weights_;
   MatrixView reserve_;
   int direction_;
   Range group_;
   int steps_;
   int cells_;
   ptrdiff_t stride_;
-  // Each [group size, stride_].
-  float* state_;   // Cells, or their gradient.
-  float* hidden_;  // This step's output.
-  float* other_;   // The previous step's output, or this step's output gradient.
-  float* mask_;
+  // A row of stride_ for each utterance. They are zero until its first step.
+  float* state_;
+  float* recurrent_grad_;
+  // One row each.
+  float* zeros_;
+  float* discarded_;
+  float* packed_rows_;
 };
-
-void AddTo(float* __restrict target, const float* __restrict source, int count) {
-  for (int i = 0; i < count; ++i) target[i] += source[i];
-}
 
 }  // namespace
 
@@ -173,99 +155,93 @@ int LstmRunner::Groups(const LstmArgs& args) const {
 }
 
 size_t LstmRunner::ScratchSize(const LstmShape& shape, Pass pass, const BatchLayout& batch) const {
-  const size_t cells = RoundUp(shape.cells, 2 * kLineFloats) + kLineFloats;
-  const size_t states = 4 * cells * batch.size();
-  if (pass == Pass::kInference) return workers_.size() * states;
-  const size_t previous_hidden = static_cast<size_t>(batch.rows()) * shape.outputs();
-  const size_t gradients = shape.directions * 4 * cells * (shape.inputs + cells + kLineFloats);
-  const size_t packing = TransposedScratchSize(tiles_, std::max(shape.inputs, shape.cells));
-  return previous_hidden + gradients + workers_.size() * (std::max(states, packing) + 14 * cells);
+  const size_t loop = TimeLoop::ScratchSize(multiplier_, shape, batch.size());
+  if (pass == Pass::kInference)
+    return workers_.size() * std::max(loop, multiplier_.ScratchSize({}));
+  const int targets[] = {shape.inputs, shape.cells};
+  const size_t vector_grads = size_t{14} * RoundUp(shape.cells, kLineFloats);
+  return static_cast<size_t>(batch.rows()) * shape.outputs() +
+         workers_.size() * (std::max(loop, multiplier_.ScratchSize(targets)) + vector_grads);
 }
 
 void LstmRunner::ReleaseScratch() {
-  for (Scratch* scratch : {&previous_hidden_, &vector_grads_, &weight_grads_}) scratch->Release();
+  previous_hidden_.Release();
+  vector_grads_.Release();
 }
 
 void LstmRunner::Forward(const LstmArgs& args, MatrixView output) {
-  const LstmPacking packing(tiles_, args.shape, args.pass);
-  Multiply(tiles_, workers_, OnHost(args.input), packing.InputWeights(args.packed.data()),
-           packing.Bias(args.packed.data()), OnHost(args.reserve).Cols(0, packing.all_gates()));
+  const LstmLayout layout = Layout(args.shape, args.pass);
+  std::vector<Product> products;
+  for (int direction = 0; direction < args.shape.directions; ++direction) {
+    const LstmLayout::Weights weights = layout.WeightsOf(args.packed.data(), direction);
+    products.push_back({OnHost(args.input), weights.input, weights.bias,
+                        OnHost(args.reserve).Cols(layout.gates_column(direction), layout.gates())});
+  }
+  multiplier_.Run(products);
   const int groups = Groups(args);
   workers_.ForEach(args.shape.directions * groups, [&](int task, Scratch& scratch) {
-    TimeLoop(tiles_, gates_, args, task / groups, Part(args.batch.size(), groups, task % groups),
-             scratch)
-        .Forward(output);
+    TimeLoop loop(multiplier_, gates_, layout, args, task / groups,
+                  Part(args.batch.size(), groups, task % groups), scratch);
+    if (args.pass == Pass::kInference && args.batch.size() == 1) {
+      loop.ForwardSolo(solo_, output);
+    } else {
+      loop.Forward(output);
+    }
   });
 }
 
 void LstmRunner::Backward(const LstmArgs& args, const LstmGradientArgs& gradients) {
   const LstmShape& shape = args.shape;
-  const LstmPacking packing(tiles_, shape, args.pass);
+  const LstmLayout layout = Layout(shape, args.pass);
   const MatrixView previous_hidden(previous_hidden_.Get(gradients.output_grad.size()),
                                    args.batch.rows(), shape.outputs());
   const int groups = Groups(args);
   const int tasks = shape.directions * groups;
-  const size_t task_sums = size_t{7} * packing.padded_cells();
+  const size_t task_sums = size_t{7} * RoundUp(shape.cells, kLineFloats);
   float* const vector_grads = vector_grads_.Zeros(tasks * task_sums);
   workers_.ForEach(tasks, [&](int task, Scratch& scratch) {
-    TimeLoop(tiles_, gates_, args, task / groups, Part(args.batch.size(), groups, task % groups),
-             scratch)
+    TimeLoop(multiplier_, gates_, layout, args, task / groups,
+             Part(args.batch.size(), groups, task % groups), scratch)
         .Backward(OnHost(gradients.output_grad), previous_hidden, vector_grads + task * task_sums);
   });
 
   // The four biases and three peepholes follow each other among the parameters too.
+  const int lanes = gates_.lanes;
   for (int task = 0; task < tasks; ++task) {
+    const float* sums = vector_grads + task * task_sums;
     float* target = gradients.parameter_grad.data() + task / groups * shape.direction_size() +
                     shape.bias_offset();
-    for (int cell = 0; cell < shape.cells; cell += tiles_.lanes) {
-      for (int n = 0; n < 7; ++n) {
-        AddTo(target + n * shape.cells + cell,
-              vector_grads + task * task_sums + 7 * cell + n * tiles_.lanes,
-              std::min(tiles_.lanes, shape.cells - cell));
+    for (int cell = 0; cell < shape.cells; cell += lanes) {
+      for (int n = 0; n < 7; ++n, sums += lanes) {
+        for (int lane = 0; lane < std::min(lanes, shape.cells - cell); ++lane) {
+          target[n * shape.cells + cell + lane] += sums[lane];
+        }
       }
     }
   }
-  AddWeightGradients(args, previous_hidden, gradients.parameter_grad.data());
-  if (!gradients.input_grad.empty()) {
-    Multiply(tiles_, workers_, OnHost(args.reserve).Cols(0, packing.all_gates()),
-             packing.InputTranspose(args.packed.data()), nullptr, OnHost(gradients.input_grad));
-  }
+  RunBackwardProducts(args, gradients, previous_hidden);
 }
 
-void LstmRunner::AddWeightGradients(const LstmArgs& args, ConstMatrixView previous_hidden,
-                                    float* parameter_grad) {
+void LstmRunner::RunBackwardProducts(const LstmArgs& args, const LstmGradientArgs& gradients,
+                                     ConstMatrixView previous_hidden) const {
   const LstmShape& shape = args.shape;
-  const LstmPacking packing(tiles_, shape, args.pass);
-  // For each direction, a row for each gate column: the gradient of W, then that of U.
-  const int rows = RoundUp(packing.gates(), kTileRows);
-  const int input_cols = RoundUp(shape.inputs, tiles_.lanes);
-  const int cols = input_cols + packing.padded_cells();
-  const MatrixView sums(weight_grads_.Get(static_cast<size_t>(shape.directions) * rows * cols),
-                        shape.directions * rows, cols);
-  std::vector<TransposedProduct> products;
+  const LstmLayout layout = Layout(shape, args.pass);
+  const MatrixView input_grad = OnHost(gradients.input_grad);
+  std::vector<Product> by_input;
+  std::vector<TransposedProduct> by_weights;
   for (int direction = 0; direction < shape.directions; ++direction) {
     const ConstMatrixView gate_grad =
-        OnHost(args.reserve).Cols(packing.gates_column(direction), packing.gates());
-    const MatrixView part = sums.Rows(direction * rows, rows);
-    products.push_back({gate_grad, OnHost(args.input), part.Cols(0, input_cols)});
-    products.push_back({gate_grad, previous_hidden.Cols(direction * shape.cells, shape.cells),
-                        part.Cols(input_cols, packing.padded_cells())});
+        OnHost(args.reserve).Cols(layout.gates_column(direction), layout.gates());
+    float* const grad = gradients.parameter_grad.data() + direction * shape.direction_size();
+    by_weights.push_back({gate_grad,
+                          {{OnHost(args.input), {grad, layout.gates(), shape.inputs}},
+                           {previous_hidden.Cols(direction * shape.cells, shape.cells),
+                            {grad + shape.recurrent_offset(), layout.gates(), shape.cells}}}});
+    if (input_grad.empty()) continue;
+    by_input.push_back({gate_grad, layout.WeightsOf(args.packed.data(), direction).input_transpose,
+                        direction > 0 ? input_grad : MatrixView(), input_grad});
   }
-  MultiplyTransposed(tiles_, workers_, products);
-
-  constexpr int kColumnsInTask = 128;
-  workers_.ForRanges(packing.all_gates(), kColumnsInTask, [&](Range columns) {
-    for (int column = columns.begin; column < columns.end; ++column) {
-      const int direction = column / packing.gates();
-      const ptrdiff_t row = packing.SourceRow(column % packing.gates());
-      if (row < 0) continue;
-      const float* source = &sums(direction * rows + column % packing.gates(), 0);
-      float* target = parameter_grad + direction * shape.direction_size();
-      AddTo(target + row * shape.inputs, source, shape.inputs);
-      AddTo(target + shape.recurrent_offset() + row * shape.cells, source + input_cols,
-            shape.cells);
-    }
-  });
+  multiplier_.Run(by_input, by_weights);
 }
 
 }  // namespace hearken::cpu

@@ -1,6 +1,8 @@
 #pragma once
 #include "matrix/cpu/gate-kernel.h"
+#include "matrix/cpu/lstm-layout.h"
 #include "matrix/cpu/products.h"
+#include "matrix/cpu/solo-kernel.h"
 
 namespace hearken::cpu {
 
@@ -8,8 +10,15 @@ namespace hearken::cpu {
 // the time loops run side by side, one for each direction and group of utterances.
 class LstmRunner {
  public:
-  LstmRunner(const TileKernel& tiles, Workers& workers)
-      : tiles_(tiles), gates_(GetGateKernel()), workers_(workers) {}
+  LstmRunner(const Multiplier& multiplier, Workers& workers)
+      : multiplier_(multiplier),
+        gates_(GetGateKernel()),
+        solo_(GetSoloKernel()),
+        workers_(workers) {}
+
+  LstmLayout Layout(const LstmShape& shape, Pass pass) const {
+    return {multiplier_, solo_, shape, pass};
+  }
 
   void Forward(const LstmArgs& args, MatrixView output);
   void Backward(const LstmArgs& args, const LstmGradientArgs& gradients);
@@ -20,15 +29,15 @@ class LstmRunner {
 
  private:
   int Groups(const LstmArgs& args) const;
-  void AddWeightGradients(const LstmArgs& args, ConstMatrixView previous_hidden,
-                          float* parameter_grad);
+  void RunBackwardProducts(const LstmArgs& args, const LstmGradientArgs& gradients,
+                           ConstMatrixView previous_hidden) const;
 
-  TileKernel tiles_;
+  const Multiplier& multiplier_;
   GateKernel gates_;
+  SoloKernel solo_;
   Workers& workers_;
   Scratch previous_hidden_;
   Scratch vector_grads_;
-  Scratch weight_grads_;
 };
 
 }  // namespace hearken::cpu

@@ -8,8 +8,11 @@
 
 #include <hwy/highway.h>
 
+#include <algorithm>
 #include <cmath>
 #include <limits>
+
+#define HEARKEN_X86_VECTORS (HWY_TARGET == HWY_AVX2 || HWY_TARGET == HWY_AVX3)
 
 HWY_BEFORE_NAMESPACE();
 namespace hearken::cpu::HWY_NAMESPACE {
@@ -26,7 +29,16 @@ HWY_INLINE void StoreAll(Vector value, float* to) { hn::StoreU(value, Floats(), 
 HWY_INLINE float SumOf(Vector value) { return hn::GetLane(hn::SumOfLanes(Floats(), value)); }
 HWY_INLINE float MaxOf(Vector value) { return hn::GetLane(hn::MaxOfLanes(Floats(), value)); }
 
-// For loops whose last vector may be partial: `left` values remain in the array.
+// Holds a value in a register at this point. Left alone, the compiler loads values again at each
+// use, or hoists so many that the sums spill.
+HWY_INLINE void Pin([[maybe_unused]] Vector& value) {
+#if HEARKEN_X86_VECTORS
+  asm volatile("" : "+v"(value.raw));
+#endif
+}
+
+// For loops whose last vector may be partial: `left` values remain in the array. A load may start
+// past its end.
 HWY_INLINE Vector LoadUpTo(const float* from, int left, float padding = 0) {
   if (HWY_LIKELY(left >= kLanes)) return LoadAll(from);
 #if HWY_MEM_OPS_MIGHT_FAULT
@@ -34,7 +46,7 @@ HWY_INLINE Vector LoadUpTo(const float* from, int left, float padding = 0) {
   for (int i = 0; i < kLanes; ++i) lanes[i] = i < left ? from[i] : padding;
   return LoadAll(lanes);
 #else
-  const auto mask = hn::FirstN(Floats(), left);
+  const auto mask = hn::FirstN(Floats(), std::max(left, 0));
   return hn::IfThenElse(mask, hn::MaskedLoad(mask, Floats(), from), Splat(padding));
 #endif
 }
@@ -53,8 +65,12 @@ HWY_INLINE void StoreUpTo(Vector value, float* to, int left) {
 // 2^x with a relative error of 2e-7, in half the instructions of Highway's Exp. It is 0 from
 // x = -127 down, stops growing at 126, and keeps a NaN.
 HWY_INLINE Vector Exp2(Vector x) {
+#if HEARKEN_X86_VECTORS
+  x = hn::Min(Splat(126), hn::Max(Splat(-127), x));  // With a NaN, these give the second operand.
+#else
   x = hn::IfThenElse(hn::Lt(x, Splat(-127)), Splat(-127), x);
   x = hn::IfThenElse(hn::Gt(x, Splat(126)), Splat(126), x);
+#endif
   // Adding 1.5 * 2^23 rounds to an integer, which lands in the low bits with the exponent bias.
   const Vector magic = Splat(0x1.8p23F + 127);
   const Vector shifted = hn::Add(x, magic);

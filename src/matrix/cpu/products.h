@@ -1,43 +1,82 @@
 #pragma once
+#include <cstddef>
 #include <span>
+#include <vector>
 
+#include "matrix/cpu/pack-kernel.h"
 #include "matrix/cpu/tile-kernel.h"
 #include "matrix/cpu/workers.h"
 
-// The LSTM's matrix products, blocked for the caches around the tile kernel. Every sum is taken
-// in one order, however the work is shared out.
 namespace hearken::cpu {
 
-// A [depth, cols] matrix stored as panels of [depth, panel_width], one after another.
+// A packed right operand of [depth, cols]: panel after panel, each with all its blocks of depth.
 struct Panels {
   const float* data;
   int depth;
   int cols;
 };
 
-inline size_t PanelsSize(const TileKernel& kernel, int depth, int cols) {
-  return static_cast<size_t>(depth) * RoundUp(cols, kernel.panel_width);
-}
-
-// c = a * b, plus `bias` in each row unless that is null.
-void Multiply(const TileKernel& kernel, Workers& workers, ConstMatrixView a, const Panels& b,
-              const float* bias, MatrixView c);
-
-// c += a * b for the few rows of one time step, and one panel of b. `c` starts at the panel's
-// first column and has whole vectors. Panel `next` is prefetched.
-void AddPanelProduct(const TileKernel& kernel, ConstMatrixView a, const Panels& b, int panel,
-                     int next, float* c, ptrdiff_t c_stride);
-
-// c = a' * b, where a and b have many rows. `c` has room for a.cols() rounded up to whole tiles
-// and b.cols() rounded up to whole vectors. Up to kTileRows values past a row of `a` are read.
-struct TransposedProduct {
+// c = a * b + addend. The addend is empty, or one row for all, or c itself.
+struct Product {
   ConstMatrixView a;
-  ConstMatrixView b;
+  Panels b;
+  ConstMatrixView addend;
   MatrixView c;
 };
-void MultiplyTransposed(const TileKernel& kernel, Workers& workers,
-                        std::span<const TransposedProduct> products);
-// The floats that each worker needs for that, when b has up to `cols` columns.
-size_t TransposedScratchSize(const TileKernel& kernel, int cols);
+
+// c += a' * b for each of several b, all with the many rows of a.
+struct TransposedProduct {
+  struct Target {
+    ConstMatrixView b;
+    MatrixView c;
+  };
+  ConstMatrixView a;
+  std::vector<Target> targets;
+};
+
+// Matrix products, blocked for the caches around the tile kernel: packed rows stay in level 2
+// while a panel stays in level 1. Every sum is taken in one order, however the work is shared out.
+class Multiplier {
+ public:
+  // Keeps the current SIMD target.
+  Multiplier(Arithmetic arithmetic, Workers& workers);
+
+  // Sizes are in floats, and fill whole cache lines.
+  size_t PanelsSize(int depth, int cols) const;
+  Panels Pack(ConstMatrixView b, float* panels) const;
+  Panels PackTransposeOf(ConstMatrixView b, float* panels) const;
+
+  // The products have equally many rows, and take effect in order. The transposed ones run
+  // beside them.
+  void Run(std::span<const Product> products,
+           std::span<const TransposedProduct> transposed = {}) const;
+  // What each worker needs for that, if a transposed product's targets have these widths.
+  size_t ScratchSize(std::span<const int> target_cols) const;
+
+  // For the few rows of a time step, on the calling thread. The rows are packed one by one, as
+  // they are made, into room for `capacity` of them.
+  struct StepRows {
+    float* data;
+    int capacity;
+    int depth;
+  };
+  size_t StepRowsSize(int capacity, int depth) const;
+  void PackStepRow(const float* values, int row, const StepRows& rows) const;
+  // c = a * b, or c += a * b. Weights that overflow the cache are best swept back and forth, so
+  // that each step starts with the ones that the last step left there.
+  void MultiplyStep(const StepRows& a, const Panels& b, bool add, bool backwards,
+                    MatrixView c) const;
+
+ private:
+  class Blocks;
+  int BlockRows(const Blocks& blocks) const;
+  void RunRows(std::span<const Product> products, Range rows, Scratch& scratch) const;
+  void RunTransposed(const TransposedProduct& product, Range cols, Scratch& scratch) const;
+  void Sweep(PanelProduct product) const;
+
+  PackKernel pack_;
+  TileKernel tiles_;
+  Workers& workers_;
+};
 
 }  // namespace hearken::cpu

@@ -2,135 +2,282 @@
 
 #include <algorithm>
 #include <array>
+#include <cstdint>
 #include <utility>
 
 #include "base/simd-target.h"
+#include "matrix/cpu/pack-kernel.h"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "matrix/cpu/tile-kernel.cc"
 #include <hwy/foreach_target.h>
-#include <hwy/highway.h>
+
+#include "matrix/cpu/math-inl.h"
+#include "matrix/cpu/panel-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace hearken::cpu::HWY_NAMESPACE {
 namespace {
 
-namespace hn = hwy::HWY_NAMESPACE;
-using Floats = hn::ScalableTag<float>;
-using Vector = hn::Vec<Floats>;
-
-constexpr int kLanes = hn::MaxLanes(Floats());
-// 24 sums of 32 registers, or 12 of 16.
-constexpr int kPanelVectors = HWY_TARGET == HWY_AVX2 ? 2 : 4;
-constexpr int kPanelWidth = kPanelVectors * kLanes;
-static_assert(kPanelWidth <= kMostPanelWidth);
-
-template <int kRows, int kVectors>
-HWY_INLINE void AddOuterProduct(const float* a, ptrdiff_t a_stride, const float* b,
-                                Vector (&sums)[kRows][kVectors]) {
-  const Floats d;
-  Vector columns[kVectors];
+template <int kVectors>
+HWY_INLINE void LoadWord(const float* b, Vector (&columns)[kVectors]) {
 #pragma GCC unroll 4
-  for (int v = 0; v < kVectors; ++v) columns[v] = hn::Load(d, b + v * kLanes);
-#pragma GCC unroll 6
-  for (int r = 0; r < kRows; ++r) {
-    const Vector value = hn::Set(d, a[r * a_stride]);
-#pragma GCC unroll 4
-    for (int v = 0; v < kVectors; ++v) sums[r][v] = hn::MulAdd(value, columns[v], sums[r][v]);
+  for (int v = 0; v < kVectors; ++v) {
+    columns[v] = hn::Load(Floats(), b + v * kLanes);
+    Pin(columns[v]);
   }
 }
 
-template <int kRows, int kVectors, bool kStrip>
-void MultiplyTile(const Tile& tile) {
-  const Floats d;
-  const ptrdiff_t a_stride = kStrip ? 1 : tile.a_stride;
-  constexpr int kStep = kStrip ? kTileRows : 1;
-  Vector sums[kRows][kVectors];
-  // The addend comes last, which gives memory the whole loop to deliver it.
+template <typename Method, int kRows, int kVectors>
+HWY_INLINE void AddWord(const float* a, const float* b, Vector (&sums)[kRows][kVectors]) {
+  Vector columns[kVectors];
+  LoadWord(b, columns);
 #pragma GCC unroll 6
   for (int r = 0; r < kRows; ++r) {
+    const Vector value = Splat(a[r * kPackedRowStride]);
 #pragma GCC unroll 4
     for (int v = 0; v < kVectors; ++v) {
-      sums[r][v] = hn::Zero(d);
-      __builtin_prefetch(tile.c + r * tile.c_stride + v * kLanes, 1, 2);
+      sums[r][v] = Method::MulAdd(value, columns[v], sums[r][v]);
+      Pin(sums[r][v]);
     }
   }
+}
 
-  const float* a = tile.a;
-  const float* b = tile.b;
-  const float* ahead = tile.prefetch.start != nullptr ? tile.prefetch.start : tile.b;
-  const ptrdiff_t inner = tile.prefetch.inner;
-  const ptrdiff_t outer = tile.prefetch.outer;
-  // Unrolling pays only for the shapes that large products are made of.
-  constexpr bool kUnrolled = kLanes > 1 && kRows >= 4 && kVectors >= kPanelVectors / 2;
-  int left = tile.depth;
-  if constexpr (kUnrolled) {
-    for (; left >= 4; left -= 4, a += 4 * kStep, b += 4 * kPanelWidth, ahead += outer) {
+// A method says how half a round is added to the sums, and how a sum becomes a result. `a` and
+// `b` point at the words, or for Finish at the scales that follow them.
+template <typename Method>
+struct WordByWord {
+  static constexpr int kTileRows = 6;
+
+  template <bool kSecondHalf, typename Sums>
+  static HWY_INLINE void Add(const float* a, const float* b, Sums& sums) {
 #pragma GCC unroll 4
-      for (int k = 0; k < 4; ++k) {
-        __builtin_prefetch(ahead + k * inner, 0, 2);
-        AddOuterProduct(a + k * kStep, a_stride, b + k * kPanelWidth, sums);
-      }
-    }
+    for (int k = 0; k < kRoundWords / 2; ++k) AddWord<Method>(a + k, b + k * kPanelWidth, sums);
   }
-  for (; left > 0; --left, a += kStep, b += kPanelWidth) AddOuterProduct(a, a_stride, b, sums);
+};
 
-  if (const float* addend = tile.addend; addend != nullptr) {
+struct Plain : WordByWord<Plain> {
+  static HWY_INLINE Vector MulAdd(Vector a, Vector b, Vector sum) { return hn::MulAdd(a, b, sum); }
+  static HWY_INLINE Vector Finish(Vector sum, const float*, const float*, Vector addend) {
+    return hn::Add(sum, addend);
+  }
+};
+
+#if HEARKEN_X86_VECTORS
+
+struct Paired {
+  static constexpr int kTileRows = HWY_TARGET == HWY_AVX2 ? 4 : 5;
+
+  template <bool kSecondHalf, int kRows, int kVectors>
+  static HWY_INLINE void Add(const float* a, const float* b, Vector (&sums)[kRows][kVectors]) {
+    Vector b0[kVectors];
+    Vector b1[kVectors];
+    LoadWord(b, b0);
+    LoadWord(b + kPanelWidth, b1);
 #pragma GCC unroll 6
-    for (int r = 0; r < kRows; ++r, addend += tile.addend_stride) {
+    for (int r = 0; r < kRows; ++r) {
+      const Vector a0 = Splat(a[r * kPackedRowStride]);
+      const Vector a1 = Splat(a[r * kPackedRowStride + 1]);
 #pragma GCC unroll 4
       for (int v = 0; v < kVectors; ++v) {
-        sums[r][v] = hn::Add(sums[r][v], hn::LoadU(d, addend + v * kLanes));
+        sums[r][v] = kSecondHalf ? hn::NegMulAdd(hn::Sub(a0, b1[v]), hn::Sub(a1, b0[v]), sums[r][v])
+                                 : hn::MulAdd(hn::Add(a0, b1[v]), hn::Add(a1, b0[v]), sums[r][v]);
+        Pin(sums[r][v]);
       }
     }
+    AddWord<Plain>(a + 2, b + 2 * kPanelWidth, sums);
+    AddWord<Plain>(a + 3, b + 3 * kPanelWidth, sums);
   }
-  float* c = tile.c;
-  const ptrdiff_t c_stride = tile.c_stride;
+
+  static HWY_INLINE Vector Finish(Vector sum, const float* a, const float* b, Vector addend) {
+    const Vector value =
+        hn::MulAdd(hn::Add(sum, Splat(a[1])), LoadAll(b), LoadAll(b + kPanelWidth));
+    return hn::MulAdd(value, Splat(a[0]), addend);
+  }
+};
+
+// The vectors hold the bits of integers until Finish.
+template <bool kVnni>
+struct Int16 : WordByWord<Int16<kVnni>> {
+  static HWY_INLINE Vector MulAdd(Vector a, Vector b, Vector sum) {
+    if constexpr (kVnni) {
+      asm("vpdpwssd %2, %1, %0" : "+v"(sum.raw) : "v"(a.raw), "v"(b.raw));
+    } else {
+      Vector products;
+      asm("vpmaddwd %3, %2, %1\n\tvpaddd %1, %0, %0"
+          : "+v"(sum.raw), "=&v"(products.raw)
+          : "v"(a.raw), "v"(b.raw));
+    }
+    return sum;
+  }
+
+  static HWY_INLINE Vector Finish(Vector sum, const float* a, const float* b, Vector addend) {
+    const Vector value = hn::ConvertTo(Floats(), hn::BitCast(hn::RebindToSigned<Floats>(), sum));
+    return hn::MulAdd(hn::Mul(value, LoadAll(b)), Splat(a[0]), addend);
+  }
+};
+
+#endif
+
+// Where a walk down a panel has got to.
+struct Cursor {
+  int row;
+  const float* ahead;  // What is left to prefetch of the next panel.
+  const float* ahead_end;
+};
+
+template <typename Method, int kRows, int kVectors>
+HWY_INLINE void StoreTile(const PanelProduct& product, int row, int col, const float* a_scales,
+                          const float* b_scales, const Vector (&sums)[kRows][kVectors]) {
+  alignas(64) static constexpr float kZeros[kPanelWidth] = {};
+  const ptrdiff_t addend_stride = product.addend != nullptr ? product.addend_stride : 0;
+  const float* addend =
+      product.addend != nullptr ? product.addend + row * addend_stride + col : kZeros;
+  const ptrdiff_t c_stride = product.c_stride;
+  float* c = product.c + row * c_stride + col;
+  const int cols = product.cols - col;
+  if (HWY_LIKELY(cols >= kVectors * kLanes)) {
 #pragma GCC unroll 6
-  for (int r = 0; r < kRows; ++r, c += c_stride) {
+    for (int r = 0; r < kRows; ++r, addend += addend_stride, c += c_stride) {
 #pragma GCC unroll 4
-    for (int v = 0; v < kVectors; ++v) hn::StoreU(sums[r][v], d, c + v * kLanes);
-  }
-}
-
-// Strips are always padded to full height, so they take the row of the table after the last.
-template <size_t... kIndex>
-constexpr auto MakeTileTable(std::index_sequence<kIndex...>) {
-  return std::array{
-      &MultiplyTile<std::min<int>(kIndex / kPanelVectors + 1, kTileRows),
-                    kIndex % kPanelVectors + 1, kIndex / kPanelVectors == kTileRows>...};
-}
-
-void Multiply(const Tile& tile) {
-  static constexpr auto kTable =
-      MakeTileTable(std::make_index_sequence<(kTileRows + 1) * kPanelVectors>());
-  const int row = tile.a_stride == 0 ? kTileRows : tile.rows - 1;
-  kTable[row * kPanelVectors + tile.vectors - 1](tile);
-}
-
-void PackPanels(const float* source, ptrdiff_t stride, int depth, int width, float* panels,
-                size_t panel_stride) {
-  const Floats d;
-  for (int k = 0; k < depth; ++k, source += stride) {
-    float* target = panels + k * kPanelWidth;
-    int col = 0;
-    for (; col + kPanelWidth <= width; col += kPanelWidth, target += panel_stride) {
-#pragma GCC unroll 4
-      for (int v = 0; v < kPanelWidth; v += kLanes) {
-        __builtin_prefetch(source + 4 * stride + col + v, 0, 2);
-        hn::Store(hn::LoadU(d, source + col + v), d, target + v);
+      for (int v = 0; v < kVectors; ++v) {
+        StoreAll(Method::Finish(sums[r][v], a_scales + r * kPackedRowStride, b_scales + v * kLanes,
+                                LoadAll(addend + v * kLanes)),
+                 c + v * kLanes);
       }
     }
-    if (col < width) {
-      for (int v = 0; v < kPanelWidth; v += kLanes) hn::Store(hn::Zero(d), d, target + v);
-      std::copy(source + col, source + width, target);
+    return;
+  }
+  alignas(64) float kept[kRows][kVectors * kLanes];
+#pragma GCC unroll 24
+  for (int n = 0; n < kRows * kVectors; ++n) {
+    StoreAll(sums[n / kVectors][n % kVectors], kept[n / kVectors] + n % kVectors * kLanes);
+  }
+#pragma GCC unroll 1
+  for (int r = 0; r < kRows; ++r, addend += addend_stride, c += c_stride) {
+    for (int n = 0; n < cols; n += kLanes) {
+      StoreUpTo(Method::Finish(LoadAll(kept[r] + n), a_scales + r * kPackedRowStride, b_scales + n,
+                               LoadUpTo(addend + n, cols - n)),
+                c + n, cols - n);
     }
   }
+}
+
+template <typename Method, int kRows, int kVectors, int kPanels>
+void MultiplyTiles(const PanelProduct& product, int count, Cursor& cursor) {
+  // A quarter of a round's words, so that four tiles fetch a panel.
+  constexpr int kLinesInRound = DivideUp(kRoundWords * kPanelWidth / 4, kLineFloats);
+  constexpr int kHalf = kRoundWords / 2;
+  const ptrdiff_t panel_stride = product.panel_stride;
+  const float* ahead = cursor.ahead;
+  const float* const ahead_end = cursor.ahead_end;
+  for (; count > 0; --count, cursor.row += kRows) {
+    product.lookahead->Step();
+    Vector sums[kPanels][kRows][kVectors];
+#pragma GCC unroll 24
+    for (int n = 0; n < kPanels * kRows * kVectors; ++n) {
+      sums[n / kVectors / kRows][n / kVectors % kRows][n % kVectors] = Splat(0);
+    }
+    // The addend comes last, which gives memory the whole loop to deliver it.
+    const float* c = product.c + cursor.row * product.c_stride;
+#pragma GCC unroll 6
+    for (int r = 0; r < kRows; ++r, c += product.c_stride) {
+#pragma GCC unroll 8
+      for (int col = 0; col < kPanels * kVectors * kLanes; col += kLineFloats) {
+        __builtin_prefetch(c + col, 1, 3);
+      }
+    }
+
+    const float* a = product.a + cursor.row * kPackedRowStride;
+    const float* b = product.b;
+    for (const float* end = a + product.words; a != end;
+         a += kRoundWords, b += kRoundWords * kPanelWidth) {
+      if (kPanels == 1 && ahead < ahead_end) {
+#pragma GCC unroll 8
+        for (int n = 0; n < kLinesInRound; ++n, ahead += kLineFloats) {
+          __builtin_prefetch(ahead, 0, 2);
+        }
+      }
+#pragma GCC unroll 4
+      for (int p = 0; p < kPanels; ++p) {
+        Method::template Add<false>(a, b + p * panel_stride, sums[p]);
+      }
+#pragma GCC unroll 4
+      for (int p = 0; p < kPanels; ++p) {
+        Method::template Add<true>(a + kHalf, b + p * panel_stride + kHalf * kPanelWidth, sums[p]);
+      }
+    }
+#pragma GCC unroll 4
+    for (int p = 0; p < kPanels; ++p) {
+      StoreTile<Method>(product, cursor.row, p * kPanelWidth, a, b + p * panel_stride, sums[p]);
+    }
+  }
+  cursor.ahead = ahead;
+}
+
+// Eight sums keep two multipliers with a latency of four busy.
+constexpr int PanelsFor(int rows) { return std::max(8 / (rows * kPanelVectors), 1); }
+
+int Span(int rows) { return PanelsFor(rows) * kPanelWidth; }
+
+template <typename Method, int kVectors, size_t... kIndex>
+constexpr auto TilesByHeight(std::index_sequence<kIndex...>) {
+  return std::array{&MultiplyTiles<Method, kIndex + 1, kVectors, 1>...};
+}
+
+template <typename Method>
+void MultiplyPanel(const PanelProduct& product) {
+  constexpr auto kHeights = std::make_index_sequence<Method::kTileRows>();
+  static constexpr auto kWide = TilesByHeight<Method, kPanelVectors>(kHeights);
+  static constexpr auto kNarrow = TilesByHeight < Method,
+                        kLanes < 16 ? kPanelVectors : 2 > (kHeights);
+  const auto& by_height = product.cols > kPanelWidth / 2 ? kWide : kNarrow;
+  const int next_size = product.next_b != nullptr ? (product.words + 2) * kPanelWidth : 0;
+  Cursor cursor{0, product.next_b, product.next_b + next_size};
+  // Tiles of nearly equal height, since a low one cannot keep the multipliers busy.
+  const int tiles = DivideUp(product.rows, Method::kTileRows);
+  const int height = DivideUp(product.rows, tiles);
+  const int lower = tiles * height - product.rows;
+  by_height[height - 1](product, tiles - lower, cursor);
+  if (lower > 0) by_height[height - 2](product, lower, cursor);
+}
+
+template <typename Method>
+void Multiply(const PanelProduct& product) {
+  if (product.cols <= kPanelWidth) return MultiplyPanel<Method>(product);
+  if (product.cols > Span(product.rows) - kPanelWidth) {
+    Cursor cursor{};
+    return product.rows == 1
+               ? MultiplyTiles<Method, 1, kPanelVectors, PanelsFor(1)>(product, 1, cursor)
+               : MultiplyTiles<Method, 2, kPanelVectors, PanelsFor(2)>(product, 1, cursor);
+  }
+  for (PanelProduct part = product; part.cols > 0; part.cols -= kPanelWidth) {
+    MultiplyPanel<Method>(part);
+    part.b += part.panel_stride;
+    part.c += kPanelWidth;
+    if (part.addend != nullptr) part.addend += kPanelWidth;
+  }
+}
+
+template <typename Method>
+TileKernel KernelOf() {
+  return {Method::kTileRows, Span, Multiply<Method>};
 }
 
 }  // namespace
 
-TileKernel MakeTileKernel() { return {kLanes, kPanelWidth, Multiply, PackPanels}; }
+TileKernel MakeTileKernel([[maybe_unused]] Arithmetic arithmetic) {
+#if HWY_TARGET == HWY_AVX3
+  if (arithmetic == Arithmetic::kInt16 && __builtin_cpu_supports("avx512vnni")) {
+    return KernelOf<Int16<true>>();
+  }
+#endif
+#if HEARKEN_X86_VECTORS
+  if (arithmetic == Arithmetic::kInt16) return KernelOf<Int16<false>>();
+  if (arithmetic == Arithmetic::kPaired) return KernelOf<Paired>();
+#endif
+  return KernelOf<Plain>();
+}
 
 }  // namespace hearken::cpu::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
@@ -139,7 +286,9 @@ HWY_AFTER_NAMESPACE();
 namespace hearken::cpu {
 
 HWY_EXPORT(MakeTileKernel);
-TileKernel GetTileKernel() { return HWY_DYNAMIC_DISPATCH(MakeTileKernel)(); }
+TileKernel GetTileKernel(Arithmetic arithmetic) {
+  return HWY_DYNAMIC_DISPATCH(MakeTileKernel)(arithmetic);
+}
 
 }  // namespace hearken::cpu
 #endif

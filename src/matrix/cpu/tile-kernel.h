@@ -1,44 +1,65 @@
 #pragma once
 #include <cstddef>
 
+#include "matrix/cpu/arithmetic.h"
+#include "matrix/cpu/memory.h"
+
 namespace hearken::cpu {
 
-inline constexpr int kTileRows = 6;
-inline constexpr int kMostPanelWidth = 64;
+// Draws a matrix towards the cache a few lines at a time, while other work goes on.
+class Lookahead {
+ public:
+  Lookahead() = default;
+  // To be done in that many calls of Step.
+  Lookahead(ConstMatrixView region, int steps)
+      : region_(region),
+        lines_in_step_(DivideUp(region.rows() * DivideUp(region.cols(), kLineFloats), steps)) {}
 
-// Memory to draw towards the cache while a tile is computed, one address for each step k of the
-// depth: start + (k % 4) * inner + (k / 4) * outer, in floats. It may run past any array.
-struct Prefetch {
-  const float* start = nullptr;
-  ptrdiff_t inner = 0;
-  ptrdiff_t outer = 0;
+  void Step() {
+    for (int n = 0; n < lines_in_step_ && row_ < region_.rows(); ++n) {
+      __builtin_prefetch(&region_(row_, col_), 0, 2);
+      col_ += kLineFloats;
+      if (col_ >= region_.cols()) {
+        col_ = 0;
+        ++row_;
+      }
+    }
+  }
+
+ private:
+  ConstMatrixView region_;
+  int lines_in_step_ = 0;
+  int row_ = 0;
+  int col_ = 0;
 };
 
-// c = addend + a * b for as much of a product as the registers hold.
-struct Tile {
-  int rows;     // 1 to kTileRows.
-  int vectors;  // Columns, in vectors; at most one panel's width.
-  int depth;
-  const float* a;           // [rows, depth]
-  ptrdiff_t a_stride;       // 0 if `a` is a strip: [depth, kTileRows].
-  const float* b;           // A panel: [depth, panel_width], aligned.
+// c = addend + a * b for one block of the depth, packed as pack-kernel.h says.
+struct PanelProduct {
+  int rows;
+  int cols;  // At most TileKernel::span(rows).
+  int words;
+  const float* a;
+  const float* b;
+  ptrdiff_t panel_stride;
   const float* addend;      // May be null, or `c`.
   ptrdiff_t addend_stride;  // 0 to add the same row to all.
   float* c;
   ptrdiff_t c_stride;
-  Prefetch prefetch;
+  const float* next_b;   // A panel to prefetch, or null.
+  Lookahead* lookahead;  // Stepped once for each tile.
 };
 
+// Works down a panel in tiles, each as large as the registers hold. A result depends on its own
+// row and column alone, to the last bit.
 struct TileKernel {
-  int lanes;
-  int panel_width;  // Divides 4 * lanes.
-  void (*multiply)(const Tile& tile);
-  // Copies [depth, width] into panels of [depth, panel_width], the last padded with zeros.
-  void (*pack_panels)(const float* source, ptrdiff_t stride, int depth, int width, float* panels,
-                      size_t panel_stride);
+  int tile_rows;
+  // The columns to give it at once: a panel, or several if so few rows would leave the
+  // multipliers waiting for their own results.
+  int (*span)(int rows);
+  void (*multiply)(const PanelProduct& product);
 };
 
 // For the current SIMD target.
-TileKernel GetTileKernel();
+TileKernel GetTileKernel(Arithmetic arithmetic);
 
 }  // namespace hearken::cpu

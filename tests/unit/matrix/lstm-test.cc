@@ -1,7 +1,9 @@
 #include <cmath>
 #include <numeric>
 
+#include "matrix/cpu/arithmetic.h"
 #include "matrix/device-buffer.h"
+#include "matrix/open-backend.h"
 #include "matrix/plain-ops.h"
 #include "support/backends.h"
 #include "support/test-support.h"
@@ -118,6 +120,10 @@ TEST_P(LstmOp, SeveralPanelsAndPassesOfDepth) { LstmCase({650, 96, 2}, {3, 2}).C
 
 TEST_P(LstmOp, EesensUsualWidth) { LstmCase({2, 320, 2}, {3, 1}).Check(backend()); }
 
+TEST_P(LstmOp, OneUtteranceAlone) {
+  for (const int cells : {3, 16, 37}) LstmCase({4, cells, 2}, {6}).Check(backend());
+}
+
 TEST_P(LstmOp, MoreFramesThanOneBlock) {
   LstmCase({3, 5, 2}, {300, 290, 150, 100, 9, 8, 7, 1}).Check(backend());
 }
@@ -151,6 +157,17 @@ TEST_P(LstmOp, SaturatedGatesStayFinite) {
 TEST_P(LstmOp, EmptyBatchChangesNothing) {
   const LstmCase::Result result = LstmCase({3, 4, 2}, {}).Run(backend(), Pass::kTraining, 2);
   for (const float value : result.parameter_grad.values()) ASSERT_EQ(value, 2);
+}
+
+TEST(LstmInInt16, StaysNearFp32) {
+  const LstmCase test({19, 37, 2}, {7, 6, 3});
+  const LstmCase::Result exact = test.Run(*OpenBackend({}), Pass::kTraining);
+  const LstmCase::Result rough = test.Run(*OpenBackend({.precision = "int16"}), Pass::kTraining);
+  EXPECT_TRUE(MatricesNear(rough.output, exact.output, 2e-4));
+  EXPECT_TRUE(MatricesNear(rough.input_grad, exact.input_grad, 5e-4));
+  EXPECT_TRUE(MatricesNear(rough.parameter_grad, exact.parameter_grad, 2e-3));
+  EXPECT_EQ(rough.output != exact.output, cpu::IsAvailable(cpu::Arithmetic::kInt16));
+  EXPECT_TRUE(FailsWith([] { OpenBackend({.precision = "fp16"}); }, {"--precision", "'fp16'"}));
 }
 
 TEST(BatchLayout, PacksTimeMajorWithoutPadding) {

@@ -1,0 +1,63 @@
+#include "matrix/cpu/lstm-layout.h"
+
+#include <algorithm>
+
+namespace hearken::cpu {
+
+LstmLayout::LstmLayout(const Multiplier& multiplier, const SoloKernel& solo, const LstmShape& shape,
+                       Pass pass)
+    : multiplier_(multiplier),
+      solo_kernel_(solo),
+      shape_(shape),
+      pass_(pass),
+      direction_width_(RoundUp(gates(), kLineFloats) +
+                       (pass == Pass::kTraining ? RoundUp(shape.cells, kLineFloats) : 0)),
+      input_(RoundUp(7 * shape.cells, kLineFloats)),
+      recurrent_(input_ + multiplier.PanelsSize(shape.inputs, gates())),
+      input_transpose_(recurrent_ + multiplier.PanelsSize(shape.cells, gates())),
+      recurrent_transpose_(input_transpose_ + multiplier.PanelsSize(gates(), shape.inputs)),
+      solo_(input_transpose_),
+      direction_size_(pass == Pass::kTraining
+                          ? recurrent_transpose_ + multiplier.PanelsSize(gates(), shape.cells)
+                          : solo_ + SoloWeightsSize(shape.cells, solo.lanes)) {}
+
+int LstmLayout::reserve_width() const {
+  // An odd number of cache lines spreads a column over all the cache's sets.
+  return (gates_column(shape_.directions) / kLineFloats | 1) * kLineFloats;
+}
+
+void LstmLayout::Pack(const float* parameters, float* packed) const {
+  for (int direction = 0; direction < shape_.directions; ++direction) {
+    const ConstMatrixView input(parameters, gates(), shape_.inputs);
+    const ConstMatrixView recurrent(parameters + shape_.recurrent_offset(), gates(), shape_.cells);
+    std::copy_n(parameters + shape_.bias_offset(), 7 * shape_.cells, packed);
+    multiplier_.PackTransposeOf(input, packed + input_);
+    if (pass_ == Pass::kTraining) multiplier_.Pack(input, packed + input_transpose_);
+    multiplier_.PackTransposeOf(recurrent, packed + recurrent_);
+    if (pass_ == Pass::kTraining) {
+      multiplier_.Pack(recurrent, packed + recurrent_transpose_);
+    } else {
+      solo_kernel_.pack(recurrent.data(), shape_.cells, packed + solo_);
+    }
+    parameters += shape_.direction_size();
+    packed += direction_size_;
+  }
+}
+
+LstmLayout::Weights LstmLayout::WeightsOf(const float* packed, int direction) const {
+  packed += direction * direction_size_;
+  Weights weights{.bias = {packed, 1, gates()},
+                  .peepholes = packed + gates(),
+                  .input = {packed + input_, shape_.inputs, gates()},
+                  .recurrent = {packed + recurrent_, shape_.cells, gates()},
+                  .input_transpose = {},
+                  .recurrent_transpose = {},
+                  .solo = pass_ == Pass::kInference ? packed + solo_ : nullptr};
+  if (pass_ == Pass::kTraining) {
+    weights.input_transpose = {packed + input_transpose_, gates(), shape_.inputs};
+    weights.recurrent_transpose = {packed + recurrent_transpose_, gates(), shape_.cells};
+  }
+  return weights;
+}
+
+}  // namespace hearken::cpu
