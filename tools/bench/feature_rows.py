@@ -45,7 +45,8 @@ def same_statistics(ours: np.ndarray, theirs: np.ndarray) -> Difference:
 
 def write_voice(path: Path, seconds: float, amplitude: float, draw: np.random.Generator) -> str:
     """Write a sawtooth of wavering pitch in noise, and return its line of wav.scp."""
-    time = np.arange(int(seconds * RATE), dtype=np.float32) / RATE
+    # Whole frame shifts, since at a few other lengths Kaldi's pitch has a surplus frame.
+    time = np.arange(round(seconds * 100) * RATE // 100, dtype=np.float32) / RATE
     cycles = draw.uniform(90, 250) * (time + 0.02 * np.sin(draw.uniform(3, 8) * time))
     samples = amplitude * (cycles - np.floor(cycles) - draw.random(len(time), np.float32))
     with wave.open(str(path), "wb") as audio:
