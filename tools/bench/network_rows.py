@@ -28,7 +28,7 @@ class Variant:
     limit: float = GRADIENT_LIMIT  # On the error of the update.
 
 
-TRAINING_VARIANTS: list[Variant] = []
+TRAINING_VARIANTS = [Variant("int16 products", ["--precision=int16"])]
 
 TRAINING = Workload("train")
 INFERENCE = {

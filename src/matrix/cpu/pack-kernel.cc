@@ -19,8 +19,14 @@ namespace {
 
 void PackPlainRows(const float* source, ptrdiff_t stride, int rows, int depth, float* target) {
   const int words = RoundUp(depth, kRoundWords);
+  const int whole = depth / kLanes * kLanes;
   for (int row = 0; row < rows; ++row, source += stride, target += kPackedRowStride) {
-    for (int k = 0; k < words; k += kLanes) StoreAll(LoadUpTo(source + k, depth - k), target + k);
+    if (source != target) {
+#pragma GCC unroll 4
+      for (int k = 0; k < whole; k += kLanes) StoreAll(LoadAll(source + k), target + k);
+    }
+    for (int k = whole; k < words; k += kLanes)
+      StoreAll(LoadUpTo(source + k, depth - k), target + k);
   }
 }
 
@@ -231,6 +237,9 @@ void Transpose(const float* source, ptrdiff_t stride, int rows, int cols, float*
   const int bulk_rows = rows / 8 * 8;
   const int bulk_cols = cols / 4 * 4;
   for (int row = 0; row < bulk_rows; row += 8) {
+    // The columns that follow are usually the next to be transposed.
+#pragma GCC unroll 8
+    for (int n = 0; n < 8; ++n) __builtin_prefetch(source + (row + n) * stride + cols, 0, 2);
     for (int col = 0; col < bulk_cols; col += 4) {
       Eight x[4];
 #pragma GCC unroll 4

@@ -24,7 +24,8 @@ inline constexpr int kPackedRowStride = kMostWords + 16;
 struct PackKernel {
   int panel_width;
   int word_depth;  // The terms in a word.
-  // Each has a source of [rows, depth] or [depth, cols]. Targets are aligned.
+  // Each has a source of [rows, depth] or [depth, cols]. Targets are aligned. Rows of floats may be
+  // packed in place.
   void (*rows)(const float* source, ptrdiff_t stride, int rows, int depth, float* target);
   void (*panel)(const float* source, ptrdiff_t stride, int depth, int cols, float* target);
   // Plain floats on both sides; the source is [rows, cols].

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <utility>
 
 namespace hearken::cpu {
 namespace {
@@ -200,8 +201,11 @@ void Multiplier::RunTransposed(const TransposedProduct& product, Range cols,
       const ConstMatrixView piece = piece_of(block * parts + part);
       for (int col = 0; col < piece.cols(); col += kStagedRows) {
         const int count = std::min(kStagedRows, piece.cols() - col);
-        pack_.transpose(&piece(0, col), a.stride(), depth, count, staged, kStagedStride);
-        pack_.rows(staged, kStagedStride, count, depth, packed + col * kPackedRowStride);
+        float* const rows = packed + col * kPackedRowStride;
+        const auto [plain, stride] = pack_.word_depth == 1 ? std::pair(rows, kPackedRowStride)
+                                                           : std::pair(staged, kStagedStride);
+        pack_.transpose(&piece(0, col), a.stride(), depth, count, plain, stride);
+        pack_.rows(plain, stride, count, depth, rows);
       }
       Lookahead lookahead(piece_of(block * parts + part + 1),
                           DivideUp(piece.cols(), tiles_.tile_rows) * panel_count);

@@ -17,23 +17,37 @@ namespace {
 
 constexpr int kWidth = 4 * kLanes;
 
+// Appends the four gates' weights from cell k to the vector of cells that starts at `first`.
+float* AppendWeights(const float* weights, int cells, int first, int k, float* packed) {
+  for (int n = 0; n < kWidth; ++n) {
+    const size_t cell = first + n % kLanes;
+    const size_t size = cells;
+    *packed++ = cell < size ? weights[(n / kLanes * size + cell) * size + k] : 0;
+  }
+  return packed;
+}
+
+// In the very order of their use, which the processor's prefetcher follows.
 void Pack(const float* weights, int cells, float* packed) {
-  const size_t size = cells;
-  for (int first = 0; first < cells; first += kLanes, packed += size * kWidth) {
-    for (int n = 0; n < kWidth; ++n) {
-      const int cell = first + n % kLanes;
-      const float* source = weights + (n / kLanes * size + std::min(cell, cells - 1)) * size;
-      for (size_t k = 0; k < size; ++k) packed[k * kWidth + n] = cell < cells ? source[k] : 0;
+  const int last = (cells - 1) / kLanes * kLanes;
+  float* falling = packed + SoloWeightsSize(cells, kLanes) / 2;
+  for (int first = 0; first <= last; first += kLanes) {
+    for (int k = 0; k < std::min(first + kLanes, cells); ++k) {
+      packed = AppendWeights(weights, cells, first, k, packed);
+    }
+  }
+  for (int first = last; first >= 0; first -= kLanes) {
+    for (int k = cells - 1; k >= first; --k) {
+      falling = AppendWeights(weights, cells, first, k, falling);
     }
   }
 }
 
 template <bool kRising, typename Lanes>
-HWY_INLINE void StepCells(const GateRow& row, const float* packed, const float* previous,
+HWY_INLINE void StepCells(const GateRow& row, const float*& weights, const float* previous,
                           float* carried, Lanes at) {
   constexpr int kStep = kRising ? 1 : -1;
   const ptrdiff_t end = std::min(at.cell + kLanes, at.cells);
-  const float* const weights = packed + 4 * at.cell * at.cells;
   carried += 4 * at.cell;
   Vector now[4];
   Vector next[4];
@@ -43,22 +57,23 @@ HWY_INLINE void StepCells(const GateRow& row, const float* packed, const float* 
     next[gate] = Splat(0);
   }
   // The cells that were made last come last, which gives their gates time to finish.
+  ptrdiff_t k = kRising ? 0 : at.cells - 1;
 #pragma GCC unroll 8
-  for (ptrdiff_t k = kRising ? 0 : at.cells - 1; k != (kRising ? at.cell : end - 1); k += kStep) {
+  for (; k != (kRising ? at.cell : end - 1); k += kStep, weights += kWidth) {
     const Vector before = Splat(previous[k]);
     const Vector made = Splat(row.hidden[k]);
 #pragma GCC unroll 4
     for (int gate = 0; gate < 4; ++gate) {
-      Vector weight = LoadAll(weights + k * kWidth + gate * kLanes);
+      Vector weight = LoadAll(weights + gate * kLanes);
       Pin(weight);
       now[gate] = hn::MulAdd(weight, before, now[gate]);
       next[gate] = hn::MulAdd(weight, made, next[gate]);
     }
   }
-  for (ptrdiff_t k = at.cell; k < end; ++k) {
+  for (; k != (kRising ? end : at.cell - 1); k += kStep, weights += kWidth) {
 #pragma GCC unroll 4
     for (int gate = 0; gate < 4; ++gate) {
-      const Vector weight = LoadAll(weights + k * kWidth + gate * kLanes);
+      const Vector weight = LoadAll(weights + gate * kLanes);
       now[gate] = hn::MulAdd(weight, Splat(previous[k]), now[gate]);
     }
   }
@@ -82,6 +97,7 @@ void Step(const GateRow& args, const float* packed, const float* previous, float
     }
     if (whole < row.cells) StepCells<true>(row, packed, previous, carried, rest);
   } else {
+    packed += SoloWeightsSize(row.cells, kLanes) / 2;
     if (whole < row.cells) StepCells<false>(row, packed, previous, carried, rest);
     for (int cell = whole - kLanes; cell >= 0; cell -= kLanes) {
       StepCells<false>(row, packed, previous, carried, Lanes<true>{row.cells, cell});

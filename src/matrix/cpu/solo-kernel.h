@@ -15,7 +15,7 @@ namespace hearken::cpu {
 // needs just the other triangle of the matrix.
 struct SoloKernel {
   int lanes;
-  // From [4 * cells, cells] to a [cells, 4, lanes] for each vector of cells.
+  // From [4 * cells, cells] to the two triangles, each with the diagonal.
   void (*pack)(const float* weights, int cells, float* packed);
   // `carried` has 4 * cells values, padded to whole vectors; it is zero before the first step.
   // `rising` alternates.
@@ -24,7 +24,8 @@ struct SoloKernel {
 };
 
 inline size_t SoloWeightsSize(int cells, int lanes) {
-  return RoundUp<size_t>(size_t{4} * cells * RoundUp(cells, lanes), kLineFloats);
+  const size_t padded = RoundUp(cells, lanes);
+  return 2 * RoundUp<size_t>(2 * padded * (padded + lanes), kLineFloats);
 }
 
 // For the current SIMD target.

@@ -38,7 +38,6 @@ HWY_INLINE void AddWord(const float* a, const float* b, Vector (&sums)[kRows][kV
 #pragma GCC unroll 4
     for (int v = 0; v < kVectors; ++v) {
       sums[r][v] = Method::MulAdd(value, columns[v], sums[r][v]);
-      Pin(sums[r][v]);
     }
   }
 }
@@ -57,7 +56,15 @@ struct WordByWord {
 };
 
 struct Plain : WordByWord<Plain> {
-  static HWY_INLINE Vector MulAdd(Vector a, Vector b, Vector sum) { return hn::MulAdd(a, b, sum); }
+  // In place, or the compiler moves the sums from register to register until some spill.
+  static HWY_INLINE Vector MulAdd(Vector a, Vector b, Vector sum) {
+#if HEARKEN_X86_VECTORS
+    asm volatile("vfmadd231ps %2, %1, %0" : "+v"(sum.raw) : "v"(a.raw), "v"(b.raw));
+    return sum;
+#else
+    return hn::MulAdd(a, b, sum);
+#endif
+  }
   static HWY_INLINE Vector Finish(Vector sum, const float*, const float*, Vector addend) {
     return hn::Add(sum, addend);
   }
@@ -80,9 +87,9 @@ struct Paired {
       const Vector a1 = Splat(a[r * kPackedRowStride + 1]);
 #pragma GCC unroll 4
       for (int v = 0; v < kVectors; ++v) {
-        sums[r][v] = kSecondHalf ? hn::NegMulAdd(hn::Sub(a0, b1[v]), hn::Sub(a1, b0[v]), sums[r][v])
-                                 : hn::MulAdd(hn::Add(a0, b1[v]), hn::Add(a1, b0[v]), sums[r][v]);
-        Pin(sums[r][v]);
+        sums[r][v] = kSecondHalf
+                         ? Plain::MulAdd(hn::Sub(b1[v], a0), hn::Sub(a1, b0[v]), sums[r][v])
+                         : Plain::MulAdd(hn::Add(a0, b1[v]), hn::Add(a1, b0[v]), sums[r][v]);
       }
     }
     AddWord<Plain>(a + 2, b + 2 * kPanelWidth, sums);
@@ -101,12 +108,12 @@ template <bool kVnni>
 struct Int16 : WordByWord<Int16<kVnni>> {
   static HWY_INLINE Vector MulAdd(Vector a, Vector b, Vector sum) {
     if constexpr (kVnni) {
-      asm("vpdpwssd %2, %1, %0" : "+v"(sum.raw) : "v"(a.raw), "v"(b.raw));
+      asm volatile("vpdpwssd %2, %1, %0" : "+v"(sum.raw) : "v"(a.raw), "v"(b.raw));
     } else {
       Vector products;
-      asm("vpmaddwd %3, %2, %1\n\tvpaddd %1, %0, %0"
-          : "+v"(sum.raw), "=&v"(products.raw)
-          : "v"(a.raw), "v"(b.raw));
+      asm volatile("vpmaddwd %3, %2, %1\n\tvpaddd %1, %0, %0"
+                   : "+v"(sum.raw), "=&v"(products.raw)
+                   : "v"(a.raw), "v"(b.raw));
     }
     return sum;
   }
