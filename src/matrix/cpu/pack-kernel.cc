@@ -166,8 +166,13 @@ struct PairedPanel {
   }
 };
 
+// In the low 16 bits. Adding 1.5 * 2^23 rounds to an integer and leaves it there.
+HWY_INLINE auto RoundedProduct(Vector x, Vector factor) {
+  return hn::BitCast(hn::RebindToUnsigned<Floats>(), hn::MulAdd(x, factor, Splat(0x1.8p23F)));
+}
+
 void PackInt16Rows(const float* source, ptrdiff_t stride, int rows, int depth, float* target) {
-  const hn::Rebind<int16_t, Floats> halves;
+  const hn::Rebind<uint16_t, Floats> halves;
   const int terms = RoundUp(depth, 2 * kRoundWords);
   const int bulk = depth / (4 * kLanes) * (4 * kLanes);
   for (int row = 0; row < rows; ++row, source += stride, target += kPackedRowStride) {
@@ -185,10 +190,15 @@ void PackInt16Rows(const float* source, ptrdiff_t stride, int rows, int depth, f
     }
     const Scaling scaling = ToIntegerLength(
         hn::SumOfLanes(Floats(), hn::Add(hn::Add(sums[0], sums[1]), hn::Add(sums[2], sums[3]))));
-    for (int k = 0; k < terms; k += kLanes) {
-      const Vector x = hn::Mul(LoadUpTo(source + k, depth - k), scaling.inverse);
-      hn::StoreU(hn::DemoteTo(halves, hn::NearestInt(x)), halves,
-                 reinterpret_cast<int16_t*>(target) + k);
+    uint16_t* const packed = reinterpret_cast<uint16_t*>(target);
+#pragma GCC unroll 4
+    for (int k = 0; k < bulk; k += kLanes) {
+      hn::StoreU(hn::TruncateTo(halves, RoundedProduct(LoadAll(source + k), scaling.inverse)),
+                 halves, packed + k);
+    }
+    for (int k = bulk; k < terms; k += kLanes) {
+      const Vector x = LoadUpTo(source + k, depth - k);
+      hn::StoreU(hn::TruncateTo(halves, RoundedProduct(x, scaling.inverse)), halves, packed + k);
     }
     target[terms / 2] = hn::GetLane(scaling.scale);
   }
@@ -218,9 +228,10 @@ struct Int16Panel {
       source.PrefetchNextPanel(k + 1);
 #pragma GCC unroll 4
       for (int v = 0; v < kPanelVectors; ++v) {
-        const auto low = hn::NearestInt(hn::Mul(source(k, v), inverses[v]));
-        const auto high = hn::NearestInt(hn::Mul(source(k + 1, v), inverses[v]));
-        const auto word = hn::OrAnd(hn::ShiftLeft<16>(high), low, hn::Set(Integers(), 0xFFFF));
+        const auto low = RoundedProduct(source(k, v), inverses[v]);
+        const auto high = RoundedProduct(source(k + 1, v), inverses[v]);
+        const auto word = hn::OrAnd(hn::ShiftLeft<16>(high), low,
+                                    hn::Set(hn::RebindToUnsigned<Floats>(), 0xFFFF));
         StoreAll(hn::BitCast(Floats(), word), target + v * kLanes);
       }
     }

@@ -38,12 +38,22 @@ void ActivationGradient(Activation activation, const float* output, int size, fl
   }
 }
 
-// A plain loop over the shared definition, which the compiler vectorises for each target.
+// The compiler vectorises the shared definition of a draw for each target, given a loop of a fixed
+// length that does nothing else.
 void Dropout(uint32_t seed, float probability, int size, float* values) {
-  const auto threshold = static_cast<uint32_t>(probability * 0x1p24F);
-  const float scale = 1 / (1 - probability);
-  for (int i = 0; i < size; ++i) {
-    values[i] *= scale * static_cast<float>(DropoutDraw(seed, i) >= threshold);
+  const hn::RebindToSigned<Floats> integers;
+  const auto threshold = hn::Set(integers, static_cast<int32_t>(probability * 0x1p24F));
+  const Vector scale = Splat(1 / (1 - probability));
+  constexpr int kRun = 32;
+  for (int first = 0; first < size; first += kRun) {
+    int32_t draws[kRun];
+    for (uint32_t i = 0; i < kRun; ++i)
+      draws[i] = static_cast<int32_t>(DropoutDraw(seed, first + i));
+    for (int i = first; i < std::min(first + kRun, size); i += kLanes) {
+      const auto dropped = hn::Lt(hn::LoadU(integers, draws + i - first), threshold);
+      const Vector factor = hn::IfThenZeroElse(hn::RebindMask(Floats(), dropped), scale);
+      StoreUpTo(hn::Mul(factor, LoadUpTo(values + i, size - i)), values + i, size - i);
+    }
   }
 }
 
