@@ -13,6 +13,7 @@
 #include <mutex>
 #include <numeric>
 
+#include "base/late-library.h"
 #include "base/strings.h"
 #include "feat/audio.h"
 #include "feat/sphere.h"
@@ -76,11 +77,12 @@ StreamResampler::StreamResampler(int from_rate, int to_rate)
     throw Error("a sample rate of {} Hz cannot be converted to {} Hz", from_rate, to_rate);
   }
   if (from_rate == to_rate) return;
-  const soxr_quality_spec_t quality = soxr_quality_spec(SOXR_HQ, 0);
+  const soxr_quality_spec_t quality = HEARKEN_LATE(kSoxr, soxr_quality_spec)(SOXR_HQ, 0);
   soxr_error_t failure = nullptr;
-  soxr_t created = soxr_create(from_rate, to_rate, 1, &failure, nullptr, &quality, nullptr);
+  soxr_t created =
+      HEARKEN_LATE(kSoxr, soxr_create)(from_rate, to_rate, 1, &failure, nullptr, &quality, nullptr);
   if (failure != nullptr) throw Error("cannot resample from {} Hz: {}", from_rate, failure);
-  soxr_ = std::shared_ptr<soxr>(created, soxr_delete);
+  soxr_ = std::shared_ptr<soxr>(created, HEARKEN_LATE(kSoxr, soxr_delete));
 }
 
 std::vector<float> StreamResampler::Convert(std::span<const float> block) {
@@ -95,9 +97,9 @@ std::vector<float> StreamResampler::Convert(std::span<const float> block) {
     const size_t have = result.size();
     result.resize(have + static_cast<size_t>(block.size() * ratio_) + 4096);
     size_t taken = 0;
-    const soxr_error_t failure =
-        soxr_process(static_cast<soxr_t>(soxr_.get()), last ? nullptr : block.data(), block.size(),
-                     &taken, &result[have], result.size() - have, &written);
+    const soxr_error_t failure = HEARKEN_LATE(kSoxr, soxr_process)(
+        static_cast<soxr_t>(soxr_.get()), last ? nullptr : block.data(), block.size(), &taken,
+        &result[have], result.size() - have, &written);
     if (failure != nullptr) throw Error("cannot resample: {}", failure);
     result.resize(have + written);
     block = block.subspan(taken);
@@ -107,7 +109,8 @@ std::vector<float> StreamResampler::Convert(std::span<const float> block) {
 
 class AudioStream::File {
  public:
-  explicit File(const std::string& path) : descriptor_(OpenSeekable(path)) {
+  explicit File(const std::string& path)
+      : descriptor_(OpenSeekable(path)), sound_(nullptr, HEARKEN_LATE(kSndfile, sf_close)) {
     const int64_t size = lseek(descriptor_.number(), 0, SEEK_END);
     lseek(descriptor_.number(), 0, SEEK_SET);
     if (size == 0) throw Error("it is empty");
@@ -137,9 +140,10 @@ class AudioStream::File {
     int64_t count = std::max<int64_t>(1, kBlockValues / channels);
     std::vector<float> block(count * channels);
     if (sound_) {
-      count =
-          damaged_ ? 0 : std::max<int64_t>(0, sf_readf_float(sound_.get(), block.data(), count));
-      damaged_ = damaged_ || sf_error(sound_.get()) != SF_ERR_NO_ERROR;
+      count = damaged_ ? 0
+                       : std::max<int64_t>(0, HEARKEN_LATE(kSndfile, sf_readf_float)(
+                                                  sound_.get(), block.data(), count));
+      damaged_ = damaged_ || HEARKEN_LATE(kSndfile, sf_error)(sound_.get()) != SF_ERR_NO_ERROR;
       for (float& sample : block) sample *= 32768;
     } else {
       count = std::min(count, audio.length() - position_);
@@ -159,13 +163,14 @@ class AudioStream::File {
     static std::mutex mutex;
     const std::lock_guard lock(mutex);
     // It closes the descriptor on failure, whatever it is asked.
-    sound_.reset(sf_open_fd(fcntl(descriptor_.number(), F_DUPFD_CLOEXEC, 0), SFM_READ, &info_, 1));
-    return sound_ ? "" : sf_strerror(nullptr);
+    sound_.reset(HEARKEN_LATE(kSndfile, sf_open_fd)(fcntl(descriptor_.number(), F_DUPFD_CLOEXEC, 0),
+                                                    SFM_READ, &info_, 1));
+    return sound_ ? "" : HEARKEN_LATE(kSndfile, sf_strerror)(nullptr);
   }
 
   Descriptor descriptor_;
   SF_INFO info_{};
-  std::unique_ptr<SNDFILE, int (*)(SNDFILE*)> sound_{nullptr, sf_close};
+  std::unique_ptr<SNDFILE, int (*)(SNDFILE*)> sound_;
   int64_t declared_ = 0;
   int64_t position_ = 0;
   bool damaged_ = false;

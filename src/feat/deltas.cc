@@ -1,6 +1,7 @@
 #include "feat/deltas.h"
 
 #include <algorithm>
+#include <span>
 #include <vector>
 
 #include "base/simd-target.h"
@@ -18,11 +19,12 @@ namespace hn = hwy::HWY_NAMESPACE;
 constexpr int kRowsAtOnce = 4;  // Independent sums hide the latency of each addition.
 
 // Needs at least kMaxLanes columns, since the last vector of a row overlaps the one before it.
-template <int kMaxLanes>
-void FilterInVectors(ConstMatrixView in, std::span<const float> taps, MatrixView out) {
+template <int kMaxLanes, size_t kTaps>
+void FilterInVectors(ConstMatrixView in, std::span<const float, kTaps> taps, MatrixView out) {
   const hn::CappedTag<float, kMaxLanes> d;
   const int lanes = hn::Lanes(d);
-  const int reach = taps.size() / 2;
+  const int length = taps.size();
+  const int reach = length / 2;
   const int last_row = in.rows() - 1;
   std::vector<const float*> padded(in.rows() + 2 * reach + kRowsAtOnce - 1);
   for (size_t i = 0; i < padded.size(); ++i) {
@@ -35,7 +37,8 @@ void FilterInVectors(ConstMatrixView in, std::span<const float> taps, MatrixView
       decltype(hn::Zero(d)) sums[kRowsAtOnce];
 #pragma GCC unroll 4
       for (auto& sum : sums) sum = hn::Zero(d);
-      for (size_t tap = 0; tap < taps.size(); ++tap) {
+#pragma GCC unroll 9
+      for (int tap = 0; tap < length; ++tap) {
         const auto weight = hn::Set(d, taps[tap]);
 #pragma GCC unroll 4
         for (int i = 0; i < kRowsAtOnce; ++i) {
@@ -53,7 +56,13 @@ void FilterInVectors(ConstMatrixView in, std::span<const float> taps, MatrixView
 // Filters each column along time. `taps` has odd length and is centred on the frame.
 void FilterColumns(ConstMatrixView in, std::span<const float> taps, MatrixView out) {
   // Rows are seldom aligned to cache lines, so wider vectors would split every load.
-  if (in.cols() >= 8) return FilterInVectors<8>(in, taps, out);
+  if (in.cols() >= 8) {
+    // With the default window's lengths known, the sums share their loads.
+    if (taps.size() == 1) return FilterInVectors<8>(in, taps.first<1>(), out);
+    if (taps.size() == 5) return FilterInVectors<8>(in, taps.first<5>(), out);
+    if (taps.size() == 9) return FilterInVectors<8>(in, taps.first<9>(), out);
+    return FilterInVectors<8>(in, taps, out);
+  }
   if (in.cols() >= 4) return FilterInVectors<4>(in, taps, out);
   FilterInVectors<1>(in, taps, out);
 }

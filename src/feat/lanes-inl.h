@@ -7,11 +7,11 @@
 #define HEARKEN_FEAT_LANES_INL_H
 #endif
 
-#include <hwy/aligned_allocator.h>
 #include <hwy/highway.h>
 
 #include <algorithm>
 #include <array>
+#include <memory>
 #include <new>
 
 #include "matrix/matrix.h"
@@ -27,9 +27,11 @@ using LanePointers = std::array<const float*, kLanes>;
 
 // A buffer is an aligned array of vectors.
 inline auto AllocateVectors(size_t count) {
-  auto memory = hwy::AllocateAligned<float>(count * kLanes);
-  if (!memory) throw std::bad_alloc();
-  return memory;
+  static constexpr std::align_val_t kCacheLine{64};
+  struct Free {
+    void operator()(float* buffer) const { operator delete[](buffer, kCacheLine); }
+  };
+  return std::unique_ptr<float[], Free>(new (kCacheLine) float[count * kLanes]);
 }
 HWY_INLINE Floats Get(const float* buffer, int index) {
   return hn::Load(kFloats, buffer + index * kLanes);

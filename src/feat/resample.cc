@@ -9,6 +9,7 @@
 #include <numeric>
 
 #include "base/error.h"
+#include "base/late-library.h"
 
 namespace hearken {
 namespace {
@@ -51,11 +52,11 @@ std::vector<float> Resample(std::span<const float> samples, double from_rate, do
   CheckRatio(from_rate, to_rate);
   std::vector<float> result(std::llround(samples.size() * (to_rate / from_rate)));
   if (result.empty()) return result;
-  const soxr_quality_spec_t quality = soxr_quality_spec(SOXR_HQ, 0);
+  const soxr_quality_spec_t quality = HEARKEN_LATE(kSoxr, soxr_quality_spec)(SOXR_HQ, 0);
   size_t written = 0;
-  const soxr_error_t failure =
-      soxr_oneshot(from_rate, to_rate, 1, samples.data(), samples.size(), nullptr, result.data(),
-                   result.size(), &written, nullptr, &quality, nullptr);
+  const soxr_error_t failure = HEARKEN_LATE(kSoxr, soxr_oneshot)(
+      from_rate, to_rate, 1, samples.data(), samples.size(), nullptr, result.data(), result.size(),
+      &written, nullptr, &quality, nullptr);
   if (failure != nullptr) {
     throw Error("cannot resample from {:g} Hz to {:g} Hz: {}", from_rate, to_rate, failure);
   }

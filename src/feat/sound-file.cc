@@ -6,6 +6,7 @@
 #include <cstdio>
 #include <memory>
 
+#include "base/late-library.h"
 #include "base/strings.h"
 #include "feat/sphere.h"
 
@@ -74,20 +75,22 @@ Audio DecodeSoundFile(std::string_view bytes) {
                           MemoryFile::Tell};
   SF_INFO info{};
   const std::unique_ptr<SNDFILE, int (*)(SNDFILE*)> file(
-      sf_open_virtual(&callbacks, SFM_READ, &info, &memory), sf_close);
+      HEARKEN_LATE(kSndfile, sf_open_virtual)(&callbacks, SFM_READ, &info, &memory),
+      HEARKEN_LATE(kSndfile, sf_close));
   if (!file) {
     throw Error(
         "cannot read audio that starts '{}' ({}); convert it in wav.scp, as in "
         "'ffmpeg -i FILE -f wav - |'",
-        Printable(bytes.substr(0, 12)), sf_strerror(nullptr));
+        Printable(bytes.substr(0, 12)), HEARKEN_LATE(kSndfile, sf_strerror)(nullptr));
   }
 
   Audio audio{.sample_rate = info.samplerate, .channels = info.channels, .samples = {}};
   std::vector<float> block(static_cast<size_t>(kBlockSamples) * info.channels);
   bool damaged = false;
   while (!damaged) {
-    const sf_count_t count = sf_readf_float(file.get(), block.data(), kBlockSamples);
-    damaged = sf_error(file.get()) != SF_ERR_NO_ERROR;
+    const sf_count_t count =
+        HEARKEN_LATE(kSndfile, sf_readf_float)(file.get(), block.data(), kBlockSamples);
+    damaged = HEARKEN_LATE(kSndfile, sf_error)(file.get()) != SF_ERR_NO_ERROR;
     if (count <= 0) break;
     audio.samples.insert(audio.samples.end(), block.begin(), block.begin() + count * info.channels);
   }

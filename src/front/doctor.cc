@@ -10,6 +10,7 @@
 #include "base/build-info.h"
 #include "base/host-memory.h"
 #include "base/installation.h"
+#include "base/late-library.h"
 #include "base/simd-target.h"
 #include "base/strings.h"
 #include "base/thread-pool.h"
@@ -95,6 +96,9 @@ std::map<std::string, Library> TraceLibraries() {
       const std::string place = line.substr(arrow + kArrow.size());
       if (place != "not found") library.path = place.substr(0, place.rfind(" ("));
     }
+  }
+  for (const LateLibrary& late : kLateLibraries) {
+    libraries[late.name] = {late.Path(), {late.purpose}};
   }
   return libraries;
 }

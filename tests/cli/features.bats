@@ -4,13 +4,28 @@ load ../support/common
 load ../support/features
 load ../support/mocks
 
-@test "only the tools that read audio load libsndfile" {
-  ldd "$(command -v compute-fbank-feats)" | grep -q libsndfile
-  for tool in compute-cmvn-stats apply-cmvn add-deltas splice-feats subsample-feats copy-feats \
-    feat-to-len feat-to-dim paste-feats process-kaldi-pitch-feats; do
+@test "feature tools start without the libraries that are slow to load" {
+  for tool in compute-{fbank,mfcc,plp,kaldi-pitch}-feats compute-cmvn-stats apply-cmvn add-deltas \
+    splice-feats subsample-feats copy-feats feat-to-len feat-to-dim paste-feats \
+    process-kaldi-pitch-feats; do
     run -0 ldd "$(command -v "$tool")"
-    [[ $output != *libsndfile* && $output != *libsoxr* ]]
+    [[ $output != *libsndfile* && $output != *libsoxr* && $output != *libhwy* ]]
   done
+}
+
+@test "plain WAV needs neither libsndfile nor soxr, and what does need one names it" {
+  make_audio a.wav 0.5
+  sox a.wav a.flac
+  mkdir broken
+  echo 'no library' | tee broken/libsndfile.so.1 >broken/libsoxr.so.0
+  export LD_LIBRARY_PATH=$PWD/broken
+  run -0 compute-fbank-feats scp:- ark:/dev/null <<<'a a.wav'
+  run -1 --separate-stderr compute-fbank-feats scp:- ark:/dev/null <<<'a a.flac'
+  assert_one_error 'decoding audio needs libsndfile.so.1' LD_LIBRARY_PATH
+  run -1 --separate-stderr compute-fbank-feats --speed=0.9 scp:- ark:/dev/null <<<'a a.wav'
+  assert_one_error 'resampling needs libsoxr.so.0'
+  run -1 hearken doctor
+  [[ $output == *'libsndfile.so.1 '*'missing; needed by decoding audio'* ]]
 }
 
 @test "lossless encodings give the same features, from a file or a pipe" {

@@ -18,7 +18,8 @@ SOURCE_FLAGS := -std=c++20 -Isrc $(CPPFLAGS) -Wall -Wextra $(if $(WERROR),-Werro
 COMPILE := $(CXX) $(SOURCE_FLAGS) -fPIC -fno-semantic-interposition -fno-math-errno -pthread \
   $(CXXFLAGS) $(VARIANT_FLAGS_$(VARIANT))
 LINK := $(CXX) -pthread $(VARIANT_FLAGS_$(VARIANT)) $(LDFLAGS)
-# With a static archive and --as-needed, a tool loads only the libraries that it calls.
+# With a static archive and --as-needed, a tool loads only the libraries that it calls. That is never
+# libsndfile or soxr (src/base/late-library.h), but gpu-pack gathers what this names.
 LIBS := -Wl,--as-needed -lfstscript -lfst -lhwy -lsndfile -lsoxr \
   -lsentencepiece_train -lsentencepiece -lutf8proc -lfmt -lz -ldl $(LDLIBS)
 
@@ -57,9 +58,14 @@ $(PCH).gch: tools/make/precompiled.h $(OBJ)/flags
 	@cp $< $(PCH)
 	$(call quiet,PCH,$<) $(COMPILE) -x c++-header $(PCH) -o $@
 
+# Highway includes a kernel's file from a system header, so -MMD would miss its -inl.h files.
+KERNEL_SOURCES := $(shell grep -l hwy/foreach_target.h $(LIB_SOURCES) /dev/null)
+DEPENDENCY_FLAGS := -MMD -MP
+$(call objects,$(KERNEL_SOURCES)): private DEPENDENCY_FLAGS := -MD -MP
+
 $(OBJ)/%.o: %.cc $(PCH).gch
 	@mkdir -p $(@D)
-	$(call quiet,CXX,$<) $(COMPILE) -include $(PCH) $(FILE_FLAGS) -MMD -MP -c $< -o $@
+	$(call quiet,CXX,$<) $(COMPILE) -include $(PCH) $(FILE_FLAGS) $(DEPENDENCY_FLAGS) -c $< -o $@
 $(OBJ)/tests/%.o: private FILE_FLAGS := -Itests/unit -O0
 $(OBJ)/src/api/%.o: private FILE_FLAGS := -Iinclude
 $(OBJ)/tests/unit/api/%.o: private FILE_FLAGS := -Iinclude -Itests/unit -O0
