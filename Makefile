@@ -13,5 +13,6 @@ include tools/make/cuda.mk
 include tools/make/gpu-tests.mk
 include tools/make/gpu-node.mk
 include tools/make/emulator.mk
+include tools/make/arm.mk
 include tools/make/install.mk
 include tools/make/tasks.mk

@@ -1,8 +1,9 @@
 #!/usr/bin/env bash
 # Name the Debian packages that a task lacks, or install them. It looks for headers and programs,
-# not for packages, so any system that has those passes.
+# not for packages, so any system that has those passes. --libraries only prints the packages of
+# all the libraries that a task needs.
 #
-# Usage:   tools/dependencies.sh [--install] <group>...
+# Usage:   tools/dependencies.sh [--install | --libraries] <group>...
 # Example: tools/dependencies.sh --install build test
 set -euo pipefail
 source "$(dirname "$(readlink -f "$0")")/../utils/common.sh"
@@ -38,6 +39,8 @@ test    groff-base      program groff
 test    libfst-tools    program fstinfo
 test    python3         program python3
 test    sox             program sox
+arm     g++-aarch64-linux-gnu program aarch64-linux-gnu-g++
+arm     qemu-user       program qemu-aarch64
 peer    sctk            program sctk
 peer    chromium        program chromium
 bench   irstlm          program irstlm
@@ -68,15 +71,21 @@ find_missing() {
   done <<<"$requirements"
 }
 
-install=false
+install=false libraries=false
 case ${1:-} in
   --help | -h) show_help && exit 0 ;;
   --install) install=true && shift ;;
+  --libraries) libraries=true && shift ;;
 esac
 for group in "${@:-}"; do
-  [[ $group =~ ^(build|deb|install|recipes|release|gpu|test|peer|bench|lint)$ ]] ||
-    die_of_usage "'$group' is not a group; choose from build, deb, install, recipes, release, gpu, test, peer, bench and lint"
+  [[ $group =~ ^(build|deb|install|recipes|release|gpu|test|arm|peer|bench|lint)$ ]] ||
+    die_of_usage "'$group' is not a group; choose from build, deb, install, recipes, release, gpu, test, arm, peer, bench and lint"
 done
+
+if $libraries; then
+  awk -v groups=" $* " '$3 == "header" && index(groups, " " $1 " ") { print $2 }' <<<"$requirements"
+  exit 0
+fi
 
 find_missing "$@"
 ((${#missing[@]} > 0)) || exit 0

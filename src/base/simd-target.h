@@ -26,3 +26,9 @@ void SelectSimdTarget(std::string_view name);
 const std::string& CurrentSimdTarget();
 
 }  // namespace hearken
+
+// NEON is the baseline on Arm, so Highway would leave the portable code out, and with it the way
+// to check one against the other.
+#if defined(__aarch64__) && !defined(HWY_COMPILE_ALL_ATTAINABLE)
+#define HWY_COMPILE_ALL_ATTAINABLE
+#endif

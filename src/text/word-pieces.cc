@@ -20,8 +20,9 @@ WordPieces::~WordPieces() = default;
 
 bool WordPieces::LooksLikeModel(std::string_view start) {
   // The tag of the first piece's record and its length, then the tag of its text.
-  return start.size() > 3 && start[0] == '\n' && start[2] == '\n' && start[3] < ' ' &&
-         start[1] > start[3];
+  const auto byte = [&](int index) { return static_cast<unsigned char>(start[index]); };
+  return start.size() > 3 && byte(0) == '\n' && byte(2) == '\n' && byte(3) < ' ' &&
+         byte(1) > byte(3);
 }
 
 int WordPieces::size() const { return processor_->GetPieceSize(); }

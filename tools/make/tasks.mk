@@ -9,7 +9,7 @@ export HEARKEN_BIN := $(abspath $(BIN))
 parallel = --no-print-directory $(if $(filter -j%,$(MAKEFLAGS)),,-j$(shell nproc))
 dependencies = CXX='$(CXX)' CPPFLAGS='$(CPPFLAGS)' tools/dependencies.sh
 
-tasks := install uninstall deb install-check docs \
+tasks := install uninstall deb install-check docs arm-check arm-compile \
   demo test emulator-check peer-test lint bench gpu-check gpu-bench gpu-pack release-check clean
 .PHONY: all $(tasks) help
 # With -j, two of these targets would compile the same files at once.
@@ -47,6 +47,17 @@ test: ## Run the unit, command-line and recipe tests
 emulator-check: ## Run the CUDA kernels on the CPU under ASan, UBSan and TSan
 	@$(dependencies) --install build test
 	@$(MAKE) $(parallel) sanitized-emulator-runs
+
+arm-check: ## Cross-compile the op tests (or those of ARM_MODULES) for aarch64 and run them under qemu
+	@$(dependencies) --install arm
+	@tools/arm-sysroot.sh $(ARM_SYSROOT)
+	@$(MAKE) $(parallel) $(ARM_VARIABLES) UNIT_MODULES='$(ARM_MODULES)' LIB_SOURCES='$(ARM_SOURCES)' unit-tests
+	@qemu-aarch64 -cpu neoverse-n1 -L $(ARM_SYSROOT) $(ARM_BUILD)/unit-tests --gtest_brief=1
+
+arm-compile: ## Check that the source of every library and tool compiles for aarch64
+	@$(dependencies) --install arm
+	@tools/arm-sysroot.sh $(ARM_SYSROOT)
+	@$(MAKE) $(parallel) $(ARM_VARIABLES) parse-sources
 
 peer-test: ## Check our files and numbers against Kaldi and PyTorch, which it installs
 	@$(dependencies) --install build test peer
@@ -89,11 +100,12 @@ gpu-pack: ## Gather into gpu-pack/ what those two need on a node with no package
 	@$(dependencies) --install build test
 	@CXX='$(CXX)' tools/gpu/pack.sh '$(GPU_MODULES)' '$(GPU_LIBS)'
 
-release-check: ## Run the full recipes against their error limits, and prove gpu-pack
+release-check: ## Run the full recipes against their error limits, compile for aarch64, and prove gpu-pack
 	@$(dependencies) --install build recipes release
 	@$(MAKE) $(parallel) binaries
 	@tools/release-check.sh
 	@tools/check-train-command.sh --festvox-corpus build/release-check/festvox_ru/download/festvox_ru
+	@$(MAKE) --no-print-directory arm-compile
 	@$(MAKE) --no-print-directory gpu-pack
 	@tools/peers.sh tools/gpu/prove-pack.sh
 
