@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Run the full recipes from the start and hold their word error rates to the release limits, and
-# likewise hearken align. Wall times are printed, not checked. AN4 comes from the reference data if
+# likewise int8 and hearken align. Wall times are printed, not checked. AN4 comes from the reference data if
 # that is there.
 #
 # Usage:   tools/release-check.sh [options]
@@ -29,6 +29,19 @@ run_recipe() {
 # rate RECIPE DECODE-DIR
 rate() { awk '{ print $2 }' <"$work_dir/$1/exp/ctc/$2/best_wer"; }
 
+# int8_loss RECIPE GRAPH DECODE-DIR: the points that the quantised network loses on the test set,
+# with the weights that the original chose.
+int8_loss() {
+  local steps=$HEARKEN_ROOT/steps data=$work_dir/$1/data exp=$work_dir/$1/exp/ctc
+  local config=(--config "$HEARKEN_ROOT/egs/$1/conf/decode.conf")
+  net-quantize "$exp/final.nnet" "$exp/final.int8" &&
+    "$steps/decode_ctc_lat.sh" "${config[@]}" --mdl final.int8 --skip-scoring true \
+      "$data/$2" "$data/test" "$exp/$3_int8" >&2 &&
+    "$steps/score.sh" "${config[@]}" --weights-from "$exp/$3_valid" \
+      "$data/test" "$data/$2" "$exp/$3_int8" >&2 &&
+    calculate "$(rate "$1" "$3_int8") - $(rate "$1" "$3_test")"
+}
+
 # judge TITLE LIMIT RATE...: the mean must not pass the limit.
 judge() {
   local verdict
@@ -42,11 +55,13 @@ judge() {
 }
 
 run_recipe festvox_ru "$festvox_corpus" 1
-flat=() ngram=() alone=()
+festvox_int8=$(int8_loss festvox_ru graph decode)
+flat=() ngram=() alone=() int8=()
 for seed in 1 2 3; do
   run_recipe an4 "$an4_corpus" "$seed"
   flat+=("$(rate an4 decode_flat_test)") ngram+=("$(rate an4 decode_ngram_test)")
   alone+=("$(calculate "$(rate an4 transcribe_test) - ${ngram[-1]}")")
+  int8+=("$(int8_loss an4 graph_ngram decode_ngram)")
 done
 "$HEARKEN_ROOT/tools/bench/alignment.py" "$work_dir"/{festvox_ru,alignment} ||
   misses=$((misses + 1))
@@ -54,5 +69,7 @@ judge "festvox_ru" 22 "$(rate festvox_ru decode_test)"
 judge "an4, flat unigram" 5.9 "${flat[@]}"
 judge "an4, n-gram" 4.5 "${ngram[@]}"
 judge "an4, points lost one file at a time" 2.5 "${alone[@]}"
+judge "festvox_ru, points lost in int8" 0.5 "$festvox_int8"
+judge "an4, points lost in int8" 0.3 "${int8[@]}"
 printf '%s\n' '' "${summary[@]}"
-((misses == 0)) || die "$misses of the 5 limits missed"
+((misses == 0)) || die "$misses of the 7 limits missed"

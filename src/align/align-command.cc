@@ -15,6 +15,7 @@
 #include "base/strings.h"
 #include "base/tally.h"
 #include "io/files.h"
+#include "net/quantized-model.h"
 #include "recognizer/backend-pool.h"
 #include "recognizer/transcript-formats.h"
 #include "text/words.h"
@@ -221,7 +222,7 @@ void RunAlignCommand(const AlignOptions& options, const Options& parsed,
   if (count == 0) throw Error("{} has no recording with a usable transcript", corpus_path);
   const Task task{model, pronouncer, options.as_typed ? &corpus.rules : nullptr};
 
-  auto [pool, backends] = BackendPool(options.device, count);
+  auto [pool, backends] = BackendPool(DeviceFor(model.acoustic().network, options.device), count);
   std::vector<std::unique_ptr<RecordingScorer>> scorers;
   scorers.reserve(backends.size());
   for (const std::unique_ptr<Backend>& backend : backends) {

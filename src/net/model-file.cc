@@ -6,6 +6,7 @@
 #include "io/encoding.h"
 #include "io/matrix-io.h"
 #include "net/layer-header.h"
+#include "net/quantized-file.h"
 
 namespace hearken {
 namespace {
@@ -104,6 +105,11 @@ Model ReadModel(Input& input, bool binary) {
 }  // namespace
 
 Model Codec<Model>::Read(Input& input) {
+  if (StartsQuantizedModel(input)) {
+    throw Error(
+        "this model is quantised, so it can only be run; use the model that net-quantize made it "
+        "from");
+  }
   if (ReadBinaryMark(input)) return ReadModel(input, true);
   input.CountLines(true);
   try {
@@ -115,6 +121,7 @@ Model Codec<Model>::Read(Input& input) {
 }
 
 void Codec<Model>::Write(Output& output, bool binary, const Model& value) {
+  HEARKEN_CHECK(!value.quantized);
   if (!AllFinite(value.parameters) || !AllFinite(value.accumulators)) {
     throw Error("training diverged, leaving NaN or infinite weights; lower --learn-rate");
   }

@@ -5,6 +5,7 @@
 #include <numeric>
 
 #include "net/layer-header.h"
+#include "net/quantized-model.h"
 
 namespace hearken {
 namespace {
@@ -42,6 +43,7 @@ std::string ArrayName(const LayerSpec& layer, size_t index) {
 }  // namespace
 
 std::string DescribeModel(const Model& model) {
+  if (model.quantized) return DescribeModel(Dequantize(model)) + "\nquantized int8";
   std::string text =
       fmt::format("num-layers {}\ninput-dim {}\noutput-dim {}\nnumber-of-parameters {:g} millions",
                   model.layers.size(), model.input_dim(), model.output_dim(),

@@ -1,5 +1,6 @@
 #pragma once
 #include <cstddef>
+#include <memory>
 #include <span>
 #include <string_view>
 #include <vector>
@@ -58,12 +59,16 @@ struct LayerSpec {
   bool operator==(const LayerSpec&) const = default;
 };
 
+struct QuantizedWeights;
+
 // A network's description and weights, in host memory.
 struct Model {
   std::vector<LayerSpec> layers;
   std::vector<float> parameters;  // Each layer's arrays, one after another.
   // Adagrad's or RMSProp's sums of squares: shaped like the parameters, or empty.
   std::vector<float> accumulators;
+  // A quantised model has these in place of parameters, and can only be run.
+  std::shared_ptr<const QuantizedWeights> quantized = {};
 
   int input_dim() const { return layers.front().input_dim; }
   int output_dim() const { return layers.back().output_dim; }

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "net/quantized-layer.h"
+
 namespace hearken {
 
 Network::Network(Backend& backend, const Model& model)
@@ -15,14 +17,17 @@ Network::Network(Backend& backend, const Model& model)
   HEARKEN_CHECK(!specs_.empty());
   for (LayerSpec& spec : specs_) {
     spec.has_accumulators = false;
-    offsets_.push_back(offsets_.back() + static_cast<int>(spec.ParameterCount()));
+    const size_t count = model.quantized ? 0 : spec.ParameterCount();
+    offsets_.push_back(offsets_.back() + static_cast<int>(count));
   }
   HEARKEN_CHECK(offsets_.back() == std::ssize(model.parameters));
   parameters_.Assign(model.parameters);
   activations_.emplace_back(backend);
   const int count = static_cast<int>(specs_.size()) - (ends_in_softmax() ? 1 : 0);
   for (int i = 0; i < count; ++i) {
-    layers_.push_back(MakeLayer(backend, specs_[i], i, PartOf(i, parameters())));
+    layers_.push_back(model.quantized && specs_[i].is_trainable()
+                          ? MakeQuantizedLayer(backend, model, i)
+                          : MakeLayer(backend, specs_[i], i, PartOf(i, parameters())));
     activations_.emplace_back(backend);
   }
 }

@@ -10,6 +10,8 @@
 #include "io/files.h"
 #include "io/versioned-config.h"
 #include "net/model-file.h"
+#include "net/quantized-file.h"
+#include "net/quantized-model.h"
 
 namespace hearken {
 namespace {
@@ -83,7 +85,7 @@ AcousticModel ReadAcousticModel(const std::string& directory) {
   }
   ListFeatures(model.features).ReadConfig(directory + "/fbank.conf");
   model.stats = ReadPart<DoubleMatrix>(directory + "/global.cmvn");
-  model.network = ReadPart<Model>(directory + "/final.nnet");
+  model.network = ReadPart<InferenceModel>(directory + "/final.nnet");
   model.label_counts = ReadPart<std::vector<float>>(directory + "/label.counts");
   return model;
 }
@@ -188,7 +190,7 @@ void WriteModelDirectory(const AcousticModel& model, const std::string& director
   RemoveFile(directory + "/model.conf");
   WriteFile(directory + "/fbank.conf", ListFeatures(copy.features).ToConfig());
   WritePart(directory + "/global.cmvn", true, copy.stats);
-  WritePart(directory + "/final.nnet", true, copy.network);
+  WritePart(directory + "/final.nnet", true, InferenceModel{std::move(copy.network)});
   WritePart(directory + "/label.counts", false, copy.label_counts);
   graph.tokens().WriteToDirectory(directory);
   Checksums checksums;
@@ -196,7 +198,7 @@ void WriteModelDirectory(const AcousticModel& model, const std::string& director
   WriteVersionedConfig(directory + "/model.conf", kFormatVersion, ListSettings(copy, checksums));
 }
 
-ModelDirectory::ModelDirectory(const std::string& directory)
+ModelDirectory::ModelDirectory(const std::string& directory, bool quantize)
     : acoustic_(ReadAcousticModel(directory)), graph_(ModelGraphPath(directory)) {
   const TokenList own = TokenList::ReadFromDirectory(directory);
   bool agree = own.size() == tokens().size() && own.blank() == tokens().blank();
@@ -207,7 +209,10 @@ ModelDirectory::ModelDirectory(const std::string& directory)
     throw Error("{} was built for another network; run hearken graph with --tokens {}/tokens.txt",
                 ModelGraphPath(directory), directory);
   }
-  WithContext(directory, [&] { acoustic_.Check(own.size()); });
+  WithContext(directory, [&] {
+    acoustic_.Check(own.size());
+    if (quantize) acoustic_.network = Quantize(acoustic_.network);
+  });
 }
 
 }  // namespace hearken

@@ -59,7 +59,8 @@ void WriteModelDirectory(const AcousticModel& model, const std::string& director
 // A loaded model. Threads may share it.
 class ModelDirectory {
  public:
-  explicit ModelDirectory(const std::string& directory);
+  // With `quantize`, a network of floats is rounded to 8 bits as it is loaded.
+  explicit ModelDirectory(const std::string& directory, bool quantize = false);
 
   const AcousticModel& acoustic() const { return acoustic_; }
   const GraphDirectory& graph() const { return graph_; }

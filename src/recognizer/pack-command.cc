@@ -11,6 +11,7 @@
 #include "io/line-reader.h"
 #include "matrix/cpu/cpu-backend.h"
 #include "net/model-file.h"
+#include "net/quantized-model.h"
 #include "recognizer/graph-build.h"
 #include "recognizer/transcriber.h"
 #include "recognizer/weight-sweep.h"
@@ -109,6 +110,7 @@ AcousticModel ReadExperiment(const PackOptions& options, const Options& parsed,
     if (!options.train_data.empty()) model.stats = ReadTypicalSpeaker(options.train_data);
   }
   model.prior_scale = options.prior_scale;
+  if (options.int8) model.network = Quantize(model.network);
   return model;
 }
 
@@ -245,6 +247,8 @@ void PackOptions::Register(Options& options) {
               "Instead, the weight of the language model: 1 over the acoustic scale.");
   options.Add("word-penalty", &weights.word_penalty, "And the cost of each word.");
   options.Add("prior-scale", &prior_scale, "Power of the priors that divide the posteriors.");
+  options.Add("int8", &int8,
+              "Round the network to 8 bits: smaller and faster, but only for the CPU.");
   eesen.Register(options);
 }
 

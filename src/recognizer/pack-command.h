@@ -28,6 +28,7 @@ struct PackOptions {
   std::string valid_data;
   GraphSettings weights{.lm_weight = 1, .word_penalty = 0};
   float prior_scale = 1;
+  bool int8 = false;
   EesenInput eesen;
 
   void Register(Options& options);

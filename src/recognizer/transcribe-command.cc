@@ -11,6 +11,7 @@
 #include "corpus/layouts.h"
 #include "feat/audio-stream.h"
 #include "io/files.h"
+#include "net/quantized-model.h"
 #include "recognizer/backend-pool.h"
 #include "recognizer/transcript-formats.h"
 
@@ -189,16 +190,21 @@ void TranscribeOptions::Register(Options& options) {
   options.Add("output", &output, "The file that gets them all.");
   options.Add("output-dir", &output_dir, "Instead, a folder that gets a file for each recording.");
   options.Add("channel", &channel, "The channel to hear, from 0; -1 mixes them all.");
+  options.Add("int8", &int8,
+              "Round the network to 8 bits as it is loaded, to run faster on the CPU.");
   decoder.Register(options);
   device.Register(options);
 }
 
 void RunTranscribeCommand(TranscribeOptions options, const Options& parsed,
                           const std::string& model_dir, const std::vector<std::string>& audio) {
-  if (options.device.use_gpu == "yes") RequireGpu();
+  if (options.device.use_gpu == "yes") {
+    if (options.int8) throw UsageError("--int8 runs only on the CPU; give it or --use-gpu=yes");
+    RequireGpu();
+  }
   std::vector<Recording> recordings = ListRecordings(audio);
   CheckCombination(options, parsed, recordings.size());
-  const ModelDirectory model(model_dir);
+  const ModelDirectory model(model_dir, options.int8);
   options.decoder.TakeWeights(model.graph().settings(), parsed);
   options.decoder.times = TranscriptFormat::Named(options.format).name != "text";
   const std::optional<Hotwords> hotwords = ReadHotwords(model.graph(), options.decoder);
@@ -206,7 +212,7 @@ void RunTranscribeCommand(TranscribeOptions options, const Options& parsed,
   ResultWriter writer(options, rate);
 
   const int files = static_cast<int>(recordings.size());
-  auto [pool, backends] = BackendPool(options.device, files);
+  auto [pool, backends] = BackendPool(DeviceFor(model.acoustic().network, options.device), files);
   std::vector<std::unique_ptr<Transcriber>> transcribers;
   transcribers.reserve(backends.size());
   for (const std::unique_ptr<Backend>& backend : backends) {

@@ -12,6 +12,7 @@ struct TranscribeOptions {
   std::string output = "-";
   std::string output_dir;
   int channel = -1;
+  bool int8 = false;
   DecoderSettings decoder = ModelDecoderSettings();
   BackendOptions device;
 

@@ -7,6 +7,7 @@
 #include "corpus/corpus-audio.h"
 #include "feat/resample.h"
 #include "io/files.h"
+#include "net/quantized-model.h"
 #include "report/figures.h"
 #include "report/history.h"
 #include "report/page.h"
@@ -196,8 +197,10 @@ void RunReportCommand(ReportOptions options, const BackendOptions& device, const
   if (!path.ends_with(".html") && !path.ends_with(".htm")) {
     throw UsageError("the report is '{}', but its name must end in .html", Printable(path));
   }
-  const std::unique_ptr<Backend> backend = OpenBackend(device);
+  std::unique_ptr<Backend> backend = OpenBackend(device);
   const ModelDirectory model(model_dir);
+  const Model& network = model.acoustic().network;
+  if (network.quantized) backend = OpenBackend(DeviceFor(network, device));
   options.decoder.TakeWeights(model.graph().settings(), parsed);
   if (parsed.WasSet("unknown-penalty") && !options.decoder.unknown_words) {
     throw UsageError("--unknown-penalty has no use without --unknown-words");

@@ -61,6 +61,10 @@ void CheckDestination(const std::string& model_dir, const std::string& init) {
 std::unique_ptr<ModelDirectory> LoadInitialModel(const std::string& directory) {
   if (directory.empty()) return nullptr;
   auto model = std::make_unique<ModelDirectory>(directory);
+  if (model->acoustic().network.quantized) {
+    throw Error("{} is quantised, so it cannot be trained; name a model packed without --int8",
+                directory);
+  }
   if (model->acoustic().left_context != 0 || model->acoustic().deltas_after != "normalize") {
     throw Error("{} stacks its frames as Eesen does; go on training it with Eesen's scripts",
                 directory);

@@ -124,6 +124,21 @@ assert talk["duration"] == 1.02 and abs(talk["words"][2]["start"] - 0.54) < 0.15
   [[ $(hearken transcribe moved talk.wav) == 'talk NO BE ONE A' ]]
 }
 
+@test "a network rounded to 8 bits, when loaded or when packed, hears the same words" {
+  [[ $(hearken transcribe --int8 "$MODEL" talk.wav) == 'talk NO BE ONE A' ]]
+  run -2 --separate-stderr hearken transcribe --int8 --use-gpu=yes "$MODEL" talk.wav
+  assert_one_error 'only on the CPU'
+  make_experiment
+  hearken pack --lm lm.arpa exp lang exact
+  hearken pack --int8 --lm lm.arpa exp lang rounded
+  net-quantize exp/final.nnet - | cmp - rounded/final.nnet
+  hearken transcribe --format json rounded talk.wav >rounded.json
+  hearken transcribe --format json --int8 exact talk.wav | cmp - rounded.json
+  [[ $(hearken transcribe rounded talk.wav) == "$(hearken transcribe exact talk.wav)" ]]
+  run -1 --separate-stderr hearken train --init rounded corpus adapted
+  assert_one_error 'rounded is quantised'
+}
+
 @test "a packed model gives the words of the pipes of Eesen's two orders" {
   make_experiment
   printf '%s\n' --num-mel-bins=16 --dither=0 >conf/fbank.conf

@@ -13,6 +13,7 @@
 #include "matrix/open-backend.h"
 #include "net/model-file.h"
 #include "net/prototype.h"
+#include "net/quantized-model.h"
 #include "net/scorer.h"
 #include "train/ctc-objective.h"
 #include "train/optimizer.h"
@@ -30,6 +31,7 @@ struct Workload {
   int frames = 400;
   int labels = 50;
   int repeats = 3;
+  bool int8 = false;
   float learn_rate = 1e-4F;
   std::string folder;
   std::string result;
@@ -125,7 +127,7 @@ void Run(const Workload& work, Backend& backend) {
     examples.clear();
     TimeCtc(work, part, backend);
   } else if (work.task == "infer") {
-    Scorer scorer(backend, MakeModel(work), true, {});
+    Scorer scorer(backend, work.int8 ? Quantize(MakeModel(work)) : MakeModel(work), true, {});
     std::vector<ConstMatrixView> feats;
     feats.reserve(examples.size());
     for (const Example& example : examples) feats.push_back(example.feats);
@@ -172,6 +174,7 @@ int main(int argc, char** argv) {
     cli.Add("frames", &work.frames, "Frames of the longest utterance.");
     cli.Add("labels", &work.labels, "Labels of the longest utterance.");
     cli.Add("repeats", &work.repeats, "Timed steps.");
+    cli.Add("int8", &work.int8, "Quantise the network.");
     cli.Add("learn-rate", &work.learn_rate, "SGD's rate, for the mean gradient of a frame.");
     cli.Add("folder", &work.folder, "Take its model, feats.ark and labels.txt as the work.");
     cli.Add("result", &work.result,
@@ -180,6 +183,7 @@ int main(int argc, char** argv) {
     hearken::BackendOptions device;
     device.Register(cli);
     cli.Parse();
+    if (work.int8 && work.task != "infer") throw hearken::UsageError("--int8 needs --task=infer");
     for (const char* name : {"layers", "cells", "inputs", "outputs", "batch", "frames", "labels"}) {
       if (!work.folder.empty() && cli.WasSet(name)) {
         throw hearken::UsageError("--folder sets the sizes, so leave out --{}", name);

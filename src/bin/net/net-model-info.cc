@@ -1,6 +1,6 @@
 #include "base/tool.h"
-#include "net/model-file.h"
 #include "net/model-info.h"
+#include "net/quantized-file.h"
 
 int main(int argc, char** argv) {
   return hearken::RunTool(argc, argv, [](hearken::CommandLine& cli) {
@@ -8,6 +8,6 @@ int main(int argc, char** argv) {
                  "net-model-info exp/final.nnet 2>&1 | grep input-dim");
     const auto [in] = cli.Parse("model-in");
 
-    hearken::LogBareLine(DescribeModel(hearken::ReadObject<hearken::Model>(in)));
+    hearken::LogBareLine(DescribeModel(hearken::ReadObject<hearken::InferenceModel>(in)));
   });
 }

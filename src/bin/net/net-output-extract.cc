@@ -1,7 +1,8 @@
 #include "base/tool.h"
 #include "matrix/open-backend.h"
-#include "net/model-file.h"
 #include "net/priors.h"
+#include "net/quantized-file.h"
+#include "net/quantized-model.h"
 #include "net/scorer.h"
 
 int main(int argc, char** argv) {
@@ -17,8 +18,9 @@ int main(int argc, char** argv) {
     device.Register(cli);
     const auto [model_in, in, out] = cli.Parse("model-in", "feats-rspecifier", "output-wspecifier");
 
-    const auto backend = hearken::OpenBackend(device);
-    const auto model = hearken::ReadObject<hearken::Model>(model_in);
+    auto backend = hearken::OpenBackend(device);
+    const auto model = hearken::ReadObject<hearken::InferenceModel>(model_in);
+    if (model.quantized) backend = hearken::OpenBackend(DeviceFor(model, device));
     hearken::Scorer(*backend, model, apply_log, ReadLogPriors(priors, model.output_dim()))
         .ScoreTable(in, out);
   });

@@ -24,6 +24,9 @@ class CpuBackend final : public Backend {
   size_t PackedLstmSize(const LstmShape& shape, Pass pass) const override;
   int LstmReserveWidth(const LstmShape& shape, Pass pass) const override;
 
+  // For work that only a CPU does, such as that of matrix/int8.
+  cpu::Workers& workers() { return workers_; }
+
  private:
   float* Allocate(size_t count) override;
   void Free(float* data, size_t count) noexcept override;

@@ -44,6 +44,26 @@ TEST_P(Scoring, BatchesKeepTheOrderAndTheValues) {
   EXPECT_EQ(i, 30);
 }
 
+TEST_P(Scoring, ATableOfLongUtterancesIsWrittenAsItIsRead) {
+  const TempDir dir;
+  const std::vector<int> lengths{9000, 2, 8000, 17000, 1};
+  TableWriter<Matrix> writer("ark:" + dir.Path("in"));
+  for (const int frames : lengths) writer.Write(std::to_string(frames), Matrix(frames, 1));
+  writer.Write("wide", Matrix(1, 2));
+  writer.Close();
+  Model model;
+  AppendLayer({{LayerType::kTanh, 1, 1}}, 1, model);
+  // The last entry ends the run, when only the one before it is still waiting.
+  testing::internal::CaptureStdout();
+  EXPECT_THROW(Scorer(backend(), model, false, {}).ScoreTable("ark:" + dir.Path("in"), "ark,f:-"),
+               Error);
+  dir.Write("out", testing::internal::GetCapturedStdout());
+  std::vector<int> written;
+  TableReader<Matrix> reader("ark:" + dir.Path("out"));
+  for (const auto& entry : reader) written.push_back(entry.value.rows());
+  EXPECT_EQ(written, std::vector<int>(lengths.begin(), lengths.end() - 1));
+}
+
 TEST_P(Scoring, AModelCanAbsorbInputScales) {
   const std::vector<float> scales{1, 3, 9};
   const Matrix feats = RandomMatrix(5, 3, 1);
