@@ -1,7 +1,7 @@
 #include "feat/cmvn-tables.h"
 
+#include <array>
 #include <optional>
-#include <unordered_map>
 #include <vector>
 
 #include "base/log.h"
@@ -10,6 +10,7 @@
 #include "feat/cmvn.h"
 #include "feat/map-features.h"
 #include "feat/speaker-table.h"
+#include "io/scratch.h"
 #include "io/table.h"
 
 namespace hearken {
@@ -69,38 +70,45 @@ class StatsCollector {
 // Holds statistics rather than features, so the features may come in any order, from a pipe.
 void CollectBySpeaker(const std::string& spk2utt, StatsCollector& collector,
                       TableWriter<DoubleMatrix>& writer) {
+  using Place = std::vector<size_t>;  // The numbers of a speaker and of a listed utterance.
   struct Speaker {
     std::string name;
-    std::vector<std::string> utterances;
+    size_t end;  // Of its utterances in the list.
     DoubleMatrix stats;
   };
   std::vector<Speaker> speakers;
-  std::unordered_map<std::string, size_t> awaited;  // From utterance to speaker.
+  ScratchRows listed;
+  ScratchMap places;
   TableReader<std::vector<std::string>> reader(spk2utt);
-  for (auto& [name, utterances] : reader) {
-    speakers.push_back({name, std::move(utterances), {}});
-    for (const std::string& utterance : speakers.back().utterances) {
-      const auto [place, is_new] = awaited.emplace(utterance, speakers.size() - 1);
-      if (!is_new) {
+  for (const auto& [name, utterances] : reader) {
+    speakers.push_back({name, listed.size() + utterances.size(), {}});
+    for (const std::string& utterance : utterances) {
+      if (!places.Add(utterance, AsBytes(std::array{speakers.size() - 1, listed.size()}))) {
+        const auto first = ArrayFromBytes<Place>(places.Find(utterance).value_or(""));
         throw Error(
             "{}: utterance {} is listed under speaker {} and again under {}; --spk2utt takes "
             "lines of a speaker and then its utterances",
-            spk2utt, utterance, speakers[place->second].name, name);
+            spk2utt, utterance, speakers[first[0]].name, name);
       }
+      listed.Append(utterance);
     }
   }
 
   int64_t unlisted = 0;
+  std::vector<bool> seen(listed.size());
   while (const std::string* key = collector.Next()) {
-    if (const auto node = awaited.extract(*key)) {
-      collector.AddTo(speakers[node.mapped()].stats);
+    if (const std::optional<std::string> bytes = places.Find(*key)) {
+      const auto place = ArrayFromBytes<Place>(*bytes);
+      collector.AddTo(speakers[place[0]].stats);
+      seen[place[1]] = true;
     } else if (unlisted++ == 0) {
       LogInfo("leaving out utterances that {} does not list, such as {}", spk2utt, *key);
     }
   }
+  size_t utterance = 0;
   for (const Speaker& speaker : speakers) {
-    for (const std::string& utterance : speaker.utterances) {
-      if (awaited.contains(utterance)) collector.tally().Skip(utterance, "it has no features");
+    for (; utterance < speaker.end; ++utterance) {
+      if (!seen[utterance]) collector.tally().Skip(listed[utterance], "it has no features");
     }
     if (speaker.stats.empty()) {
       LogWarning("speaker {} has no usable frames, and so no statistics", speaker.name);

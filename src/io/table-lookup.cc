@@ -1,8 +1,14 @@
 #include "io/table-lookup.h"
 
+#include <cstdint>
 #include <map>
+#include <optional>
+#include <string_view>
+#include <vector>
 
 #include "base/log.h"
+#include "base/strings.h"
+#include "io/scratch.h"
 #include "io/script-file.h"
 
 namespace hearken {
@@ -12,35 +18,84 @@ namespace {
 class ScriptLookup : public TableLookup {
  public:
   ScriptLookup(const ReadSpecifier& specifier, ValueType type)
-      : script_(specifier.name), locations_(type), permissive_(specifier.permissive) {}
+      : locations_(type), permissive_(specifier.permissive) {
+    LineReader lines(specifier.name);
+    name_ = lines.name();
+    while (lines.Next()) {
+      const ScriptEntry entry = ParseScriptLine(lines);
+      if (index_.Add(entry.key, fmt::format("{} {}", entry.line_number, entry.location))) continue;
+      throw Error("{}: duplicate key {}, also on line {}; remove or rename one of them",
+                  lines.Where(), entry.key, SplitKey(index_.Find(entry.key).value_or("")).first);
+    }
+  }
 
-  const std::string& name() const override { return script_.name(); }
+  const std::string& name() const override { return name_; }
 
   const void* Find(const std::string& key) override {
-    const ScriptEntry* entry = script_.Find(key);
-    if (entry == nullptr) return nullptr;
-    if (entry == current_) return value_.get();
-    current_ = nullptr;
+    if (key == current_) return value_.get();
+    const std::optional<std::string> entry = index_.Find(key);
+    if (!entry) return nullptr;
+    current_.reset();
     value_.reset();
+    const auto [line_number, location] = SplitKey(*entry);
     try {
-      value_ = locations_.Read(entry->location);
+      value_ = locations_.Read(location);
     } catch (Error& error) {
-      error.AddContext(DescribeEntry(name(), entry->line_number, key));
+      error.AddContext(DescribeEntry(name_, ParseNumber<int64_t>(line_number).value_or(0), key));
       if (!permissive_) throw;
       LogWarning("skipping {}", error.what());
     }
-    current_ = entry;
+    current_ = key;
     return value_.get();
   }
 
   void Close() override {}
 
  private:
-  ScriptFile script_;
+  std::string name_;
+  ScratchMap index_;  // To a line's number and its location.
   LocationReader locations_;
   bool permissive_;
-  const ScriptEntry* current_ = nullptr;
+  std::optional<std::string> current_;
   AnyValue value_;
+};
+
+// For an archive of plain arrays, such as labels or utt2spk, of which nothing may be dropped.
+template <typename Array>
+class ArrayLookup : public TableLookup {
+ public:
+  static bool Serves(const ReadSpecifier& specifier, ValueType type) {
+    return !specifier.sorted && !specifier.called_sorted && !specifier.once &&
+           type.read == ValueType::Of<Array>().read;
+  }
+
+  ArrayLookup(const ReadSpecifier& specifier, ValueType type)
+      : stream_(TableStream::Open(specifier, type)) {}
+
+  const std::string& name() const override { return stream_->name(); }
+
+  const void* Find(const std::string& key) override {
+    if (const std::optional<std::string> bytes = held_.Find(key)) {
+      value_ = ArrayFromBytes<Array>(*bytes);
+      return &value_;
+    }
+    for (AnyEntry entry; stream_->Next(entry);) {
+      value_ = std::move(*static_cast<Array*>(entry.value.get()));
+      held_.Add(entry.key, AsBytes(value_));
+      if (entry.key == key) return &value_;
+    }
+    return nullptr;
+  }
+
+  void Close() override {
+    held_ = {};
+    for (AnyEntry entry; stream_->Next(entry);) entry.value.reset();
+  }
+
+ private:
+  std::unique_ptr<TableStream> stream_;
+  ScratchMap held_;
+  Array value_;
 };
 
 class ArchiveLookup : public TableLookup {
@@ -116,6 +171,10 @@ class ArchiveLookup : public TableLookup {
 
 std::unique_ptr<TableLookup> TableLookup::Open(const ReadSpecifier& specifier, ValueType type) {
   if (specifier.is_script) return std::make_unique<ScriptLookup>(specifier, type);
+  using Labels = ArrayLookup<std::vector<int32_t>>;
+  using Names = ArrayLookup<std::string>;
+  if (Labels::Serves(specifier, type)) return std::make_unique<Labels>(specifier, type);
+  if (Names::Serves(specifier, type)) return std::make_unique<Names>(specifier, type);
   return std::make_unique<ArchiveLookup>(specifier, type);
 }
 

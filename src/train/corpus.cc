@@ -2,48 +2,84 @@
 
 #include <algorithm>
 #include <numeric>
+#include <optional>
+#include <utility>
 
 #include "base/random.h"
-#include "base/strings.h"
 #include "base/tally.h"
 #include "feat/net-input.h"
 #include "io/files.h"
 #include "io/line-reader.h"
+#include "io/script-file.h"
 #include "io/symbol-table.h"
 #include "matrix/ctc-labels.h"
 
 namespace hearken {
 namespace {
 
-std::vector<std::string> ReadKeys(const std::string& dir) {
+// In byte order. Only an index that is out of order needs memory for its keys.
+ScratchRows ReadKeys(const std::string& dir) {
   const std::string path = FeatsPath(dir, "");
   if (!FileExists(path)) throw Error("{} is missing; run steps/make_fbank.sh", path);
-  std::vector<std::string> keys;
-  LineReader lines(Input::FromPath(path));
-  while (lines.Next()) keys.emplace_back(SplitWords(lines.line()).front());
-  std::ranges::sort(keys);
-  if (const auto twin = std::ranges::adjacent_find(keys); twin != keys.end()) {
+  ScratchRows keys;
+  std::string last;
+  bool rising = true;
+  for (LineReader lines(Input::FromPath(path)); lines.Next();) {
+    const std::string_view key = SplitKey(lines.line()).first;
+    rising &= last < key;
+    last = key;
+    keys.Append(key);
+  }
+  if (rising) return keys;
+
+  std::vector<std::string> sorted(keys.size());
+  for (size_t i = 0; i < sorted.size(); ++i) sorted[i] = keys[i];
+  std::ranges::sort(sorted);
+  if (const auto twin = std::ranges::adjacent_find(sorted); twin != sorted.end()) {
     throw Error("{}: utterance {} is listed twice; run fix-data-dir", path, *twin);
   }
+  keys = {};
+  for (const std::string& key : sorted) keys.Append(key);
   return keys;
+}
+
+ScratchMap ReadLabels(const std::string& rspecifier, int tokens) {
+  ScratchMap labels;
+  TableReader<std::vector<int32_t>> reader(rspecifier);
+  for (const auto& entry : reader) {
+    WithContext(reader.Where(), [&] { CheckCtcLabels(entry.value, tokens); });
+    labels.Add(entry.key, AsBytes(entry.value));
+  }
+  return labels;
 }
 
 }  // namespace
 
+void Corpus::Add(std::string_view key, std::span<const int32_t> labels) {
+  keys_.Append(key);
+  labels_.Append(AsBytes(labels));
+}
+
+std::vector<int32_t> Corpus::Labels(int utterance) const {
+  return ArrayFromBytes<std::vector<int32_t>>(labels_[utterance]);
+}
+
 std::vector<int> Corpus::ShuffledOrder(uint64_t seed) const {
-  std::vector<uint64_t> draws;
-  draws.reserve(keys.size());
-  for (const std::string& key : keys) draws.push_back(DeriveSeed(seed, key));
-  std::vector<int> order(keys.size());
+  std::vector<uint64_t> draws(size());
+  for (int i = 0; i < size(); ++i) draws[i] = DeriveSeed(seed, Key(i));
+  std::vector<int> order(size());
   std::iota(order.begin(), order.end(), 0);
-  std::ranges::stable_sort(order, [&](int a, int b) { return draws[a] < draws[b]; });
+  std::ranges::sort(order, {}, [&](int i) { return std::pair(draws[i], i); });
   return order;
 }
 
 std::vector<float> Corpus::LabelCounts(int tokens) const {
   std::vector<int64_t> counts(tokens);
-  counts[0] = std::ssize(labels.values()) + size();
-  for (const int32_t label : labels.values()) ++counts[label];
+  for (int i = 0; i < size(); ++i) {
+    const std::vector<int32_t> labels = Labels(i);
+    counts[0] += std::ssize(labels) + 1;
+    for (const int32_t label : labels) ++counts[label];
+  }
   std::vector<float> result;
   result.reserve(tokens);
   for (const int64_t count : counts)
@@ -54,31 +90,25 @@ std::vector<float> Corpus::LabelCounts(int tokens) const {
 uint64_t Corpus::Fingerprint() const {
   uint64_t hash = 0;
   for (int i = 0; i < size(); ++i) {
-    hash = DeriveSeed(hash, keys[i]);
-    for (const int32_t label : labels[i]) hash = DeriveSeed(hash, label);
+    hash = DeriveSeed(hash, Key(i));
+    for (const int32_t label : Labels(i)) hash = DeriveSeed(hash, label);
   }
   return hash;
 }
 
 std::vector<Corpus> ReadCorpora(std::span<const std::string> dirs,
                                 const std::string& labels_rspecifier, int tokens) {
-  std::unordered_map<std::string, int> rows;
-  Ragged<int32_t> all_labels;
-  TableReader<std::vector<int32_t>> reader(labels_rspecifier);
-  for (const auto& entry : reader) {
-    WithContext(reader.Where(), [&] { CheckCtcLabels(entry.value, tokens); });
-    rows.emplace(entry.key, all_labels.size());
-    all_labels.Append(entry.value);
-  }
+  const ScratchMap labels = ReadLabels(labels_rspecifier, tokens);
   std::vector<Corpus> corpora;
   for (const std::string& dir : dirs) {
     Corpus& corpus = corpora.emplace_back();
     corpus.dir = dir;
     Tally tally;
-    for (std::string& key : ReadKeys(dir)) {
-      if (const auto row = rows.find(key); row != rows.end()) {
-        corpus.keys.push_back(std::move(key));
-        corpus.labels.Append(all_labels[row->second]);
+    const ScratchRows keys = ReadKeys(dir);
+    for (size_t i = 0; i < keys.size(); ++i) {
+      const std::string key = keys[i];
+      if (const std::optional<std::string> bytes = labels.Find(key)) {
+        corpus.Add(key, ArrayFromBytes<std::vector<int32_t>>(*bytes));
         tally.Done();
       } else {
         tally.Skip(key, "the labels table has no entry for it");

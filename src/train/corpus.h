@@ -2,21 +2,23 @@
 #include <cstdint>
 #include <span>
 #include <string>
+#include <string_view>
 #include <vector>
 
+#include "io/scratch.h"
 #include "train/batch.h"
 
 namespace hearken {
 
-// The utterances of a data directory that have labels. Keys and labels stay in memory; features
-// stay on disk.
-struct Corpus {
-  std::string dir;
-  std::vector<std::string> keys;  // Sorted.
-  Ragged<int32_t> labels;
-  int64_t unlabelled = 0;
+// The utterances of a data directory that have labels, in byte order of key. Keys and labels are
+// in scratch files, and features stay where they are.
+class Corpus {
+ public:
+  void Add(std::string_view key, std::span<const int32_t> labels);
 
-  int size() const { return static_cast<int>(keys.size()); }
+  int size() const { return static_cast<int>(keys_.size()); }
+  std::string Key(int utterance) const { return keys_[utterance]; }
+  std::vector<int32_t> Labels(int utterance) const;
 
   // Indices in an order that depends only on the seed and the keys.
   std::vector<int> ShuffledOrder(uint64_t seed) const;
@@ -27,6 +29,13 @@ struct Corpus {
 
   // Changes when the keys or labels do.
   uint64_t Fingerprint() const;
+
+  std::string dir;
+  int64_t unlabelled = 0;
+
+ private:
+  ScratchRows keys_;
+  ScratchRows labels_;
 };
 
 // Reads the labels once for all the directories. Utterances with no labels are named and left

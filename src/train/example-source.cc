@@ -100,10 +100,9 @@ Matrix ExampleSource::Finish(ConstMatrixView normalized, int offset) const {
 }
 
 Example ExampleSource::MakeExample(int utterance, uint64_t epoch_seed) {
-  const std::string& key = corpus_.keys[utterance];
-  const std::span<const int32_t> labels = corpus_.labels[utterance];
+  const std::string key = corpus_.Key(utterance);
   Example example{
-      key, {}, {labels.begin(), labels.end()}, DeriveSeed(DeriveSeed(epoch_seed, "dropout"), key)};
+      key, {}, corpus_.Labels(utterance), DeriveSeed(DeriveSeed(epoch_seed, "dropout"), key)};
   if (augment_) {
     Random random(DeriveSeed(DeriveSeed(epoch_seed, "augment"), key));
     const Matrix feats =

@@ -68,7 +68,7 @@ class ToyCorpus {
 
   Corpus ReadTrain() const {
     const std::string data = dir_.Path("train");
-    return ReadCorpora({&data, 1}, "ark:" + dir_.Path("labels"), 4).front();
+    return std::move(ReadCorpora({&data, 1}, "ark:" + dir_.Path("labels"), 4).front());
   }
 
   const TempDir& dir() const { return dir_; }
@@ -158,16 +158,19 @@ TEST(ExampleSource, AnExampleDependsOnlyOnTheSeedAndKey) {
 }
 
 TEST(Corpus, OrderOfTwoKeysDoesNotDependOnTheOthers) {
-  Corpus all = ToyCorpus().ReadTrain();
+  const Corpus all = ToyCorpus().ReadTrain();
   std::vector<int> expected = all.ShuffledOrder(7);
   EXPECT_NE(all.ShuffledOrder(8), expected);
-  all.keys.resize(10);
+  Corpus some;
+  for (int i = 0; i < 10; ++i) some.Add(all.Key(i), {});
   std::erase_if(expected, [](int index) { return index >= 10; });
-  EXPECT_EQ(all.ShuffledOrder(7), expected);
+  EXPECT_EQ(some.ShuffledOrder(7), expected);
 }
 
 TEST(Corpus, CountsLabelsAsEesenDoes) {
-  const Corpus corpus{"", {"a", "b"}, {{1, 1}, {3}}};
+  Corpus corpus;
+  corpus.Add("a", std::vector{1, 1});
+  corpus.Add("b", std::vector{3});
   EXPECT_EQ(corpus.LabelCounts(5), (std::vector<float>{5, 2, 1, 1, 1}));
 }
 
