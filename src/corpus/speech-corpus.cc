@@ -139,12 +139,13 @@ SpeechCorpus ReadKaldiLayout(const std::string& directory) {
     utterance.raw_text = line.value;
     utterance.where = text.Where(line);
     if (text.Find(line.key) != &line) {
-      corpus.LeaveOut("duplicate key", utterance.where, line.key + " is on an earlier line too");
+      corpus.LeaveOut("duplicate key", utterance.where,
+                      utterance.key + " is on an earlier line too");
       continue;
     }
     const DataFile::Line* speaker = speakers.Find(line.key);
     if (speaker != nullptr && speaker->value != line.key) utterance.speaker = speaker->value;
-    std::string recording_key = line.key;
+    std::string recording_key = utterance.key;
     if (const DataFile::Line* segment = segments.Find(line.key)) {
       try {
         recording_key = ApplySegment(*segment, utterance);
@@ -171,7 +172,8 @@ SpeechCorpus ReadKaldiLayout(const std::string& directory) {
   const DataFile& listed = segments.lines.empty() ? recordings : segments;
   for (const DataFile::Line& line : listed.lines) {
     if (text.Find(line.key) != nullptr) continue;
-    corpus.LeaveOut("missing transcript", listed.Where(line), line.key + " is not in " + text.path);
+    corpus.LeaveOut("missing transcript", listed.Where(line),
+                    fmt::format("{} is not in {}", line.key, text.path));
   }
   return corpus;
 }

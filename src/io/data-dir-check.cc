@@ -1,7 +1,10 @@
 #include "io/data-dir-check.h"
 
 #include <algorithm>
+#include <optional>
 #include <unordered_set>
+#include <utility>
+#include <vector>
 
 #include "base/strings.h"
 #include "base/tally.h"
@@ -25,48 +28,63 @@ std::string_view NounOf(Keys keys) {
                                    : "recording";
 }
 
-void CheckSpaces(const DataFile& file, Findings& warnings) {
-  const bool has_paths = file.name.ends_with(".scp");
-  for (const Line& line : file.lines) {
-    std::optional<char32_t> space = FindUnicodeSpace(line.key);
-    if (!space && !has_paths) space = FindUnicodeSpace(line.value);
-    if (!space) continue;
-    warnings.Add(file, "lines with such spaces",
-                 fmt::format("{}: {}: U+{:04X} does not separate words; replace it with a plain "
-                             "space if it should",
-                             file.Where(line), line.key, static_cast<uint32_t>(*space)));
-  }
+void CheckSpaces(const DataFile& file, const Line& line, Findings& warnings) {
+  std::optional<char32_t> space = FindUnicodeSpace(line.key);
+  if (!space && !file.name.ends_with(".scp")) space = FindUnicodeSpace(line.value);
+  if (!space) return;
+  warnings.Add(file, "lines with such spaces",
+               fmt::format("{}: {}: U+{:04X} does not separate words; replace it with a plain "
+                           "space if it should",
+                           file.Where(line), line.key, static_cast<uint32_t>(*space)));
 }
 
 // A relative path depends on where the tools will run, so a missing file is only a warning.
-void CheckLocations(const DataFile& file, Findings& warnings) {
-  std::string last_path;
-  for (const Line& line : file.lines) {
-    if (line.value.ends_with(']') || line.value.starts_with('|') || IsTableSpecifier(line.value)) {
-      continue;
-    }
-    const FileName name = FileName::ForInput(line.value);
-    if (name.kind != FileName::Kind::kPath || name.text == last_path) continue;
-    last_path = name.text;
-    if (FileExists(name.text)) continue;
-    warnings.Add(file, "missing files",
-                 fmt::format("{}: {}: there is no file {}", file.Where(line), line.key, name.text));
+void CheckLocation(const DataFile& file, const Line& line, std::string& last_path,
+                   Findings& warnings) {
+  if (line.value.ends_with(']') || line.value.starts_with('|') || IsTableSpecifier(line.value)) {
+    return;
   }
+  const FileName name = FileName::ForInput(line.value);
+  if (name.kind != FileName::Kind::kPath || name.text == last_path) return;
+  last_path = name.text;
+  if (FileExists(name.text)) return;
+  warnings.Add(file, "missing files",
+               fmt::format("{}: {}: there is no file {}", file.Where(line), line.key, name.text));
+}
+
+// Checks each line by itself, and keeps only the values that name keys of other files.
+DataFile ReadAndCheck(const DataDir& dir, const std::string& name, Findings& problems,
+                      Findings& warnings) {
+  const bool names_keys = name == "utt2spk" || name == "spk2utt" || name == "segments";
+  std::string last_path;
+  DataFile keys = dir.ReadFile(name, [&](const DataFile& file, Line& line) {
+    problems.AddIfMalformed(file, line);
+    CheckSpaces(file, line, warnings);
+    if (name.ends_with(".scp")) CheckLocation(file, line, last_path, warnings);
+    if (!names_keys) line.value = {};
+  });
+  problems.AddDuplicates(keys);
+  return keys;
 }
 
 void CheckAgainstUtt2spk(const DataDir& dir, const DataFile& file, Findings& problems) {
   const std::string_view noun = NounOf(file.keys);
   const std::string_view source = file.keys == Keys::kRecordings ? "segments" : "utt2spk";
-  std::unordered_set<std::string_view> wanted;
+  std::vector<bool> wanted(file.lines.size());  // Marks the first line of a key.
+  std::unordered_set<std::string_view> missing;
   for (const Line& utterance : dir.utt2spk().lines) {
     const std::optional<std::string_view> key = dir.KeyIn(file, utterance);
-    if (!key || key->empty() || !wanted.insert(*key).second || file.Find(*key) != nullptr) continue;
-    problems.Add(file, "missing keys",
-                 fmt::format("{}: no line for {} {} (see {}); add one, or run fix-data-dir",
-                             file.path, noun, *key, dir.utt2spk().Where(utterance)));
+    if (!key || key->empty()) continue;
+    if (const Line* line = file.Find(*key)) {
+      wanted[line - file.lines.data()] = true;
+    } else if (missing.insert(*key).second) {
+      problems.Add(file, "missing keys",
+                   fmt::format("{}: no line for {} {} (see {}); add one, or run fix-data-dir",
+                               file.path, noun, *key, dir.utt2spk().Where(utterance)));
+    }
   }
   for (const Line& line : file.lines) {
-    if (wanted.contains(line.key)) continue;
+    if (wanted[file.Find(line.key) - file.lines.data()]) continue;
     problems.Add(file, "unknown keys",
                  fmt::format("{}: {} {} is not in {}; add it there, or run fix-data-dir",
                              file.Where(line), noun, line.key, source));
@@ -75,9 +93,10 @@ void CheckAgainstUtt2spk(const DataDir& dir, const DataFile& file, Findings& pro
 
 void CheckSpk2utt(const DataDir& dir, const DataFile& spk2utt, Findings& problems) {
   CheckAgainstUtt2spk(dir, spk2utt, problems);
-  for (const Line& derived : dir.DeriveSpk2utt().lines) {
+  const DataFile expected = dir.DeriveSpk2utt();
+  for (const Line& derived : expected.lines) {
     const Line* line = spk2utt.Find(derived.key);
-    if (line == nullptr) continue;
+    if (line == nullptr || line->value == derived.value) continue;
     std::vector<std::string_view> listed = SplitWords(line->value);
     std::sort(listed.begin(), listed.end());
     if (listed == SplitWords(derived.value)) continue;
@@ -137,7 +156,7 @@ std::string WhyUnusable(const DataDir& dir, const Line& utterance) {
 
 void BackUpIfChanged(const DataDir& fixed) {
   const auto is_stored = [&](const DataFile& file) {
-    return FileHolds(fixed.PathOf(file.name), FormatDataFile(file));
+    return IsStoredAt(file, fixed.PathOf(file.name));
   };
   if (std::all_of(fixed.files().begin(), fixed.files().end(), is_stored) &&
       (!FileExists(fixed.PathOf("spk2utt")) || is_stored(fixed.DeriveSpk2utt()))) {
@@ -148,7 +167,12 @@ void BackUpIfChanged(const DataDir& fixed) {
   std::vector<std::string> names = DataDir::FileNames(fixed.path());
   if (FileExists(fixed.PathOf("spk2utt"))) names.emplace_back("spk2utt");
   for (const std::string& name : names) {
-    WriteFile(backup.PathOf(name), Input::FromPath(fixed.PathOf(name)).ReadAll());
+    Input input = Input::FromPath(fixed.PathOf(name));
+    Output output = Output::ToPath(backup.PathOf(name));
+    for (std::string_view bytes; !(bytes = input.PeekSome()).empty(); input.Skip(bytes.size())) {
+      output.Write(bytes);
+    }
+    output.Close();
   }
 }
 
@@ -171,29 +195,28 @@ void ValidateDataDir(const std::string& path, const DataDirCheckOptions& options
     if (IsIgnored(name, options) || FileExists(dir.PathOf(name))) continue;
     problems.Add(fmt::format("{} is missing; make it, or give --no-{}", dir.PathOf(name), flag));
   }
-  for (const std::string& name : names) {
-    if (!IsIgnored(name, options)) problems.Attempt([&] { dir.Add(dir.ReadFile(name)); });
-  }
-  for (const DataFile& file : dir.files()) {
-    problems.AddDuplicates(file);
-    problems.AddMalformedLines(file);
-    CheckSpaces(file, warnings);
-    if (file.name.ends_with(".scp")) CheckLocations(file, warnings);
+  // Every other file is followed through these two, so they stay; the rest come one at a time.
+  for (const char* name : {"utt2spk", "segments"}) {
+    if (std::erase(names, name) == 0) continue;
+    problems.Attempt([&] { dir.Add(ReadAndCheck(dir, name, problems, warnings)); });
   }
   const auto is_unreadable = [&](std::string_view name) {
     return dir.Find(name) == nullptr && FileExists(dir.PathOf(name));
   };
-  if (!is_unreadable("utt2spk")) {
-    problems.Attempt([&] {
-      dir.utt2spk();
-      for (const DataFile& file : dir.files()) {
-        if (file.name == "spk2utt") {
-          CheckSpk2utt(dir, file, problems);
-        } else if (file.keys != Keys::kRecordings || !is_unreadable("segments")) {
-          CheckAgainstUtt2spk(dir, file, problems);
-        }
-      }
-    });
+  if (!is_unreadable("utt2spk")) problems.Attempt([&] { dir.utt2spk(); });
+  const DataFile* utt2spk = dir.Find("utt2spk");
+  const auto compare = [&](const DataFile& file) {
+    if (utt2spk == nullptr || utt2spk->lines.empty()) return;
+    if (file.name == "spk2utt") {
+      CheckSpk2utt(dir, file, problems);
+    } else if (file.keys != Keys::kRecordings || !is_unreadable("segments")) {
+      CheckAgainstUtt2spk(dir, file, problems);
+    }
+  };
+  if (const DataFile* segments = dir.Find("segments")) compare(*segments);
+  for (const std::string& name : names) {
+    if (IsIgnored(name, options)) continue;
+    problems.Attempt([&] { compare(ReadAndCheck(dir, name, problems, warnings)); });
   }
   warnings.Warn();
   problems.ThrowIfAny(dir.path());
@@ -216,8 +239,8 @@ void FixDataDir(const std::string& path) {
   Findings warnings;
   std::unordered_set<std::string_view> strays;
   for (const DataFile& file : dir.files()) {
-    CheckSpaces(file, warnings);
     for (const Line& line : file.lines) {
+      CheckSpaces(file, line, warnings);
       if (file.keys != Keys::kUtterances || dir.utt2spk().Find(line.key) != nullptr) continue;
       if (strays.insert(line.key).second) tally.Skip(line.key, "utt2spk has no line for it");
     }

@@ -24,12 +24,14 @@ void Findings::AddDuplicates(const DataFile& file) {
   }
 }
 
+void Findings::AddIfMalformed(const DataFile& file, const DataFile::Line& line) {
+  const std::string fault = file.FaultOf(line);
+  if (fault.empty()) return;
+  Add(file, "malformed lines", fmt::format("{}: {}: {}", file.Where(line), line.key, fault));
+}
+
 void Findings::AddMalformedLines(const DataFile& file) {
-  for (const DataFile::Line& line : file.lines) {
-    const std::string fault = file.FaultOf(line);
-    if (fault.empty()) continue;
-    Add(file, "malformed lines", fmt::format("{}: {}: {}", file.Where(line), line.key, fault));
-  }
+  for (const DataFile::Line& line : file.lines) AddIfMalformed(file, line);
 }
 
 std::vector<std::string> Findings::Messages() const {

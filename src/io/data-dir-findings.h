@@ -20,6 +20,7 @@ class Findings {
   void Add(std::string message) { messages_.push_back(std::move(message)); }
 
   void AddDuplicates(const DataFile& file);
+  void AddIfMalformed(const DataFile& file, const DataFile::Line& line);
   void AddMalformedLines(const DataFile& file);
 
   // Calls `action`; an Error that it throws becomes a finding.

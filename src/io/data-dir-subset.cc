@@ -58,13 +58,15 @@ Indices ChooseListed(const DataDir& dir, const SubsetOptions& options) {
   const DataFile list = DataFile::Read(by_speaker ? options.speaker_list : options.utterance_list);
   const std::vector<Line>& lines = dir.utt2spk().lines;
   Indices chosen;
-  std::unordered_set<std::string_view> known;
+  std::vector<bool> known(list.lines.size());  // Marks the first line of a key.
   for (size_t i = 0; i < lines.size(); ++i) {
-    const std::string_view key = by_speaker ? lines[i].value : lines[i].key;
-    known.insert(key);
-    if ((list.Find(key) != nullptr) != options.exclude) chosen.push_back(i);
+    const Line* listed = list.Find(by_speaker ? lines[i].value : lines[i].key);
+    if (listed != nullptr) known[listed - list.lines.data()] = true;
+    if ((listed != nullptr) != options.exclude) chosen.push_back(i);
   }
-  const auto is_unknown = [&](const Line& line) { return !known.contains(line.key); };
+  const auto is_unknown = [&](const Line& line) {
+    return !known[list.Find(line.key) - list.lines.data()];
+  };
   const auto unknown = std::find_if(list.lines.begin(), list.lines.end(), is_unknown);
   if (unknown != list.lines.end()) {
     LogWarning("{}: {} {} is not in {} ({} such in all)", list.Where(*unknown),

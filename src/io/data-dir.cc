@@ -3,7 +3,8 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
-#include <map>
+#include <tuple>
+#include <utility>
 
 #include "base/error.h"
 #include "base/strings.h"
@@ -11,6 +12,7 @@
 #include "io/files.h"
 #include "io/output.h"
 #include "io/script-file.h"
+#include "io/selection.h"
 
 namespace hearken {
 namespace {
@@ -51,12 +53,21 @@ const FileKind* KindOf(std::string_view name) {
   return kind == kFileKinds.end() ? nullptr : &*kind;
 }
 
-std::string JoinWords(std::string_view text) {
-  std::string joined;
-  for (const std::string_view word : SplitWords(text)) {
-    joined.append(joined.empty() ? "" : " ").append(word);
+// `text` is trimmed. The result is `text` itself, or is in `buffer`.
+std::string_view WithSingleSpaces(std::string_view text, std::string& buffer) {
+  // No branch, so that the compiler can use vectors.
+  uint8_t irregular = 0;
+  for (size_t i = 1; i < text.size(); ++i) {
+    const auto c = static_cast<uint8_t>(text[i]);
+    irregular |= static_cast<uint8_t>(c < ' ') |
+                 (static_cast<uint8_t>(c == ' ') & static_cast<uint8_t>(text[i - 1] == ' '));
   }
-  return joined;
+  if (irregular == 0) return text;
+  buffer.clear();
+  for (const std::string_view word : SplitWords(text)) {
+    buffer.append(buffer.empty() ? "" : " ").append(word);
+  }
+  return buffer;
 }
 
 std::string FaultOfTimes(std::string_view start_text, std::string_view end_text) {
@@ -71,38 +82,75 @@ std::string FaultOfTimes(std::string_view start_text, std::string_view end_text)
   return fmt::format("it ends at {} s, which is not after its start at {} s", end_text, start_text);
 }
 
-DataFile ReadLines(LineReader lines, bool keep_spacing) {
-  DataFile file;
+void ReadLines(LineReader lines, bool keep_spacing, const DataDir::Inspector& inspect,
+               DataFile& file) {
   file.path = lines.name();
+  std::string buffer;
   while (lines.Next()) {
     const auto [key, value] = SplitKey(lines.line());
-    file.lines.push_back({std::string(key), keep_spacing ? std::string(value) : JoinWords(value),
-                          lines.line_number()});
+    DataFile::Line line{key, keep_spacing ? value : WithSingleSpaces(value, buffer),
+                        lines.line_number()};
+    if (inspect) inspect(file, line);
+    file.Append(line.key, line.value, line.number);
   }
   file.Sort();
-  return file;
+}
+
+// Gives `take` the bytes of the line as it is stored, in pieces.
+template <typename Take>
+void SpellLine(const DataFile::Line& line, const Take& take) {
+  take(line.key);
+  if (!line.value.empty()) take(" ");
+  take(line.value);
+  take("\n");
 }
 
 // Data directories often link to one another's files, which must not change with this one.
-void WriteIfChanged(const std::string& path, const std::string& bytes) {
-  if (FileHolds(path, bytes)) return;
+void WriteIfChanged(const DataFile& file, const std::string& path) {
+  if (IsStoredAt(file, path)) return;
   if (IsLink(path)) RemoveFile(path);
-  WriteFile(path, bytes);
+  Output output = Output::ToPath(path);
+  WriteDataFile(file, output);
+  output.Close();
 }
 
 }  // namespace
 
-DataFile DataFile::Read(const std::string& name) { return ReadLines(LineReader(name), true); }
+DataFile DataFile::Read(const std::string& name) {
+  DataFile file;
+  ReadLines(LineReader(name), true, nullptr, file);
+  return file;
+}
+
+DataFile DataFile::EmptyPart() const {
+  DataFile part;
+  part.name = name;
+  part.path = path;
+  part.keys = keys;
+  part.text_ = text_;
+  return part;
+}
+
+void DataFile::Append(std::string_view key, std::string_view value, int64_t number) {
+  auto* text = static_cast<char*>(text_->allocate(key.size() + value.size(), 1));
+  key.copy(text, key.size());
+  value.copy(text + key.size(), value.size());
+  lines.push_back({{text, key.size()}, {text + key.size(), value.size()}, number});
+}
 
 void DataFile::Sort() {
-  std::stable_sort(lines.begin(), lines.end(),
-                   [](const Line& a, const Line& b) { return a.key < b.key; });
+  if (std::ranges::is_sorted(lines, {}, &Line::key)) return;
+  std::ranges::stable_sort(lines, {}, &Line::key);
 }
 
 const DataFile::Line* DataFile::Find(std::string_view key) const {
-  const auto found = std::partition_point(lines.begin(), lines.end(),
-                                          [&](const Line& line) { return line.key < key; });
-  return found != lines.end() && found->key == key ? &*found : nullptr;
+  const auto is_first = [&](size_t i) {
+    return i < lines.size() && lines[i].key == key && (i == 0 || lines[i - 1].key != key);
+  };
+  if (is_first(last_found_ + 1)) return &lines[++last_found_];
+  if (is_first(last_found_)) return &lines[last_found_];
+  last_found_ = std::ranges::lower_bound(lines, key, {}, &Line::key) - lines.begin();
+  return is_first(last_found_) ? &lines[last_found_] : nullptr;
 }
 
 std::vector<std::string_view> DataFile::Values() const {
@@ -119,30 +167,50 @@ std::string DataFile::Where(const Line& line) const {
 std::string DataFile::FaultOf(const Line& line) const {
   const FileKind* kind = KindOf(name);
   if (kind == nullptr || kind->fields.empty()) return "";
-  const std::vector<std::string_view> fields = SplitWords(line.value);
-  const size_t wanted = std::count(kind->fields.begin(), kind->fields.end(), ' ') + 1;
+  if (kind->fields.ends_with("...") && !line.value.empty()) return "";
+  std::array<std::string_view, 5> fields;
+  size_t count = 0;
+  for (std::string_view rest = line.value; !rest.empty() && count < fields.size(); ++count) {
+    std::tie(fields[count], rest) = SplitKey(rest);
+  }
+  const size_t wanted = std::ranges::count(kind->fields, ' ') + 1;
   // A segment may end with a channel number.
-  const size_t most = kind->fields.ends_with("...") ? fields.size() : wanted + (name == "segments");
-  if (fields.size() < wanted || fields.size() > most) {
+  if (count < wanted || count > wanted + (name == "segments" ? 1 : 0)) {
     return fmt::format("expected '{}' after the key but found '{}'", kind->fields,
                        Printable(line.value));
   }
   return name == "segments" ? FaultOfTimes(fields[1], fields[2]) : "";
 }
 
-std::string FormatDataFile(const DataFile& file) {
-  std::string text;
+void WriteDataFile(const DataFile& file, Output& output) {
   for (const DataFile::Line& line : file.lines) {
-    text.append(line.key).append(line.value.empty() ? "" : " ").append(line.value) += '\n';
+    SpellLine(line, [&](std::string_view bytes) { output.Write(bytes); });
   }
-  return text;
+}
+
+bool IsStoredAt(const DataFile& file, const std::string& path) {
+  if (!FileExists(path)) return false;
+  Input input = Input::FromPath(path);
+  bool same = true;
+  const auto expect = [&](std::string_view bytes) {
+    while (same && !bytes.empty()) {
+      const std::string_view ahead = input.PeekSome().substr(0, bytes.size());
+      same = !ahead.empty() && bytes.starts_with(ahead);
+      input.Skip(ahead.size());
+      bytes.remove_prefix(ahead.size());
+    }
+  };
+  for (size_t i = 0; same && i < file.lines.size(); ++i) SpellLine(file.lines[i], expect);
+  return same && input.Peek() == Input::kEnd;
 }
 
 DataFile InvertSpk2utt(const DataFile& spk2utt) {
-  DataFile utt2spk{"utt2spk", spk2utt.path, Keys::kUtterances, {}};
+  DataFile utt2spk = spk2utt.EmptyPart();
+  utt2spk.name = "utt2spk";
+  utt2spk.keys = Keys::kUtterances;
   for (const DataFile::Line& line : spk2utt.lines) {
     for (const std::string_view key : SplitWords(line.value)) {
-      utt2spk.lines.push_back({std::string(key), line.key, line.number});
+      utt2spk.lines.push_back({key, line.key, line.number});
     }
   }
   return utt2spk;
@@ -186,8 +254,8 @@ DataDir DataDir::Read(const std::string& path) {
   return dir;
 }
 
-DataFile DataDir::ReadFile(const std::string& name) const {
-  DataFile file = ReadLines(LineReader(Input::FromPath(PathOf(name))), name.ends_with(".scp"));
+DataFile DataDir::ReadFile(const std::string& name, const Inspector& inspect) const {
+  DataFile file;
   file.name = name;
   const FileKind* kind = KindOf(name);
   file.keys = kind != nullptr ? kind->keys : Keys::kSpeakers;
@@ -195,6 +263,7 @@ DataFile DataDir::ReadFile(const std::string& name) const {
   if (file.keys == Keys::kRecordings && !FileExists(PathOf("segments"))) {
     file.keys = Keys::kUtterances;
   }
+  ReadLines(LineReader(Input::FromPath(PathOf(name))), name.ends_with(".scp"), inspect, file);
   return file;
 }
 
@@ -222,13 +291,23 @@ const DataFile& DataDir::utt2spk() const {
 }
 
 DataFile DataDir::DeriveSpk2utt() const {
-  std::map<std::string_view, std::string> lists;
-  for (const DataFile::Line& line : utt2spk().lines) {
-    std::string& list = lists[line.value];
-    list.append(list.empty() ? "" : " ").append(line.key);
+  const std::vector<DataFile::Line>& lines = utt2spk().lines;
+  const auto speaker_of = [&](size_t utterance) { return lines[utterance].value; };
+  Indices order = IndexRange(0, lines.size());
+  if (!std::ranges::is_sorted(order, {}, speaker_of)) {
+    std::ranges::stable_sort(order, {}, speaker_of);
   }
-  DataFile file{"spk2utt", PathOf("spk2utt"), Keys::kSpeakers, {}};
-  for (auto& [speaker, list] : lists) file.lines.push_back({std::string(speaker), std::move(list)});
+  DataFile file;
+  file.name = "spk2utt";
+  file.path = PathOf(file.name);
+  file.keys = Keys::kSpeakers;
+  std::string list;
+  for (size_t i = 0; i < order.size(); ++i) {
+    list.append(list.empty() ? "" : " ").append(lines[order[i]].key);
+    if (i + 1 < order.size() && speaker_of(order[i + 1]) == speaker_of(order[i])) continue;
+    file.Append(speaker_of(order[i]), list);
+    list.clear();
+  }
   return file;
 }
 
@@ -249,11 +328,13 @@ DataDir DataDir::Subset(std::span<const size_t> utterances) const {
     std::vector<const DataFile::Line*> kept;
     for (const size_t utterance : utterances) {
       const std::optional<std::string_view> key = KeyIn(file, speakers.lines[utterance]);
-      if (const DataFile::Line* line = key ? file.Find(*key) : nullptr) kept.push_back(line);
+      const DataFile::Line* line = key ? file.Find(*key) : nullptr;
+      if (line != nullptr && (kept.empty() || kept.back() != line)) kept.push_back(line);
     }
-    std::sort(kept.begin(), kept.end());
+    if (!std::ranges::is_sorted(kept)) std::ranges::sort(kept);
     kept.erase(std::unique(kept.begin(), kept.end()), kept.end());
-    DataFile part{file.name, file.path, file.keys, {}};
+    DataFile part = file.EmptyPart();
+    part.lines.reserve(kept.size());
     for (const DataFile::Line* line : kept) part.lines.push_back(*line);
     subset.Add(std::move(part));
   }
@@ -267,10 +348,8 @@ void DataDir::Write(const std::string& path) const {
   for (const std::string& name : FileNames(path)) {
     if (Find(name) == nullptr) RemoveFile(target.PathOf(name));
   }
-  for (const DataFile& file : files_) {
-    WriteIfChanged(target.PathOf(file.name), FormatDataFile(file));
-  }
-  WriteIfChanged(target.PathOf(spk2utt.name), FormatDataFile(spk2utt));
+  for (const DataFile& file : files_) WriteIfChanged(file, target.PathOf(file.name));
+  WriteIfChanged(spk2utt, target.PathOf(spk2utt.name));
 }
 
 }  // namespace hearken

@@ -1,30 +1,43 @@
 #pragma once
 #include <cstdint>
+#include <functional>
+#include <memory>
+#include <memory_resource>
 #include <optional>
 #include <span>
 #include <string>
 #include <string_view>
 #include <vector>
 
+#include "io/output.h"
+
 namespace hearken {
 
-// One "key value" file of a data directory, such as text or wav.scp.
-struct DataFile {
+// One "key value" file of a data directory, such as text or wav.scp. For one thread at a time.
+class DataFile {
+ public:
   enum class Keys { kUtterances, kSpeakers, kRecordings };
 
+  // Its text belongs to the file, and to the file's copies and parts.
   struct Line {
-    std::string key;
-    std::string value;  // The rest of the line.
+    std::string_view key;
+    std::string_view value;  // The rest of the line.
     int64_t number = 0;
   };
 
   // `name` is an extended file name.
   static DataFile Read(const std::string& name);
 
+  // A file like this one with no lines yet, which may be given any part of this one's text.
+  DataFile EmptyPart() const;
+
+  // Adds a line with a copy of the text.
+  void Append(std::string_view key, std::string_view value, int64_t number = 0);
+
   // Puts `lines` in their order.
   void Sort();
 
-  // The key's first line, or null.
+  // The key's first line, or null. It is quickest for keys in order.
   const Line* Find(std::string_view key) const;
 
   // The value of each line; for utt2spk, the speakers.
@@ -40,6 +53,11 @@ struct DataFile {
   std::string path;
   Keys keys = Keys::kUtterances;
   std::vector<Line> lines;  // In byte order of key, whatever the file's order; repeats are kept.
+
+ private:
+  std::shared_ptr<std::pmr::monotonic_buffer_resource> text_ =
+      std::make_shared<std::pmr::monotonic_buffer_resource>();
+  mutable size_t last_found_ = 0;
 };
 
 // Kaldi's data directory, held in memory. spk2utt is not among its files: it is derived from
@@ -56,8 +74,10 @@ class DataDir {
   // A directory with no files yet, for those who check or mend the files one by one.
   explicit DataDir(std::string path);
 
-  // Reads a file of this directory, without adding it.
-  DataFile ReadFile(const std::string& name) const;
+  // Reads a file of this directory, without adding it. `inspect` sees each line as it is read, and
+  // may shorten its value to save memory.
+  using Inspector = std::function<void(const DataFile& file, DataFile::Line& line)>;
+  DataFile ReadFile(const std::string& name, const Inspector& inspect = nullptr) const;
   void Add(DataFile file);
 
   const std::string& path() const { return path_; }
@@ -88,8 +108,10 @@ class DataDir {
   std::vector<DataFile> files_;
 };
 
-// The file as DataDir::Write stores it.
-std::string FormatDataFile(const DataFile& file);
+void WriteDataFile(const DataFile& file, Output& output);
+
+// Whether the file at `path` is just as WriteDataFile would make it.
+bool IsStoredAt(const DataFile& file, const std::string& path);
 
 // A line for each utterance, in the order of `spk2utt`'s lines.
 DataFile InvertSpk2utt(const DataFile& spk2utt);

@@ -14,6 +14,7 @@ namespace hearken {
 namespace {
 
 DataFile InFileOrder(DataFile file) {
+  if (std::ranges::is_sorted(file.lines, {}, &DataFile::Line::number)) return file;
   std::ranges::stable_sort(file.lines, {}, &DataFile::Line::number);
   return file;
 }
@@ -96,7 +97,10 @@ void PrintUtt2spk(const std::string& name) {
     throw Error("{}: speaker {} has no utterance; remove the line", spk2utt.Where(line), line.key);
   }
   DataFile utt2spk = InvertSpk2utt(spk2utt);
-  const std::string text = FormatDataFile(utt2spk);
+  std::string text;
+  Output output = Output::ToBytes(text);
+  WriteDataFile(utt2spk, output);
+  output.Close();
   utt2spk.Sort();
   CheckedAs(std::move(utt2spk), "utt2spk");
   PrintMap(text, spk2utt);

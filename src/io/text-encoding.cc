@@ -71,6 +71,9 @@ void RequireUtf8(std::string_view text) {
 }
 
 std::optional<char32_t> FindUnicodeSpace(std::string_view text) {
+  unsigned char bits = 0;
+  for (const char c : text) bits |= c;
+  if (bits < 0x80) return std::nullopt;
   while (!text.empty()) {
     const int length = Utf8CharacterLength(text);
     const char32_t code = length > 1 ? CodeOf(text.substr(0, length)) : 0;

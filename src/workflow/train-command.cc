@@ -5,6 +5,8 @@
 #include <filesystem>
 #include <map>
 #include <set>
+#include <span>
+#include <utility>
 
 #include "base/log.h"
 #include "base/strings.h"
@@ -89,7 +91,7 @@ TextRules ChooseRules(const TrainCommandOptions& options, const Options& parsed,
 }
 
 struct Subset {
-  std::vector<CorpusUtterance> utterances;
+  std::span<const CorpusUtterance> utterances;
   double seconds = 0;
 };
 
@@ -120,6 +122,7 @@ class TrainCommand {
     LeaveOutMisfits();
     if (!options_.dry_run && corpus_.utterances.size() >= 2) OpenWork();
     DescribeCorpus();
+    HoldOut();
     Plan();
     if (options_.dry_run) return;
 
@@ -177,21 +180,28 @@ class TrainCommand {
     return {};
   }
 
+  void Exchange(size_t utterance, size_t other) {
+    if (utterance == other) return;
+    std::swap(corpus_.utterances[utterance], corpus_.utterances[other]);
+    std::swap(audio_[utterance], audio_[other]);
+  }
+
   void LeaveOutMisfits() {
     Dictionary trial = dictionary_;  // So that what is left out adds no units.
-    std::vector<CorpusUtterance> utterances = std::exchange(corpus_.utterances, {});
-    const std::vector<AudioFacts> audio = std::exchange(audio_, {});
+    std::vector<CorpusUtterance>& utterances = corpus_.utterances;
+    size_t kept = 0;
     for (size_t i = 0; i < utterances.size(); ++i) {
-      if (CorpusProblem misfit = FindMisfit(utterances[i], audio[i].seconds, trial);
+      if (CorpusProblem misfit = FindMisfit(utterances[i], audio_[i].seconds, trial);
           !misfit.kind.empty()) {
         corpus_.problems.push_back(std::move(misfit));
         continue;
       }
-      labels_ += fmt::format("{} {}\n", utterances[i].key,
-                             fmt::join(dictionary_.Label(utterances[i].text), " "));
-      corpus_.utterances.push_back(std::move(utterances[i]));
-      audio_.push_back(audio[i]);
+      dictionary_.Label(utterances[i].text);
+      std::string().swap(utterances[i].raw_text);
+      Exchange(kept++, i);
     }
+    utterances.resize(kept);
+    audio_.resize(kept);
     if (init_) dictionary_.KeepUnitsOf(init_->tokens());
   }
 
@@ -244,17 +254,28 @@ class TrainCommand {
             units.size() > kUnitsShown ? " ..." : "");
   }
 
-  void Plan() {
+  // Moves the validation set to the corpus's end. Each set stays in order of key.
+  void HoldOut() {
     const HeldOut held = HoldOutValidation(corpus_.utterances, audio_);
+    size_t count = 0;
     for (size_t i = 0; i < audio_.size(); ++i) {
-      Subset& subset = held.is_held[i] ? valid_ : train_;
-      subset.utterances.push_back(corpus_.utterances[i]);
-      subset.seconds += audio_[i].seconds;
+      (held.is_held[i] ? valid_ : train_).seconds += audio_[i].seconds;
+      if (!held.is_held[i]) Exchange(count++, i);
     }
+    const std::span<CorpusUtterance> all = corpus_.utterances;
+    // The validation set is small, and the exchanges have disordered it.
+    for (size_t i = count; i < all.size(); ++i) {
+      Exchange(i,
+               std::ranges::min_element(all.subspan(i), {}, &CorpusUtterance::key) - all.begin());
+    }
+    train_.utterances = all.first(count);
+    valid_.utterances = all.subspan(count);
     LogInfo("holding out {} utterances for validation, {}{}", valid_.utterances.size(),
             FormatDuration(valid_.seconds),
             held.speakers > 0 ? fmt::format(": all those of {} speakers", held.speakers) : "");
+  }
 
+  void Plan() {
     schedule_ = ChooseSchedule(static_cast<int>(train_.utterances.size()), train_.seconds,
                                init_ != nullptr);
     if (options_.epochs > 0) schedule_.epochs = options_.epochs;
@@ -313,7 +334,12 @@ class TrainCommand {
     WriteKaldiData(train_.utterances, work_ + "/data/train");
     WriteKaldiData(valid_.utterances, work_ + "/data/valid");
     dictionary_.Write(work_ + "/dict");
-    WriteFile(work_ + "/labels.txt", labels_);
+    Output labels = Output::ToPath(work_ + "/labels.txt");
+    for (const CorpusUtterance& utterance : corpus_.utterances) {
+      labels.Write(
+          fmt::format("{} {}\n", utterance.key, fmt::join(dictionary_.Label(utterance.text), " ")));
+    }
+    labels.Close();
     if (init_) WriteObject(schedule_.init_model, true, model_.network);
 
     const std::string feats = work_ + "/feats";
@@ -401,7 +427,6 @@ class TrainCommand {
   SpeechCorpus corpus_;
   std::vector<AudioFacts> audio_;  // Of the corpus's utterances.
   Dictionary dictionary_;
-  std::string labels_;
   Subset train_;
   Subset valid_;
   TrainerOptions schedule_;

@@ -10,6 +10,7 @@
 #include "io/compressed-matrix.h"
 #include "io/data-dir.h"
 #include "io/files.h"
+#include "io/scratch.h"
 
 namespace hearken {
 namespace {
@@ -68,15 +69,20 @@ struct Features {
   DoubleMatrix stats;
 };
 
-// Returns each utterance's own statistics.
-std::vector<DoubleMatrix> WriteArchive(std::span<const CorpusUtterance> utterances,
-                                       const AcousticModel& model, double speed,
-                                       const std::string& stem, ThreadPool& pool) {
+DoubleMatrix StatsFromBytes(std::string_view bytes) {
+  DoubleMatrix stats(2, static_cast<int>(bytes.size() / sizeof(double) / 2));
+  std::ranges::copy(ArrayFromBytes<std::vector<double>>(bytes), stats.values().begin());
+  return stats;
+}
+
+// Returns each utterance's own statistics, for StatsFromBytes.
+ScratchRows WriteArchive(std::span<const CorpusUtterance> utterances, const AcousticModel& model,
+                         double speed, const std::string& stem, ThreadPool& pool) {
   constexpr size_t kAtOnce = 256;
   const Fbank fbank(model.features);
   std::vector<UtteranceReader> readers(pool.size());
   IndexedArchive archive(stem);
-  std::vector<DoubleMatrix> stats;
+  ScratchRows stats;
   for (size_t first = 0; first < utterances.size(); first += kAtOnce) {
     const auto some = utterances.subspan(first, std::min(kAtOnce, utterances.size() - first));
     std::vector<Features> done(some.size());
@@ -91,7 +97,7 @@ std::vector<DoubleMatrix> WriteArchive(std::span<const CorpusUtterance> utteranc
     });
     for (size_t i = 0; i < some.size(); ++i) {
       archive.Write(some[i].key, done[i].frames);
-      stats.push_back(std::move(done[i].stats));
+      stats.Append(AsBytes(done[i].stats.values()));
     }
   }
   archive.Close();
@@ -114,7 +120,7 @@ void WriteKaldiData(std::span<const CorpusUtterance> utterances, const std::stri
     DataFile file;
     file.name = name;
     for (const CorpusUtterance& utterance : utterances) {
-      file.lines.push_back({utterance.key, value_of(utterance)});
+      file.Append(utterance.key, value_of(utterance));
     }
     dir.Add(std::move(file));
   };
@@ -133,26 +139,27 @@ void WriteKaldiData(std::span<const CorpusUtterance> utterances, const std::stri
 void WriteFeatures(std::span<const CorpusUtterance> utterances, const AugmentOptions& augment,
                    AcousticModel& model, const std::string& directory, ThreadPool& pool) {
   MakeDirectories(directory);
-  std::string own_speakers;
+  Output own_speakers = Output::ToPath(directory + "/utt2spk");
   for (const CorpusUtterance& utterance : utterances) {
-    own_speakers += fmt::format("{0} {0}\n", utterance.key);
+    own_speakers.Write(fmt::format("{0} {0}\n", utterance.key));
   }
-  WriteFile(directory + "/utt2spk", own_speakers);
+  own_speakers.Close();
 
   std::map<std::string, double> speeds{{"", 1}};
   for (const std::string& tag : augment.SpeedTags()) {
     if (!tag.empty()) speeds['_' + tag] = ParseNumber<double>(tag.substr(2)).value_or(1);
   }
   for (const auto& [suffix, speed] : speeds) {
-    std::vector<DoubleMatrix> stats =
+    const ScratchRows stats =
         WriteArchive(utterances, model, speed, fmt::format("{}/feats{}", directory, suffix), pool);
     if (model.stats.empty()) {
-      for (const DoubleMatrix& own : stats) AddStats(own, model.stats);
+      for (size_t i = 0; i < stats.size(); ++i) AddStats(StatsFromBytes(stats[i]), model.stats);
     }
     IndexedArchive archive(fmt::format("{}/cmvn{}", directory, suffix));
     for (size_t i = 0; i < utterances.size(); ++i) {
-      model.AddTypicalSpeaker(stats[i]);
-      archive.Write(utterances[i].key, stats[i]);
+      DoubleMatrix own = StatsFromBytes(stats[i]);
+      model.AddTypicalSpeaker(own);
+      archive.Write(utterances[i].key, own);
     }
     archive.Close();
   }

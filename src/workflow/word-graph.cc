@@ -12,10 +12,9 @@
 namespace hearken {
 namespace {
 
-std::string Sentences(std::span<const CorpusUtterance> utterances) {
-  std::string text;
-  for (const CorpusUtterance& utterance : utterances) text += utterance.text + '\n';
-  return text;
+void WriteSentences(std::span<const CorpusUtterance> utterances, Output output) {
+  for (const CorpusUtterance& utterance : utterances) output.Write(utterance.text + '\n');
+  output.Close();
 }
 
 }  // namespace
@@ -50,11 +49,13 @@ void WordGraphMaker::Build(const std::string& name, std::span<const CorpusUttera
                            std::span<const CorpusUtterance> valid,
                            const std::string& graph_directory) {
   const std::string stem = fmt::format("{}/lm/{}", work_, name);
-  WriteFile(stem + ".txt", Sentences(utterances));
+  WriteSentences(utterances, Output::ToPath(stem + ".txt"));
   NgramModel model = Estimate(stem + ".txt");
   if (extra_) {
     if (!own_weight_) {
-      LineReader text(Input::FromBytes(Sentences(valid), "the validation text"));
+      std::string sentences;
+      WriteSentences(valid, Output::ToBytes(sentences));
+      LineReader text(Input::FromBytes(sentences, "the validation text"));
       // Neither side may vanish on the word of a small validation set.
       own_weight_ = std::clamp(FitInterpolationWeight(model, *extra_, text), 0.05, 0.95);
       LogInfo("the extra text has {:.0f}% of the language model's weight",
