@@ -37,9 +37,10 @@ transcripts() { sort -k1,1 -- "$dir"/words.*.int | int2sym --field=2- "$graph/wo
 
 rm -f -- "$dir"/{trans.*,wer_*,words.*.int}
 split_for_jobs "$data" "$dir"
-set_scores "$job_data" --num-threads="$(cores_per_job "$nj")"
+set_thread_flags "$cmd" "$nj"
+set_scores "$job_data" "${thread_flags[@]}"
 for scale in "${scales[@]}"; do
-  run_jobs "$cmd" "$nj" "$dir/log/decode.$scale.$JOB.log" "${scores[@]}" '|' \
+  run_jobs "$(network_runner "$cmd")" "$nj" "$dir/log/decode.$scale.$JOB.log" "${scores[@]}" '|' \
     decode-faster --acoustic-scale="$scale" --beam="$beam" --max-active="$max_active" \
     --allow-partial=true "$graph/TLG.fst" ark:- "ark,t:$dir/words.$JOB.int"
   publish "$dir/trans.$scale" transcripts

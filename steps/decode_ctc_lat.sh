@@ -15,7 +15,7 @@ source "$HEARKEN_ROOT/steps/internal/decoding.sh"
 
 nj=$(core_count)      # Number of jobs.
 cmd=run.pl            # Job runner.
-num_threads=''        # Threads of each job's network; by default the jobs share the cores.
+num_threads=''        # Threads of each job's network; by default local jobs share the cores.
 mdl=final.nnet        # The model's file in the model directory.
 label_counts=''       # Counts that give the priors; by default label.counts beside the model.
 prior_scale=1         # Power of the priors that divide the posteriors.
@@ -72,9 +72,9 @@ fi
 
 rm -rf -- "$dir"/{num_jobs,lat.*.gz,log/decode.*.log,wer_*,best_wer,weights,hyp.txt,scoring}
 split_for_jobs "$data" "$dir"
-set_scores "$job_data" --num-threads="${num_threads:-$(cores_per_job "$nj")}" \
-  --prior-scale="$prior_scale" --blank-scale="$blank_scale"
-run_jobs "$cmd" "$nj" "$dir/log/decode.$JOB.log" "${scores[@]}" '|' \
+set_thread_flags "$cmd" "$nj"
+set_scores "$job_data" "${thread_flags[@]}" --prior-scale="$prior_scale" --blank-scale="$blank_scale"
+run_jobs "$(network_runner "$cmd")" "$nj" "$dir/log/decode.$JOB.log" "${scores[@]}" '|' \
   latgen-faster --acoustic-scale="$acwt" --beam="$beam" --lattice-beam="$lattice_beam" \
   --max-active="$max_active" --min-active="$min_active" --max-mem="$max_mem" \
   --allow-partial=true "$graph/TLG.fst" ark:- "ark:$dir/lat.$JOB.gz"

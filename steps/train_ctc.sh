@@ -9,6 +9,7 @@
 set -euo pipefail
 source "$(dirname "$(readlink -f "$0")")/../utils/common.sh"
 
+cmd=run.pl      # Job runner.
 train_config='' # Options of net-train.
 seed=''         # Seed of the initial weights, the order, dropout and augmentation.
 speeds=''       # Speeds to draw from, such as 0.9,1,1.1; steps/make_features.sh makes them.
@@ -20,7 +21,7 @@ use_gpu=''      # yes, no, or optional to fall back on the CPU.
 tf32=''         # true lets a GPU multiply with 10-bit fractions.
 max_memory=''   # Cap on the network's memory, such as 2G.
 parse_args 4 "$@"
-check_device run.pl
+check_device "$cmd"
 lang=${args[0]} train=${args[1]} valid=${args[2]} dir=${args[3]}
 require_made_by utils/ctc_compile_dict_token.sh "$lang/units.txt"
 require_files "$train/text" "$valid/text" ${train_config:+"$train_config"}
@@ -36,8 +37,15 @@ done
 publish "$dir/labels.txt" sort -u -k1,1 -- "$dir/labels_train.txt" "$dir/labels_valid.txt"
 rm -- "$dir/labels_train.txt" "$dir/labels_valid.txt"
 
-# Not a job, so that a terminal shows its progress bar.
-net-train ${train_config:+"--config=$train_config"} ${seed:+"--seed=$seed"} \
-  ${speeds:+"--speeds=$speeds"} ${epochs:+"--epochs=$epochs"} \
-  ${num_threads:+"--num-threads=$num_threads"} "${device_flags[@]}" \
-  --log-file="$dir/log/train.log" "$train" "$valid" "$lang/units.txt" "ark:$dir/labels.txt" "$dir"
+trainer=(net-train ${train_config:+"--config=$train_config"} ${seed:+"--seed=$seed"}
+  ${speeds:+"--speeds=$speeds"} ${epochs:+"--epochs=$epochs"}
+  ${num_threads:+"--num-threads=$num_threads"} "${device_flags[@]}"
+  --log-file="$dir/log/train.log" "$train" "$valid" "$lang/units.txt" "ark:$dir/labels.txt" "$dir")
+if is_local_runner "$cmd"; then
+  # Not a job, so that a terminal shows its progress bar.
+  "${trainer[@]}"
+else
+  say "training is a job; its progress is in $dir/log/train.log"
+  run_job "$(network_runner "$cmd")" "$dir/log/train_job.log" "${trainer[@]}"
+  awk '/^net-train: kept epoch /' <"$dir/log/train_job.log" >&2
+fi

@@ -115,7 +115,7 @@ if $subsample_feats; then mapfile -t key_prefixes < <(seq -f %gx 0 $((subsample_
 prepare_set() {
   local list=$lists/$1.list lengths=$lists/$1.len order=(shortest_first) offset copy short
   $sort_by_len || order=(shuffle-list --srand="$seed")
-  run_job run.pl "$dir/log/lengths_$1.log" feat-to-len "scp:$3" "ark,t:$lengths"
+  run_job "$cmd" "$dir/log/lengths_$1.log" feat-to-len "scp:$3" "ark,t:$lengths"
   with_lengths "$lengths" "$3" | awk -v fewest="$4" '$1 >= fewest + 0' | "${order[@]}" >"$list"
   [[ -s $list ]] || die "every utterance of $3 has fewer than $4 frames; lower --min-len"
   short=$(awk -v fewest="$4" '$2 < fewest + 0 && !count++ { first = $1 }
@@ -128,7 +128,7 @@ prepare_set() {
     copy=$copy_dir/$1.$offset order=(cat)
     if ((offset % 2 == 1)); then order=(tac); fi
     start_input "$2" "$dir/$1.scp" "$offset"
-    run_job run.pl "$dir/log/copy_$1.$offset.log" "${input[@]}" '|' \
+    run_job "$cmd" "$dir/log/copy_$1.$offset.log" "${input[@]}" '|' \
       copy-feats ark:- "ark,scp:$copy.ark,$copy.scp"
     with_lengths "$lengths" "$copy.scp" | sed "s/ / ${key_prefixes[offset]}/" | "${order[@]}"
   done >"$list.copies"
@@ -158,7 +158,8 @@ count_labels() {
 # run_pass tr|cv EPOCH SET DATA-DIR WORD...: runs the tool on the lists dealt for SET, with those
 # options and models, and sets accuracy.
 run_pass() {
-  local launcher=$cmd log flags=()
+  local launcher log flags=()
+  launcher=$(network_runner "$cmd")
   if $copy_feats; then
     input=(copy-feats "scp:$lists/$3.$job.scp" ark:-)
   else

@@ -28,6 +28,7 @@ install pkgconf         program pkg-config
 recipes curl            program curl
 release debootstrap     program debootstrap
 release python3         program python3
+release sox             program sox
 release time            program /usr/bin/time
 gpu     libgtest-dev    header  gtest/gtest.h
 gpu     bats            program bats
@@ -36,11 +37,13 @@ test    bats            program bats
 test    curl            program curl
 test    flac            program flac
 test    groff-base      program groff
+test    iproute2        program ss
 test    libfst-tools    program fstinfo
 test    python3         program python3
 test    sox             program sox
 arm     g++-aarch64-linux-gnu program aarch64-linux-gnu-g++
 arm     qemu-user       program qemu-aarch64
+test    time            program /usr/bin/time
 peer    sctk            program sctk
 peer    chromium        program chromium
 bench   irstlm          program irstlm

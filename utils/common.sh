@@ -118,6 +118,26 @@ check_device() {
   exit "$status"
 }
 
+# network_runner RUNNER: prints the runner for jobs that run a network. A cluster's is asked for
+# what the script's options num_threads and use_gpu need, unless it already names a GPU.
+network_runner() {
+  local runner=$1 names_gpu=' (--gpu|--gres|-G)|gpu='
+  if ! is_local_runner "$1"; then
+    if [[ ${num_threads:-0} != 0 ]]; then runner+=" --num-threads $num_threads"; fi
+    if [[ $use_gpu == yes && ! $1 =~ $names_gpu ]]; then runner+=' --gpu 1'; fi
+  fi
+  printf '%s\n' "$runner"
+}
+
+# set_thread_flags RUNNER JOBS: sets the array thread_flags for a network tool. Unless the script's
+# option num_threads says otherwise, local jobs share the cores, and others take what they are given.
+# shellcheck disable=SC2034 # For the caller.
+set_thread_flags() {
+  local threads=${num_threads:-}
+  if [[ -z $threads ]] && is_local_runner "$1"; then threads=$(cores_per_job "$2"); fi
+  thread_flags=(${threads:+"--num-threads=$threads"})
+}
+
 absolute_path() { realpath --canonicalize-missing -- "$1"; }
 
 # Makes a directory for archives and prints its absolute path, as their indexes will hold it.

@@ -21,6 +21,7 @@ option num_threads=1
 option gpu=* -l gpu=$0
 option gpu=0'
 task_variable=SGE_TASK_ID
+submit_lags=false
 
 pass_option() {
   die_of_usage "unknown option $1 $2; say what it means with an 'option' line in conf/queue.conf"
@@ -29,7 +30,9 @@ pass_option() {
 submit() {
   # shellcheck disable=SC2016 # Grid Engine expands $TASK_ID.
   "${submit_words[@]}" -sync y -N "$1" -t "1-$2" ${max_jobs_run:+-tc "$max_jobs_run"} \
-    -cwd -j y -o '$TASK_ID.log' job.sh
+    -cwd -j y -o '$TASK_ID.log' job.sh |
+    # qsub's status is only that of the last task to end.
+    awk '{ print } / because of signal |^Unable to run job/ { lost = 1 } END { exit lost }'
 }
 
 cancel() { qdel "$1"; }

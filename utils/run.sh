@@ -13,31 +13,6 @@ source "$(dirname "$(readlink -f "$0")")/common.sh"
 source "$HEARKEN_ROOT/utils/internal/runner.sh"
 
 parse_runner_args "$@"
-command_pattern=
-for word in "${command_words[@]}"; do
-  if [[ -z $word || $word == *[[:space:]]* ]]; then
-    # Kaldi's runners put double quotes around such a word, so scripts escape its dollar signs.
-    if [[ $word != *\"* ]]; then word=${word//'\$'/$}; fi
-    word=${word@Q}
-  fi
-  command_pattern+=${command_pattern:+ }$word
-done
-
-# A job that lacks a program then says how to get it.
-export _hearken_remedy
-export -f command_not_found_handle
-
-run_one() {
-  local log command status=0 started=$SECONDS
-  log=$(for_job "$1" "$log_pattern") command=$(for_job "$1" "$command_pattern")
-  mkdir -p -- "$(dirname -- "$log")" || return
-  {
-    printf '# %s\n# Started on %s at %(%F %T)T\n' "$command" "$HOSTNAME" -1
-    bash -o pipefail -c "$command" || status=$?
-    printf '# Ended with status %d after %d s\n' "$status" "$((SECONDS - started))"
-  } >"$log" 2>&1 || return
-  return "$status"
-}
 
 # Each worker takes the jobs that no other has claimed, and leaves their statuses in $claims.
 work() {

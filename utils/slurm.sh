@@ -20,12 +20,17 @@ option num_threads=* --cpus-per-task=$0
 option gpu=* --gres=gpu:$0
 option gpu=0'
 task_variable=SLURM_ARRAY_TASK_ID
+# sbatch --wait looks only every 32 seconds.
+submit_lags=true
 
 pass_option() { submit_words+=("$1=$2"); }
 
 submit() {
-  "${submit_words[@]}" --wait --job-name="$1" --array="1-$2${max_jobs_run:+%$max_jobs_run}" \
-    --output=%a.log job.sh
+  # Slurm reads the whole path as a pattern, in which a backslash would turn %a off.
+  local output=${PWD//%/%%}/%a.log
+  if [[ $PWD == *\\* ]]; then output=/dev/null; fi
+  exec "${submit_words[@]}" --wait --job-name="$1" --array="1-$2${max_jobs_run:+%$max_jobs_run}" \
+    --output="$output" job.sh
 }
 
 cancel() { scancel --name="$1"; }

@@ -23,12 +23,13 @@ decode_config=$here/conf/decode.conf                     # Settings of decoding 
 lm_order=3                                               # Order of the n-gram.
 nj=$(core_count)                                         # Number of jobs.
 cmd=run.pl                                               # Job runner.
+train_cmd=''                                             # Job runner for training; by default --cmd.
 use_gpu=''                                               # yes, no (the default) or optional.
 tf32=''                                                  # true lets a GPU use TF32.
 max_memory=''                                            # Cap on memory, such as 2G.
 parse_args 0 "$@"
 require_files "$train_config" "$decode_config"
-check_device run.pl
+check_device "$cmd"
 start_recipe
 data=$work_dir/data model=$work_dir/exp/ctc steps=$HEARKEN_ROOT/steps
 
@@ -60,8 +61,9 @@ fi
 
 if begin_stage 3 "training" "$seed" "$(fingerprint "$train_config")"; then
   clear_unless_resuming "$model"
-  "$steps/train_ctc.sh" --train-config "$train_config" --seed "$seed" --speeds "$speeds" \
-    "${device_options[@]}" "$data/lang" "$data/train" "$data/valid" "$model"
+  "$steps/train_ctc.sh" --cmd "${train_cmd:-$cmd}" --train-config "$train_config" \
+    --seed "$seed" --speeds "$speeds" "${device_options[@]}" \
+    "$data/lang" "$data/train" "$data/valid" "$model"
   end_stage "$model/final.nnet"
 fi
 
@@ -84,7 +86,8 @@ fi
 
 if begin_stage 6 "model directory"; then
   pack_model "$data"/{train,valid,lang,lm/lm.arpa}
-  "$steps/score_model.sh" "${device_options[@]}" "$work_dir/model" "$data/test" "$model/transcribe_test"
+  "$steps/score_model.sh" --cmd "$cmd" "${device_options[@]}" "$work_dir/model" "$data/test" \
+    "$model/transcribe_test"
   end_stage "$work_dir/model/model.conf" "$model/transcribe_test/best_wer"
 fi
 

@@ -23,13 +23,14 @@ lm_order=2                           # Order of the n-gram.
 word_list_weight=0.1                 # Unigram probability that the dictionary's words share.
 nj=$(core_count)                     # Number of jobs.
 cmd=run.pl                           # Job runner.
+train_cmd=''                         # Job runner for training; by default --cmd.
 use_gpu=''                           # yes, no (the default) or optional.
 tf32=''                              # true lets a GPU use TF32.
 max_memory=''                        # Cap on memory, such as 2G.
 demo=false                           # End by transcribing a test file with the model directory.
 parse_args 0 "$@"
 require_files "$train_config" "$decode_config"
-check_device run.pl
+check_device "$cmd"
 start_recipe
 data=$work_dir/data model=$work_dir/exp/ctc steps=$HEARKEN_ROOT/steps
 
@@ -69,8 +70,9 @@ fi
 
 if begin_stage 3 "training" "$seed" "$(fingerprint "$train_config")"; then
   clear_unless_resuming "$model"
-  "$steps/train_ctc.sh" --train-config "$train_config" --seed "$seed" --speeds "$speeds" \
-    "${device_options[@]}" --space-char '<SPACE>' "$data/lang_train" \
+  "$steps/train_ctc.sh" --cmd "${train_cmd:-$cmd}" --train-config "$train_config" \
+    --seed "$seed" --speeds "$speeds" "${device_options[@]}" \
+    --space-char '<SPACE>' "$data/lang_train" \
     "$data/train" "$data/valid" "$model"
   end_stage "$model/final.nnet"
 fi

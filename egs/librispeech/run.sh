@@ -30,11 +30,12 @@ train_config=$here/conf/train.conf    # Options of net-train.
 decode_config=$here/conf/decode.conf  # Settings of decoding and scoring.
 nj=$(core_count)                      # Number of jobs.
 cmd=run.pl                            # Job runner.
+train_cmd=''                          # Job runner for training; by default --cmd.
 use_gpu=''                            # yes, no, or optional to fall back on the CPU.
 tf32=''                               # true lets a GPU multiply with 10-bit fractions.
 max_memory=''                         # Cap on the network's memory, such as 2G.
 parse_args 0 "$@"
-check_device run.pl
+check_device "$cmd"
 require_files "$train_config" "$decode_config" ${lexicon:+"$lexicon"} ${lm:+"$lm"} \
   ${lm_text:+"$lm_text"}
 start_recipe
@@ -104,8 +105,9 @@ fi
 if begin_stage 3 "training" "$seed" "$(fingerprint "$train_config")"; then
   clear_unless_resuming "$model"
   if [[ -n $lexicon ]]; then labels=(--oov-word '<UNK>'); else labels=(--space-char '<SPACE>'); fi
-  "$steps/train_ctc.sh" --train-config "$train_config" --seed "$seed" --speeds "$speeds" \
-    "${device_options[@]}" "${labels[@]}" "$data/lang_train" "$data/train" "$data/valid" "$model"
+  "$steps/train_ctc.sh" --cmd "${train_cmd:-$cmd}" --train-config "$train_config" \
+    --seed "$seed" --speeds "$speeds" "${device_options[@]}" \
+    "${labels[@]}" "$data/lang_train" "$data/train" "$data/valid" "$model"
   end_stage "$model/final.nnet"
 fi
 

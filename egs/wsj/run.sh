@@ -26,12 +26,13 @@ train_config=$here/conf/train.conf   # Options of net-train.
 decode_config=$here/conf/decode.conf # Settings of decoding and scoring.
 nj=$(core_count)                     # Number of jobs.
 cmd=run.pl                           # Job runner.
+train_cmd=''                         # Job runner for training; by default --cmd.
 use_gpu=''                           # yes, no, or optional to fall back on the CPU.
 tf32=''                              # true lets a GPU multiply with 10-bit fractions.
 max_memory=''                        # Cap on the network's memory, such as 2G.
 if [[ $0 == *_char.sh ]]; then units=char; fi
 parse_args 0 "$@"
-check_device run.pl
+check_device "$cmd"
 [[ -d $wsj0 && -d $wsj1 ]] ||
   die_of_usage "give the folders of the LDC's LDC93S6B and LDC94S13B to --wsj0 and --wsj1"
 case $units in
@@ -72,8 +73,9 @@ fi
 
 if begin_stage 3 "training" "$seed" "$(fingerprint "$train_config")"; then
   clear_unless_resuming "$model"
-  "$steps/train_ctc.sh" --train-config "$train_config" --seed "$seed" --speeds "$speeds" \
-    "${device_options[@]}" "${labels[@]}" "$data"/{lang_train,train_tr95,train_cv05} "$model"
+  "$steps/train_ctc.sh" --cmd "${train_cmd:-$cmd}" --train-config "$train_config" \
+    --seed "$seed" --speeds "$speeds" "${device_options[@]}" \
+    "${labels[@]}" "$data"/{lang_train,train_tr95,train_cv05} "$model"
   end_stage "$model/final.nnet"
 fi
 

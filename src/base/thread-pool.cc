@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <atomic>
 #include <condition_variable>
+#include <cstdlib>
 #include <exception>
 #include <fstream>
 #include <mutex>
@@ -13,6 +14,7 @@
 #include <vector>
 
 #include "base/stopwatch.h"
+#include "base/strings.h"
 
 namespace hearken {
 namespace {
@@ -37,6 +39,14 @@ int AvailableCores() {
   int64_t period = 0;
   if (std::ifstream("/sys/fs/cgroup/cpu.max") >> quota >> period && period > 0) {
     cores = std::min(cores, (quota + period - 1) / period);
+  }
+  // Slurm and Grid Engine say what a job was given, but need not confine it to that.
+  for (const char* name : {"SLURM_CPUS_PER_TASK", "SLURM_CPUS_ON_NODE", "NSLOTS"}) {
+    const char* text = std::getenv(name);
+    const int64_t given = ParseNumber<int64_t>(text != nullptr ? text : "").value_or(0);
+    if (given < 1) continue;
+    cores = std::min(cores, given);
+    break;
   }
   return static_cast<int>(std::max<int64_t>(cores, 1));
 }

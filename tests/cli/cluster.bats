@@ -95,3 +95,13 @@ setup() {
   ((status == 143))
   [[ $submitted == *" --job-$(cut -c 3- cancellation) "* ]]
 }
+
+@test "a site's settings may quote words, which are never run" {
+  printf '%s\n' "command qsub -P 'my project' \"\$(touch run)\"" "option gpu=* -q '*.q'" >site.conf
+  mock qsub 'printf "%s|" "$@" >"$RECIPE/submitted"; exit 1'
+  run -1 "$ROOT/utils/queue.pl" --config site.conf --gpu 1 log true
+  [[ $(<submitted) == '-P|my project|$(touch run)|-q|*.q|-sync|'* && ! -e run ]]
+  echo "option mem=* -l 'ram" >>site.conf
+  run -1 --separate-stderr "$ROOT/utils/queue.pl" --config site.conf log true
+  assert_one_error site.conf:3 quote
+}

@@ -1,6 +1,6 @@
 # shellcheck shell=bash
-# Sourced by the runners for clusters. They submit one array job, each task of which calls run.sh
-# and leaves its status in a directory that all machines see. A runner defines:
+# Sourced by the runners for clusters. They submit one array job, each task of which is
+# run_task.sh and leaves its status in a directory that all machines see. A runner defines:
 #
 #   default_config     the site's settings if there is no file of them, as read_site_config takes
 #   task_variable      the variable in which the scheduler numbers the tasks, from 1
@@ -8,8 +8,15 @@
 #   submit             JOB-NAME COUNT: runs the array submit_words on job.sh, in the current
 #                      directory, and waits; task N's messages go to N.log there
 #   cancel             JOB-NAME
+#   submit_lags        true if submit is slow to notice the end, and may be stopped without harm
 # shellcheck disable=SC2154 # As above.
 source "$HEARKEN_ROOT/utils/internal/runner.sh"
+
+# split_words TEXT: sets the array split. Quotes group as in a shell, but nothing is expanded.
+split_words() {
+  mapfile -d '' split < <(xargs --no-run-if-empty printf '%s\0' <<<"$1" 2>/dev/null)
+  wait $!
+}
 
 # read_site_config NAME: reads Kaldi's form from standard input. "command WORD..." starts the
 # submission; "option mem=* WORD..." adds words for --mem, with $0 for its value, unless a line such
@@ -19,9 +26,10 @@ read_site_config() {
   while IFS= read -r line; do
     number=$((number + 1))
     read -r kind setting words <<<"${line%%#*}"
+    split_words "$setting $words" || die "$1:$number: a quote is not closed"
     case $kind:$setting in
       :) ;;
-      command:?*) read -ra submit_words <<<"$setting $words" ;;
+      command:?*) submit_words=("${split[@]}") ;;
       option:?*=*) words_for[${setting//-/_}]=$words ;;
       default:?*=*) kind=${setting%%=*} && value_of[${kind//-/_}]=${setting#*=} ;;
       *) die "$1:$number: expected 'command ...', 'option name=value ...' or 'default name=value'" ;;
@@ -54,7 +62,7 @@ choose_submit_words() {
     if words=${words_for[$option=${value//-/_}]-${words_for[$option=*]-/}} && [[ $words == / ]]; then
       pass_option "--${option//_/-}" "$value"
     else
-      read -ra split <<<"$words"
+      split_words "$words"
       submit_words+=("${split[@]//\$0/"$value"}")
     fi
   done < <(printf '%s\n' "${!value_of[@]}" | sort)
@@ -70,11 +78,23 @@ job=\$((\${$task_variable:?} + $((first - 1))))
 cd ${PWD@Q} || exit
 if [[ -f path.sh ]]; then source ./path.sh; fi
 $(declare -p PATH "${!HEARKEN_@}")
-${HEARKEN_ROOT@Q}/utils/run.sh ${name:+$name=\$job} ${log_pattern@Q} ${command_words[*]@Q}
-status=\$?
-echo \$status >${1@Q}/status/\$job.tmp && mv ${1@Q}/status/\$job{.tmp,}
-exit \$status
+exec ${HEARKEN_ROOT@Q}/utils/internal/run_task.sh ${1@Q}/status ${name:+$name=\$job} \\
+  ${log_pattern@Q} ${command_words[*]@Q}
 END
+}
+
+# await_success DIR PID: true once every job has succeeded, or false if that process ends first.
+# Only the scheduler knows whether any other job will be run again.
+await_success() {
+  local job=$first status pause
+  for ((pause = 1; ; pause += pause < 20)); do
+    while status_of "$1" "$job" && [[ $status == 0 ]]; do
+      ((++job <= last)) || return 0
+    done
+    kill -0 "$2" 2>/dev/null || return 1
+    sleep "$((pause / 10)).$((pause % 10))" &
+    wait $!
+  done
 }
 
 # The scheduler can report a job's end before a network file system shows its files.
@@ -90,7 +110,7 @@ await_statuses() {
 
 # run_on_cluster DEFAULT-CONFIG-FILE "$@"
 run_on_cluster() {
-  local dir job_name job status=0
+  local dir job_name job submitter messages status=0
   parse_runner_args "${@:2}"
   choose_submit_words "$1"
   command -v "${submit_words[0]}" >/dev/null ||
@@ -108,16 +128,25 @@ run_on_cluster() {
 
   # In the background, because a trap waits for a command in the foreground to end.
   (cd "$dir" && submit "$job_name" "$((last - first + 1))") >"$dir/submit.log" 2>&1 &
+  submitter=$!
   on_signal "cancel $job_name >/dev/null || true"
-  wait $! || status=$?
+  if $submit_lags && await_success "$dir/status" "$submitter"; then
+    kill "$submitter" 2>/dev/null || true
+  fi
+  wait "$submitter" 2>/dev/null || status=$?
   if ((status == 0)); then await_statuses "$dir/status"; fi
 
   for ((job = first; job <= last; job++)); do
-    [[ ! -f $dir/status/$job ]] || continue
-    # Only the scheduler knows why: a refused option, a time limit, too little memory.
-    tail -q -n 5 -- "$dir/submit.log" "$dir/$((job - first + 1)).log" >&2 2>/dev/null || true
+    status_of "$dir/status" "$job"
+    [[ $status != 0 ]] || continue
+    # Only the scheduler knows of a refused option, a time limit or too little memory.
+    messages=("$dir/$((job - first + 1)).log")
+    if [[ -z $status ]]; then messages=("$dir/submit.log" "${messages[@]}"); fi
+    tail -q -n 5 -- "${messages[@]}" >&2 2>/dev/null || true
+    [[ -z $status ]] || break
     die "${submit_words[0]} did not see job $job to its end; its messages are in $dir"
   done
   report_jobs "$dir/status" || exit
-  rm -rf -- "$dir"
+  # A network file system keeps the files that a task still has open.
+  rm -rf -- "$dir" 2>/dev/null || true
 }

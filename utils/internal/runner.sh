@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# What the job runners share: their arguments, and how they report failed jobs.
+# What the job runners share: their arguments, how they run a job, and how they report failed jobs.
 
 # parse_runner_args "$@": sets max_jobs_run (perhaps empty), name, first, last and log_pattern, and
 # the arrays command_words and queue_options. In the latter, each "--name" has a value after it.
@@ -11,7 +11,7 @@ parse_runner_args() {
     case $1 in
       --help | -h) show_help && exit 0 ;;
       --*=*) set -- "${1%%=*}" "${1#*=}" "${@:2}" && continue ;;
-      -V | -cwd) taken=1 ;;
+      -V | -cwd | -hard | -soft | -notify) taken=1 ;;
       -pe) taken=3 ;;
       -?*) taken=2 ;;
       *)
@@ -39,6 +39,37 @@ parse_runner_args() {
 # for_job NUMBER TEXT
 for_job() { if [[ -n $name ]]; then printf %s "${2//$name/$1}"; else printf %s "$2"; fi; }
 
+# Prints the command for Bash to read, with the range's name still in it.
+command_pattern() {
+  local word separator=''
+  for word in "${command_words[@]}"; do
+    if [[ -z $word || $word == *[[:space:]]* ]]; then
+      # Kaldi's runners put double quotes around such a word, so scripts escape its dollar signs.
+      if [[ $word != *\"* ]]; then word=${word//'\$'/$}; fi
+      word=${word@Q}
+    fi
+    printf %s "$separator$word"
+    separator=' '
+  done
+}
+
+# A job that lacks a program then says how to get it.
+export _hearken_remedy
+export -f command_not_found_handle
+
+# run_one NUMBER: runs that job here, with its log.
+run_one() {
+  local log command status=0 started=$SECONDS
+  log=$(for_job "$1" "$log_pattern") command=$(for_job "$1" "$(command_pattern)")
+  mkdir -p -- "$(dirname -- "$log")" || return
+  {
+    printf '# %s\n# Started on %s at %(%F %T)T\n' "$command" "$HOSTNAME" -1
+    bash -o pipefail -c "$command" || status=$?
+    printf '# Ended with status %d after %d s\n' "$status" "$((SECONDS - started))"
+  } >"$log" 2>&1 || return
+  return "$status"
+}
+
 # on_signal COMMAND: runs it when the runner is stopped, and then dies of the same signal, so that a
 # calling script stops too.
 on_signal() {
@@ -63,13 +94,18 @@ show_failure() {
        }' <"$1" >&2
 }
 
+# status_of DIR NUMBER: sets status to what DIR/<number> holds, or to nothing.
+status_of() {
+  status=''
+  if [[ -f $1/$2 ]]; then read -r status <"$1/$2" || true; fi
+}
+
 # report_jobs DIR: fails, with the first failed job's error, unless DIR/<number> holds the status 0
 # for every job.
 report_jobs() {
   local job status failures=0 failed_log failed_status which="the job"
   for ((job = last; job >= first; job--)); do
-    status=''
-    if [[ -f $1/$job ]]; then status=$(<"$1/$job"); fi
+    status_of "$1" "$job"
     [[ $status != 0 ]] || continue
     failures=$((failures + 1)) failed_log=$(for_job "$job" "$log_pattern") failed_status=$status
   done
