@@ -23,9 +23,9 @@ rm -f "$dir/best_wer"
 
 nj=$(smaller "$nj" "$(count_lines "$data/wav.scp")")
 ((nj > 0)) || die "$data/wav.scp is empty"
-parts=() outputs=()
-for ((job = 1; job <= nj; job++)); do parts+=("$dir/files.$job") outputs+=("$dir/words.$job"); done
-copy-text -- "$data/wav.scp" | sed -E 's/^[^[:space:]]+[[:space:]]*//' | split-scp -- - "${parts[@]}"
+lists=() outputs=()
+for ((job = 1; job <= nj; job++)); do lists+=("$dir/files.$job") outputs+=("$dir/words.$job"); done
+copy-text -- "$data/wav.scp" | sed -E 's/^[^[:space:]]+[[:space:]]*//' | split-scp -- - "${lists[@]}"
 set_thread_flags "$cmd" "$nj"
 run_jobs "$(network_runner "$cmd")" "$nj" "$dir/log/transcribe.$JOB.log" \
   xargs --delimiter='\n' --arg-file="$dir/files.$JOB" \
@@ -39,5 +39,5 @@ transcripts() {
 }
 rate() { compute-wer --text "ark:$data/text" "ark:$dir/hyp.txt" | grep '^%WER'; }
 publish "$dir/hyp.txt" transcripts
-rm -- "${parts[@]}" "${outputs[@]}"
+rm -- "${lists[@]}" "${outputs[@]}"
 publish "$dir/best_wer" rate

@@ -1,5 +1,5 @@
 # What a cluster's runner must do on any scheduler. RUNNER is its path.
-# shellcheck disable=SC2016,SC2154 # Single quotes hold the jobs' code; Bats sets stderr.
+# shellcheck disable=SC2016,SC2153,SC2154 # Quotes hold the jobs' code; others set the names.
 
 enter_odd_directory() {
   mkdir "$BATS_TEST_TMPDIR/it's my \$(recipe) 100%j"

@@ -100,12 +100,13 @@ gpu-pack: ## Gather into gpu-pack/ what those two need on a node with no package
 	@$(dependencies) --install build test
 	@CXX='$(CXX)' tools/gpu/pack.sh '$(GPU_MODULES)' '$(GPU_LIBS)'
 
-release-check: ## Run the full recipes against their error limits, compile for aarch64, and prove gpu-pack
+release-check: ## Run the checks that are too long for CI: full recipes, large corpora, fuzzing, gpu-pack
 	@$(dependencies) --install build recipes release
 	@$(MAKE) $(parallel) binaries
 	@tools/release-check.sh
 	@tools/check-train-command.sh --festvox-corpus build/release-check/festvox_ru/download/festvox_ru
 	@$(MAKE) --no-print-directory arm-compile
+	@tools/check-scale.sh
 	@$(MAKE) --no-print-directory gpu-pack
 	@tools/peers.sh tools/gpu/prove-pack.sh
 

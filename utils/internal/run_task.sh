@@ -7,7 +7,7 @@
 # The job stays in the task's process group, where the scheduler's signals reach it.
 set -euo pipefail
 source "$(dirname "$(readlink -f "$0")")/../common.sh"
-source "$HEARKEN_ROOT/utils/internal/runner.sh"
+source "$(dirname "$(readlink -f "$0")")/runner.sh"
 
 case ${1:---help} in --help | -h) show_help && exit 0 ;; esac
 statuses=$1
