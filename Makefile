@@ -10,6 +10,7 @@ override SHELL := bash
 
 include tools/make/compile.mk
 include tools/make/cuda.mk
+include tools/make/mpi.mk
 include tools/make/gpu-tests.mk
 include tools/make/gpu-node.mk
 include tools/make/emulator.mk

@@ -7,6 +7,7 @@
 # The script is also named compute_cmvn_stats_mult.sh.
 set -euo pipefail
 source "$(dirname "$(readlink -f "$0")")/../utils/common.sh"
+source "$HEARKEN_ROOT/utils/internal/archives.sh"
 
 cmd=run.pl # Job runner.
 speed=1    # Read feats_sp<speed>.scp and write cmvn_sp<speed>.scp.
@@ -20,7 +21,7 @@ require_files "$data/utt2spk"
 name=$(basename "$(absolute_path "$data")")$suffix
 out=$(make_archive_dir "${args[2]}")/cmvn_$name
 
-rm -f "$data/cmvn$suffix.scp"
+trap 'discard_new_archives "$data/cmvn$suffix.scp" "$out"' EXIT
 run_job "$cmd" "$log_dir/cmvn_$name.log" utt2spk-to-spk2utt "$data/utt2spk" '|' sort -k1,1 '|' \
-  compute-cmvn-stats --spk2utt=ark:- "scp:$feats" "ark,scp:$out.ark,$out.scp"
-publish "$data/cmvn$suffix.scp" cat "$out.scp"
+  compute-cmvn-stats --spk2utt=ark:- "scp:$feats" "ark,scp:$out.new.ark,$out.new.scp"
+replace_archives "$data/cmvn$suffix.scp" '' "$out"

@@ -8,6 +8,7 @@
 # named make_fbank_mult.sh and, with --pitch true as the default, make_fbank_pitch.sh.
 set -euo pipefail
 source "$(dirname "$(readlink -f "$0")")/../utils/common.sh"
+source "$HEARKEN_ROOT/utils/internal/archives.sh"
 
 nj=$(core_count)             # Most jobs; it does not change the features.
 cmd=run.pl                   # Job runner.
@@ -38,7 +39,6 @@ if $pitch; then kind=fbank_pitch; fi
 out=$(make_archive_dir "${args[2]}")/raw_${kind}_$name
 
 validate-data-dir --no-feats --no-text "$data" 2>&1 | awk '!/ is valid$/' >&2
-rm -f "$data/feats$suffix.scp" "$data/cmvn$suffix.scp"
 utterances=$(count_lines "$data/utt2spk")
 # A job fails if it can use none of its utterances, so each gets several.
 nj=$(smaller "$nj" "$(((utterances + 7) / 8))")
@@ -67,8 +67,11 @@ if $pitch; then
   compute+=(ark:- '|' paste-feats --length-tolerance="$paste_length_tolerance" ark:- "$pitches"
     ark:- '|' copy-feats ark:-)
 fi
+index=$data/feats$suffix.scp stems=()
+for ((job = 1; job <= nj; job++)); do stems+=("$out.$job"); done
+trap 'discard_new_archives "$index" "${stems[@]}"' EXIT
 run_jobs "$cmd" "$nj" "$log_dir/make_${kind}_$name.$JOB.log" \
-  "${compute[@]}" --compress="$compress" "ark,scp:$out.$JOB.ark,$out.$JOB.scp"
+  "${compute[@]}" --compress="$compress" "ark,scp:$out.$JOB.new.ark,$out.$JOB.new.scp"
 
 # In seconds, for the times of words.
 frame_shift() {
@@ -77,10 +80,8 @@ frame_shift() {
 }
 
 if [[ -z $suffix ]]; then publish "$data/frame_shift" frame_shift; fi
-indexes=()
-for ((job = 1; job <= nj; job++)); do indexes+=("$out.$job.scp"); done
-publish "$data/feats$suffix.scp" sort -k1,1 "${indexes[@]}"
-made=$(count_lines "$data/feats$suffix.scp")
+replace_archives "$index" "$data/cmvn$suffix.scp" "${stems[@]}"
+made=$(count_lines "$index")
 if ((made < utterances)); then
   warn "$name: only $made of $utterances utterances have features;" \
     "utils/fix_data_dir.sh drops the others"

@@ -28,6 +28,7 @@ start_halving_inc=0.5           # Lower the rate from the first gain in accuracy
 end_halving_inc=0.1             # After that, stop at a gain below this.
 halving_factor=0.5              # What lowering multiplies the rate by.
 halving_after_epoch=1           # Keep the first rate for at least this many epochs.
+max_rollbacks=10                # Times that a diverging epoch is run again at half the rate.
 cvacc=0                         # The validation accuracy before the first epoch.
 halving=0                       # 1 if the rate is already being lowered.
 keep_best=true                  # final.nnet is the best epoch; false takes the last, as Eesen does.
@@ -67,8 +68,9 @@ parse_args 3 "$@"
 check_device "$cmd"
 train=${args[0]} cv=${args[1]} dir=${args[2]}
 require_integer 1 nj num_sequence valid_num_sequence frame_num_limit
-require_integer 0 seed min_len
+require_integer 0 seed min_len max_rollbacks
 check_input_settings
+if [[ -d $dir ]]; then lock_directory "$dir"; fi
 load_schedule
 read -ra tool <<<"$train_tool"
 read -ra tag_list <<<"$tags"
@@ -156,9 +158,9 @@ count_labels() {
 }
 
 # run_pass tr|cv EPOCH SET DATA-DIR WORD...: runs the tool on the lists dealt for SET, with those
-# options and models, and sets accuracy.
+# options and models, and sets accuracy; to nothing if the pass diverged and may be run again.
 run_pass() {
-  local launcher log flags=()
+  local launcher log status=0 flags=()
   launcher=$(network_runner "$cmd")
   if $copy_feats; then
     input=(copy-feats "scp:$lists/$3.$job.scp" ark:-)
@@ -175,8 +177,12 @@ run_pass() {
     "${flags[@]}" "${device_flags[@]}" ${num_threads:+"--num-threads=$num_threads"} \
     --report-step="$report_step" --verbose="$verbose" --frame-limit="$frame_num_limit" \
     --learn-rate="$learn_rate" --momentum="$momentum" --seed="$seed" \
-    ark:- "ark:$lists/labels.$1" "${@:5}"
-  log=$(epoch_log "$1" "$2" 1)
+    ark:- "ark:$lists/labels.$1" "${@:5}" || status=$?
+  log=$(epoch_log "$1" "$2" 1) accuracy=''
+  if ((status != 0)); then
+    ((rollbacks < max_rollbacks)) && grep -qs 'error: .*training diverged' -- "$log" && return
+    exit "$status"
+  fi
   accuracy=$(accuracy_in "$log")
   is_number "$accuracy" || die "$log has no TOKEN_ACCURACY line with a number; check --train-tool"
 }
@@ -198,8 +204,13 @@ run_epoch() {
 
   say "epoch $1 has started; its progress is in $(epoch_log tr "$1" 1)"
   unfinished_model=$model
-  run_pass tr "$1" "$set" "$train" --num-sequence="$num_sequence" \
-    "$dir/nnet/nnet.iter$(($1 - 1))" "$model"
+  while true; do
+    run_pass tr "$1" "$set" "$train" --num-sequence="$num_sequence" \
+      "$dir/nnet/nnet.iter$(($1 - 1))" "$model"
+    [[ -z $accuracy ]] || break
+    rollbacks=$((rollbacks + 1)) learn_rate=$(calculate "$learn_rate / 2")
+    warn "epoch $1 diverged; rolling back to its start, and halving the rate to $learn_rate"
+  done
   unfinished_model='' train_accuracy=$accuracy
   run_pass cv "$1" cv "$cv" --num-sequence="$valid_num_sequence" --cross-validate=true "$model"
   printf 'EPOCH %d RUNNING ... %sENDS [%(%Y-%b-%d %T)T]: ' "$1" "${tag_list:+TAG: ${set#train_} }" -1
@@ -214,7 +225,7 @@ tidy() {
   if $clean_up; then rm -rf -- "$lists" "$dir"/nnet/*.{tr,cv}.jobs ${copy_dir:+"$copy_dir"}; fi
 }
 
-lists=$dir/lists copy_dir='' unfinished_model='' job=1 finished=false
+lists=$dir/lists copy_dir='' unfinished_model='' job=1 finished=false rollbacks=0
 if ((nj > 1)); then job=$JOB; fi
 # Lists hold the lengths from before any subsampling.
 list_limit=$((frame_num_limit * $(frames_per_input)))

@@ -39,6 +39,8 @@ test    flac            program flac
 test    groff-base      program groff
 test    iproute2        program ss
 test    libfst-tools    program fstinfo
+test    libopenmpi-dev  mpi     mpi.h
+test    openmpi-bin     program mpirun
 test    python3         program python3
 test    sox             program sox
 arm     g++-aarch64-linux-gnu program aarch64-linux-gnu-g++
@@ -59,6 +61,7 @@ is_present() {
   case $1 in
     program) command -v "$2" ;;
     module) python3 -c "import $2" ;;
+    mpi) "${MPICC:-mpicc}" -E -x c - <<<"#include <$2>" ;;
     header) "${compiler[@]}" -E -x c++ - <<<"#if !__has_include(<$2>)"$'\n#error\n#endif' ;;
   esac >/dev/null 2>&1
 }

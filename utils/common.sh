@@ -158,6 +158,22 @@ publish() {
   fi
 }
 
+# lock_directory DIR [NAME]: stops if another run holds the lock DIR/.lock, or DIR/NAME. It is held
+# until this script and all that it starts have ended, however they end. The tools lock alike.
+lock_directory() {
+  local file=$1/${2:-.lock} descriptor holder status=0 taken=75
+  mkdir -p -- "$1" && exec {descriptor}>>"$file" || die "cannot write in $1"
+  flock --nonblock --conflict-exit-code "$taken" "$descriptor" || status=$?
+  if ((status == taken)); then
+    read -r holder <"$file" || true
+    die "$1 is in use by another run${holder:+ ($holder)}; wait for it to end, or choose another directory"
+  elif ((status != 0)); then
+    warn "cannot lock $1, so nothing keeps a second run out of it"
+  else
+    echo "process $$ on $HOSTNAME" 2>/dev/null >"$file" || true
+  fi
+}
+
 # feature_suffix SPEED [TAG]: what follows "feats" in an index's name: _<tag>, or else _sp0.9, or
 # nothing at speed 1.
 feature_suffix() {

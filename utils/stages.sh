@@ -20,6 +20,7 @@ start_recipe() {
   fi
   work_dir=$(make_archive_dir "$work_dir")
   _markers=$work_dir/stages _running=
+  lock_directory "$work_dir"
   mkdir -p "$_markers"
   trap '[[ -z $_running ]] || say "stage $_running did not finish; a rerun resumes there"' EXIT
 }
@@ -57,6 +58,8 @@ begin_stage() {
 
   # A condition runs without errexit, so each step here is checked.
   if ! $unchanged || [[ -f $_markers/$number.done ]]; then
+    # This goes first and comes last, so that a kill in between leads here again.
+    rm -f "$marker" || exit
     for marker in "$_markers"/*; do
       if [[ ${marker##*/} =~ ^[0-9]+ ]] && ((BASH_REMATCH[0] >= number)); then
         rm -rf "$marker" || exit

@@ -3,7 +3,7 @@
 // What make knew when it built this program; tools/make/compile.mk writes the definitions.
 namespace hearken {
 
-// The release and a checksum of the headers that the CUDA module shares, as in "0.1.0+3fa9c1d2".
+// The release and a checksum of the headers that its modules share, as in "0.1.0+3fa9c1d2".
 const char* BuildVersion();
 
 // "release", "debug", "asan" or "tsan".

@@ -35,6 +35,16 @@ std::string ProgramDirectory() {
 
 std::string RootDirectory() { return FolderAboveWith("utils/common.sh"); }
 
+std::string FindModule(std::string_view file_name) {
+  // Tools lie one level below the folder that holds lib; test programs may lie in it or two below.
+  std::string folder = ProgramDirectory();
+  for (int level = 0; level < 3; ++level, folder = Parent(folder)) {
+    std::string path = fmt::format("{}/lib/{}", folder, file_name);
+    if (Exists(path)) return path;
+  }
+  return "";
+}
+
 std::string InstallationPrefix() {
   constexpr std::string_view kTools = "/lib/hearken/bin";
   const std::string folder = ProgramDirectory();

@@ -11,6 +11,9 @@ std::string ProgramDirectory();
 // copied away from them.
 std::string RootDirectory();
 
+// The path of a module, such as libhearken-cuda.so, that was built with this program; or empty.
+std::string FindModule(std::string_view file_name);
+
 // Where this program is installed, as in "/usr/local". Empty if it is not.
 std::string InstallationPrefix();
 

@@ -115,6 +115,7 @@ int RunTool(int argc, char** argv, void (*body)(CommandLine&)) {
   SetProgramName(path.substr(path.rfind('/') + 1));
   // Writes then fail with EPIPE, and unfinished outputs are cleaned up on the way out.
   std::signal(SIGPIPE, SIG_IGN);
+  std::signal(SIGXFSZ, SIG_IGN);  // Likewise with EFBIG, past a limit on the size of files.
   try {
     CommandLine command_line(std::vector<std::string>(argv + 1, argv + argc));
     body(command_line);

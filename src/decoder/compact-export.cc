@@ -6,6 +6,7 @@
 #include "decoder/state-index.h"
 #include "graph/fst-writer.h"
 #include "graph/token-fst.h"
+#include "io/file-group.h"
 #include "io/files.h"
 #include "text/words.h"
 
@@ -113,12 +114,11 @@ void ExportTlg(const CompactGraph& graph, const std::string& directory) {
   MakeDirectories(directory);
   Output output = Output::ToPath(directory + "/TLG.fst");
   WriteVectorFst(tlg, output);
-  output.Flush();
-  // A full disk has shown by now. An old graph must never be left beside the new words.
-  RemoveFile(directory + "/TLG.fst");
+  FileGroup group;
   WriteFile(directory + "/words.txt", words);
   WriteFile(directory + "/tokens.txt", tokens);
   output.Close();
+  group.Commit(output.name());
 }
 
 }  // namespace hearken

@@ -7,6 +7,7 @@
 
 #include <utility>
 
+#include "io/file-group.h"
 #include "io/input.h"
 
 namespace hearken {
@@ -37,7 +38,7 @@ FileImage::FileImage(const std::string& name) {
   // The mapping serves only if it shows what Input does, which may inflate or run a command.
   constexpr size_t kCompared = 64;
   const std::string_view beginning = input.PeekBytes(kCompared);
-  mapping_ = Map(name);
+  mapping_ = Map(PendingPath(name));
   if (!mapping_.empty() && mapping_.substr(0, kCompared) == beginning) return;
   Unmap(mapping_);
   copy_ = input.ReadAll();

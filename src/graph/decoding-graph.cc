@@ -12,6 +12,7 @@
 #include "graph/lexicon-grammar.h"
 #include "graph/openfst-algorithms.h"
 #include "graph/token-fst.h"
+#include "io/file-group.h"
 #include "io/files.h"
 #include "text/transcripts.h"
 
@@ -140,17 +141,15 @@ void WriteGraphDirectory(const Lang& lang, const DecodingGraph& graph,
   MakeDirectories(directory);
   Output grammar = Output::ToPath(directory + "/G.fst");
   WriteVectorFst(graph.grammar, grammar);
-  grammar.Flush();
   Output tlg = Output::ToPath(directory + "/TLG.fst");
   WriteVectorFst(graph.tlg, tlg);
-  tlg.Flush();
   const double megabytes = static_cast<double>(tlg.offset()) / 1e6;
 
-  // A full disk has shown by now. An old graph must never be left beside the new words.
-  RemoveFile(directory + "/TLG.fst");
+  FileGroup group;
   lang.words.Write(directory + "/words.txt");
   grammar.Close();
   tlg.Close();
+  group.Commit(tlg.name());
   LogInfo("{}/TLG.fst has {} words, {} states and {} arcs in {:.2f} MB", directory,
           graph.vocabulary.size(), graph.tlg.num_states(), graph.tlg.num_arcs(), megabytes);
 }

@@ -8,6 +8,7 @@
 #include "graph/fst-text.h"
 #include "graph/fst-writer.h"
 #include "graph/lexicon-fst.h"
+#include "io/file-group.h"
 #include "io/files.h"
 
 namespace hearken {
@@ -75,8 +76,7 @@ void WriteLangDirectory(const Lexicon& lexicon, const LangOptions& options,
     WriteWorkFiles(lexicon, disambiguation, tokens, options.work_directory);
   }
   MakeDirectories(directory);
-  // An interrupted run must not leave the old L beside new tables.
-  RemoveFile(directory + "/L.fst");
+  FileGroup group;
   lexicon.units.Write(directory + "/units.txt");
   WriteFile(directory + "/lexicon_numbers.txt", FormatLexicon(lexicon, UnitStyle::kNumbers));
   tokens.Write(directory + "/tokens.txt");
@@ -85,6 +85,7 @@ void WriteLangDirectory(const Lexicon& lexicon, const LangOptions& options,
           Output::ToPath(directory + "/T.fst"));
   SaveFst(MakeLexiconFst(lexicon, disambiguation, space_unit),
           Output::ToPath(directory + "/L.fst"));
+  group.Commit(directory + "/L.fst");
 }
 
 void PrintTokenFst(const std::string& tokens_name, TokenRules rules) {

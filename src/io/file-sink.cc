@@ -15,6 +15,7 @@
 #include "base/random.h"
 #include "base/strings.h"
 #include "io/descriptor.h"
+#include "io/file-group.h"
 #include "io/files.h"
 
 namespace hearken {
@@ -56,15 +57,22 @@ class StreamSink : public ByteSink {
   bool is_standard_output_;
 };
 
+// How the names of a file's unfinished copies begin.
+std::string TemporaryPrefix(const std::string& path) {
+  const std::string_view name = std::string_view(path).substr(DirectoryOf(path).size());
+  return fmt::format(".hearken-{:08x}-", static_cast<uint32_t>(DeriveSeed(0, name)));
+}
+
 // Where the file system allows, the new file has no name until it is whole, so that not even a
 // kill leaves litter.
-class AtomicFileSink : public ByteSink {
+class NewFile final : public FileChange {
  public:
-  AtomicFileSink(std::string path, std::string name)
+  NewFile(std::string path, std::string name)
       : path_(std::move(path)), name_(std::move(name)), directory_(DirectoryOf(path_) + ".") {
     struct stat old {};
-    const bool replaces = stat(path_.c_str(), &old) == 0;
-    if (replaces && access(path_.c_str(), W_OK) != 0) throw WriteError(name_);
+    const std::string old_path = PendingPath(path_);
+    const bool replaces = stat(old_path.c_str(), &old) == 0;
+    if (replaces && access(old_path.c_str(), W_OK) != 0) throw WriteError(name_);
     file_ = Descriptor(open(directory_.c_str(), O_TMPFILE | O_WRONLY | O_CLOEXEC, kNewFileMode));
     if (!file_.is_open() || !FileExists(ProcPath())) {
       temporary_ = TemporaryName();
@@ -76,16 +84,24 @@ class AtomicFileSink : public ByteSink {
     if (replaces) fchmod(file_.number(), old.st_mode & ACCESSPERMS);
   }
 
-  ~AtomicFileSink() override {
+  ~NewFile() override {
     if (!temporary_.empty()) unlink(temporary_.c_str());
   }
 
-  void Write(const void* data, size_t size) override {
+  const std::string& name() const { return name_; }
+
+  void Write(const void* data, size_t size) {
     if (!file_.WriteAll(data, size)) throw WriteError(name_);
   }
 
-  void Close(bool sync) override {
-    if (sync && fsync(file_.number()) != 0) throw WriteError(name_);
+  void Sync() {
+    if (fsync(file_.number()) != 0) throw WriteError(name_);
+    synced_ = true;
+  }
+
+  std::string NewContents() const override { return temporary_.empty() ? ProcPath() : temporary_; }
+
+  void Prepare() override {
     if (temporary_.empty()) {
       // A link cannot replace a file; a rename can.
       temporary_ = TemporaryName();
@@ -94,10 +110,19 @@ class AtomicFileSink : public ByteSink {
         throw WriteError(name_);
       }
     }
-    if (!file_.Close() || rename(temporary_.c_str(), path_.c_str()) != 0) throw WriteError(name_);
+    // NFS reports a full disk only here.
+    if (!file_.Close()) throw WriteError(name_);
+  }
+
+  void RemoveOld() override {
+    if (unlink(path_.c_str()) != 0 && errno != ENOENT) throw WriteError(name_);
+  }
+
+  void Apply() override {
+    if (rename(temporary_.c_str(), path_.c_str()) != 0) throw WriteError(name_);
     temporary_.clear();
     // Some file systems cannot sync a directory, which is no reason to fail.
-    if (sync) fsync(Descriptor(open(directory_.c_str(), O_RDONLY | O_CLOEXEC)).number());
+    if (synced_) fsync(Descriptor(open(directory_.c_str(), O_RDONLY | O_CLOEXEC)).number());
   }
 
  private:
@@ -107,7 +132,7 @@ class AtomicFileSink : public ByteSink {
   std::string TemporaryName() const {
     static std::atomic<uint64_t> count = 0;
     const uint64_t now = std::chrono::system_clock::now().time_since_epoch().count();
-    return fmt::format("{}.hearken-{:016x}.tmp", DirectoryOf(path_),
+    return fmt::format("{}{}{:016x}.tmp", DirectoryOf(path_), TemporaryPrefix(path_),
                        DeriveSeed(DeriveSeed(now, getpid()), ++count));
   }
 
@@ -116,6 +141,23 @@ class AtomicFileSink : public ByteSink {
   std::string directory_;
   std::string temporary_;
   Descriptor file_;
+  bool synced_ = false;
+};
+
+class AtomicFileSink : public ByteSink {
+ public:
+  AtomicFileSink(const std::string& path, const std::string& name)
+      : file_(std::make_shared<NewFile>(path, name)) {}
+
+  void Write(const void* data, size_t size) override { file_->Write(data, size); }
+
+  void Close(bool sync) override {
+    if (sync) file_->Sync();
+    ChangeFile(file_->name(), file_);
+  }
+
+ private:
+  std::shared_ptr<NewFile> file_;
 };
 
 // The descriptor that a name such as /dev/stdout stands for.
@@ -146,6 +188,9 @@ std::string FollowLinks(const std::string& name) {
 }  // namespace
 
 std::unique_ptr<ByteSink> WriteToFile(const std::string& path) {
+  // A link that is about to be removed is not followed.
+  if (!path.empty() && PendingPath(path).empty())
+    return std::make_unique<AtomicFileSink>(path, path);
   const std::string target = FollowLinks(path);
   if (const std::optional<int> number = NamedDescriptor(target)) {
     return std::make_unique<StreamSink>(Descriptor::Duplicate(*number), path,
@@ -157,6 +202,13 @@ std::unique_ptr<ByteSink> WriteToFile(const std::string& path) {
                                         false);
   }
   return std::make_unique<AtomicFileSink>(target, path);
+}
+
+void RemoveUnfinishedCopies(const std::string& path) {
+  const std::string directory = DirectoryOf(path);
+  for (const std::string& name : ListDirectory(directory + ".")) {
+    if (name.starts_with(TemporaryPrefix(path))) RemoveFile(directory + name);
+  }
 }
 
 std::unique_ptr<ByteSink> WriteToStandardOutput() {

@@ -10,6 +10,9 @@ namespace hearken {
 // target is replaced. Devices, FIFOs and names of open descriptors are written directly.
 std::unique_ptr<ByteSink> WriteToFile(const std::string& path);
 
+// Removes what killed writers of this file have left beside it. No other may be writing it.
+void RemoveUnfinishedCopies(const std::string& path);
+
 std::unique_ptr<ByteSink> WriteToStandardOutput();
 
 }  // namespace hearken

@@ -7,13 +7,36 @@
 #include <algorithm>
 #include <cerrno>
 #include <memory>
+#include <utility>
 
 #include "base/error.h"
+#include "io/file-group.h"
 #include "io/input.h"
 
 namespace hearken {
+namespace {
 
-bool FileExists(const std::string& path) { return access(path.c_str(), F_OK) == 0; }
+class Removal final : public FileChange {
+ public:
+  explicit Removal(std::string path) : path_(std::move(path)) {}
+
+  std::string NewContents() const override { return ""; }
+
+  void RemoveOld() override {
+    if (unlink(path_.c_str()) != 0 && errno != ENOENT) {
+      throw Error("cannot remove {}: {}", path_, SystemMessage(errno));
+    }
+  }
+
+  void Apply() override { RemoveOld(); }
+
+ private:
+  std::string path_;
+};
+
+}  // namespace
+
+bool FileExists(const std::string& path) { return access(PendingPath(path).c_str(), F_OK) == 0; }
 
 bool IsDirectory(const std::string& path) {
   struct stat status {};
@@ -61,10 +84,6 @@ void MakeDirectories(const std::string& path) {
   }
 }
 
-void RemoveFile(const std::string& path) {
-  if (unlink(path.c_str()) != 0 && errno != ENOENT) {
-    throw Error("cannot remove {}: {}", path, SystemMessage(errno));
-  }
-}
+void RemoveFile(const std::string& path) { ChangeFile(path, std::make_shared<Removal>(path)); }
 
 }  // namespace hearken

@@ -9,6 +9,7 @@
 #include "base/error.h"
 #include "io/command.h"
 #include "io/descriptor.h"
+#include "io/file-group.h"
 #include "io/file-name.h"
 #include "io/gzip.h"
 #include "io/text-encoding.h"
@@ -49,7 +50,7 @@ class MemorySource : public ByteSource {
 };
 
 std::unique_ptr<ByteSource> OpenFile(const std::string& path) {
-  Descriptor file(open(path.c_str(), O_RDONLY | O_CLOEXEC));
+  Descriptor file(open(PendingPath(path).c_str(), O_RDONLY | O_CLOEXEC));
   if (!file.is_open()) throw Error("cannot open {}: {}", path, SystemMessage(errno));
   return std::make_unique<FileSource>(std::move(file), path);
 }

@@ -1,9 +1,12 @@
 #include "io/table-sink.h"
 
 #include <algorithm>
+#include <filesystem>
+#include <system_error>
 
 #include "base/error.h"
 #include "base/strings.h"
+#include "io/file-group.h"
 #include "io/file-name.h"
 #include "io/table-stream.h"
 
@@ -75,8 +78,13 @@ void TableSink::WriteToOwnFile(const ScriptFile& destinations, std::string_view 
 void TableSink::Close() {
   // A full disk must show before the old archive is replaced, or the old index would be stale.
   if (index_) index_->Flush();
+  // Nor may a kill leave the old index pointing into the new archive.
+  std::optional<FileGroup> group;
+  std::error_code ignored;
+  if (index_ && std::filesystem::is_regular_file(index_->name(), ignored)) group.emplace();
   if (archive_) archive_->Close();
   if (index_) index_->Close();
+  if (index_ && group) group->Commit(index_->name());
 }
 
 }  // namespace hearken

@@ -1,5 +1,6 @@
 #include "io/versioned-config.h"
 
+#include "io/file-group.h"
 #include "io/output.h"
 
 namespace hearken {
@@ -8,7 +9,7 @@ void ReadVersionedConfig(const std::string& path, int newest, Options options) {
   int version = 0;
   options.Add("format-version", &version, "");
   try {
-    options.ReadConfig(path);
+    options.ReadConfig(PendingPath(path));
   } catch (const UsageError& error) {
     // A later version may well have options that this one lacks.
     if (version <= newest) throw Error("{}", error.what());

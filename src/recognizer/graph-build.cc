@@ -7,6 +7,7 @@
 #include "base/log.h"
 #include "decoder/compact-export.h"
 #include "graph/compact-builder.h"
+#include "io/file-group.h"
 #include "io/files.h"
 #include "recognizer/graph-directory.h"
 #include "text/token-lexicon.h"
@@ -45,7 +46,7 @@ std::optional<WordGrammar> ReadGrammar(const GraphBuildOptions& options) {
 }
 
 std::vector<std::string> ReadVocabulary(const std::string& lm) {
-  if (FileExists(lm) && !std::filesystem::is_regular_file(lm)) {
+  if (FileExists(lm) && !std::filesystem::is_regular_file(PendingPath(lm))) {
     throw Error(
         "{} is not a plain file, and it is read twice; name the ARPA file itself, gzipped "
         "or not",
@@ -171,12 +172,14 @@ void BuildGraphDirectory(const GraphBuildOptions& options, const std::string& di
     return WriteCompactGraph(lexicon, arpa, build, output);
   }();
   RequireMostWords(report, options);
+  FileGroup group;
   for (const char* stale : {"TLG.fst", "words.txt", "tokens.txt"}) {
     RemoveFile(directory + "/tlg/" + stale);
   }
   GraphDirectory::Publish(directory, {.lexicon_free = options.lexicon_free}, tokens, output);
-  report.Log(output.name());
   if (options.export_tlg) ExportTlg(GraphDirectory(directory).graph(), directory + "/tlg");
+  group.Commit();
+  report.Log(output.name());
 }
 
 }  // namespace hearken

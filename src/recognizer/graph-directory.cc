@@ -1,6 +1,7 @@
 #include "recognizer/graph-directory.h"
 
 #include "base/options.h"
+#include "io/file-group.h"
 #include "io/files.h"
 #include "io/versioned-config.h"
 
@@ -69,12 +70,11 @@ Output GraphDirectory::OpenGraphFile(const std::string& directory) {
 
 void GraphDirectory::Publish(const std::string& directory, const GraphSettings& settings,
                              const TokenList& tokens, Output& graph_file) {
-  graph_file.Flush();
-  // The graph marks the directory as whole, so it goes first and comes last.
-  RemoveFile(GraphPath(directory));
+  FileGroup group;
   tokens.WriteToDirectory(directory);
   settings.Write(directory);
   graph_file.Close();
+  group.Commit(GraphPath(directory));
 }
 
 LetterCase GraphDirectory::FindLetterCase() const {

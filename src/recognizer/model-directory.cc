@@ -7,6 +7,7 @@
 #include <cmath>
 
 #include "feat/cmvn.h"
+#include "io/file-group.h"
 #include "io/files.h"
 #include "io/versioned-config.h"
 #include "net/model-file.h"
@@ -186,8 +187,7 @@ void WriteModelDirectory(const AcousticModel& model, const std::string& director
   AcousticModel copy = model;
   copy.network.accumulators.clear();
   for (LayerSpec& layer : copy.network.layers) layer.has_accumulators = false;
-  // model.conf marks the directory as whole, so it goes first and comes last.
-  RemoveFile(directory + "/model.conf");
+  FileGroup group;
   WriteFile(directory + "/fbank.conf", ListFeatures(copy.features).ToConfig());
   WritePart(directory + "/global.cmvn", true, copy.stats);
   WritePart(directory + "/final.nnet", true, InferenceModel{std::move(copy.network)});
@@ -196,6 +196,7 @@ void WriteModelDirectory(const AcousticModel& model, const std::string& director
   Checksums checksums;
   for (size_t i = 0; i < kParts.size(); ++i) checksums[i] = Checksum(directory + '/' + kParts[i]);
   WriteVersionedConfig(directory + "/model.conf", kFormatVersion, ListSettings(copy, checksums));
+  group.Commit(directory + "/model.conf");
 }
 
 ModelDirectory::ModelDirectory(const std::string& directory, bool quantize)

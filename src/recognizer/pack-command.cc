@@ -7,6 +7,7 @@
 #include "base/strings.h"
 #include "base/tally.h"
 #include "feat/feature-extraction.h"
+#include "io/file-group.h"
 #include "io/files.h"
 #include "io/line-reader.h"
 #include "matrix/cpu/cpu-backend.h"
@@ -177,7 +178,7 @@ void BuildGraph(const PackOptions& options, const std::string& lang, const Token
                 const std::string& directory) {
   GraphBuildOptions graph;
   graph.tokens = lang + "/units.txt";
-  graph.lexicon = directory + "/lexicon.new";
+  graph.lexicon = directory + "/lexicon.txt";
   graph.optional_separator = tokens.separator() != 0;  // As in a TLG.fst.
   graph.lm = options.lm;
   if (options.lm.empty()) {
@@ -191,16 +192,7 @@ void BuildGraph(const PackOptions& options, const std::string& lang, const Token
   const std::string lexicon = NameLexicon(lang, tokens);
   MakeDirectories(directory);
   WriteFile(graph.lexicon, lexicon);
-  try {
-    BuildGraphDirectory(graph, ModelGraphPath(directory));
-  } catch (...) {
-    RemoveFile(graph.lexicon);
-    throw;
-  }
-  // An older model in this directory has just lost its graph.
-  RemoveFile(directory + "/model.conf");
-  RemoveFile(graph.lexicon);
-  WriteFile(directory + "/lexicon.txt", lexicon);
+  BuildGraphDirectory(graph, ModelGraphPath(directory));
 }
 
 // One weight after the other: a whole grid would take four times as long, and gain little.
@@ -276,10 +268,12 @@ void RunPackCommand(const PackOptions& options, const Options& parsed,
   std::vector<SweepUtterance> utterances;
   if (tune) utterances = ScoreValidation(model, options.valid_data);
 
+  FileGroup group;  // An older model here keeps its graph until the new one is whole.
   BuildGraph(options, lang, tokens, directory);
   if (tune) weights = TuneWeights(GraphDirectory(ModelGraphPath(directory)), utterances);
   weights.Write(ModelGraphPath(directory));
   WriteModelDirectory(model, directory);
+  group.Commit();
   LogInfo("wrote {}; try: hearken transcribe {} AUDIO", directory, ShellQuote(directory));
 }
 

@@ -9,6 +9,7 @@
 #include "base/error.h"
 #include "base/log.h"
 #include "base/strings.h"
+#include "io/file-group.h"
 #include "io/files.h"
 #include "io/output.h"
 #include "text/words.h"
@@ -249,8 +250,10 @@ Lexicon SpellWords(const std::vector<std::string>& words, std::string_view space
 
 void WriteDictionaryDirectory(const Lexicon& lexicon, const std::string& directory) {
   MakeDirectories(directory);
+  FileGroup group;
   lexicon.units.Write(directory + "/units.txt");
   WriteFile(directory + "/lexicon.txt", FormatLexicon(lexicon, UnitStyle::kNames));
+  group.Commit(directory + "/lexicon.txt");
 }
 
 std::string FormatLexicon(const Lexicon& lexicon, UnitStyle style, bool with_probabilities,

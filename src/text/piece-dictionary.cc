@@ -8,6 +8,7 @@
 #include "base/error.h"
 #include "base/log.h"
 #include "base/strings.h"
+#include "io/file-group.h"
 #include "io/output.h"
 #include "text/token-lexicon.h"
 
@@ -69,9 +70,11 @@ void WritePieceDictionary(LineReader& text, int size, const std::string& directo
   const TokenList tokens = TokenList::AfterBlank(std::make_shared<WordPieces>(
       WithContext(text.name(), [&] { return TrainWordPieces(sentences, size); })));
   const Lexicon lexicon = SpellLexicon(tokens, {words.begin(), words.end()});
+  FileGroup group;
   WriteDictionaryDirectory(lexicon, directory);
   WriteFile(directory + "/lexicon_numbers.txt", FormatLexicon(lexicon, UnitStyle::kNumbers));
   WriteFile(directory + "/tokens.model", tokens.model()->bytes());
+  group.Commit(directory + "/tokens.model");
   LogInfo("spelled {} of {} words with {} pieces", lexicon.words.size() - 1, words.size(),
           lexicon.units.size());
 }

@@ -1,6 +1,8 @@
 #include "train/checkpoint.h"
 
+#include <algorithm>
 #include <bit>
+#include <span>
 
 #include "base/strings.h"
 #include "io/encoding.h"
@@ -10,45 +12,77 @@
 namespace hearken {
 namespace {
 
-constexpr int kVersion = 1;
+constexpr int kVersion = 2;
 constexpr std::string_view kOpen = "<HearkenCheckpoint>";
 constexpr std::string_view kClose = "</HearkenCheckpoint>";
 
 // The 8-byte numbers, in the order of the file.
 template <typename State, typename Visit>
-void VisitNumbers(State& checkpoint, Visit visit) {
-  visit(checkpoint.data_fingerprint);
-  visit(checkpoint.step);
-  visit(checkpoint.updates);
-  for (auto* stats : {&checkpoint.epoch, &checkpoint.best_validation}) {
+void VisitNumbers(State& state, int version, Visit visit) {
+  visit(state.step);
+  visit(state.updates);
+  for (auto* stats : {&state.epoch, &state.best_validation}) {
     for (auto* count :
          {&stats->utterances, &stats->skipped, &stats->frames, &stats->labels, &stats->errors}) {
       visit(*count);
     }
     visit(stats->loss);
   }
+  if (version == 1) return;
+  visit(state.losses.batches);
+  visit(state.losses.bad_in_a_row);
+  visit(state.losses.mean);
+  visit(state.losses.lowest_mean);
 }
 
-Checkpoint ReadBody(Input& input) {
+// The last good state leaves out its best parameters if they are those of the `current` one.
+bool SharesBest(const TrainingState& state, const TrainingState* current) {
+  return current != nullptr && current->best_epoch == state.best_epoch;
+}
+
+void ReadState(Input& input, int version, TrainingState& state, const TrainingState* current) {
+  VisitNumbers(state, version, [&](auto& number) { input.Read(&number, sizeof(number)); });
+  state.best_epoch = ReadInt(input, true);
+  state.model = Codec<Model>::Read(input);
+  const size_t size = (current != nullptr ? *current : state).model.parameters.size();
+  for (std::vector<float>* values :
+       {&state.optimizer.velocity, &state.optimizer.squares, &state.best_parameters}) {
+    *values = ReadVector(input, true);
+    if (!values->empty() && values->size() != size) throw Error("an array does not fit the model");
+  }
+  if (state.model.parameters.size() != size) throw Error("its two models differ in size");
+  if (SharesBest(state, current)) state.best_parameters = current->best_parameters;
+  if (std::min({state.step, state.updates, state.losses.batches}) < 0 ||
+      (state.best_epoch > 0) == state.best_parameters.empty() ||
+      (current != nullptr && state.step > current->step)) {
+    throw Error("its counters contradict each other");
+  }
+}
+
+void WriteState(Output& output, const TrainingState& state, const TrainingState* current) {
+  VisitNumbers(state, kVersion, [&](const auto& number) { output.Write(&number, sizeof(number)); });
+  WriteInt(output, true, state.best_epoch);
+  Codec<Model>::Write(output, true, state.model);
+  WriteVector(output, true, state.optimizer.velocity);
+  WriteVector(output, true, state.optimizer.squares);
+  WriteVector(output, true,
+              SharesBest(state, current) ? std::span<const float>() : state.best_parameters);
+}
+
+Checkpoint ReadBody(Input& input, int version) {
   Checkpoint checkpoint;
   for (int lines = ReadInt(input, true); lines > 0; --lines) {
     checkpoint.settings += ReadToken(input, true) + '\n';
   }
-  VisitNumbers(checkpoint, [&](auto& number) { input.Read(&number, sizeof(number)); });
-  checkpoint.best_epoch = ReadInt(input, true);
-  checkpoint.model = Codec<Model>::Read(input);
-  for (std::vector<float>* values : {&checkpoint.optimizer.velocity, &checkpoint.optimizer.squares,
-                                     &checkpoint.best_parameters}) {
-    *values = ReadVector(input, true);
-    if (!values->empty() && values->size() != checkpoint.model.parameters.size()) {
-      throw Error("an array does not fit the model");
+  input.Read(&checkpoint.data_fingerprint, sizeof(checkpoint.data_fingerprint));
+  ReadState(input, version, checkpoint, nullptr);
+  if (version > 1) {
+    checkpoint.rollbacks = ReadSize(input);
+    if (ReadBool(input, true)) {
+      ReadState(input, version, checkpoint.last_good.emplace(TrainingState()), &checkpoint);
     }
   }
   ExpectToken(input, true, kClose);
-  if (checkpoint.step < 0 || checkpoint.updates < 0 ||
-      (checkpoint.best_epoch > 0) == checkpoint.best_parameters.empty()) {
-    throw Error("its counters contradict each other");
-  }
   return checkpoint;
 }
 
@@ -61,7 +95,8 @@ Checkpoint Checkpoint::Read(const std::string& path) {
     if (!ReadBinaryMark(input)) throw Error("it does not start as a checkpoint does");
     ExpectToken(input, true, kOpen);
     version = ReadInt(input, true);
-    if (version <= kVersion) return ReadBody(input);
+    if (version < 1) throw Error("its version is {}", version);
+    if (version <= kVersion) return ReadBody(input, version);
   } catch (const Error& error) {
     throw Error("{} is damaged ({}); remove it to train from the start", path, error.what());
   }
@@ -78,12 +113,11 @@ void Checkpoint::Write(const std::string& path) const {
   const std::vector<std::string_view> lines = SplitWords(settings);
   WriteInt(output, true, static_cast<int32_t>(lines.size()));
   for (const std::string_view line : lines) WriteToken(output, line);
-  VisitNumbers(*this, [&](const auto& number) { output.Write(&number, sizeof(number)); });
-  WriteInt(output, true, best_epoch);
-  Codec<Model>::Write(output, true, model);
-  WriteVector(output, true, optimizer.velocity);
-  WriteVector(output, true, optimizer.squares);
-  WriteVector(output, true, best_parameters);
+  output.Write(&data_fingerprint, sizeof(data_fingerprint));
+  WriteState(output, *this, nullptr);
+  WriteInt(output, true, rollbacks);
+  WriteBool(output, true, last_good.has_value());
+  if (last_good) WriteState(output, *last_good, this);
   WriteToken(output, kClose);
   output.Close();
 }

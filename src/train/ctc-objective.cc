@@ -79,17 +79,22 @@ CtcObjective::CtcObjective(Network& network, Targets targets, bool want_posterio
 }
 
 BatchResult CtcObjective::Run(Pass pass, const Batch& batch, TimeSpent& time, const Batch* next) {
-  const DeviceView gradient = pass == Pass::kTraining ? network_.gradient() : DeviceView();
+  if (pass == Pass::kTraining) network_.gradient();  // Allocated before any batch is planned.
   while (true) {
     try {
       return Attempt(pass, batch, time, next);
     } catch (const OutOfMemory&) {
       budget_.Recover();
       // Some layers may have added their share already, so the whole batch starts again.
-      backend_.Fill(gradient, 0);
+      if (pass == Pass::kTraining) ClearGradient();
       next = nullptr;
     }
   }
+}
+
+void CtcObjective::ClearGradient() {
+  if (watcher_ != nullptr) watcher_->StartingAgain();
+  backend_.Fill(network_.gradient(), 0);
 }
 
 BatchResult CtcObjective::Attempt(Pass pass, const Batch& batch, TimeSpent& time,
@@ -98,8 +103,9 @@ BatchResult CtcObjective::Attempt(Pass pass, const Batch& batch, TimeSpent& time
   result.skips = batch.skips;
   const SubBatch* after = next != nullptr && !next->parts.empty() ? &next->parts.front() : nullptr;
   for (size_t i = 0; i < batch.parts.size(); ++i) {
+    const bool last = i + 1 == batch.parts.size();
     RunPart(pass, batch.parts[i], result, time,
-            i + 1 < batch.parts.size() && next != nullptr ? &batch.parts[i + 1] : after);
+            {!last && next != nullptr ? &batch.parts[i + 1] : after, last});
   }
   if (pass == Pass::kTraining) {
     const Stopwatch watch;
@@ -112,7 +118,7 @@ BatchResult CtcObjective::Attempt(Pass pass, const Batch& batch, TimeSpent& time
 }
 
 void CtcObjective::RunPart(Pass pass, const SubBatch& part, BatchResult& result, TimeSpent& time,
-                           const SubBatch* next) {
+                           Sequel sequel) {
   const BatchLayout& layout = part.packed.layout;
   std::optional<SingleFrames> frames;
   if (targets_ == Targets::kEachFrame) frames.emplace(part);
@@ -123,26 +129,33 @@ void CtcObjective::RunPart(Pass pass, const SubBatch& part, BatchResult& result,
   if (!budget_.Admit(pass, layout, part.keys,
                      backend_.CtcScratchBytes(loss_layout, labels) + posterior_bytes)) {
     const std::vector<Example> examples = part.Unpack();
-    RunPart(pass, SubBatch(std::span(examples).first(examples.size() / 2)), result, time);
-    RunPart(pass, SubBatch(std::span(examples).subspan(examples.size() / 2)), result, time);
+    RunPart(pass, SubBatch(std::span(examples).first(examples.size() / 2)), result, time, {});
+    RunPart(pass, SubBatch(std::span(examples).subspan(examples.size() / 2)), result, time,
+            {nullptr, sequel.ends_batch});
     return;
   }
   Stopwatch watch;
   const DeviceView logits = network_.Forward(pass, part.packed, part.seeds);
-  if (next != nullptr && budget_.HasRoomFor(pass, next->packed.layout))
-    network_.UploadAhead(next->packed);
+  if (sequel.next != nullptr && budget_.HasRoomFor(pass, sequel.next->packed.layout))
+    network_.UploadAhead(sequel.next->packed);
   backend_.Synchronize();
   time.forward += watch.Lap();
 
   const DeviceView logit_grad = pass == Pass::kTraining ? network_.OutputGradient() : DeviceView();
   std::vector<float> losses = backend_.CtcLoss({loss_layout, labels, logits, logit_grad});
   if (frames) losses = frames->SumByUtterance(losses);
-  if (!AllFinite(losses)) return RunWithoutFailures(pass, part, losses, result, time);
+  if (!AllFinite(losses)) {
+    return RunWithoutFailures(pass, part, losses, result, time, {nullptr, sequel.ends_batch});
+  }
   const std::vector<int32_t> best = backend_.Argmax(logits);
   const Matrix posteriors = want_posteriors_ ? Posteriors(logits) : Matrix();
   time.ctc += watch.Lap();
 
-  if (pass == Pass::kTraining) network_.Backward(layout, part.seeds);
+  if (pass == Pass::kTraining) {
+    network_.Backward(layout, part.seeds, [&](int layer) {
+      if (sequel.ends_batch && watcher_ != nullptr) watcher_->LayerFinished(layer);
+    });
+  }
   Record(part, best, posteriors, losses, result);  // While a GPU is still at work.
   backend_.Synchronize();
   (pass == Pass::kTraining ? time.backward : time.ctc) += watch.Lap();
@@ -152,7 +165,7 @@ void CtcObjective::RunPart(Pass pass, const SubBatch& part, BatchResult& result,
 // utterances go through again by themselves.
 void CtcObjective::RunWithoutFailures(Pass pass, const SubBatch& part,
                                       std::span<const float> losses, BatchResult& result,
-                                      TimeSpent& time) {
+                                      TimeSpent& time, Sequel sequel) {
   std::vector<Example> examples = part.Unpack();
   for (size_t i = 0; i < losses.size(); ++i) {
     if (std::isfinite(losses[i])) continue;
@@ -162,7 +175,7 @@ void CtcObjective::RunWithoutFailures(Pass pass, const SubBatch& part,
     examples[part.packed.sources[i]].feats = {};
   }
   std::erase_if(examples, [](const Example& example) { return example.feats.empty(); });
-  if (!examples.empty()) RunPart(pass, SubBatch(examples), result, time);
+  if (!examples.empty()) RunPart(pass, SubBatch(examples), result, time, sequel);
 }
 
 Matrix CtcObjective::Posteriors(ConstDeviceView logits) {
@@ -209,8 +222,8 @@ BatchResult CtcObjective::RunWithoutOverflows(const Batch& batch, TimeSpent& tim
     for (const Example& example : part.Unpack()) {
       SubBatch alone({&example, 1});
       BatchResult trial;
-      backend_.Fill(network_.gradient(), 0);
-      RunPart(Pass::kTraining, alone, trial, time);
+      ClearGradient();
+      RunPart(Pass::kTraining, alone, trial, time, {});
       if (std::isfinite(GradientNorm())) {
         sound.push_back(std::move(alone));
       } else {
@@ -218,12 +231,9 @@ BatchResult CtcObjective::RunWithoutOverflows(const Batch& batch, TimeSpent& tim
       }
     }
   }
-  backend_.Fill(network_.gradient(), 0);
-  for (const SubBatch& part : sound) RunPart(Pass::kTraining, part, result, time);
+  ClearGradient();
+  for (const SubBatch& part : sound) RunPart(Pass::kTraining, part, result, time, {});
   result.gradient_norm = GradientNorm();
-  if (!std::isfinite(result.gradient_norm)) {
-    throw Error("training diverged: the gradient overflows; lower --learn-rate");
-  }
   return result;
 }
 

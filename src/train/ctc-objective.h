@@ -28,7 +28,20 @@ struct BatchResult {
   EpochStats stats;
   std::vector<Hypothesis> hypotheses;  // Of the utterances used, in the order given.
   std::vector<Skip> skips;             // The batch's own, then those found here.
-  double gradient_norm = 0;
+  double gradient_norm = 0;            // Not finite if only the utterances' sum overflows.
+};
+
+// Follows a batch's gradient as it is made.
+class GradientWatcher {
+ public:
+  virtual ~GradientWatcher() = default;
+
+  // The ops for this layer's part, and for those of later layers, have all been issued. Some or all
+  // layers may go without this call, as in a batch with no usable utterance.
+  virtual void LayerFinished(int layer) = 0;
+
+  // The gradient is cleared and made again, whatever was said to be finished.
+  virtual void StartingAgain() = 0;
 };
 
 // Runs batches through a network under the CTC loss. Every trainer is built on it: with a label
@@ -45,12 +58,21 @@ class CtcObjective {
   // Whatever does not fit in memory is split. `next`, if given, starts its upload meanwhile.
   BatchResult Run(Pass pass, const Batch& batch, TimeSpent& time, const Batch* next = nullptr);
 
+  void Watch(GradientWatcher& watcher) { watcher_ = &watcher; }
+
  private:
+  // What comes after a part.
+  struct Sequel {
+    const SubBatch* next = nullptr;  // To upload meanwhile.
+    bool ends_batch = false;
+  };
+
+  void ClearGradient();
   BatchResult Attempt(Pass pass, const Batch& batch, TimeSpent& time, const Batch* next);
   void RunPart(Pass pass, const SubBatch& part, BatchResult& result, TimeSpent& time,
-               const SubBatch* next = nullptr);
+               Sequel sequel);
   void RunWithoutFailures(Pass pass, const SubBatch& part, std::span<const float> losses,
-                          BatchResult& result, TimeSpent& time);
+                          BatchResult& result, TimeSpent& time, Sequel sequel);
   Matrix Posteriors(ConstDeviceView logits);
   void Record(const SubBatch& part, std::span<const int32_t> best, ConstMatrixView posteriors,
               std::span<const float> losses, BatchResult& result);
@@ -62,6 +84,7 @@ class CtcObjective {
   MemoryBudget budget_{network_};
   Targets targets_;
   bool want_posteriors_;
+  GradientWatcher* watcher_ = nullptr;
 };
 
 }  // namespace hearken

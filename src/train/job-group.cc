@@ -11,6 +11,7 @@
 #include "io/files.h"
 #include "io/input.h"
 #include "io/output.h"
+#include "train/progress.h"
 
 namespace hearken {
 namespace {
@@ -58,7 +59,7 @@ void JobOptions::Register(Options& options) {
   options.Add("job-id", &job_id, "This job's number, from 1. Job 1 writes the model.");
   options.Add("job-timeout", &job_timeout,
               "Seconds without a sign of life after which another job counts as dead. A job that "
-              "is only slow still gives signs.");
+              "is only slow still gives signs, and is named in a warning after as long.");
   options.Add("job-start-timeout", &job_start_timeout,
               "Seconds to wait for the other jobs to start.");
 }
@@ -160,8 +161,17 @@ void JobGroup::CheckPeers() {
   for (Peer& peer : peers_) Watch(peer);
 }
 
-std::string JobGroup::Await(const std::string& path) {
-  for (const Stopwatch waiting; !FileExists(path); Pause(waiting)) CheckPeers();
+std::string JobGroup::Await(const Peer& sender) {
+  const std::string path = MessagePath(sender.name, messages_);
+  for (WaitReminder waiting(options_.job_timeout); !FileExists(path); Pause(waiting)) {
+    CheckPeers();
+    // A job that has been silent for long is about to be called dead instead.
+    if (sender.unchanged.Elapsed() < options_.job_timeout / 2 && waiting.IsDue()) {
+      LogWarning("waiting {} so far for job {}, which is alive but {}; see its log",
+                 FormatDuration(waiting.Elapsed()), sender.job_id,
+                 leads() ? "slow or stuck" : "slow, stuck or waiting for another");
+    }
+  }
   return Input::FromPath(path).ReadAll();
 }
 
@@ -171,9 +181,8 @@ void JobGroup::Gather(const std::string& message,
   if (!leads()) return WriteFile(MessagePath(name_, messages_), message);
   receive(1, message);
   for (const Peer& peer : peers_) {
-    const std::string path = MessagePath(peer.name, messages_);
-    receive(peer.job_id, Await(path));
-    RemoveFile(path);
+    receive(peer.job_id, Await(peer));
+    RemoveFile(MessagePath(peer.name, messages_));
   }
   // Every job has now read the broadcast before this.
   RemoveFile(MessagePath(name_, messages_ - 1));
@@ -181,7 +190,7 @@ void JobGroup::Gather(const std::string& message,
 
 std::string JobGroup::Broadcast(std::string message) {
   ++messages_;
-  if (!leads()) return Await(MessagePath(peers_.front().name, messages_));
+  if (!leads()) return Await(peers_.front());
   WriteFile(MessagePath(name_, messages_), message);
   return message;
 }

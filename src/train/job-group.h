@@ -66,7 +66,7 @@ class JobGroup {
   void Watch(Peer& peer);
   void WriteStatus(std::string_view failure = "");
   void KeepBeating(const std::stop_token& stop);
-  std::string Await(const std::string& path);
+  std::string Await(const Peer& sender);
   void RemoveFiles(std::string_view prefix) const;
   std::string StatusPath(int job_id) const;
   std::string MessagePath(std::string_view sender, int64_t number) const;

@@ -35,14 +35,30 @@ UpdateSettings AdamWSettings(float rate, float weight_decay, int64_t step) {
           .shrink = 1 - rate * weight_decay};
 }
 
+bool HasFiniteWeights(const Network& network) {
+  return std::isfinite(network.backend().SumOfSquares(network.parameters()));
+}
+
 Optimizer::Optimizer(Network& network, UpdateRule rule, const OptimizerState& state)
     : network_(network), velocity_(network.backend()), squares_(network.backend()) {
-  const auto start = [size = network.gradient().cols()](DeviceBuffer& buffer,
-                                                        const std::vector<float>& values) {
+  Load(state, rule != UpdateRule::kSgd);
+}
+
+void Optimizer::Restore(std::span<const float> parameters, const OptimizerState& state) {
+  Backend& backend = network_.backend();
+  backend.Upload({parameters.data(), 1, static_cast<int>(parameters.size())},
+                 network_.MutableParameters());
+  backend.Fill(network_.gradient(), 0);
+  Load(state, !squares_.view().empty());
+}
+
+void Optimizer::Load(const OptimizerState& state, bool has_squares) {
+  const auto start = [size = network_.gradient().cols()](DeviceBuffer& buffer,
+                                                         const std::vector<float>& values) {
     values.empty() ? buffer.Zeros(1, size) : buffer.Assign(values);
   };
   start(velocity_, state.velocity);
-  if (rule != UpdateRule::kSgd) start(squares_, state.squares);
+  if (has_squares) start(squares_, state.squares);
 }
 
 void Optimizer::Update(const UpdateSettings& settings, bool by_layer) {

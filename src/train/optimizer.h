@@ -22,6 +22,8 @@ struct OptimizerState {
   std::vector<float> squares;
 };
 
+bool HasFiniteWeights(const Network& network);
+
 class Optimizer {
  public:
   // Takes all its memory now, so that batches are planned around it.
@@ -32,7 +34,12 @@ class Optimizer {
 
   OptimizerState State() const;
 
+  // Returns the network and itself to an earlier state, and discards the gradient.
+  void Restore(std::span<const float> parameters, const OptimizerState& state);
+
  private:
+  void Load(const OptimizerState& state, bool has_squares);
+
   Network& network_;
   DeviceBuffer velocity_;
   DeviceBuffer squares_;

@@ -25,20 +25,18 @@ std::string FormatDuration(double seconds) {
   return fmt::format("{} h {:02} min", whole / 3600, whole / 60 % 60);
 }
 
-Progress::Progress(int64_t first_step, int64_t steps_per_epoch, int epochs)
-    : first_step_(first_step),
-      steps_per_epoch_(steps_per_epoch),
-      epochs_(epochs),
-      terminal_(isatty(STDERR_FILENO) != 0) {}
+Progress::Progress(int64_t steps_per_epoch, int epochs)
+    : steps_per_epoch_(steps_per_epoch), epochs_(epochs), terminal_(isatty(STDERR_FILENO) != 0) {}
 
 Progress::~Progress() { ShowStatus(""); }
 
 std::string Progress::TimeLeft(int64_t step) const {
-  const double each = run_watch_.Elapsed() / std::max<int64_t>(step - first_step_, 1);
+  const double each = run_watch_.Elapsed() / std::max<int64_t>(shown_steps_, 1);
   return FormatDuration(each * (steps_per_epoch_ * epochs_ - step));
 }
 
 void Progress::Show(int64_t step, double loss) {
+  ++shown_steps_;
   const int64_t epoch = (step - 1) / steps_per_epoch_ + 1;
   const int64_t batch = step - (epoch - 1) * steps_per_epoch_;
   // An epoch's own line has just been printed: it wiped the bar, and it broke the silence.

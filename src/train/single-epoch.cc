@@ -181,6 +181,9 @@ SingleEpochResult RunSingleEpoch(const SingleEpochOptions& options, Backend& bac
   while (const std::optional<Batch> batch = queue.Pop()) {
     time.waiting += watch.Lap();
     const BatchResult result = objective.Run(pass, *batch, time, queue.Peek());
+    if (!std::isfinite(result.gradient_norm)) {
+      throw Error("training diverged: the gradient overflows; lower --learn-rate");
+    }
     // An overflow may be the weights' fault, and not the utterance's.
     if (optimizer && result.skips.size() > batch->skips.size()) {
       CheckForDivergence(network, first_norm, total.utterances);

@@ -13,8 +13,8 @@ std::atomic<bool> stop_requested = false;
 std::function<bool()> CatchStopSignals() {
   struct sigaction action {};
   action.sa_handler = [](int) { stop_requested = true; };
-  action.sa_flags = SA_RESETHAND | SA_RESTART;
   for (const int signal : {SIGINT, SIGTERM}) {
+    action.sa_flags = signal == SIGINT ? SA_RESETHAND | SA_RESTART : SA_RESTART;
     struct sigaction previous {};
     sigaction(signal, nullptr, &previous);
     // A shell's background job ignores the terminal's interrupt, and must go on doing so.

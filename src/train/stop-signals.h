@@ -3,8 +3,9 @@
 
 namespace hearken {
 
-// Catches the first SIGINT or SIGTERM, so that training can save its state; a second one ends the
-// process at once. The result tells whether one has come.
+// Catches SIGINT and SIGTERM, so that training can save its state. The result tells whether one has
+// come. A second SIGINT ends the process at once. A second SIGTERM does not, since one request
+// often arrives twice: from a scheduler, and from the launcher that passes it on.
 std::function<bool()> CatchStopSignals();
 
 }  // namespace hearken

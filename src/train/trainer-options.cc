@@ -10,7 +10,7 @@ void TrainerOptions::RegisterSettings(Options& options) {
   options.Add("cells", &cells, "Cells in each layer and direction.");
   options.Add("bidirectional", &bidirectional, "Read each utterance in both directions.");
   options.Add("epochs", &epochs, "Passes over the training set.");
-  options.Add("batch-size", &batch_size, "Utterances in each update.");
+  options.Add("batch-size", &batch_size, "Utterances in each update, over all the ranks.");
   options.Add("learn-rate", &learn_rate, "AdamW's highest rate.");
   options.Add("warmup-epochs", &warmup_epochs, "Epochs over which the rate rises.");
   options.Add("decay-fraction", &decay_fraction,
@@ -33,6 +33,9 @@ void TrainerOptions::Register(Options& options) {
               "which saves memory and changes the update only by rounding.");
   options.Add("checkpoint-interval", &checkpoint_interval,
               "Seconds between checkpoints; 0 for one after each update.");
+  options.Add("max-rollbacks", &max_rollbacks,
+              "Times that a diverging run may return to its last good state and halve its rate. "
+              "With 0, it goes on whatever the loss, unless its numbers overflow.");
 }
 
 void TrainerOptions::Check() const {
@@ -52,6 +55,7 @@ void TrainerOptions::Check() const {
   require(cell_dropout >= 0 && cell_dropout < 1, "--cell-dropout must be at least 0 and below 1");
   require(max_frames >= 1, "--max-frames must be at least 1");
   require(checkpoint_interval >= 0, "--checkpoint-interval must be at least 0");
+  require(max_rollbacks >= 0 && max_rollbacks <= 100, "--max-rollbacks must be from 0 to 100");
   input.Check();
   augment.Check();
 }

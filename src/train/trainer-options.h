@@ -28,6 +28,7 @@ struct TrainerOptions {
 
   int64_t max_frames = 20000;
   double checkpoint_interval = 30;
+  int max_rollbacks = 10;
 
   void Register(Options& options);
   void Check() const;

@@ -1,18 +1,19 @@
 #include "train/trainer.h"
 
 #include <algorithm>
+#include <cmath>
 #include <numeric>
+#include <optional>
 #include <unordered_set>
+#include <utility>
 
 #include "base/log.h"
+#include "io/directory-lock.h"
 #include "io/files.h"
-#include "net/model-file.h"
-#include "train/batch-queue.h"
-#include "train/ctc-objective.h"
-#include "train/epoch-record.h"
 #include "train/example-source.h"
 #include "train/progress.h"
-#include "train/training-setup.h"
+#include "train/run-files.h"
+#include "train/shared-objective.h"
 
 namespace hearken {
 namespace {
@@ -28,57 +29,81 @@ bool IsBetter(const EpochStats& a, const EpochStats& b) {
   return std::tuple(a.skipped, a.errors, a.loss) < std::tuple(b.skipped, b.errors, b.loss);
 }
 
+// Every rank runs this in step with the others, on results that they have all agreed on.
 class TrainingRun {
  public:
-  TrainingRun(const TrainingSetup& setup, Backend& backend)
+  TrainingRun(const TrainingSetup& setup, Backend& backend, Ranks& ranks,
+              const std::function<bool()>& should_stop)
       : setup_(setup),
         options_(setup.options),
+        ranks_(ranks),
+        should_stop_(should_stop),
         steps_per_epoch_((setup.train.size() - 1) / options_.batch_size + 1),
         last_step_(steps_per_epoch_ * options_.epochs),
         train_source_(setup.train, setup.recipe, setup.feature_dim, options_.augment),
         valid_source_(setup.valid, setup.recipe, setup.feature_dim, std::nullopt),
         state_(setup.StartingState()),
         network_(backend, state_.model),
-        objective_(network_),
         optimizer_(network_, UpdateRule::kAdamW, state_.optimizer),
-        progress_(state_.step, steps_per_epoch_, options_.epochs) {}
+        objective_(network_, ranks),
+        progress_(steps_per_epoch_, options_.epochs) {}
+  TrainingRun(const TrainingRun&) = delete;
+  TrainingRun& operator=(const TrainingRun&) = delete;
+  ~TrainingRun() { ranks_.WhileWaiting(); }
 
-  bool Run(const std::function<bool()>& should_stop) {
+  bool Run() {
+    RequireSameStart();
     Announce();
-    // An older run's model would not match the files that are written now.
-    if (state_.step < last_step_) RemoveFile(Path("final.nnet"));
-    if (state_.best_epoch == 0) RemoveFile(Path("best.nnet"));
-    setup_.recipe.Write(setup_.paths.model_dir);
-    WriteObject(Path("label.counts"), false, setup_.train.LabelCounts(setup_.tokens));
-    // The epochs since the checkpoint will be run again.
-    if (state_.step > 0) records_ = ReadEpochRecords(setup_.paths.model_dir);
-    std::erase_if(records_,
-                  [&](const auto& r) { return r.epoch > state_.step / steps_per_epoch_; });
-    WriteEpochRecords(records_, setup_.paths.model_dir);
-
-    BatchQueue queue(TrainingBatches());
-    Stopwatch since_saved;
-    while (state_.step < last_step_) {
-      Step(queue);
-      if (state_.step % steps_per_epoch_ == 0) FinishEpoch();
-      const bool last = state_.step == last_step_;
-      const bool stop = !last && should_stop();
-      if (last || stop || since_saved.Elapsed() >= options_.checkpoint_interval) {
-        Save();
-        since_saved.Lap();
+    if (ranks_.leads()) files_.emplace(setup_, state_, IsFinished());
+    if (!state_.last_good) state_.last_good = Snapshot();
+    StartFromState();
+    // A wait for other ranks never finds the state half changed. When one of them is killed, the
+    // launcher gives the rest a signal, and then little time.
+    ranks_.WhileWaiting([this] {
+      if (unsaved_ && should_stop_()) Save();
+    });
+    try {
+      while (!IsFinished()) {
+        if (!AwaitsValidation()) Step();
+        if (AwaitsValidation()) FinishEpoch();
+        if (IsFinished()) break;
+        if (stopping_ || since_saved_.Elapsed() >= options_.checkpoint_interval) Save();
+        if (stopping_) return false;
       }
-      if (stop) return false;
+    } catch (const RankFailure&) {
+      if (unsaved_) Save();
+      throw;
     }
-    WriteBest("final.nnet");
-    RemoveFile(Path("best.nnet"));
-    LogInfo("kept epoch {}, with a validation token error of {:.2f}%, as {}", state_.best_epoch,
-            state_.best_validation.TokenError(), Path("final.nnet"));
+    state_.last_good.reset();
+    Save();
+    LogInfo("kept epoch {}, with a validation token error of {:.2f}%, as {}/final.nnet",
+            state_.best_epoch, state_.best_validation.TokenError(), setup_.paths.model_dir);
     return true;
   }
 
  private:
-  std::string Path(std::string_view name) const {
-    return fmt::format("{}/{}", setup_.paths.model_dir, name);
+  bool AwaitsValidation() const {
+    return state_.step % steps_per_epoch_ == 0 &&
+           state_.epoch.utterances + state_.epoch.skipped > 0;
+  }
+
+  bool IsFinished() const { return state_.step >= last_step_ && !AwaitsValidation(); }
+
+  std::string Place(int64_t step) const {
+    return fmt::format("epoch {}, batch {}", step / steps_per_epoch_ + 1,
+                       step % steps_per_epoch_ + 1);
+  }
+
+  void RequireSameStart() {
+    const std::vector<std::string> starts =
+        ranks_.Gather(fmt::format("{} {} {} {} {}", options_.Settings(), options_.max_rollbacks,
+                                  state_.data_fingerprint, state_.step, state_.rollbacks));
+    const auto other = std::ranges::adjacent_find(starts, std::not_equal_to());
+    if (other == starts.end()) return;
+    throw Error(
+        "rank {} has other options, data or another checkpoint than rank 0; give all ranks the "
+        "same command, and paths that every machine shares",
+        other - starts.begin() + 1);
   }
 
   void Announce() const {
@@ -88,44 +113,101 @@ class TrainingRun {
         setup_.train.size(), setup_.valid.size(), setup_.train.unlabelled + setup_.valid.unlabelled,
         network_.input_dim(), network_.output_dim(), network_.parameters().cols(),
         network_.backend().Description());
-    if (state_.step > 0 && state_.step < last_step_) {
-      LogInfo("resuming at epoch {}, batch {}", state_.step / steps_per_epoch_ + 1,
-              state_.step % steps_per_epoch_ + 1);
+    if (ranks_.size() > options_.batch_size) {
+      LogWarning("the {} ranks share batches of {}, so some are idle; raise --batch-size",
+                 ranks_.size(), options_.batch_size);
     }
+    if (state_.step > 0 && state_.step < last_step_) LogInfo("resuming at {}", Place(state_.step));
   }
 
-  // Every batch that is left, epoch after epoch, so that the queue never runs dry between them.
-  BatchQueue::Producer TrainingBatches() {
-    return
-        [this, step = state_.step, order = std::vector<int>()]() mutable -> std::optional<Batch> {
-          if (step >= last_step_) return std::nullopt;
-          const uint64_t seed = DeriveSeed(options_.seed, step / steps_per_epoch_);
-          const int64_t index = step++ % steps_per_epoch_;
-          if (index == 0 || order.empty()) order = setup_.train.ShuffledOrder(seed);
-          return train_source_.MakeBatch(Slice(order, index, options_.batch_size), seed,
-                                         options_.max_frames);
-        };
+  Batch MakeShare(ExampleSource& source, const Corpus& corpus, std::span<const int> utterances,
+                  uint64_t seed) const {
+    // The labels tell an utterance's length well enough, and its features need not be read.
+    const auto weight = [&](int utterance) { return std::ssize(corpus.labels[utterance]) + 1; };
+    return source.MakeBatch(ShareOf(utterances, ranks_.rank(), ranks_.size(), weight), seed,
+                            options_.max_frames);
   }
 
-  void Step(BatchQueue& queue) {
+  // Queues every batch that is left, epoch after epoch, so that none is waited for between them.
+  void StartFromState() {
+    if (files_)
+      files_->RewindTo(static_cast<int>(state_.step / steps_per_epoch_ - AwaitsValidation()));
+    queue_.emplace([this, step = state_.step,
+                    order = std::vector<int>()]() mutable -> std::optional<Batch> {
+      if (step >= last_step_) return std::nullopt;
+      const uint64_t seed = DeriveSeed(options_.seed, step / steps_per_epoch_);
+      const int64_t index = step++ % steps_per_epoch_;
+      if (index == 0 || order.empty()) order = setup_.train.ShuffledOrder(seed);
+      return MakeShare(train_source_, setup_.train, Slice(order, index, options_.batch_size), seed);
+    });
+  }
+
+  void Step() {
     Stopwatch watch;
-    const Batch batch = queue.Pop().value();
+    const Batch share = queue_->Pop().value();
     time_.waiting += watch.Lap();
-    const BatchResult result = objective_.Run(Pass::kTraining, batch, time_, queue.Peek());
+    const SharedResult result = objective_.Train(share, queue_->Peek(), time_, should_stop_);
+    stopping_ = result.stop;
+    if (!std::isfinite(result.gradient_norm)) return RollBack("the numbers overflow");
     watch.Lap();
-    if (result.stats.utterances > 0) {
-      UpdateSettings settings = AdamWSettings(options_.RateAt(state_.step, steps_per_epoch_),
-                                              options_.weight_decay, ++state_.updates);
-      const double to_clip =
-          options_.max_grad_norm > 0 ? result.gradient_norm / options_.max_grad_norm : 0;
-      settings.gradient_scale =
-          static_cast<float>(1 / std::max<double>(result.stats.utterances, to_clip));
-      optimizer_.Update(settings);
+    LossWatch losses = state_.losses;
+    const Health health = losses.Judge(result.stats, result.overflows);
+    if (health == Health::kDiverged && options_.max_rollbacks > 0) {
+      return RollBack(
+          fmt::format("{} batches in a row did far worse than earlier ones", losses.bad_in_a_row));
     }
+    if (health == Health::kGood && IsSnapshotDue()) state_.last_good = Snapshot();
+    state_.losses = losses;
+    if (result.stats.utterances > 0) Update(result);
     time_.update += watch.Lap();
     NameSkips(result.skips);
     state_.epoch += result.stats;
-    progress_.Show(++state_.step, state_.epoch.MeanLoss());
+    ++state_.step;
+    unsaved_ = true;
+    if (ranks_.leads()) progress_.Show(state_.step, state_.epoch.MeanLoss());
+  }
+
+  void Update(const SharedResult& result) {
+    const float rate =
+        std::ldexp(options_.RateAt(state_.step, steps_per_epoch_), -state_.rollbacks);
+    UpdateSettings settings = AdamWSettings(rate, options_.weight_decay, ++state_.updates);
+    const double to_clip =
+        options_.max_grad_norm > 0 ? result.gradient_norm / options_.max_grad_norm : 0;
+    settings.gradient_scale =
+        static_cast<float>(1 / std::max<double>(result.stats.utterances, to_clip));
+    optimizer_.Update(settings);
+  }
+
+  // By steps and never by the clock, so that it does not matter when a run was stopped.
+  bool IsSnapshotDue() const {
+    constexpr int kStepsBetween = 100;
+    const int64_t last = state_.last_good->step;
+    return state_.step >= last + kStepsBetween ||
+           state_.step / steps_per_epoch_ > last / steps_per_epoch_;
+  }
+
+  TrainingState& Snapshot() {
+    state_.model = network_.ToModel();
+    state_.optimizer = optimizer_.State();
+    return state_;
+  }
+
+  void RollBack(std::string_view cause) {
+    const int64_t step = std::min(state_.step, last_step_ - 1);
+    if (state_.rollbacks >= options_.max_rollbacks) {
+      throw Error(
+          "training diverged at {}, after {} rollbacks: {}; raise --max-rollbacks, or start "
+          "afresh with a lower --learn-rate",
+          Place(step), state_.rollbacks, cause);
+    }
+    ++state_.rollbacks;
+    static_cast<TrainingState&>(state_) = *state_.last_good;
+    LogWarning("training diverged at {}: {}; rolling back to {}, and halving --learn-rate to {:g}",
+               Place(step), cause, Place(state_.step),
+               std::ldexp(options_.learn_rate, -state_.rollbacks));
+    optimizer_.Restore(state_.model.parameters, state_.optimizer);
+    Save();
+    StartFromState();
   }
 
   // Each utterance is named once, and counted in every epoch.
@@ -137,100 +219,120 @@ class TrainingRun {
     }
   }
 
-  EpochStats Validate() {
-    constexpr size_t kUtterancesAtOnce = 24;
+  SharedResult Validate() {
+    const size_t at_once = size_t{24} * ranks_.size();
     std::vector<int> order(setup_.valid.size());
     std::iota(order.begin(), order.end(), 0);
-    BatchQueue queue([&, index = size_t{0}]() mutable -> std::optional<Batch> {
-      if (index * kUtterancesAtOnce >= order.size()) return std::nullopt;
-      return valid_source_.MakeBatch(Slice(order, index++, kUtterancesAtOnce), 0,
-                                     options_.max_frames);
+    BatchQueue queue([&, index = int64_t{0}]() mutable -> std::optional<Batch> {
+      if (index * at_once >= order.size()) return std::nullopt;
+      return MakeShare(valid_source_, setup_.valid, Slice(order, index++, at_once), 0);
     });
-    EpochStats stats;
-    TimeSpent ignored;
-    while (const std::optional<Batch> batch = queue.Pop()) {
-      const BatchResult result = objective_.Run(Pass::kInference, *batch, ignored, queue.Peek());
-      NameSkips(result.skips);
-      stats += result.stats;
-    }
-    return stats;
+    return objective_.Validate(queue);
   }
 
-  void RequireSome(const EpochStats& stats, const Corpus& corpus) const {
-    if (stats.utterances > 0) return;
-    throw Error("{}: no utterance could be used ({} skipped); the warnings above say why{}",
-                corpus.dir, stats.skipped,
-                state_.best_epoch > 0 ? ". If training diverged, lower --learn-rate" : "");
+  // Utterances that an earlier epoch could use are not at fault.
+  bool HasUsedSome(const EpochStats& stats, const Corpus& corpus) {
+    if (stats.utterances > 0) return true;
+    if (state_.best_epoch == 0) {
+      throw Error("{}: no utterance could be used ({} skipped); the warnings above say why",
+                  corpus.dir, stats.skipped);
+    }
+    RollBack(fmt::format("no utterance of {} has a finite loss", corpus.dir));
+    return false;
   }
 
   void FinishEpoch() {
+    if (!HasUsedSome(state_.epoch, setup_.train)) return;
+    const Stopwatch watch;
+    const SharedResult result = Validate();
+    if (!std::isfinite(result.gradient_norm)) return RollBack("the numbers overflow");
+    NameSkips(result.skips);
+    const EpochStats& valid = result.stats;
+    if (!HasUsedSome(valid, setup_.valid)) return;
+
     const auto epoch = static_cast<int>(state_.step / steps_per_epoch_);
     const EpochStats train = std::exchange(state_.epoch, {});
-    RequireSome(train, setup_.train);
-    const Stopwatch watch;
-    const EpochStats valid = Validate();
-    RequireSome(valid, setup_.valid);
     const bool best = state_.best_epoch == 0 || IsBetter(valid, state_.best_validation);
     if (best) {
       state_.best_epoch = epoch;
       state_.best_validation = valid;
       state_.best_parameters = network_.ToModel().parameters;
     }
+    unsaved_ = true;
     const int64_t skipped = train.skipped + valid.skipped;
     LogInfo(
         "epoch {}/{}: train loss {:.2f}, token error {:.2f}%; valid {:.2f}, {:.2f}%{}{}; {} left",
         epoch, options_.epochs, train.MeanLoss(), train.TokenError(), valid.MeanLoss(),
         valid.TokenError(), best ? " (best)" : "",
         skipped > 0 ? fmt::format("; skipped {}", skipped) : "", progress_.TimeLeft(state_.step));
-    records_.push_back({epoch, train.MeanLoss(), valid.MeanLoss(), train.TokenError(),
+    if (files_) {
+      files_->AddEpoch({epoch, train.MeanLoss(), valid.MeanLoss(), train.TokenError(),
                         valid.TokenError(), time_, watch.Elapsed()});
-    WriteEpochRecords(records_, setup_.paths.model_dir);
-    LogInfo("  {}, validation {:.2f} s", std::exchange(time_, {}).Summary(), watch.Elapsed());
+    }
+    const double waited = objective_.TakeWaitingTime();
+    LogInfo("  {}{}, validation {:.2f} s", std::exchange(time_, {}).Summary(),
+            ranks_.size() > 1 ? fmt::format(" ({:.2f} s of it waiting for ranks)", waited) : "",
+            watch.Elapsed());
   }
 
   void Save() {
-    state_.model = network_.ToModel();
-    state_.optimizer = optimizer_.State();
-    state_.Write(setup_.CheckpointPath());
-    if (state_.best_epoch > 0 && state_.step < last_step_) WriteBest("best.nnet");
-  }
-
-  void WriteBest(std::string_view name) const {
-    Output output = Output::ToPath(Path(name));
-    output.SyncOnClose();
-    Codec<Model>::Write(output, true,
-                        setup_.ForDecoding({network_.specs(), state_.best_parameters, {}}));
-    output.Close();
+    unsaved_ = false;
+    if (!files_) return;
+    // Weights that have overflowed are about to be rolled back; the last checkpoint does as well.
+    if (IsFinished() || HasFiniteWeights(network_)) {
+      Snapshot();
+      files_->Save(state_, IsFinished());
+    }
+    since_saved_.Lap();
   }
 
   const TrainingSetup& setup_;
   const TrainerOptions& options_;
+  Ranks& ranks_;
+  const std::function<bool()>& should_stop_;
   int64_t steps_per_epoch_;
   int64_t last_step_;
   ExampleSource train_source_;
   ExampleSource valid_source_;
-  Checkpoint state_;  // Its model and optimiser are brought up to date only to be saved.
+  Checkpoint state_;  // Only Snapshot brings its model and optimiser up to date.
   Network network_;
-  CtcObjective objective_;
   Optimizer optimizer_;
+  SharedObjective objective_;
+  std::optional<RunFiles> files_;  // The leader's.
   Progress progress_;
   TimeSpent time_;
-  std::vector<EpochRecord> records_;
+  Stopwatch since_saved_;
+  bool unsaved_ = false;
+  bool stopping_ = false;
   std::unordered_set<std::string> named_;
+  std::optional<BatchQueue> queue_;  // Last, so that it stops before the rest goes.
 };
 
 }  // namespace
 
 bool Train(const TrainerOptions& options, const TrainerPaths& paths, Backend& backend,
-           const std::function<bool()>& should_stop) {
+           const std::function<bool()>& should_stop, Ranks& ranks) {
   options.Check();
   if (FileExists(paths.model_dir + "/final.nnet") && !FileExists(paths.model_dir + "/input.conf")) {
     throw Error("{} holds a model that net-train did not make; choose another directory",
                 paths.model_dir);
   }
+  // A second run refuses at once, and one with bad data makes no directory.
+  std::optional<DirectoryLock> lock;
+  if (ranks.leads() && IsDirectory(paths.model_dir)) lock.emplace(paths.model_dir);
+  ranks.Gather("");
   const TrainingSetup setup(options, paths);
-  MakeDirectories(paths.model_dir);
-  return TrainingRun(setup, backend).Run(should_stop);
+  if (ranks.leads() && !lock) {
+    MakeDirectories(paths.model_dir);
+    lock.emplace(paths.model_dir);
+  }
+  return TrainingRun(setup, backend, ranks, should_stop).Run();
+}
+
+bool Train(const TrainerOptions& options, const TrainerPaths& paths, Backend& backend,
+           const std::function<bool()>& should_stop) {
+  Ranks alone;
+  return Train(options, paths, backend, should_stop, alone);
 }
 
 }  // namespace hearken

@@ -3,6 +3,7 @@
 #include <string>
 
 #include "matrix/backend.h"
+#include "train/ranks.h"
 #include "train/trainer-options.h"
 
 namespace hearken {
@@ -20,5 +21,9 @@ struct TrainerPaths {
 // batch; if it says yes, the run is checkpointed and the result is false.
 bool Train(const TrainerOptions& options, const TrainerPaths& paths, Backend& backend,
            const std::function<bool()>& should_stop);
+
+// The same, with each batch shared among the ranks, which all call this and all stop if one should.
+bool Train(const TrainerOptions& options, const TrainerPaths& paths, Backend& backend,
+           const std::function<bool()>& should_stop, Ranks& ranks);
 
 }  // namespace hearken

@@ -10,11 +10,14 @@
 
 #include "base/log.h"
 #include "base/strings.h"
+#include "io/directory-lock.h"
+#include "io/file-group.h"
 #include "io/files.h"
 #include "matrix/ctc-labels.h"
 #include "net/model-file.h"
 #include "report/report.h"
 #include "text/words.h"
+#include "train/launch.h"
 #include "train/progress.h"
 #include "train/stop-signals.h"
 #include "train/trainer.h"
@@ -45,6 +48,36 @@ void CheckOptions(const TrainCommandOptions& options) {
   }
 }
 
+// A run may have been killed before it wrote anything.
+bool HoldsOnlyARun(const std::string& model_dir) {
+  const std::string work = model_dir + "/work";
+  if (FileExists(work + "/problems.txt") || FileExists(work + "/.lock")) return true;
+  const std::vector<std::string> names = ListDirectory(model_dir);
+  return names.empty() || (names.size() == 1 && IsDirectory(work) && ListDirectory(work).empty());
+}
+
+// Indexes of archives hold it, and no absolute path is taken for a command.
+std::string WorkDirectory(const std::string& model_dir) {
+  return std::filesystem::weakly_canonical(std::filesystem::absolute(model_dir)) / "work";
+}
+
+TrainerPaths PathsIn(const std::string& work) {
+  return {work + "/feats/train", work + "/feats/valid", work + "/dict/units.txt",
+          "ark:" + work + "/labels.txt", work + "/net"};
+}
+
+// The leader does all else, and sends the other ranks its schedule when it is ready to train.
+void HelpToTrain(const TrainCommandOptions& options, const std::string& model_dir, Ranks& ranks) {
+  if (options.dry_run) return;
+  const auto backend = OpenBackend(options.device);
+  const std::string settings = ranks.Gather("", Ranks::Patience::kEndless).front();
+  TrainerOptions schedule;
+  Options list;
+  schedule.Register(list);
+  for (const std::string_view setting : Split(Trim(settings), '\n')) list.Set(setting);
+  Train(schedule, PathsIn(WorkDirectory(model_dir)), *backend, CatchStopSignals(), ranks);
+}
+
 // Only an empty directory, or one from an earlier run, may be written in.
 void CheckDestination(const std::string& model_dir, const std::string& init) {
   if (model_dir.empty() || model_dir.find_first_of("\r\n") != std::string::npos) {
@@ -54,8 +87,7 @@ void CheckDestination(const std::string& model_dir, const std::string& init) {
   if (!init.empty() && IsSameFile(init, model_dir)) {
     throw Error("{} is the model of --init; name a new directory for the new model", model_dir);
   }
-  if (!IsDirectory(model_dir) ||
-      !(ListDirectory(model_dir).empty() || FileExists(model_dir + "/work/problems.txt"))) {
+  if (!IsDirectory(model_dir) || !HoldsOnlyARun(model_dir)) {
     throw Error("{} exists, and holds no run to resume; name a new directory", model_dir);
   }
 }
@@ -98,11 +130,13 @@ struct Subset {
 class TrainCommand {
  public:
   TrainCommand(const TrainCommandOptions& options, const Options& parsed, const std::string& corpus,
-               const std::string& model_dir)
+               const std::string& model_dir, Ranks& ranks)
       : options_(options),
+        ranks_(ranks),
         model_dir_(model_dir),
-        // Indexes of archives hold it, and no absolute path is taken for a command.
-        work_(std::filesystem::weakly_canonical(std::filesystem::absolute(model_dir)) / "work"),
+        work_(WorkDirectory(model_dir)),
+        lock_(IsDirectory(work_) && !options.dry_run ? std::make_unique<DirectoryLock>(work_)
+                                                     : nullptr),
         backend_(OpenBackend(options.device)),
         pool_(options.device.num_threads),
         init_(LoadInitialModel(options.init)),
@@ -135,10 +169,12 @@ class TrainCommand {
     const Tuning tuning = Tune();
     StopIfAsked();
     LogInfo("building the model's graph, which knows the validation set's text too");
+    FileGroup group;  // An older model here stays whole until the new one is.
     graphs.Build("all", corpus_.utterances, valid_.utterances, ModelGraphPath(model_dir_));
     tuning.settings.Write(ModelGraphPath(model_dir_));
     corpus_.rules.Write(model_dir_);
     WriteModelDirectory(model_, model_dir_);
+    group.Commit();
     Report(tuning);
     Conclude(tuning);
   }
@@ -149,8 +185,10 @@ class TrainCommand {
     return std::filesystem::path(model_dir_) / name;
   }
 
+  static Error Stopped() { return Error("stopped by a signal; the same command resumes"); }
+
   void StopIfAsked() const {
-    if (should_stop_()) throw Error("stopped by a signal; the same command resumes");
+    if (should_stop_()) throw Stopped();
   }
 
   // What keeps a network from learning from this utterance; no kind if nothing does.
@@ -205,8 +243,9 @@ class TrainCommand {
     if (init_) dictionary_.KeepUnitsOf(init_->tokens());
   }
 
-  void OpenWork() const {
+  void OpenWork() {
     MakeDirectories(work_);
+    if (!lock_) lock_ = std::make_unique<DirectoryLock>(work_);
     std::string text;
     for (const CorpusProblem& problem : corpus_.problems) {
       text += fmt::format("{}: {} ({}): {}\n", problem.where, problem.kind,
@@ -312,7 +351,7 @@ class TrainCommand {
                           static_cast<int>(mean_seconds / model_.frame_shift()), *backend_);
     // Validation has no backward pass, which is two thirds of the work.
     const double frames = (train_.seconds + valid_.seconds / 3) / model_.frame_shift();
-    const double seconds = per_frame * frames * schedule_.epochs;
+    const double seconds = per_frame * frames * schedule_.epochs / ranks_.size();
     LogInfo("training will take about {} on {}{}", FormatDuration(seconds), backend_->Description(),
             seconds > 3600 ? "; fewer --epochs, or a GPU, would be quicker" : "");
   }
@@ -357,10 +396,11 @@ class TrainCommand {
   }
 
   void TrainNetwork() {
-    const TrainerPaths paths{work_ + "/feats/train", work_ + "/feats/valid",
-                             work_ + "/dict/units.txt", "ark:" + work_ + "/labels.txt",
-                             work_ + "/net"};
-    Train(schedule_, paths, *backend_, should_stop_);
+    const TrainerPaths paths = PathsIn(work_);
+    Options settings;
+    schedule_.Register(settings);
+    ranks_.Gather(settings.ToConfig());
+    if (!Train(schedule_, paths, *backend_, should_stop_, ranks_)) throw Stopped();
     StopIfAsked();
     model_.network = ReadObject<Model>(paths.model_dir + "/final.nnet");
     model_.label_counts = ReadObject<std::vector<float>>(paths.model_dir + "/label.counts");
@@ -418,9 +458,11 @@ class TrainCommand {
   }
 
   const TrainCommandOptions& options_;
+  Ranks& ranks_;
   Stopwatch watch_;
   std::string model_dir_;
   std::string work_;
+  std::unique_ptr<DirectoryLock> lock_;
   std::unique_ptr<Backend> backend_;
   ThreadPool pool_;
   std::unique_ptr<ModelDirectory> init_;
@@ -453,13 +495,19 @@ void TrainCommandOptions::Register(Options& options) {
   options.Add("checkpoint-interval", &checkpoint_interval, "Seconds between checkpoints.");
   grid.Register(options);
   device.Register(options);
+  parallel.Register(options);
 }
 
 void RunTrainCommand(const TrainCommandOptions& options, const Options& parsed,
                      const std::string& corpus, const std::string& model_dir) {
   CheckOptions(options);
-  CheckDestination(model_dir, options.init);
-  TrainCommand(options, parsed, corpus, model_dir).Run();
+  RunOnRanks(options.parallel, options.device, [&](Ranks& ranks, const BackendOptions& device) {
+    TrainCommandOptions own = options;
+    own.device = device;
+    if (!ranks.leads()) return HelpToTrain(own, model_dir, ranks);
+    CheckDestination(model_dir, options.init);
+    TrainCommand(own, parsed, corpus, model_dir, ranks).Run();
+  });
 }
 
 }  // namespace hearken

@@ -4,6 +4,7 @@
 #include "matrix/open-backend.h"
 #include "recognizer/weight-sweep.h"
 #include "text/text-rules.h"
+#include "train/ranks.h"
 #include "train/trainer-options.h"
 
 namespace hearken {
@@ -26,6 +27,7 @@ struct TrainCommandOptions {
   double checkpoint_interval = TrainerOptions().checkpoint_interval;
   SweepOptions grid;
   BackendOptions device;
+  RankOptions parallel;
 
   void Register(Options& options);
 };

@@ -87,7 +87,7 @@ alone() { train <(sed -n "$1p" train/feats.scp) "$2" "$3" --num-sequence=2; }
   [[ ! -e out.nnet.tr.jobs ]]
 }
 
-@test "a killed job makes the other fail, but a slow one does not" {
+@test "a killed job makes the other fail, but a slow one is only named" {
   shards 1,8 9,16
   run_all first.nnet expected.nnet
   for victim in none 2 1; do
@@ -98,7 +98,10 @@ alone() { train <(sed -n "$1p" train/feats.scp) "$2" "$3" --num-sequence=2; }
     for job in 1 2; do start $job --job-timeout=1.5 first.nnet out.nnet; done
     exec {pipe}>"$slow.scp"
     if [[ $victim == none ]]; then
-      sleep 2
+      until grep -q 'warning: waiting .* for job 2, which is alive' 1.log; do
+        kill -0 "${pids[1]}"
+        sleep 0.05
+      done
       cat list >&"$pipe"
       exec {pipe}>&-
       ended 1 0

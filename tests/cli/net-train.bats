@@ -106,7 +106,7 @@ interrupt() {
   truncate -s -40 exp/checkpoint
   run -1 --separate-stderr train exp
   assert_one_error exp/checkpoint 'remove it'
-  printf '\0B<HearkenCheckpoint> \4\2\0\0\0' >exp/checkpoint
+  printf '\0B<HearkenCheckpoint> \4\3\0\0\0' >exp/checkpoint
   run -1 --separate-stderr train exp
   assert_one_error exp/checkpoint 'newer Hearken'
 }

@@ -2,6 +2,7 @@
 # The shell plumbing: options, the job runner, stages and the choice of weights.
 # shellcheck disable=SC2016,SC2154 # Single quotes hold code for other shells; Bats sets stderr.
 load ../support/common
+load ../support/mocks
 
 # Writes an executable that sources the script libraries and then runs standard input.
 write_script() {
@@ -255,6 +256,29 @@ expect_stages() {
   expect_stages 23 --setting b
   expect_stages 23 --setting b --stage 2
   [[ $(<work/model/steps) == x ]]
+}
+
+@test "a second run of a recipe refuses, and a killed one leaves no lock" {
+  write_script twice.sh <<'END'
+stage='' stop_stage='' work_dir=work
+start_recipe
+if (($# > 0)); then "$0" 2>second.log || kill -9 $$; fi
+END
+  run -137 ./twice.sh again
+  stderr=$(<second.log) assert_one_error 'work is in use by another run (process '
+  ./twice.sh
+}
+
+@test "a stage is not done if the disk is full, or if a kill comes while it is begun again" {
+  write_recipe
+  run ! bash -c 'ulimit -f 0 && ./recipe.sh'
+  expect_stages 123
+  mock rm '[[ $* != *"$LAST_REMOVED" ]] || { "$(command -pv rm)" "$@" && kill -9 $PPID; }
+    exec "$(command -pv rm)" "$@"'
+  for marker in 2.settings 2.cleared 2.done 3.done; do
+    LAST_REMOVED=$marker run -137 ./recipe.sh --stage 2
+    LAST_REMOVED=none expect_stages 23
+  done
 }
 
 @test "an interrupted stage keeps its work only while its settings stay" {

@@ -93,6 +93,21 @@ state() { cat "$dir"/.{epoch,cvacc,halving,lrate} | xargs; }
   [[ $(ls "$dir/nnet") == nnet.iter0 ]]
 }
 
+@test "a diverging epoch is run again at half the rate, a limited number of times" {
+  mock wild '[[ $* != *--learn-rate=[48]\ * ]] || { echo "wild: error: training diverged" >&2 && exit 1; }
+    exec trainer "$@"'
+  run -1 train '' --train-tool wild --learn-rate 8 --max-rollbacks 1
+  run -0 train '' --train-tool wild --learn-rate 8 --max-iters 2 --halving-after-epoch 5
+  [[ $output == *'warning: epoch 1 diverged; rolling back'*'rate to 2'* && $(xargs <rates) == '2 2' ]]
+}
+
+@test "a second run in the directory refuses" {
+  mock nested 'cat >/dev/null; "$SCRIPT" "tr set" cv "$MODEL" 2>second.log; exit 1'
+  SCRIPT=$ROOT/steps/train_ctc_parallel.sh MODEL=$dir run -1 train '' --train-tool nested
+  stderr=$(<second.log) assert_one_error "$dir is in use"
+  train '' --max-iters 1
+}
+
 @test "the first epoch goes shortest first, and later ones shuffle whole batches" {
   run -0 train '' --max-iters 3 --halving-after-epoch 9 --num-sequence 2 --min-len 7
   [[ $output == *'--min-len 7 leaves out: 1, the first being b'* && $(order 1) == 'd f a g e c h' ]]

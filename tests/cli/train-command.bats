@@ -3,6 +3,7 @@
 # shellcheck disable=SC2154 # Bats sets stderr, and speak_words sets sentence.
 
 load ../support/common
+load ../support/mpi
 load ../support/tone-corpora
 
 QUICK=(--layers 1 --cells 32 --num-threads 1 --lm-weights 0.5 --word-penalties 0)
@@ -76,13 +77,27 @@ borrow_tones() { ln -s "$BATS_FILE_TMPDIR/tones" .; }
   hearken train "${QUICK[@]}" --epochs 30 --checkpoint-interval 0 "$CORPUS" model 2>log &
   pid=$!
   while kill -0 "$pid" && [[ ! -e model/work/net/checkpoint ]]; do sleep 0.01; done
+  kill -STOP "$pid"
+  run --separate-stderr hearken train "${QUICK[@]}" "$CORPUS" model
   kill -TERM "$pid"
+  kill -CONT "$pid"
+  assert_one_error 'model/work is in use' "process $pid"
+  status=0
   wait "$pid" || status=$?
   [[ $status == 1 && ! -e model/model.conf ]]
   grep -q 'the same command resumes' log
   run -0 hearken train "${QUICK[@]}" --epochs 30 "$CORPUS" model
   [[ $output == *'resuming at epoch'* && $output != *'computing features'* ]]
   cmp model/final.nnet "$MODEL/final.nnet"
+}
+
+@test "two ranks make a model as one does" {
+  require_mpi
+  run -0 "${MPIRUN[@]}" -n 2 hearken train "${QUICK[@]}" --epochs 30 "$CORPUS" model
+  [[ $output == *'2 ranks sum'* && $(grep -c 'computing features' <<<"$output") == 1 ]]
+  diff <(head -n 5 model/work/net/epochs.tsv | cut -f 1,4,5) \
+    <(head -n 5 "$MODEL/work/net/epochs.tsv" | cut -f 1,4,5)
+  [[ $(hearken transcribe model "$BATS_FILE_TMPDIR/test.wav") == 'test NO BE ONE A' ]]
 }
 
 @test "--lm-text adds words to a finished model without training it again" {

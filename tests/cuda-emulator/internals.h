@@ -37,7 +37,8 @@ template <typename... Args>
 
 // Keeps the error for cudaGetLastError.
 cudaError_t Fail(cudaError_t error);
-void Enqueue(cudaStream_t stream, std::function<void()> work);
+// Work that depends on another process holds up its stream until `is_ready`.
+void Enqueue(cudaStream_t stream, std::function<void()> work, std::function<bool()> is_ready = {});
 void FinishAllStreams();
 
 // memory.cc

@@ -1,9 +1,11 @@
 // The device, its streams, and the work that goes into them. A stream runs only when the host waits
 // for it, so a missing wait gives wrong numbers every time.
 #include <algorithm>
+#include <chrono>
 #include <climits>
 #include <deque>
 #include <list>
+#include <thread>
 #include <utility>
 #include <vector>
 
@@ -12,7 +14,12 @@
 struct CUstream_st {
   uint64_t queued() const { return finished + waiting.size(); }
 
-  std::deque<std::function<void()>> waiting;
+  struct Work {
+    std::function<void()> run;
+    std::function<bool()> is_ready;
+  };
+
+  std::deque<Work> waiting;
   uint64_t finished = 0;
 };
 
@@ -34,11 +41,19 @@ std::list<CUstream_st> streams(1);
 
 CUstream_st& Resolve(cudaStream_t stream) { return stream == nullptr ? streams.front() : *stream; }
 
-void Advance(CUstream_st& stream, uint64_t position) {
+// False if the stream is held up before that position.
+bool TryAdvance(CUstream_st& stream, uint64_t position) {
   for (; stream.finished < position; ++stream.finished) {
-    stream.waiting.front()();
+    const CUstream_st::Work& work = stream.waiting.front();
+    if (work.is_ready && !work.is_ready()) return false;
+    work.run();
     stream.waiting.pop_front();
   }
+  return true;
+}
+
+void Advance(CUstream_st& stream, uint64_t position) {
+  while (!TryAdvance(stream, position)) std::this_thread::sleep_for(std::chrono::milliseconds(1));
 }
 
 cudaError_t WaitFor(CUstream_st& stream, uint64_t position) {
@@ -48,7 +63,7 @@ cudaError_t WaitFor(CUstream_st& stream, uint64_t position) {
   for (CUstream_st& other : streams) {
     if (&other == &stream || other.waiting.empty() || settings.order == Order::kForward) continue;
     if (settings.order == Order::kReverse || settings.random() % 2 == 0) {
-      Advance(other, other.queued());
+      TryAdvance(other, other.queued());
     }
   }
   Advance(stream, position);
@@ -106,8 +121,8 @@ cudaError_t QueueCopy(void* target, size_t target_pitch, const void* source, siz
 
 cudaError_t Fail(cudaError_t error) { return last_error = error; }
 
-void Enqueue(cudaStream_t stream, std::function<void()> work) {
-  Resolve(stream).waiting.push_back(std::move(work));
+void Enqueue(cudaStream_t stream, std::function<void()> work, std::function<bool()> is_ready) {
+  Resolve(stream).waiting.push_back({std::move(work), std::move(is_ready)});
 }
 
 void FinishAllStreams() {
@@ -184,6 +199,19 @@ cudaError_t cudaStreamCreateWithFlags(cudaStream_t* stream, unsigned flags) {
 
 cudaError_t cudaStreamSynchronize(cudaStream_t stream) {
   return WaitFor(Resolve(stream), Resolve(stream).queued());
+}
+
+// Not a failure, so cudaGetLastError does not repeat it.
+cudaError_t cudaStreamQuery(cudaStream_t stream) {
+  OpenDeviceMemory(true);
+  const bool finished = TryAdvance(Resolve(stream), Resolve(stream).queued());
+  OpenDeviceMemory(false);
+  return finished ? cudaSuccess : cudaErrorNotReady;
+}
+
+cudaError_t cudaStreamWaitEvent(cudaStream_t stream, cudaEvent_t event, unsigned) {
+  Enqueue(stream, [recorded = *event] { Advance(Resolve(recorded.stream), recorded.position); });
+  return cudaSuccess;
 }
 
 // Its work still runs, whenever something waits for the whole device.

@@ -46,12 +46,16 @@ frames_of_speakers() {
   [[ ! -e data/feats_sp1.0.scp ]]
 }
 
-@test "a failed feature job shows the tool's error and leaves no index" {
+@test "a failed feature job shows the tool's error and leaves the old features or none" {
   steps/make_features.sh data fbank
+  cksum data/{feats,cmvn}.scp fbank/*.{ark,scp} >before
   sox -n -r 8000 -b 16 second.wav synth 0.3 sine 440
   run -1 --separate-stderr steps/make_fbank.sh data log fbank
   assert_one_error r2 8000 16000 --sample-frequency
-  [[ ! -e data/feats.scp && ! -e data/cmvn.scp ]]
+  cksum data/{feats,cmvn}.scp fbank/*.{ark,scp} | diff before -
+  rm data/{feats,cmvn}.scp
+  run -1 steps/make_fbank.sh data log fbank
+  [[ ! -e data/feats.scp ]]
   run -1 --separate-stderr steps/compute_cmvn_stats.sh data log fbank
   assert_one_error data/feats.scp steps/make_fbank.sh
 }

@@ -31,6 +31,9 @@ make_toy_corpus() {
   done
   # shellcheck disable=SC2034
   TOY=(train valid units.txt ark:labels.txt)
+  # A rate that rises until any run must diverge.
+  # shellcheck disable=SC2034
+  WILD=(--epochs=20 --learn-rate=100 --warmup-epochs=20 --decay-fraction=0)
   printf '%s\n' --layers=1 --cells=8 --epochs=4 --batch-size=4 --learn-rate=0.05 --stack=2 \
     --subsample=2 --delta-order=1 --normalize=global --num-threads=1 >toy.conf
 }

@@ -24,11 +24,12 @@ from commands import BENCH_BIN, ROOT, run
 from compare import ROUNDS, Contest, measure
 from feature_rows import FeatureRows
 from network_rows import NetworkRows
+from rank_rows import RankRows
 from recipe_rows import RecipeRows
 from results import Result
 
 TABLE = ["train", "infer", "ctc", "features", "avx2"]
-PARTS = [*TABLE, "sweep", "an4", "decoding"]
+PARTS = [*TABLE, "sweep", "an4", "ranks", "decoding"]
 
 Parts = dict[str, list[Contest]]
 
@@ -84,6 +85,7 @@ def make_parts(
     """List every contest. They take turns in one folder."""
     best = next(iter(peaks))
     network = NetworkRows(folder, peaks[os.environ.get("HEARKEN_SIMD") or best], args.rehearse)
+    recipe = RecipeRows(folder, args.an4_corpus, args.rehearse)
     return {
         "train": network.training(),
         "infer": network.inference(),
@@ -91,7 +93,8 @@ def make_parts(
         "features": [FeatureRows(folder, args.kaldi, args.rehearse).contest()],
         "avx2": network.held_to_avx2(peaks["avx2"]) if best == "avx512" else [],
         "sweep": sweep.contests(network, stack),
-        "an4": [RecipeRows(folder, args.an4_corpus, args.rehearse).contest()],
+        "an4": [recipe.contest()],
+        "ranks": RankRows(recipe).contests(),
     }
 
 

@@ -17,7 +17,7 @@ cd "$work"
 gzip -9n "$tree/usr/share/man/man1/hearken.1"
 mv "$tree/usr/share/doc/hearken"/{LICENSE,copyright}
 
-# The CUDA module is left out of this list, so the package installs where there is no toolkit.
+# The modules are left out of this list, so the package installs without CUDA or MPI.
 library=$(readlink "$tree/usr/lib/libhearken.so")
 programs=("$tree"/usr/lib/hearken/bin/* "$tree/usr/lib/$library")
 strip --strip-unneeded "${programs[@]}"
@@ -39,7 +39,7 @@ Maintainer: ${DEBFULLNAME:-Local build} <${DEBEMAIL:-root@localhost}>
 Installed-Size: $(du -sk --apparent-size "$tree/usr" | cut -f 1)
 Depends: ${depends#shlibs:Depends=}
 Recommends: libfst-tools
-Suggests: bash-completion, curl, g++, pkgconf
+Suggests: bash-completion, curl, g++, openmpi-bin, pkgconf
 Section: sound
 Priority: optional
 Description: speech recognition toolkit

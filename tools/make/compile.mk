@@ -23,7 +23,7 @@ LINK := $(CXX) -pthread $(VARIANT_FLAGS_$(VARIANT)) $(LDFLAGS)
 LIBS := -Wl,--as-needed -lfstscript -lfst -lhwy -lsndfile -lsoxr \
   -lsentencepiece_train -lsentencepiece -lutf8proc -lfmt -lz -ldl $(LDLIBS)
 
-LIB_SOURCES := $(filter-out src/bin/% src/matrix/cuda/%,$(wildcard src/*/*.cc src/*/*/*.cc))
+LIB_SOURCES := $(filter-out src/bin/% src/matrix/cuda/% src/train/mpi/%,$(wildcard src/*/*.cc src/*/*/*.cc))
 TOOL_SOURCES := $(wildcard src/bin/*/*.cc)
 BENCH_SOURCES := $(wildcard tools/bench/*.cc)
 # UNIT_MODULES="io feat" builds only those modules' tests.
@@ -70,8 +70,9 @@ $(OBJ)/tests/%.o: private FILE_FLAGS := -Itests/unit -O0
 $(OBJ)/src/api/%.o: private FILE_FLAGS := -Iinclude
 $(OBJ)/tests/unit/api/%.o: private FILE_FLAGS := -Iinclude -Itests/unit -O0
 
-# Tools and the CUDA module must agree on all that these headers declare.
-INTERFACE := $(sort $(wildcard src/matrix/*.h)) src/matrix/gpu/module.h src/base/error.h src/base/ragged.h
+# Tools and their modules must agree on all that these headers declare.
+INTERFACE := $(sort $(wildcard src/matrix/*.h)) src/matrix/gpu/module.h src/train/mpi/transport.h \
+  src/base/error.h src/base/ragged.h
 $(OBJ)/build-info.cc: FORCE
 	$(call record,namespace hearken { \
 	  const char* BuildVersion() { return "$(VERSION)+$(shell cat $(INTERFACE) | sha1sum | cut -c -8)"; } \

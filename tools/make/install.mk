@@ -11,7 +11,7 @@ API_OBJECTS := $(call objects,$(wildcard src/api/*.cc))
 
 .PHONY: shared-library cpu-binaries
 shared-library: $(SHARED_LIBRARY)
-cpu-binaries: $(TOOLS)
+cpu-binaries: $(TOOLS) mpi-module
 
 # nodelete, since threads of the host may still hold our thread-local data after a dlclose.
 $(SHARED_LIBRARY): $(API_OBJECTS) $(LIBRARY) src/api/exports.map
@@ -22,5 +22,6 @@ $(SHARED_LIBRARY): $(API_OBJECTS) $(LIBRARY) src/api/exports.map
 # sudo takes nvcc off the PATH, which must not cost an installation the module that `make` built.
 keeps_module := $(if $(WITH_CUDA)$(filter no,$(CUDA)),,$(wildcard $(CUDA_MODULE)))
 INSTALLED_GOALS := $(if $(keeps_module),cpu-binaries,binaries) shared-library
-PRODUCTS := $(VERSION) $(TOOLS) $(SHARED_LIBRARY) $(if $(WITH_CUDA),$(CUDA_MODULE),$(keeps_module))
+PRODUCTS := $(VERSION) $(TOOLS) $(SHARED_LIBRARY) $(if $(WITH_CUDA),$(CUDA_MODULE),$(keeps_module)) \
+  $(if $(WITH_MPI),$(MPI_MODULE))
 PACKAGE = $(dir $(BIN))hearken_$(VERSION)_$(shell dpkg --print-architecture 2>/dev/null).deb

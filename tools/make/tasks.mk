@@ -80,6 +80,7 @@ lint: ## Check layout, warnings and module layering in C++, shell and Python
 	@$(MAKE) $(parallel) WERROR=1 binaries unit-tests emulator bench-tools \
 	  $(if $(WITH_CUDA),$(GPU_TEST_OBJECTS))
 	@LINT_CUDA=$(if $(WITH_CUDA),yes,no) tools/lint.sh $(filter-out -Werror,$(SOURCE_FLAGS)) \
+	  $$('$(MPICC)' --showme:compile | sed -E 's/(^| )-I/\1-isystem /g') -DOMPI_SKIP_MPICXX \
 	  -Iinclude -Itests/unit $(if $(WITH_CUDA),$(CUDA_INCLUDES),-idirafter tests/cuda-emulator)
 
 bench: ## Time our tools alternately with their peers (BENCH_ARGS go to tools/bench/bench.py)
@@ -115,4 +116,4 @@ clean: ## Remove build/
 
 help: ## List these targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "make %-14s %s\n", $$1, $$2 }' tools/make/tasks.mk
-	@echo 'Variables: PREFIX, CUDA, CUDA_ARCH, CXX, VARIANT=debug|asan|tsan, WERROR=1, V=1. INSTALL has the rest.'
+	@echo 'Variables: PREFIX, CUDA, CUDA_ARCH, MPI, CXX, VARIANT=debug|asan|tsan, WERROR=1, V=1. INSTALL has the rest.'

@@ -1,5 +1,5 @@
 #include "base/tool.h"
-#include "matrix/open-backend.h"
+#include "train/launch.h"
 #include "train/stop-signals.h"
 #include "train/trainer.h"
 
@@ -8,12 +8,15 @@ int main(int argc, char** argv) {
     cli.Describe(
         "Train a BiLSTM-CTC network from start to finish, and keep the best model.\n"
         "The labels table covers both data directories. <model-dir> receives final.nnet,\n"
-        "label.counts and input.conf. The same command resumes a run that was stopped.",
+        "label.counts and input.conf. The same command resumes a run that was stopped.\n"
+        "Under mpirun or srun, the ranks share each batch and train one model.",
         "net-train --epochs=40 data/train data/valid data/lang/units.txt ark:exp/labels.txt exp");
     hearken::TrainerOptions options;
     options.Register(cli);
     hearken::BackendOptions device;
     device.Register(cli);
+    hearken::RankOptions parallel;
+    parallel.Register(cli);
     std::string log_file;
     cli.Add("log-file", &log_file, "Also append the messages to this file.");
     const auto [train, valid, units, labels, dir] = cli.Parse(
@@ -23,12 +26,14 @@ int main(int argc, char** argv) {
         throw hearken::UsageError("--init-model sets the layers, so leave out --{}", name);
       }
     }
-    if (!log_file.empty()) hearken::CopyLogTo(log_file);
+    const hearken::TrainerPaths paths{train, valid, units, labels, dir};
 
-    const auto backend = hearken::OpenBackend(device);
-    if (!Train(options, {train, valid, units, labels, dir}, *backend,
-               hearken::CatchStopSignals())) {
-      throw hearken::Error("stopped by a signal; the same command resumes from {}/checkpoint", dir);
-    }
+    RunOnRanks(parallel, device, [&](hearken::Ranks& ranks, const hearken::BackendOptions& own) {
+      if (!log_file.empty() && ranks.leads()) hearken::CopyLogTo(log_file);
+      const auto backend = hearken::OpenBackend(own);
+      if (Train(options, paths, *backend, hearken::CatchStopSignals(), ranks)) return;
+      throw hearken::Error("stopped by a signal; the same command resumes from {}/checkpoint",
+                           paths.model_dir);
+    });
   });
 }

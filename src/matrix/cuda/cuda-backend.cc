@@ -7,6 +7,7 @@
 #include "matrix/cuda/launch.h"
 #include "matrix/cuda/lstm.h"
 #include "matrix/cuda/matrix-kernels.h"
+#include "matrix/cuda/nccl-sum.h"
 #include "matrix/cuda/queue.h"
 
 namespace hearken::cuda {
@@ -32,7 +33,7 @@ int CurrentDevice() {
   return device;
 }
 
-class CudaBackend final : public Backend {
+class CudaBackend final : public Backend, public NcclDevice {
  public:
   explicit CudaBackend(const CudaSettings& settings)
       : description_(settings.description),
@@ -73,6 +74,15 @@ class CudaBackend final : public Backend {
 
   int LstmReserveWidth(const LstmShape& shape, Pass pass) const override {
     return LstmRunner::ReserveWidth(shape, pass);
+  }
+
+  void LoadNccl() override { cuda::LoadNccl(); }
+  std::string NewNcclId() override { return cuda::NewNcclId(); }
+
+  std::unique_ptr<RankSum> JoinNccl(const std::string& id, int rank, int ranks,
+                                    DeviceView row) override {
+    SelectDevice();
+    return cuda::JoinNccl(*this, ops_.stream(), id, rank, ranks, row);
   }
 
  private:

@@ -1,7 +1,5 @@
 #include "matrix/gpu/module-file.h"
 
-#include <unistd.h>
-
 #include <cstdlib>
 #include <fstream>
 
@@ -46,14 +44,7 @@ std::string FindCudaModule() {
     return std::string_view(chosen).find('/') == std::string_view::npos ? std::string("./") + chosen
                                                                         : chosen;
   }
-  // Tools lie one level below the folder that holds lib; test programs may lie in it or two below.
-  std::string folder = ProgramDirectory();
-  for (int level = 0; level < 3; ++level) {
-    std::string path = folder + "/lib/libhearken-cuda.so";
-    if (access(path.c_str(), F_OK) == 0) return path;
-    folder = folder.substr(0, folder.rfind('/'));
-  }
-  return "";
+  return FindModule("libhearken-cuda.so");
 }
 
 std::optional<CudaManifest> ReadCudaManifest(const std::string& path) {

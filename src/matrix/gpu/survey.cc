@@ -10,6 +10,8 @@
 namespace hearken {
 namespace {
 
+std::optional<int> assigned_gpu;
+
 // The steps of a survey return false once they have met an obstacle.
 bool Stop(GpuSurvey& survey, GpuObstacle obstacle, std::string detail = "") {
   survey.obstacle = obstacle;
@@ -63,6 +65,7 @@ bool Measure(GpuSurvey& survey) {
     SurveyedGpu& gpu = survey.gpus[device];
     size_t bytes = 0;
     gpu.status = survey.module->Identify(device, gpu.card);
+    if (assigned_gpu && device != *assigned_gpu % count) continue;
     if (gpu.status.ok()) gpu.status = survey.module->MeasureFreeMemory(device, bytes);
     if (!gpu.status.ok()) continue;
     gpu.free_bytes = bytes;
@@ -76,6 +79,7 @@ bool Choose(GpuSurvey& survey) {
   std::vector<int> order(survey.gpus.size());
   std::iota(order.begin(), order.end(), 0);
   std::ranges::stable_sort(order, std::greater(), [&](int i) { return survey.gpus[i].free_bytes; });
+  if (assigned_gpu) order = {*assigned_gpu % static_cast<int>(order.size())};
   for (const int device : order) {
     GpuStatus& status = survey.gpus[device].status;
     if (!status.ok()) continue;
@@ -91,6 +95,8 @@ bool Choose(GpuSurvey& survey) {
 }
 
 }  // namespace
+
+void AssignGpu(int index) { assigned_gpu = index; }
 
 const GpuSurvey& SurveyGpus() {
   static const GpuSurvey result = [] {

@@ -45,4 +45,8 @@ struct GpuSurvey {
 // memory. The first call does the work, so a process keeps to one GPU.
 const GpuSurvey& SurveyGpus();
 
+// Before the survey: makes it use only this GPU, counting round those that are visible. Ranks that
+// start together would otherwise all choose the same one.
+void AssignGpu(int index);
+
 }  // namespace hearken

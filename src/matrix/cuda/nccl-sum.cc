@@ -1,0 +1,156 @@
+#include "matrix/cuda/nccl-sum.h"
+
+#if __has_include(<nccl.h>)
+#include <dlfcn.h>
+#include <nccl.h>
+
+#include <cstring>
+
+#include "matrix/cuda/launch.h"
+#include "matrix/cuda/resources.h"
+#include "matrix/device-buffer.h"
+
+namespace hearken::cuda {
+namespace {
+
+class Library {
+ public:
+  Library() {
+    // One that is in the process already comes first.
+    if (dlsym(handle_, "ncclAllReduce") == nullptr) {
+      handle_ = dlopen("libnccl.so.2", RTLD_NOW | RTLD_LOCAL);
+      if (handle_ == nullptr) throw Error("{}; add NCCL's folder to LD_LIBRARY_PATH", dlerror());
+    }
+    Find("ncclGetUniqueId", get_unique_id);
+    Find("ncclCommInitRank", init_rank);
+    Find("ncclCommAbort", abort);
+    Find("ncclCommGetAsyncError", get_async_error);
+    Find("ncclAllReduce", all_reduce);
+    Find("ncclGetErrorString", get_error_string_);
+  }
+
+  void Require(ncclResult_t result, const char* action) const {
+    if (result == ncclSuccess) return;
+    throw Error("NCCL failed while {}: {}; NCCL_DEBUG=WARN tells more", action,
+                get_error_string_(result));
+  }
+
+  decltype(&ncclGetUniqueId) get_unique_id = nullptr;
+  decltype(&ncclCommInitRank) init_rank = nullptr;
+  decltype(&ncclCommAbort) abort = nullptr;
+  decltype(&ncclCommGetAsyncError) get_async_error = nullptr;
+  decltype(&ncclAllReduce) all_reduce = nullptr;
+
+ private:
+  template <typename Function>
+  void Find(const char* name, Function& function) const {
+    function = reinterpret_cast<Function>(dlsym(handle_, name));
+    if (function == nullptr) throw Error("libnccl.so.2 lacks {}; use NCCL 2.4 or later", name);
+  }
+
+  void* handle_ = RTLD_DEFAULT;
+  decltype(&ncclGetErrorString) get_error_string_ = nullptr;
+};
+
+const Library& Nccl() {
+  static const Library library;
+  return library;
+}
+
+// Aborts, since ncclCommDestroy would wait for sums that a failed rank never joins.
+struct Leave {
+  void operator()(ncclComm_t communicator) const { Nccl().abort(communicator); }
+};
+using Communicator = std::unique_ptr<ncclComm, Leave>;
+
+// The sums run on a stream of their own, into a second row. One thread uses it.
+class NcclSum final : public RankSum {
+ public:
+  NcclSum(Backend& backend, cudaStream_t ops, Communicator communicator, DeviceView row)
+      : ops_(ops), row_(row), sums_(backend), communicator_(std::move(communicator)) {
+    sums_.Resize(1, row.cols());
+  }
+
+  void Start(int first, int count) override {
+    Check(cudaEventRecord(ready_.get(), ops_), "exchanging gradients");
+    Check(cudaStreamWaitEvent(stream_.get(), ready_.get(), 0), "exchanging gradients");
+    Nccl().Require(
+        Nccl().all_reduce(row_.Cols(first, count).data(), sums_.view().Cols(first, count).data(),
+                          count, ncclFloat32, ncclSum, communicator_.get(), stream_.get()),
+        "starting a sum");
+  }
+
+  bool Done() override {
+    const cudaError_t status = cudaStreamQuery(stream_.get());
+    if (status != cudaErrorNotReady) {
+      Check(status, "exchanging gradients");
+      return true;
+    }
+    // A broken connection shows only here; its stream would never finish.
+    ncclResult_t result = ncclSuccess;
+    Nccl().Require(Nccl().get_async_error(communicator_.get(), &result), "checking a sum");
+    Nccl().Require(result, "exchanging gradients");
+    return false;
+  }
+
+  void Collect() override {
+    Check(cudaMemcpyAsync(row_.data(), sums_.view().data(), row_.size() * sizeof(float),
+                          cudaMemcpyDeviceToDevice, ops_),
+          "exchanging gradients");
+  }
+
+ private:
+  cudaStream_t ops_;
+  DeviceView row_;
+  DeviceBuffer sums_;
+  Stream stream_ = MakeStream();
+  Event ready_ = MakeEvent();
+  Communicator communicator_;  // Last: freeing the sums waits for its work.
+};
+
+}  // namespace
+
+void LoadNccl() { Nccl(); }
+
+std::string NewNcclId() {
+  ncclUniqueId id;
+  Nccl().Require(Nccl().get_unique_id(&id), "starting");
+  return {id.internal, sizeof(id.internal)};
+}
+
+std::unique_ptr<RankSum> JoinNccl(Backend& backend, cudaStream_t ops, const std::string& id,
+                                  int rank, int ranks, DeviceView row) {
+  ncclUniqueId unique;
+  HEARKEN_CHECK(id.size() == sizeof(unique.internal));
+  std::memcpy(unique.internal, id.data(), id.size());
+  ncclComm_t communicator = nullptr;
+  Nccl().Require(Nccl().init_rank(&communicator, ranks, unique, rank),
+                 "connecting the GPUs, of which each rank needs its own");
+  return std::make_unique<NcclSum>(backend, ops, Communicator(communicator), row);
+}
+
+}  // namespace hearken::cuda
+
+#else
+
+namespace hearken::cuda {
+namespace {
+
+Error NoNccl() {
+  return Error("nccl.h was missing when Hearken was built; install NCCL and build afresh");
+}
+
+}  // namespace
+
+void LoadNccl() { throw NoNccl(); }
+
+std::string NewNcclId() { throw NoNccl(); }
+
+std::unique_ptr<RankSum> JoinNccl(Backend&, cudaStream_t, const std::string&, int, int,
+                                  DeviceView) {
+  throw NoNccl();
+}
+
+}  // namespace hearken::cuda
+
+#endif

@@ -1,0 +1,53 @@
+#include "train/run-files.h"
+
+#include <vector>
+
+#include "io/file-sink.h"
+#include "io/files.h"
+#include "net/model-file.h"
+
+namespace hearken {
+
+RunFiles::RunFiles(const TrainingSetup& setup, const Checkpoint& state, bool finished)
+    : setup_(setup) {
+  for (const char* name : {"checkpoint", "best.nnet", "final.nnet", "epochs.tsv", "label.counts",
+                           "input.conf", "global.cmvn"}) {
+    RemoveUnfinishedCopies(Path(name));
+  }
+  // An older run's model would not match the files that are written now.
+  if (!finished) RemoveFile(Path("final.nnet"));
+  if (state.best_epoch == 0) RemoveFile(Path("best.nnet"));
+  setup.recipe.Write(setup.paths.model_dir);
+  WriteObject(Path("label.counts"), false, setup.train.LabelCounts(setup.tokens));
+  if (state.step > 0) records_ = ReadEpochRecords(setup.paths.model_dir);
+}
+
+std::string RunFiles::Path(std::string_view name) const {
+  return fmt::format("{}/{}", setup_.paths.model_dir, name);
+}
+
+void RunFiles::RewindTo(int epoch) {
+  std::erase_if(records_, [&](const EpochRecord& record) { return record.epoch > epoch; });
+  WriteEpochRecords(records_, setup_.paths.model_dir);
+}
+
+void RunFiles::AddEpoch(const EpochRecord& record) {
+  records_.push_back(record);
+  WriteEpochRecords(records_, setup_.paths.model_dir);
+}
+
+void RunFiles::Save(const Checkpoint& state, bool finished) const {
+  state.Write(setup_.CheckpointPath());
+  if (state.best_epoch > 0) WriteBest(state, finished ? "final.nnet" : "best.nnet");
+  if (finished || state.best_epoch == 0) RemoveFile(Path("best.nnet"));
+}
+
+void RunFiles::WriteBest(const Checkpoint& state, std::string_view name) const {
+  Output output = Output::ToPath(Path(name));
+  output.SyncOnClose();
+  Codec<Model>::Write(output, true,
+                      setup_.ForDecoding({state.model.layers, state.best_parameters, {}}));
+  output.Close();
+}
+
+}  // namespace hearken

@@ -1,0 +1,119 @@
+#!/usr/bin/env bats
+# net-train when it is killed, runs out of room, diverges or is started twice.
+# shellcheck disable=SC2154 # Bats sets stderr, and with_fault sets ended.
+load ../support/common
+load ../support/faults
+load ../support/toy-corpus
+
+setup_file() { build_fault_shim; }
+
+setup() {
+  cd "$BATS_TEST_TMPDIR" || return
+  make_toy_corpus
+  TRAIN=(net-train --config=toy.conf --checkpoint-interval=0 "${TOY[@]}")
+}
+
+teardown() { [[ -z ${pid:-} ]] || kill -9 "$pid" 2>/dev/null || true; }
+
+# Everything but the times is the same, and nothing else is there.
+same_run() {
+  diff -r -x epochs.tsv "$1" "$2"
+  cmp <(cut -f 1-5 "$1/epochs.tsv") <(cut -f 1-5 "$2/epochs.tsv")
+}
+
+# kill_repeatedly COUNT MOST-CALLS COMMAND...: each kill comes after a random number of the calls
+# that change files. A kill between two such calls leaves what a kill in the second does.
+kill_repeatedly() {
+  local count state=1
+  for ((count = 0; count < $1; count++)); do
+    state=$(((state * 75 + 74) % 65537))
+    with_fault kill $((1 + state % $2)) "${@:3}"
+    ((ended == 137))
+    cat fault.log >>kills.log
+    [[ ! -e broken/final.nnet ]]
+    [[ ! -e broken/best.nnet ]] || net-copy broken/best.nnet /dev/null 2>/dev/null
+  done
+}
+
+@test "50 kills at random points, each followed by a resume, change no byte" {
+  "${TRAIN[@]}" --epochs=30 whole
+  kill_repeatedly 25 90 "${TRAIN[@]}" --epochs=30 broken
+  FAULT_LIKE_NFS=1 kill_repeatedly 25 90 "${TRAIN[@]}" --epochs=30 broken
+  "${TRAIN[@]}" --epochs=30 broken
+  same_run whole broken
+  # The kills fell in every kind of call, and in each sixth of the run.
+  for call in write fsync link rename; do grep -q "^fault in $call" kills.log; done
+  [[ $(awk '/resuming at/ { print int(($5 - 1) / 5) }' kills.log | uniq | xargs) == '0 1 2 3 4 5' ]]
+}
+
+@test "a kill or a full disk at any step of a short run is mended by the same command" {
+  local fault call short=("${TRAIN[@]}" --epochs=1 --batch-size=11)
+  "${short[@]}" whole
+  for fault in kill full; do
+    for ((call = 1; ; call++)); do
+      rm -rf broken
+      with_fault "$fault" "$call" "${short[@]}" broken || break
+      # Only the last sync of the directory may fail unremarked.
+      if [[ $fault == full && ! -e broken/final.nnet ]]; then
+        stderr=$(<fault.log) assert_one_error broken/ 'No space'
+      fi
+      [[ ! -e broken/final.nnet ]] || cmp {whole,broken}/final.nnet
+      "${short[@]}" broken 2>/dev/null
+      same_run whole broken
+    done
+    ((call > 20))
+  done
+}
+
+@test "a diverging run rolls back and says so; kills change nothing" {
+  run -1 --separate-stderr "${TRAIN[@]}" "${WILD[@]}" --max-rollbacks=0 unguarded
+  assert_one_error diverged
+  run -0 "${TRAIN[@]}" "${WILD[@]}" whole
+  [[ $output == *'warning: training diverged at epoch '*'; rolling back to epoch '*' to 50'$'\n'* ]]
+  [[ $(awk 'NR > 2 { print $1 }' whole/epochs.tsv | xargs) == "$(seq -s ' ' 20)" ]]
+  kill_repeatedly 12 200 "${TRAIN[@]}" "${WILD[@]}" broken
+  grep -q 'rolling back' kills.log
+  "${TRAIN[@]}" "${WILD[@]}" broken
+  same_run whole broken
+}
+
+@test "a run that overflows at every rate gives up with one error" {
+  run -1 --separate-stderr "${TRAIN[@]}" --learn-rate=1e30 --max-rollbacks=3 exp
+  assert_one_error diverged '3 rollbacks' --learn-rate
+  [[ $(grep -c 'rolling back' <<<"$stderr") == 3 && ! -e exp/final.nnet ]]
+}
+
+@test "a version 2 checkpoint resumes, and rolls back to the state that it holds" {
+  local stored=$ROOT/tests/fixtures/net-train-v2
+  mkdir exp
+  cp "$stored/checkpoint" exp
+  run -0 "${TRAIN[@]}" "${WILD[@]}" exp
+  [[ $output == *'resuming at epoch 6, batch 3'*'rolling back to epoch 5, batch 3'* ]]
+}
+
+# Starts a run in ./exp, which stands still after an early epoch.
+pause_run() {
+  env "${FAULTY[@]}" FAULT=pause FAULT_AT=10 "${TRAIN[@]}" --checkpoint-interval=1e9 exp 2>log 3>&- &
+  pid=$!
+  await_pause "$pid"
+}
+
+@test "a second run in a directory refuses, but not once the first has been killed" {
+  pause_run
+  run -1 --separate-stderr "${TRAIN[@]}" exp
+  assert_one_error 'exp is in use' "process $pid"
+  kill -9 "$pid"
+  wait "$pid" || true
+  "${TRAIN[@]}" exp
+}
+
+@test "SIGTERM leaves a checkpoint, however often it comes" {
+  local status=0
+  pause_run
+  kill -TERM "$pid"
+  kill -CONT "$pid"
+  while kill -TERM "$pid" 2>/dev/null && ! grep -q error: log; do :; done
+  wait "$pid" || status=$?
+  [[ $status == 1 && -s exp/checkpoint && ! -e exp/final.nnet ]]
+  stderr=$(<log) assert_one_error 'the same command resumes'
+}

@@ -1,0 +1,24 @@
+#pragma once
+#include "cuda_runtime_api.h"
+
+// Stands in for NVIDIA's header of this name, as cuda_runtime_api.h does.
+extern "C" {
+
+enum ncclResult_t { ncclSuccess = 0, ncclSystemError = 2, ncclInvalidUsage = 5 };
+enum ncclDataType_t { ncclFloat32 = 7 };
+enum ncclRedOp_t { ncclSum = 0 };
+
+using ncclComm_t = struct ncclComm*;
+
+struct ncclUniqueId {
+  char internal[128];
+};
+
+const char* ncclGetErrorString(ncclResult_t result);
+ncclResult_t ncclGetUniqueId(ncclUniqueId* id);
+ncclResult_t ncclCommInitRank(ncclComm_t* communicator, int ranks, ncclUniqueId id, int rank);
+ncclResult_t ncclCommAbort(ncclComm_t communicator);
+ncclResult_t ncclCommGetAsyncError(ncclComm_t communicator, ncclResult_t* result);
+ncclResult_t ncclAllReduce(const void* source, void* target, size_t count, ncclDataType_t type,
+                           ncclRedOp_t op, ncclComm_t communicator, cudaStream_t stream);
+}
