@@ -15,5 +15,6 @@ include tools/make/gpu-tests.mk
 include tools/make/gpu-node.mk
 include tools/make/emulator.mk
 include tools/make/arm.mk
+include tools/make/fuzz.mk
 include tools/make/install.mk
 include tools/make/tasks.mk

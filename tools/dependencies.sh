@@ -43,9 +43,11 @@ test    libopenmpi-dev  mpi     mpi.h
 test    openmpi-bin     program mpirun
 test    python3         program python3
 test    sox             program sox
+test    time            program /usr/bin/time
 arm     g++-aarch64-linux-gnu program aarch64-linux-gnu-g++
 arm     qemu-user       program qemu-aarch64
-test    time            program /usr/bin/time
+fuzz    clang           program ${FUZZ_CXX:-clang++}
+fuzz    libclang-rt-dev runtime libclang_rt.fuzzer
 peer    sctk            program sctk
 peer    chromium        program chromium
 bench   irstlm          program irstlm
@@ -60,6 +62,7 @@ lint    shellcheck      program shellcheck"
 is_present() {
   case $1 in
     program) command -v "$2" ;;
+    runtime) compgen -G "$("${FUZZ_CXX:-clang++}" --print-runtime-dir)/$2*" ;;
     module) python3 -c "import $2" ;;
     mpi) "${MPICC:-mpicc}" -E -x c - <<<"#include <$2>" ;;
     header) "${compiler[@]}" -E -x c++ - <<<"#if !__has_include(<$2>)"$'\n#error\n#endif' ;;
@@ -84,8 +87,8 @@ case ${1:-} in
   --libraries) libraries=true && shift ;;
 esac
 for group in "${@:-}"; do
-  [[ $group =~ ^(build|deb|install|recipes|release|gpu|test|arm|peer|bench|lint)$ ]] ||
-    die_of_usage "'$group' is not a group; choose from build, deb, install, recipes, release, gpu, test, arm, peer, bench and lint"
+  [[ $group =~ ^(build|deb|install|recipes|release|gpu|test|arm|fuzz|peer|bench|lint)$ ]] ||
+    die_of_usage "'$group' is not a group; choose from build, deb, install, recipes, release, gpu, test, arm, fuzz, peer, bench and lint"
 done
 
 if $libraries; then

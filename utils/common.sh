@@ -52,8 +52,13 @@ parse_args() {
     die_of_usage "expected ${_count/+/ or more} arguments after the options but got $#;" \
       "--help has an example"
   fi
-  # shellcheck disable=SC2034 # For the caller.
-  args=("$@")
+  local _word
+  args=()
+  for _word; do
+    # Programs would take such a path for an option or a command.
+    if [[ $_word == [-\|]?* ]] && ! is_number "$_word"; then _word=./$_word; fi
+    args+=("$_word")
+  done
 }
 
 # require_integer MINIMUM NAME...: checks options before they reach shell arithmetic.

@@ -7,6 +7,7 @@
 #include <new>
 #include <stdexcept>
 
+#include "base/last-input.h"
 #include "base/strings.h"
 
 namespace hearken {
@@ -35,6 +36,13 @@ void FlushStdout() {
   if (std::fflush(stdout) == 0 && std::ferror(stdout) == 0) return;
   if (errno == EPIPE) throw BrokenPipe();
   throw Error("cannot write to standard output: {}", SystemMessage(errno));
+}
+
+std::string OutOfMemory() {
+  constexpr std::string_view kRemedy = "use smaller batches, a narrower beam or fewer jobs";
+  if (LastInputName().empty()) return fmt::format("out of memory; {}", kRemedy);
+  return fmt::format("out of memory after reading from {}; if that is not too large, {}",
+                     LastInputName(), kRemedy);
 }
 
 int Fail(std::string_view message, int status) {
@@ -128,7 +136,7 @@ int RunTool(int argc, char** argv, void (*body)(CommandLine&)) {
   } catch (const UsageError& error) {
     return Fail(error.what(), kBadUsage);
   } catch (const std::bad_alloc&) {
-    return Fail("out of memory; use smaller batches, a narrower beam or fewer jobs", kBadData);
+    return Fail(OutOfMemory(), kBadData);
   } catch (const std::logic_error& error) {
     return Fail(fmt::format("{}; this is a bug in Hearken, please report it", error.what()),
                 kBadData);

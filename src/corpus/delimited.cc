@@ -3,7 +3,9 @@
 #include <algorithm>
 #include <optional>
 
+#include "base/error.h"
 #include "base/strings.h"
+#include "io/limits.h"
 
 namespace hearken {
 namespace {
@@ -39,6 +41,8 @@ std::vector<DelimitedRow> SplitDelimited(std::string_view text, char delimiter, 
   for (int64_t line = 1; !text.empty() && rows.size() < max_rows; ++line) {
     DelimitedRow row{line, {}};
     for (bool more = true; more;) {
+      if (row.cells.size() == kMostFields)
+        RefuseExcess(kMostFields, fmt::format("cells on line {}", row.line));
       if (std::optional<std::string> quoted = TakeQuoted(text, delimiter)) {
         line += std::ranges::count(*quoted, '\n');
         row.cells.push_back(*std::move(quoted));

@@ -1,8 +1,10 @@
 #pragma once
+#include <functional>
 #include <string>
 #include <string_view>
 
 #include "corpus/speech-corpus.h"
+#include "io/input.h"
 
 // The readers behind ReadSpeechCorpus. They leave the text raw, and all but the first leave the
 // keys empty.
@@ -15,6 +17,10 @@ SpeechCorpus ReadFolderLayout(const std::string& directory);
 
 // CSV, TSV or JSON lines, known by its content.
 SpeechCorpus ReadManifestLayout(const std::string& path);
+
+// The same without the file system. `find_audio` gives the path that a cell stands for, or nothing.
+SpeechCorpus ParseManifest(Input input,
+                           std::function<std::string(std::string_view cell)> find_audio);
 
 inline constexpr std::string_view kAudioExtensions[] = {".wav",  ".flac", ".mp3", ".ogg",
                                                         ".opus", ".oga",  ".sph", ".aiff",

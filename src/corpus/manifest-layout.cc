@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <climits>
 #include <filesystem>
 #include <nlohmann/json.hpp>
 #include <span>
@@ -7,6 +8,7 @@
 #include "corpus/delimited.h"
 #include "corpus/layouts.h"
 #include "io/files.h"
+#include "io/limits.h"
 #include "io/text-encoding.h"
 
 namespace hearken {
@@ -54,14 +56,44 @@ Columns FindColumns(std::vector<std::string> names) {
       .count = names.size()};
 }
 
+// A device or a FIFO could feed a reader for ever.
+bool IsPlainFile(const std::string& path) {
+  std::error_code ignored;
+  return fs::is_regular_file(path, ignored);
+}
+
+// Empty if there is no such file.
+std::string FindAudio(const fs::path& folder, std::string_view cell) {
+  std::string name(Trim(cell));
+  if (name.empty() || name.size() > PATH_MAX || name.find('\0') != name.npos) return "";
+  if (!FileExists(folder / name)) std::ranges::replace(name, '\\', '/');
+  for (const fs::path& base :
+       {folder, folder / "clips", folder / "wavs", folder / "audio", fs::path()}) {
+    std::string path = base / name;
+    if (IsPlainFile(path)) return path == "-" ? "./-" : path;
+    for (const std::string_view extension : kAudioExtensions) {
+      if (IsPlainFile(path + std::string(extension))) return path.append(extension);
+    }
+  }
+  return "";
+}
+
 class Manifest {
  public:
-  explicit Manifest(const std::string& path) : path_(path), folder_(fs::path(path).parent_path()) {
-    Input input = Input::FromPath(path);
+  Manifest(Input input, std::function<std::string(std::string_view)> find_audio)
+      : path_(input.name()), find_audio_(std::move(find_audio)) {
     input.ConvertUtf16();
     std::string line;
+    size_t blank_bytes = 0;
     for (int64_t number = 1; input.ReadTypedLine(line); ++number) {
-      WithContext(Where(number), [&] { RequireUtf8(line); });
+      blank_bytes = Trim(line).empty() ? blank_bytes + line.size() + 1 : 0;
+      try {
+        if (blank_bytes > kLongestLine) RefuseExcess(kLongestLine, "bytes of white space");
+        RequireUtf8(line);
+      } catch (Error& error) {
+        error.AddContext(Where(number));
+        throw;
+      }
       if (line != "\x1A") text_.append(WithoutByteOrderMark(line));
       text_.push_back('\n');
     }
@@ -81,22 +113,6 @@ class Manifest {
  private:
   std::string Where(int64_t line) const { return fmt::format("{}:{}", path_, line); }
 
-  // Empty if there is no such file.
-  std::string FindAudio(std::string_view cell) const {
-    std::string name(Trim(cell));
-    if (name.empty() || name.find('\0') != name.npos) return "";
-    if (!FileExists(folder_ / name)) std::ranges::replace(name, '\\', '/');
-    for (const fs::path& base :
-         {folder_, folder_ / "clips", folder_ / "wavs", folder_ / "audio", fs::path()}) {
-      std::string path = base / name;
-      if (FileExists(path) && !IsDirectory(path)) return path;
-      for (const std::string_view extension : kAudioExtensions) {
-        if (FileExists(path + std::string(extension))) return path.append(extension);
-      }
-    }
-    return "";
-  }
-
   void Add(int64_t line, const std::vector<std::string>& cells, const Columns& columns) {
     const auto cell = [&](size_t column) {
       return column < cells.size() ? Trim(cells[column]) : "";
@@ -105,7 +121,7 @@ class Manifest {
     utterance.where = Where(line);
     utterance.raw_text = cell(columns.text);
     utterance.speaker = cell(columns.speaker);
-    utterance.audio = FindAudio(cell(columns.audio));
+    utterance.audio = find_audio_(cell(columns.audio));
     if (utterance.audio.empty()) {
       return corpus_.LeaveOut(
           "missing audio", utterance.where,
@@ -127,9 +143,12 @@ class Manifest {
   void ReadJsonLines() {
     corpus_.layout = "a JSON-lines manifest";
     int64_t line = 0;
-    for (const std::string_view text : Split(text_, '\n')) {
+    for (std::string_view rest = text_; !rest.empty();) {
+      const std::string_view text = rest.substr(0, rest.find('\n'));
+      rest.remove_prefix(text.size() + 1);
       ++line;
       if (Trim(text).empty()) continue;
+      WithContext(Where(line), [&] { CheckJsonSize(text); });
       const auto object = nlohmann::json::parse(text, nullptr, false);
       if (!object.is_object()) {
         throw Error("{}: '{}' is not a JSON object; write one whole object on each line",
@@ -154,24 +173,28 @@ class Manifest {
   // cell.
   Columns GuessColumns(const std::vector<std::string>& cells, char delimiter) const {
     if (cells.size() < 2) return {};
-    if (!FindAudio(cells[0]).empty()) {
+    if (!find_audio_(cells[0]).empty()) {
       if (delimiter == '|' && cells.size() == 3) return {.audio = 0, .text = 2, .count = 3};
       if (cells.size() == 2) return {.audio = 0, .text = 1, .count = 2};
-    } else if (cells.size() == 2 && !FindAudio(cells[1]).empty()) {
+    } else if (cells.size() == 2 && !find_audio_(cells[1]).empty()) {
       return {.audio = 1, .text = 0, .count = 2};
     }
     return {};
   }
 
+  std::vector<DelimitedRow> SplitRows(char delimiter, size_t max_rows) const {
+    return WithContext(path_, [&] { return SplitDelimited(text_, delimiter, max_rows); });
+  }
+
   void ReadTable() {
     for (const bool has_header : {true, false}) {
       for (const char delimiter : {'\t', '|', ';', ','}) {
-        const std::vector<DelimitedRow> top = SplitDelimited(text_, delimiter, kMaxTitleRows);
+        const std::vector<DelimitedRow> top = SplitRows(delimiter, kMaxTitleRows);
         for (size_t row = 0; row < top.size(); ++row) {
           const Columns columns =
               has_header ? FindColumns(top[row].cells) : GuessColumns(top[row].cells, delimiter);
           if (!columns.suffice()) continue;
-          const std::vector<DelimitedRow> rows = SplitDelimited(text_, delimiter);
+          const std::vector<DelimitedRow> rows = SplitRows(delimiter, SIZE_MAX);
           // With no header, what looks like a title may be a row whose audio is missing.
           return AddRows(std::span(rows).subspan(has_header ? row + 1 : 0), columns, delimiter);
         }
@@ -188,8 +211,10 @@ class Manifest {
     for (DelimitedRow row : rows) {
       std::vector<std::string>& cells = row.cells;
       // Text in the last column may hold the delimiter without quotes.
-      for (; cells.size() > columns.count && columns.text + 1 == columns.count; cells.pop_back()) {
-        cells[cells.size() - 2] += delimiter + cells.back();
+      if (cells.size() > columns.count && columns.text + 1 == columns.count) {
+        for (size_t i = columns.count; i < cells.size(); ++i)
+          cells[columns.text] += delimiter + cells[i];
+        cells.resize(columns.count);
       }
       if (cells.size() > columns.count) {
         corpus_.LeaveOut("malformed row", Where(row.line),
@@ -202,7 +227,7 @@ class Manifest {
   }
 
   std::string path_;
-  fs::path folder_;
+  std::function<std::string(std::string_view)> find_audio_;
   std::string text_;
   SpeechCorpus corpus_;
 };
@@ -217,7 +242,14 @@ SpeechCorpus ReadManifestLayout(const std::string& path) {
       extension.starts_with(".xls") || extension == ".ods") {
     throw Error("{} is a workbook; save its sheet as CSV, in UTF-8", path);
   }
-  return Manifest(path).Read();
+  const fs::path folder = fs::path(path).parent_path();
+  return ParseManifest(Input::FromPath(path),
+                       [&](std::string_view cell) { return FindAudio(folder, cell); });
+}
+
+SpeechCorpus ParseManifest(Input input,
+                           std::function<std::string(std::string_view cell)> find_audio) {
+  return Manifest(std::move(input), std::move(find_audio)).Read();
 }
 
 }  // namespace hearken

@@ -161,6 +161,7 @@ SpeechCorpus ReadKaldiLayout(const std::string& directory) {
       continue;
     }
     const FileName name = FileName::ForInput(recording->value);
+    WithContext(recordings.Where(*recording), [&] { RequireAllowedInScript(name); });
     if (name.kind == FileName::Kind::kPath && !FileExists(name.text)) {
       corpus.LeaveOut("missing audio", recordings.Where(*recording), name.text + " does not exist");
       continue;

@@ -7,6 +7,8 @@
 
 #include <utility>
 
+#include "graph/compact-format.h"
+#include "graph/fst-header.h"
 #include "io/file-group.h"
 #include "io/input.h"
 
@@ -41,6 +43,10 @@ FileImage::FileImage(const std::string& name) {
   mapping_ = Map(PendingPath(name));
   if (!mapping_.empty() && mapping_.substr(0, kCompared) == beginning) return;
   Unmap(mapping_);
+  if (!beginning.starts_with(kFstMagic) && !beginning.starts_with(compact::kMagic)) {
+    copy_ = beginning;
+    return;
+  }
   copy_ = input.ReadAll();
   input.Close();
 }

@@ -5,8 +5,8 @@
 
 namespace hearken {
 
-// All the bytes of an input. A plain file is memory-mapped, so that jobs share one copy of it;
-// a pipe or a compressed file is read.
+// All the bytes of a graph. A plain file is memory-mapped, so that jobs share one copy of it;
+// a pipe or a compressed file is read, but only its first bytes if those are not a graph's.
 class FileImage {
  public:
   // `name` is an extended file name, as for Input.

@@ -4,6 +4,7 @@
 #include "base/strings.h"
 #include "decoder/lattice-io.h"
 #include "graph/fst-header.h"
+#include "io/limits.h"
 
 namespace hearken {
 namespace {
@@ -35,7 +36,7 @@ LatticeWeight ReadBinaryWeight(Input& input, LatticeForm form, Lattice& lattice)
   } stored;
   input.Read(&stored, form == LatticeForm::kCompact ? sizeof stored : 2 * sizeof(float));
   CheckCosts(stored.graph, stored.acoustic);
-  if (stored.token_count < 0) {
+  if (stored.token_count < 0 || stored.token_count > kMostRows) {
     throw Error("the lattice is damaged: a weight claims {} tokens", stored.token_count);
   }
   LatticeWeight weight = lattice.MakeWeight(stored.graph, stored.acoustic, {});
@@ -83,6 +84,10 @@ Lattice ReadBinaryLattice(Input& input) {
       lattice.arcs.push_back({state, target, word, weight});
     }
   }
+  if (std::ranges::any_of(lattice.tokens, [](int32_t token) { return token < 0; }) ||
+      std::ranges::any_of(lattice.arcs, [](const LatticeArc& arc) { return arc.word < 0; })) {
+    throw Error("the lattice is damaged: it has a negative word or token");
+  }
   return header.start < 0 ? Lattice() : std::move(lattice);
 }
 
@@ -96,8 +101,9 @@ int32_t ParseId(std::string_view text) {
 
 // "graph,acoustic" or "graph,acoustic,token_token_token".
 LatticeWeight ParseWeight(std::string_view text, Lattice& lattice) {
-  const std::vector<std::string_view> parts = Split(text, ',');
-  const bool shaped = parts.size() == 2 || parts.size() == 3;
+  const auto commas = std::ranges::count(text, ',');
+  const bool shaped = commas == 1 || commas == 2;
+  const std::vector<std::string_view> parts = Split(shaped ? text : "", ',');
   const std::optional<float> graph = shaped ? ParseNumber<float>(parts[0]) : std::nullopt;
   const std::optional<float> acoustic = shaped ? ParseNumber<float>(parts[1]) : std::nullopt;
   if (!graph || !acoustic) {
@@ -106,7 +112,10 @@ LatticeWeight ParseWeight(std::string_view text, Lattice& lattice) {
   CheckCosts(*graph, *acoustic);
   std::vector<int32_t> tokens;
   if (parts.size() == 3 && !parts[2].empty()) {
-    for (const std::string_view token : Split(parts[2], '_')) tokens.push_back(ParseId(token));
+    for (size_t begin = 0, end = 0; begin <= parts[2].size(); begin = end + 1) {
+      end = std::min(parts[2].find('_', begin), parts[2].size());
+      tokens.push_back(ParseId(parts[2].substr(begin, end - begin)));
+    }
   }
   return lattice.MakeWeight(*graph, *acoustic, tokens);
 }

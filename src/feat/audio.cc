@@ -4,6 +4,7 @@
 #include "feat/sound-file.h"
 #include "feat/sphere.h"
 #include "feat/wav.h"
+#include "io/limits.h"
 #include "io/specifier.h"
 
 namespace hearken {
@@ -23,7 +24,7 @@ Audio Audio::Excerpt(int channel, int64_t begin, int64_t end) const {
 
 Audio Codec<Audio>::Read(Input& input) {
   if (StartsWav(input)) return ReadWav(input);
-  const std::string bytes = input.ReadAll();
+  const std::string bytes = ReadAllWithin(input, kLargestAudioFile);
   Audio audio = IsShortenedSphere(bytes) ? DecodeWithSph2pipe(bytes) : DecodeSoundFile(bytes);
   audio.from_wav = false;
   return audio;

@@ -4,6 +4,7 @@
 
 #include "feat/cmvn.h"
 #include "feat/deltas.h"
+#include "io/file-name.h"
 #include "io/files.h"
 #include "io/versioned-config.h"
 
@@ -51,13 +52,15 @@ NetInputRecipe NetInputRecipe::Read(const std::string& model_dir) {
     throw Error("{}: {}", path, error.what());
   }
   if (recipe.options.normalize == "global") {
-    recipe.global_stats = ReadObject<DoubleMatrix>(model_dir + "/global.cmvn");
+    recipe.global_stats = ReadObject<DoubleMatrix>(AsFileName(model_dir + "/global.cmvn"));
   }
   return recipe;
 }
 
 void NetInputRecipe::Write(const std::string& model_dir) const {
-  if (options.normalize == "global") WriteObject(model_dir + "/global.cmvn", true, global_stats);
+  if (options.normalize == "global") {
+    WriteObject(AsFileName(model_dir + "/global.cmvn"), true, global_stats);
+  }
   NetInputOptions copy = options;
   Options list;
   copy.Register(list);

@@ -9,6 +9,7 @@
 #include "base/late-library.h"
 #include "base/strings.h"
 #include "feat/sphere.h"
+#include "io/limits.h"
 
 namespace hearken {
 namespace {
@@ -68,6 +69,15 @@ bool ContainerIsCutShort(std::string_view bytes) {
 
 }  // namespace
 
+void CheckAudioSize(int64_t length, int channels, int sample_rate) {
+  constexpr int64_t kMostHours = 24;
+  if (length <= kMostHours * 3600 * sample_rate && length * channels <= kMostValues) return;
+  throw Error(
+      "the audio, at {} Hz, is over the limit of {} hours or {} samples; check its header, or cut "
+      "it into pieces",
+      sample_rate, kMostHours, kMostValues);
+}
+
 Audio DecodeSoundFile(std::string_view bytes) {
   if (bytes.empty()) throw Error("there is no audio here: the input is empty");
   MemoryFile memory{bytes};
@@ -92,6 +102,7 @@ Audio DecodeSoundFile(std::string_view bytes) {
         HEARKEN_LATE(kSndfile, sf_readf_float)(file.get(), block.data(), kBlockSamples);
     damaged = HEARKEN_LATE(kSndfile, sf_error)(file.get()) != SF_ERR_NO_ERROR;
     if (count <= 0) break;
+    CheckAudioSize(audio.length() + count, audio.channels, audio.sample_rate);
     audio.samples.insert(audio.samples.end(), block.begin(), block.begin() + count * info.channels);
   }
   for (float& sample : audio.samples) sample *= kFullScale;

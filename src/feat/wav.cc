@@ -11,6 +11,7 @@
 #include <string>
 
 #include "feat/sound-file.h"
+#include "io/limits.h"
 
 namespace hearken {
 namespace {
@@ -19,8 +20,9 @@ static_assert(std::endian::native == std::endian::little);
 
 constexpr int kChunkHeaderBytes = 8;
 constexpr uint16_t kPcmTag = 1;
-constexpr size_t kBlockBytes = 1 << 16;
-constexpr int64_t kUnbounded = std::numeric_limits<int64_t>::max();
+constexpr uint32_t kLongestFormat = 1 << 16;
+constexpr int kMostChunks = 1000;  // Before the samples.
+constexpr int kMostChannels = 1024;
 
 // The start of a "fmt " chunk.
 struct Format {
@@ -59,16 +61,14 @@ std::string WavHeader(std::string format, size_t data_bytes) {
          ChunkHeader("data", data_bytes);
 }
 
-// Fewer than `limit` bytes only at the end of the input. Memory grows as the bytes arrive.
-std::string ReadUpTo(Input& input, int64_t limit) {
-  std::string bytes;
-  while (std::ssize(bytes) < limit) {
-    const size_t have = bytes.size();
-    bytes.resize(have + std::min<size_t>(limit - have, kBlockBytes));
-    bytes.resize(have + input.ReadSome(&bytes[have], bytes.size() - have));
-    if (bytes.size() == have) break;
+// False if the input ends first.
+bool SkipBytes(Input& input, size_t count) {
+  while (count > 0 && input.Peek() != Input::kEnd) {
+    const size_t step = std::min(count, input.PeekSome().size());
+    input.Skip(step);
+    count -= step;
   }
-  return bytes;
+  return count == 0;
 }
 
 // A chunk of odd size is followed by a zero, which some programs leave out.
@@ -88,7 +88,8 @@ Header ReadHeader(Input& input) {
   const uint32_t riff_bytes = SizeField(ReadUpTo(input, kChunkHeaderBytes + 4));
   int64_t consumed = 4;
   Header header;
-  while (true) {
+  for (int count = 0;; ++count) {
+    if (count > kMostChunks) RefuseExcess(kMostChunks, "chunks before the WAV's samples");
     const std::string chunk = ReadUpTo(input, kChunkHeaderBytes);
     if (chunk.size() < kChunkHeaderBytes) {
       throw Error("the WAV ends before its samples begin; it is cut short or damaged");
@@ -99,9 +100,12 @@ Header ReadHeader(Input& input) {
       header.data_bytes = size;
       break;
     }
-    std::string body = ReadUpTo(input, size);
+    if (chunk.starts_with("fmt ") && size <= kLongestFormat) {
+      header.format = ReadUpTo(input, size);
+    } else {
+      SkipBytes(input, size);
+    }
     consumed += int64_t{size} + SkipPadding(input, size);
-    if (chunk.starts_with("fmt ")) header.format = std::move(body);
   }
   if (header.format.size() < sizeof(Format)) {
     throw Error("the WAV has no whole 'fmt ' chunk before its samples; it is damaged");
@@ -119,7 +123,7 @@ bool SkipTrailingChunks(Input& input, int64_t bytes) {
     const uint32_t size = SizeField(chunk);
     if (size > bytes - kChunkHeaderBytes) return true;
     input.Skip(kChunkHeaderBytes);
-    if (ReadUpTo(input, size).size() < size) return false;
+    if (!SkipBytes(input, size)) return false;
     bytes -= kChunkHeaderBytes + int64_t{size} + SkipPadding(input, size);
   }
   for (; bytes > 0 && input.Peek() == 0; --bytes) input.Get();
@@ -152,7 +156,7 @@ bool IsPartOfFile(const Input& input) {
 Format ParseFormat(const std::string& format_chunk) {
   Format format{};
   std::memcpy(&format, format_chunk.data(), sizeof format);
-  if (format.channels == 0 || format.sample_rate == 0 ||
+  if (format.channels == 0 || format.channels > kMostChannels || format.sample_rate == 0 ||
       format.sample_rate > std::numeric_limits<int>::max()) {
     throw Error("the WAV header claims {} channels at {} Hz; it is damaged", format.channels,
                 format.sample_rate);
@@ -166,6 +170,8 @@ Audio Decode(const std::string& format_chunk, std::string data) {
     data.insert(0, WavHeader(format_chunk, data.size()));
     return DecodeSoundFile(data);
   }
+  CheckAudioSize(std::ssize(data) / 2 / format.channels, format.channels,
+                 static_cast<int>(format.sample_rate));
   // Nearly all speech is stored this way, and libsndfile would double the cost of reading it.
   Audio audio{.sample_rate = static_cast<int>(format.sample_rate),
               .channels = format.channels,
@@ -189,9 +195,11 @@ bool StartsWav(Input& input) {
 
 Audio ReadWav(Input& input) {
   const Header header = ReadHeader(input);
+  ParseFormat(header.format);  // So that damage shows before the samples are read.
   const bool empty_with_tags = header.data_bytes == 0 && input.PeekBytes(4) == "LIST";
   const bool streamed = IsPlaceholder(header.data_bytes) && !empty_with_tags;
-  std::string data = ReadUpTo(input, streamed ? kUnbounded : header.data_bytes);
+  std::string data =
+      streamed ? ReadAllWithin(input, kLargestAudioFile) : ReadUpTo(input, header.data_bytes);
   if (streamed && HoldsAnotherEntry(data)) {
     throw Error(
         "this WAV has no size in its header, so it runs into the entries after it; list such "

@@ -1,5 +1,3 @@
-// The inputs of a compact graph that OpenFst reads. They stand apart so that other tools do not
-// load it.
 #include "graph/compact-sources.h"
 
 #include "base/error.h"
@@ -8,6 +6,7 @@
 #include "graph/fst-reader.h"
 #include "graph/lexicon-fst.h"
 #include "graph/token-fst.h"
+#include "io/file-name.h"
 #include "io/files.h"
 #include "text/words.h"
 
@@ -38,7 +37,7 @@ WordGrammar ReadWordAcceptor(const std::string& fst_name, const std::string& wor
 
 Lexicon ReadLangLexicon(const std::string& directory, CompactGraphOptions& options) {
   const auto require = [&](std::string_view file) {
-    std::string path = fmt::format("{}/{}", directory, file);
+    std::string path = AsFileName(fmt::format("{}/{}", directory, file));
     if (!FileExists(path)) throw Error("{} is missing; make the directory with make-lang", path);
     return path;
   };

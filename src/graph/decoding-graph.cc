@@ -13,6 +13,7 @@
 #include "graph/openfst-algorithms.h"
 #include "graph/token-fst.h"
 #include "io/file-group.h"
+#include "io/file-name.h"
 #include "io/files.h"
 #include "text/transcripts.h"
 
@@ -146,7 +147,7 @@ void WriteGraphDirectory(const Lang& lang, const DecodingGraph& graph,
   const double megabytes = static_cast<double>(tlg.offset()) / 1e6;
 
   FileGroup group;
-  lang.words.Write(directory + "/words.txt");
+  lang.words.Write(AsFileName(directory + "/words.txt"));
   grammar.Close();
   tlg.Close();
   group.Commit(tlg.name());

@@ -6,7 +6,7 @@
 
 namespace hearken {
 
-// Reads a vector or const FST with standard arcs through OpenFst, and drops any symbol tables.
+// Reads a vector or const FST with standard arcs, and drops any symbol tables.
 // One with no start state, as a failed step leaves, is an error. Errors name the file.
 Transducer ReadFst(Input input);
 

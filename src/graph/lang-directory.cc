@@ -9,6 +9,7 @@
 #include "graph/fst-writer.h"
 #include "graph/lexicon-fst.h"
 #include "io/file-group.h"
+#include "io/file-name.h"
 #include "io/files.h"
 
 namespace hearken {
@@ -77,10 +78,10 @@ void WriteLangDirectory(const Lexicon& lexicon, const LangOptions& options,
   }
   MakeDirectories(directory);
   FileGroup group;
-  lexicon.units.Write(directory + "/units.txt");
+  lexicon.units.Write(AsFileName(directory + "/units.txt"));
   WriteFile(directory + "/lexicon_numbers.txt", FormatLexicon(lexicon, UnitStyle::kNumbers));
-  tokens.Write(directory + "/tokens.txt");
-  words.Write(directory + "/words.txt");
+  tokens.Write(AsFileName(directory + "/tokens.txt"));
+  words.Write(AsFileName(directory + "/words.txt"));
   SaveFst(MakeTokenFst(lexicon.units.size(), num_symbols, rules),
           Output::ToPath(directory + "/T.fst"));
   SaveFst(MakeLexiconFst(lexicon, disambiguation, space_unit),

@@ -7,6 +7,7 @@
 #include "base/log.h"
 #include "graph/fst-reader.h"
 #include "graph/token-fst.h"
+#include "io/file-name.h"
 #include "io/files.h"
 #include "text/words.h"
 
@@ -55,7 +56,7 @@ void CheckTokenLabels(const Lang::Transducers& fsts, int32_t num_units) {
 
 Lang ReadLangDirectory(const std::string& directory) {
   const auto require = [&](std::string_view file) {
-    std::string path = fmt::format("{}/{}", directory, file);
+    std::string path = AsFileName(fmt::format("{}/{}", directory, file));
     if (!FileExists(path)) throw Error("{} is missing; make the directory with make-lang", path);
     return path;
   };

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <numbers>
-#include <numeric>
 #include <tuple>
 
 #include "base/error.h"
@@ -32,11 +31,6 @@ class NgramTable::Loader {
         pairs_(pairs) {}
 
   void Load() {
-    if (pairs_ == nullptr) {
-      const std::span<const int64_t> counts = reader_.counts();
-      table_.ngrams_.reserve(std::accumulate(counts.begin(), counts.end(), int64_t{1}));
-      table_.contexts_.reserve(std::accumulate(counts.begin(), counts.end() - 1, int64_t{3}));
-    }
     table_.ngrams_.push_back({kMissing, kDropped, 0, 0});
     table_.contexts_.resize(2);
     names_.Add(kSentenceStart);
@@ -115,8 +109,19 @@ class NgramTable::Loader {
     if (table_.ngrams_.size() == kMissing) {
       throw Error("{}: the model has too many n-grams; prune it", reader_.name());
     }
+    if (table_.ngrams_.size() == table_.ngrams_.capacity() && pairs_ == nullptr) MakeRoom();
     table_.ngrams_.push_back(
         {context.ngram, word, Cost(reader_.log_probability()), Cost(reader_.log_backoff())});
+  }
+
+  // The header's counts are believed in steps, each once a fixed share of it has been read. The
+  // last step fits the model exactly, and copies only that share.
+  void MakeRoom() {
+    constexpr size_t kStep = 16;
+    size_t room = 1;
+    for (const int64_t count : reader_.counts()) room += std::min<int64_t>(count, kMissing);
+    while (room / kStep > table_.ngrams_.size()) room /= kStep;
+    table_.ngrams_.reserve(room);
   }
 
   // Sorts the n-grams that were just read, and tells their contexts where they are.
@@ -155,6 +160,7 @@ class NgramTable::Loader {
   // Makes the first `count` n-grams contexts. The new ones have no followers yet.
   void AddContexts(size_t count) {
     std::vector<Context>& contexts = table_.contexts_;
+    contexts.reserve(count + 1);
     while (contexts.size() <= std::min(count, table_.ngrams_.size())) {
       contexts.back().suffix = table_.FindSuffix(table_.ngrams_[contexts.size() - 1]);
       contexts.push_back({.first_follower = contexts.back().first_follower});

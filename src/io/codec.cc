@@ -4,6 +4,7 @@
 
 #include "base/strings.h"
 #include "io/encoding.h"
+#include "io/limits.h"
 #include "io/text-encoding.h"
 
 namespace hearken {
@@ -31,6 +32,12 @@ T ToNumber(std::string_view word, std::string_view expected) {
   const std::optional<T> value = ParseNumber<T>(word);
   if (!value) throw Error("expected {} but found '{}'", expected, Printable(word));
   return *value;
+}
+
+int32_t ReadIntegerCount(Input& input) {
+  const int32_t count = ReadSize(input);
+  if (count > kMostRows) RefuseExcess(kMostRows, "integers in a vector");
+  return count;
 }
 
 void WriteWord(Output& output, std::string_view word) {
@@ -79,7 +86,9 @@ void Codec<std::vector<float>>::Write(Output& output, bool binary,
 std::vector<int32_t> Codec<std::vector<int32_t>>::Read(Input& input) {
   std::vector<int32_t> values;
   if (ReadBinaryMark(input)) {
-    for (int32_t left = ReadSize(input); left > 0; --left) values.push_back(ReadInt(input, true));
+    for (int32_t left = ReadIntegerCount(input); left > 0; --left) {
+      values.push_back(ReadInt(input, true));
+    }
     return values;
   }
   // An empty entry would end its line; this could as well be the start of a binary one.
@@ -106,7 +115,7 @@ void Codec<std::vector<int32_t>>::Write(Output& output, bool binary,
 
 PackedIntegers Codec<PackedIntegers>::Read(Input& input) {
   if (!ReadBinaryMark(input)) return {Codec<std::vector<int32_t>>::Read(input)};
-  return {ReadArray<int32_t>(input, ReadSize(input))};
+  return {ReadArray<int32_t>(input, ReadIntegerCount(input))};
 }
 
 void Codec<PackedIntegers>::Write(Output& output, bool binary, const PackedIntegers& value) {

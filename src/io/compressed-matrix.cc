@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "io/encoding.h"
+#include "io/limits.h"
 
 // The mix of float and double in the arithmetic is part of the format: any other rounding would
 // change some stored bytes or decoded values from Kaldi's.
@@ -215,6 +216,7 @@ CompressedMatrix CompressedMatrix::ReadAfterToken(Input& input, std::string_view
     if (input.PeekBytes(kSurplus.size()) == kSurplus) input.Skip(kSurplus.size());
     return {};
   }
+  CheckMatrixSize(matrix.rows(), matrix.cols());
   const size_t size = static_cast<size_t>(matrix.rows()) * matrix.cols();
   if (matrix.format_ == Format::kTwoByte) {
     matrix.words_ = ReadArray<uint16_t>(input, size);

@@ -6,6 +6,7 @@
 
 #include "base/error.h"
 #include "base/strings.h"
+#include "io/limits.h"
 
 namespace hearken {
 namespace {
@@ -13,7 +14,6 @@ namespace {
 static_assert(std::endian::native == std::endian::little, "Kaldi's files are little-endian");
 
 constexpr std::string_view kBinaryMark("\0B", 2);
-constexpr size_t kLongestWord = 64 << 10;
 constexpr int kTextDigits = 7;
 
 Error CutShort(std::string_view expected) {
@@ -72,7 +72,9 @@ void WriteBinaryMark(Output& output, bool binary) {
 }
 
 int PeekAfterSpace(Input& input) {
-  while (IsSpace(input.Peek())) input.Skip(1);
+  for (size_t count = 0; IsSpace(input.Peek()); input.Skip(1)) {
+    if (++count > kLongestLine) RefuseExcess(kLongestLine, "bytes of white space");
+  }
   return input.Peek();
 }
 
@@ -85,11 +87,11 @@ std::string_view ReadWord(Input& input, std::string& spill) {
     input.Skip(size);
     if (size < ahead.size() && spill.empty()) return ahead.substr(0, size);
     spill += ahead.substr(0, size);
-    if (size < ahead.size() || ahead.empty()) return spill;
     if (spill.size() > kLongestWord) {
       throw Error("found a word of over {} bytes, '{}'; the data is damaged or of another kind",
                   kLongestWord, Printable(spill));
     }
+    if (size < ahead.size() || ahead.empty()) return spill;
   }
 }
 

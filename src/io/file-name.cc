@@ -1,5 +1,7 @@
 #include "io/file-name.h"
 
+#include <cstdlib>
+
 #include "base/error.h"
 #include "base/strings.h"
 #include "io/specifier.h"
@@ -43,6 +45,21 @@ FileName FileName::ForOutput(std::string_view name) {
     throw Error("cannot write to '{}'; put the '|' before a command to feed it", name);
   }
   return {Kind::kPath, std::string(name), {}};
+}
+
+std::string AsFileName(const std::string& path) {
+  const bool is_misread = Trim(path).starts_with('|') || IsTableSpecifier(path);
+  return is_misread && !path.starts_with('/') ? "./" + path : path;
+}
+
+void RequireAllowedInScript(const FileName& name) {
+  if (name.kind != FileName::Kind::kCommand) return;
+  const char* forbidden = std::getenv("HEARKEN_NO_SCP_PIPES");
+  if (forbidden == nullptr || *forbidden == '\0') return;
+  throw Error(
+      "HEARKEN_NO_SCP_PIPES forbids the command '{}'; list a file in its place, or unset the "
+      "variable if you trust the list",
+      Printable(name.text));
 }
 
 }  // namespace hearken

@@ -21,4 +21,12 @@ struct FileName {
   std::optional<int64_t> offset;
 };
 
+// The extended file name of a path that ends in a name of our choosing, as "DIR/words.txt" does.
+// However it starts, it is then neither a command nor a table.
+std::string AsFileName(const std::string& path);
+
+// For a name that stood in an scp file. Throws if it is a command, and the environment variable
+// HEARKEN_NO_SCP_PIPES is set.
+void RequireAllowedInScript(const FileName& name);
+
 }  // namespace hearken

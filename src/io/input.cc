@@ -7,11 +7,14 @@
 #include <cerrno>
 
 #include "base/error.h"
+#include "base/last-input.h"
+#include "base/strings.h"
 #include "io/command.h"
 #include "io/descriptor.h"
 #include "io/file-group.h"
 #include "io/file-name.h"
 #include "io/gzip.h"
+#include "io/limits.h"
 #include "io/text-encoding.h"
 
 namespace hearken {
@@ -20,7 +23,6 @@ namespace {
 constexpr size_t kBufferSize = 64 << 10;
 // After a jump only a header may be wanted from the buffer, since large reads go around it.
 constexpr size_t kPageSize = 4096;
-constexpr size_t kLongestLine = 64 << 20;
 
 class FileSource : public ByteSource {
  public:
@@ -60,6 +62,14 @@ std::unique_ptr<ByteSource> OpenStandardInput(const std::string& name) {
   if (!file.is_open()) throw Error("cannot read {}: {}", name, SystemMessage(errno));
   file.WidenPipe();
   return std::make_unique<FileSource>(std::move(file), name);
+}
+
+size_t CountWords(std::string_view line) {
+  size_t count = 0;
+  for (size_t i = 0; i < line.size(); ++i) {
+    count += !IsSpace(line[i]) && (i == 0 || IsSpace(line[i - 1])) ? 1 : 0;
+  }
+  return count;
 }
 
 }  // namespace
@@ -117,6 +127,7 @@ bool Input::Refill() {
     LineNumber();
     counted_ = buffer_.get();
   }
+  LastInputName() = name_;
   const size_t kept = buffered();
   std::memmove(buffer_.get(), next_, kept);
   next_ = buffer_.get();
@@ -158,6 +169,10 @@ void Input::ReadAcrossBuffers(void* data, size_t size) {
 }
 
 bool Input::ReadUntilLineEnd(std::string& line, bool return_ends_line) {
+  const auto too_long = [&](std::string_view limit) {
+    return Error("{} has a line of over {}; check that it is the text file that you meant", name_,
+                 limit);
+  };
   line.clear();
   if (!HasMore()) return false;
   while (HasMore()) {
@@ -167,14 +182,14 @@ bool Input::ReadUntilLineEnd(std::string& line, bool return_ends_line) {
     if (return_ends_line) part = part.substr(0, part.find('\r'));
     line += part;
     Skip(part.size());
+    if (line.size() > kLongestLine) throw too_long(fmt::format("{} MiB", kLongestLine >> 20));
     if (part.size() < ahead.size()) {
       if (Get() == '\r' && Peek() == '\n') Skip(1);
       break;
     }
-    if (line.size() > kLongestLine) {
-      throw Error("{} has a line of over {} MiB; check that it is the text file that you meant",
-                  name_, kLongestLine >> 20);
-    }
+  }
+  if (line.size() > 2 * kMostWords && CountWords(line) > kMostWords) {
+    throw too_long(fmt::format("{} words", kMostWords));
   }
   return true;
 }

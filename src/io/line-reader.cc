@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "base/strings.h"
+#include "io/limits.h"
 #include "io/text-encoding.h"
 
 namespace hearken {
@@ -12,7 +13,10 @@ LineReader::LineReader(const std::string& name) : LineReader(Input(name)) {}
 bool LineReader::Next() {
   if (line_number_ == 0) input_.ConvertUtf16();
   size_ = 0;
-  while (input_.ReadTypedLine(buffer_)) {
+  for (size_t blank_bytes = 0; input_.ReadTypedLine(buffer_); blank_bytes += buffer_.size() + 1) {
+    if (blank_bytes > kLongestLine) {
+      WithContext(Where(), [] { RefuseExcess(kLongestLine, "bytes of white space"); });
+    }
     ++line_number_;
     const std::string_view line = Trim(WithoutByteOrderMark(buffer_));
     // DOS programs end a file with Control-Z.

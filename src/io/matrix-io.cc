@@ -2,12 +2,12 @@
 
 #include <algorithm>
 #include <charconv>
-#include <limits>
 #include <type_traits>
 
 #include "base/strings.h"
 #include "io/compressed-matrix.h"
 #include "io/encoding.h"
+#include "io/limits.h"
 
 namespace hearken {
 namespace {
@@ -72,8 +72,8 @@ T ReadTextValue(Input& input) {
 
 // Reads "[ ... ]", calling `end_row` at each line end or semicolon and at the bracket.
 template <typename T, typename EndRow>
-void ReadBracketed(Input& input, std::string_view expected, std::vector<T>& values,
-                   const EndRow& end_row) {
+void ReadBracketed(Input& input, std::string_view expected, int64_t longest_row,
+                   std::vector<T>& values, const EndRow& end_row) {
   const int first = PeekAfterSpace(input);
   if (first != '[' && first != Input::kEnd) {
     std::string spill;
@@ -83,18 +83,25 @@ void ReadBracketed(Input& input, std::string_view expected, std::vector<T>& valu
                 is_location ? "; read a list of files with scp:" : "");
   }
   input.Get();
-  while (true) {
+  int64_t row_length = 0;
+  for (size_t spaces = 0;;) {
     const int c = input.Peek();
     if (c == Input::kEnd) {
       throw Error("the data is cut short before the end of a {}; make or copy the file again",
                   expected);
     }
     if (!EndsNumber(c)) {
+      if (++row_length > longest_row) RefuseExcess(longest_row, "numbers in a row");
       values.push_back(ReadTextValue<T>(input));
+      spaces = 0;
       continue;
     }
+    if (++spaces > kLongestLine) RefuseExcess(kLongestLine, "bytes of white space");
     input.Skip(1);
-    if (c == '\n' || c == '\r' || c == ';' || c == ']') end_row();
+    if (c == '\n' || c == '\r' || c == ';' || c == ']') {
+      end_row();
+      row_length = 0;
+    }
     if (c == ']') return;
   }
 }
@@ -104,7 +111,7 @@ BasicMatrix<T> ReadTextMatrix(Input& input) {
   std::vector<T> values;
   size_t rows = 0;
   size_t cols = 0;
-  ReadBracketed(input, "matrix", values, [&] {
+  ReadBracketed(input, "matrix", kMostColumns, values, [&] {
     const size_t length = values.size() - rows * cols;
     if (length == 0) return;
     if (rows > 0 && length != cols) {
@@ -112,10 +119,8 @@ BasicMatrix<T> ReadTextMatrix(Input& input) {
                   length, cols);
     }
     cols = length;
-    ++rows;
+    CheckMatrixSize(++rows, cols);
   });
-  if (std::max(rows, cols) > std::numeric_limits<int>::max())
-    throw Error("the matrix is too large");
   return {static_cast<int>(rows), static_cast<int>(cols), std::move(values)};
 }
 
@@ -136,6 +141,7 @@ BasicMatrix<T> ReadAnyMatrix(Input& input, bool binary) {
   const int cols = ReadSize(input);
   // Rows without columns cost no bytes, so nothing vouches for their number.
   if (cols == 0) return {};
+  CheckMatrixSize(rows, cols);
   return {rows, cols, ReadValues<T>(input, token, static_cast<size_t>(rows) * cols)};
 }
 
@@ -170,10 +176,10 @@ struct Span {
 
 Span ParseSpan(std::string_view text, int size, int overhang, std::string_view unit) {
   if (text.empty() || text == ":") return {0, size};
-  const std::vector<std::string_view> ends = Split(text, ':');
-  const int first = ParseNumber<int>(ends.front()).value_or(-1);
-  const int last = ParseNumber<int>(ends.back()).value_or(-1);
-  if (ends.size() != 2 || first < 0 || last < first) {
+  const size_t colon = text.find(':');
+  const int first = ParseNumber<int>(text.substr(0, colon)).value_or(-1);
+  const int last = ParseNumber<int>(text.substr(colon + 1)).value_or(-1);
+  if (colon == std::string_view::npos || first < 0 || last < first) {
     throw Error("'{}' is not a range; write first:last, counting from 0", Printable(text));
   }
   if (first >= size || last - overhang >= size) {
@@ -205,7 +211,7 @@ std::vector<float> ReadVector(Input& input, bool binary) {
   if (!binary) {
     std::vector<float> values;
     size_t first_row = 0;
-    ReadBracketed(input, "vector", values, [&] {
+    ReadBracketed(input, "vector", kMostRows, values, [&] {
       if (first_row == 0) first_row = values.size();
       if (values.size() > first_row) throw WrongKind("vector", "FM");
     });

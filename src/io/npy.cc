@@ -7,6 +7,7 @@
 
 #include "base/strings.h"
 #include "io/encoding.h"
+#include "io/limits.h"
 
 namespace hearken {
 namespace {
@@ -21,8 +22,11 @@ std::string ReadHeader(Input& input) {
   input.Read(start, sizeof(start));
   uint32_t size = 0;
   input.Read(&size, start[6] == 1 ? 2 : 4);
-  const std::vector<char> text = ReadArray<char>(input, size);
-  return {text.begin(), text.end()};
+  constexpr uint32_t kLongestHeader = 64 << 10;
+  if (size > kLongestHeader) RefuseExcess(kLongestHeader, "bytes in the header");
+  std::string text(size, '\0');
+  input.Read(text.data(), size);
+  return text;
 }
 
 // The header is a Python dictionary. Returns what follows a key's colon.
@@ -84,8 +88,9 @@ std::vector<float> ReadValues(Input& input, size_t count, bool big_endian) {
 Matrix ReadNpy(Input& input) {
   const std::string header = ReadHeader(input);
   const std::vector<int> shape = ParseShape(After(header, "shape"));
-  const int rows = shape[0];
   const int cols = shape[1];
+  const int rows = cols > 0 ? shape[0] : 0;  // No bytes would vouch for their number.
+  CheckMatrixSize(rows, cols);
   const size_t count = static_cast<size_t>(rows) * cols;
 
   const std::string_view type = After(header, "descr").substr(0, 5);

@@ -7,10 +7,33 @@
 #include "base/strings.h"
 
 namespace hearken {
+namespace {
+
+Error NotAScript(std::string_view where) {
+  return Error("{}: this is an archive, not a list of files; read it with ark:", where);
+}
+
+}  // namespace
 
 std::pair<std::string_view, std::string_view> SplitKey(std::string_view line) {
   const size_t size = std::find_if(line.begin(), line.end(), IsSpace) - line.begin();
   return {line.substr(0, size), Trim(line.substr(size))};
+}
+
+LineReader OpenScript(const std::string& name) {
+  Input input(name);
+  input.ConvertUtf16();
+  const std::string_view start = input.PeekSome();
+  const std::string_view value = SplitKey(Trim(start.substr(0, start.find('\n')))).second;
+  // Kaldi's binary mark, OpenFst's magic number, or the size field of WAV audio.
+  const bool is_binary = value.starts_with(std::string_view("\0B", 2)) ||
+                         value.starts_with("\xD6\xFD") ||
+                         (value.starts_with("RIFF") && value.find('\0') != std::string_view::npos);
+  const bool is_numbers = value.find_first_not_of("0123456789.- \t") == std::string_view::npos;
+  if (is_binary || (is_numbers && !start.empty() && name.ends_with(".ark"))) {
+    throw NotAScript(input.name());
+  }
+  return LineReader(std::move(input));
 }
 
 ScriptEntry ParseScriptLine(const LineReader& lines) {
@@ -20,13 +43,13 @@ ScriptEntry ParseScriptLine(const LineReader& lines) {
                 lines.Where(), Printable(key));
   }
   if (location == "[" || location.starts_with("[ ")) {
-    throw Error("{}: this is an archive, not a list of files; read it with ark:", lines.Where());
+    throw NotAScript(lines.Where());
   }
   return {std::string(key), std::string(location), lines.line_number()};
 }
 
 ScriptFile::ScriptFile(const std::string& name) {
-  LineReader lines(name);
+  LineReader lines = OpenScript(name);
   name_ = lines.name();
   while (lines.Next()) entries_.push_back(ParseScriptLine(lines));
   by_key_.resize(entries_.size());

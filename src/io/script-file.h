@@ -19,6 +19,9 @@ struct ScriptEntry {
 // A trimmed line's first word, and the rest.
 std::pair<std::string_view, std::string_view> SplitKey(std::string_view line);
 
+// Opens an scp file by extended file name. An archive in its place is an error that says so.
+LineReader OpenScript(const std::string& name);
+
 // The entry on the reader's current line. A key without a location is an error.
 ScriptEntry ParseScriptLine(const LineReader& lines);
 

@@ -29,6 +29,14 @@ SymbolTable SymbolTable::Read(const std::string& name) {
       throw;
     }
   }
+  // Graphs have arrays that are indexed by id.
+  constexpr int32_t kMostUnusedIds = 1 << 22;
+  if (table.id_limit() - table.size() > kMostUnusedIds) {
+    throw Error(
+        "{} has {} symbols but ids up to {}, and the limit is {} unused ids; number the symbols "
+        "from 0 up",
+        table.name_, table.size(), table.id_limit() - 1, kMostUnusedIds);
+  }
   return table;
 }
 

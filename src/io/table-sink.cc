@@ -65,8 +65,9 @@ void TableSink::WriteToOwnFile(const ScriptFile& destinations, std::string_view 
                 destinations.name(), key);
   }
   WithContext(DescribeEntry(destinations.name(), entry->line_number, key), [&] {
-    if (FileName::ForOutput(entry->location).kind == FileName::Kind::kPath &&
-        FileName::ForInput(entry->location).offset) {
+    const FileName name = FileName::ForOutput(entry->location);
+    RequireAllowedInScript(name);
+    if (name.kind == FileName::Kind::kPath && FileName::ForInput(entry->location).offset) {
       throw Error("cannot write into the middle of an archive; use ark,scp: to make a new one");
     }
     Output output(entry->location);

@@ -71,10 +71,27 @@ class ArchiveStream : public TableStream {
         input_.CountLines(false);
         entry.line_number = 0;
       }
-      entry.value = type_.read(input_);
+      const std::string location = last_key_.empty() ? PeekLocation() : "";
+      try {
+        entry.value = type_.read(input_);
+      } catch (const Error&) {
+        if (location.empty()) throw;
+        throw Error("found '{}', so this is a list of files, not an archive; read it with scp:",
+                    Printable(location));
+      }
     });
     last_key_ = entry.key;
     return true;
+  }
+
+  // The rest of the line, if it looks as an scp file's does.
+  std::string PeekLocation() {
+    const std::string_view ahead = input_.PeekSome();
+    const std::string_view rest = Trim(ahead.substr(0, ahead.find_first_of("\r\n")));
+    if (!has_lines_ || rest.starts_with('[') || std::ranges::any_of(rest, IsControl)) return "";
+    const bool is_path = std::ranges::none_of(rest, IsSpace) && !ParseNumber<double>(rest) &&
+                         rest.find_first_of("/.") != std::string_view::npos;
+    return is_path || rest.ends_with('|') || name_.ends_with(".scp") ? std::string(rest) : "";
   }
 
   // Kaldi's binary mark, OpenFst's magic number or WAV audio.
@@ -132,7 +149,7 @@ class ArchiveStream : public TableStream {
 class ScriptStream : public TableStream {
  public:
   ScriptStream(const ReadSpecifier& specifier, ValueType type)
-      : lines_(specifier.name),
+      : lines_(OpenScript(specifier.name)),
         name_(lines_.name()),
         locations_(type),
         permissive_(specifier.permissive) {}
@@ -264,6 +281,7 @@ AnyValue LocationReader::Read(std::string_view location) {
 
 AnyValue LocationReader::ReadWhole(const std::string& name) {
   const FileName parts = FileName::ForInput(name);
+  RequireAllowedInScript(parts);
   if (!parts.offset) {
     Input input(name);
     AnyValue value = parts.kind == FileName::Kind::kCommand

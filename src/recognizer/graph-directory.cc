@@ -2,6 +2,7 @@
 
 #include "base/options.h"
 #include "io/file-group.h"
+#include "io/file-name.h"
 #include "io/files.h"
 #include "io/versioned-config.h"
 
@@ -24,8 +25,8 @@ Options ListSettings(GraphSettings& settings) {
 
 // As an extended file name, which must not be taken for a command.
 std::string ExistingGraphName(const std::string& directory) {
-  std::string path = GraphPath(directory);
-  if (FileExists(path)) return path;
+  const std::string path = GraphPath(directory);
+  if (FileExists(path)) return AsFileName(path);
   throw Error("{} is missing; {}", path,
               FileExists(directory + "/TLG.fst")
                   ? "a TLG.fst is for decode-faster and latgen-faster, so run hearken graph"

@@ -77,11 +77,12 @@ Error ArpaReader::Unexpected(std::string_view expected) const {
 void ArpaReader::ParseCount() {
   constexpr std::string_view kKeyword = "ngram";
   const int order = static_cast<int>(declared_.size()) + 1;
-  const std::vector<std::string_view> sides = Split(lines_.line(), '=');
+  const std::string_view line = lines_.line();
+  const size_t equals = line.find('=');
   std::optional<int64_t> count;
-  if (sides.size() == 2 && sides[0].starts_with(kKeyword) &&
-      ParseNumber<int>(Trim(sides[0].substr(kKeyword.size()))) == order) {
-    count = ParseNumber<int64_t>(Trim(sides[1]));
+  if (equals != std::string_view::npos && line.starts_with(kKeyword) &&
+      ParseNumber<int>(Trim(line.substr(0, equals).substr(kKeyword.size()))) == order) {
+    count = ParseNumber<int64_t>(Trim(line.substr(equals + 1)));
   }
   if (!count || *count < 0) throw Unexpected(fmt::format("'ngram {}=<count>'", order));
   if (order > NgramModel::kMaxOrder) {

@@ -10,8 +10,10 @@
 #include "base/log.h"
 #include "base/strings.h"
 #include "io/file-group.h"
+#include "io/file-name.h"
 #include "io/files.h"
 #include "io/output.h"
+#include "text/pair-map.h"
 #include "text/words.h"
 
 namespace hearken {
@@ -78,13 +80,16 @@ class LexiconBuilder {
     }
 
     const int32_t word_id = words_.Add(word);
-    last_entry_.resize(words_.id_limit(), -1);
-    for (int32_t entry = last_entry_[word_id]; entry >= 0; entry = previous_entry_[entry]) {
+    const auto bytes = std::as_bytes(std::span(ids_));
+    uint32_t hash =
+        std::hash<std::string_view>()({reinterpret_cast<const char*>(bytes.data()), bytes.size()});
+    for (;; ++hash) {
+      const int32_t entry = index_.Insert(word_id, static_cast<int32_t>(hash), entries_.size());
+      if (entry == entries_.size()) break;
       if (!std::ranges::equal(entries_.units[entry], ids_)) continue;
       entries_.costs[entry] = std::min(entries_.costs[entry], cost);
       return false;
     }
-    previous_entry_.push_back(std::exchange(last_entry_[word_id], entries_.size()));
     entries_.Add(word_id, cost, ids_);
     return true;
   }
@@ -117,9 +122,7 @@ class LexiconBuilder {
   SymbolTable found_units_;
   SymbolTable words_;
   Pronunciations entries_;
-  // The entries of each word, as a linked list.
-  std::vector<int32_t> last_entry_;
-  std::vector<int32_t> previous_entry_;
+  PairMap index_;  // The entries by word and hash of units; if that is taken, by the next hash.
   std::vector<int32_t> ids_;
 };
 
@@ -223,7 +226,7 @@ Lexicon ReadDictionaryDirectory(const std::string& directory, std::string_view s
   }
   SymbolTable units;
   if (const std::string path = directory + "/units.txt"; FileExists(path)) {
-    units = ReadUnits(path);
+    units = ReadUnits(AsFileName(path));
     format.units = &units;
   }
   LineReader reader(Input::FromPath(format.has_probabilities ? weighted : plain));
@@ -251,7 +254,7 @@ Lexicon SpellWords(const std::vector<std::string>& words, std::string_view space
 void WriteDictionaryDirectory(const Lexicon& lexicon, const std::string& directory) {
   MakeDirectories(directory);
   FileGroup group;
-  lexicon.units.Write(directory + "/units.txt");
+  lexicon.units.Write(AsFileName(directory + "/units.txt"));
   WriteFile(directory + "/lexicon.txt", FormatLexicon(lexicon, UnitStyle::kNames));
   group.Commit(directory + "/lexicon.txt");
 }

@@ -75,12 +75,13 @@ std::string EncodeWords(std::u32string_view characters) {
 
 std::u32string WithoutPunctuation(std::u32string_view text) {
   std::u32string kept;
+  // After these, no note is closed, so none is searched for.
+  const size_t square_end = text.rfind(']') + 1;
+  const size_t angle_end = text.rfind('>') + 1;
   for (size_t i = 0; i < text.size(); ++i) {
     const char32_t c = text[i];
-    if (c == '[' || c == '<') {
-      const size_t end = text.find(c == '[' ? ']' : '>', i);
-      if (end != text.npos) i = end;
-    }
+    if (c == '[' && i < square_end) i = text.find(']', i);
+    if (c == '<' && i < angle_end) i = text.find('>', i);
     const bool in_word =
         i > 0 && i + 1 < text.size() && IsLetter(text[i - 1]) && IsLetter(text[i + 1]);
     if (IsAmong(c, U"\u200C\u200D") && (i == 0 || !IsLetter(text[i - 1]))) continue;

@@ -8,6 +8,7 @@
 #include "base/error.h"
 #include "base/strings.h"
 #include "io/files.h"
+#include "io/limits.h"
 #include "text/words.h"
 
 namespace hearken {
@@ -50,13 +51,16 @@ void AddJsonTokens(const std::string& path, TokensById& tokens) {
   LineReader reader(Input::FromPath(path));
   for (int64_t line = 1; reader.Next(); line = reader.line_number()) {
     text.append(reader.line_number() - line, '\n').append(reader.line());
+    if (text.size() > kLongestLine) WithContext(path, [] { RefuseExcess(kLongestLine, "bytes"); });
   }
   WithContext(path, [&] {
+    CheckJsonSize(text);
     nlohmann::json json;
     try {
       json = nlohmann::json::parse(text);
     } catch (const nlohmann::json::exception& error) {
-      const std::string_view cause = error.what();
+      std::string_view cause = error.what();
+      cause = cause.substr(0, cause.find("; last read")).substr(0, 300);  // It quotes the text.
       throw Error("{}; copy the model's vocab.json again", cause.substr(cause.find("] ") + 2));
     }
     int64_t index = 0;
@@ -105,6 +109,9 @@ std::vector<std::string> ReadTokenLines(LineReader& reader) {
   std::vector<size_t> after_blank_lines;
   size_t with_ids = 0;
   for (int64_t previous = 0; reader.Next(); previous = reader.line_number()) {
+    if (lines.size() == kMostFields) {
+      WithContext(reader.Where(), [] { RefuseExcess(kMostFields, "tokens"); });
+    }
     if (reader.line_number() > previous + 1) after_blank_lines.push_back(lines.size());
     const std::vector<std::string_view> fields = SplitWords(reader.line());
     if (fields.size() > 2 || (fields.size() == 2 && !ParseNumber<double>(fields[1]))) {

@@ -5,7 +5,9 @@
 
 #include "base/error.h"
 #include "base/strings.h"
+#include "io/file-name.h"
 #include "io/files.h"
+#include "io/limits.h"
 #include "io/output.h"
 #include "text/token-file.h"
 #include "text/words.h"
@@ -60,8 +62,9 @@ int PlaceBlank(std::vector<std::string>& tokens, std::string_view choice) {
 
 std::shared_ptr<const WordPieces> ReadModel(const std::string& path) {
   Input input = Input::FromPath(path);
-  std::string bytes = input.ReadAll();
-  return WithContext(path, [&] { return std::make_shared<WordPieces>(std::move(bytes)); });
+  constexpr int64_t kLargestModel = 64 << 20;
+  return WithContext(
+      path, [&] { return std::make_shared<WordPieces>(ReadAllWithin(input, kLargestModel)); });
 }
 
 }  // namespace
@@ -112,7 +115,7 @@ TokenList TokenList::AfterBlank(std::shared_ptr<const WordPieces> model) {
 
 TokenList TokenList::ReadFromDirectory(const std::string& directory) {
   const std::string path = directory + "/tokens.txt";
-  const SymbolTable table = SymbolTable::Read(path);
+  const SymbolTable table = SymbolTable::Read(AsFileName(path));
   std::vector<std::string> tokens;
   tokens.reserve(table.size());
   for (int32_t id = 0; id < table.size(); ++id) tokens.push_back(table.Symbol(id));

@@ -15,6 +15,9 @@ check_input_settings() {
     [[ ${!name} =~ ^(true|false)$ ]] ||
       die_of_usage "--${name//_/-} must be true or false, not '${!name}'"
   done
+  # These become words of a command, and may come from someone else's model directory.
+  [[ $splice_opts =~ ^([[:space:]]*--(left|right)[-_]context=[0-9]+)*[[:space:]]*$ ]] ||
+    die_of_usage "--splice-opts takes only --left-context=N and --right-context=N, not '$splice_opts'"
   require_integer 1 subsample_frames
   require_integer 0 skip_offset
   if $skip; then require_integer 1 skip_frames; fi

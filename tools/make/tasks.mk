@@ -9,7 +9,7 @@ export HEARKEN_BIN := $(abspath $(BIN))
 parallel = --no-print-directory $(if $(filter -j%,$(MAKEFLAGS)),,-j$(shell nproc))
 dependencies = CXX='$(CXX)' CPPFLAGS='$(CPPFLAGS)' tools/dependencies.sh
 
-tasks := install uninstall deb install-check docs arm-check arm-compile \
+tasks := install uninstall deb install-check docs arm-check arm-compile fuzz fuzz-check \
   demo test emulator-check peer-test lint bench gpu-check gpu-bench gpu-pack release-check clean
 .PHONY: all $(tasks) help
 # With -j, two of these targets would compile the same files at once.
@@ -58,6 +58,14 @@ arm-compile: ## Check that the source of every library and tool compiles for aar
 	@$(dependencies) --install arm
 	@tools/arm-sysroot.sh $(ARM_SYSROOT)
 	@$(MAKE) $(parallel) $(ARM_VARIABLES) parse-sources
+
+fuzz: ## Fuzz each parser for 5 CPU minutes under ASan and UBSan (FUZZ_ARGS go to tools/fuzz.sh)
+	@$(dependencies) --install build fuzz
+	@$(MAKE) $(parallel) fuzzer
+	@tools/fuzz.sh $(FUZZ_ARGS) $(FUZZER)
+
+fuzz-check: ## The same on a fixed, short run of inputs
+	@$(MAKE) --no-print-directory fuzz FUZZ_ARGS='--runs 20000'
 
 peer-test: ## Check our files and numbers against Kaldi and PyTorch, which it installs
 	@$(dependencies) --install build test peer
@@ -108,6 +116,7 @@ release-check: ## Run the checks that are too long for CI: full recipes, large c
 	@tools/check-train-command.sh --festvox-corpus build/release-check/festvox_ru/download/festvox_ru
 	@$(MAKE) --no-print-directory arm-compile
 	@tools/check-scale.sh
+	@$(MAKE) --no-print-directory fuzz
 	@$(MAKE) --no-print-directory gpu-pack
 	@tools/peers.sh tools/gpu/prove-pack.sh
 

@@ -124,6 +124,20 @@ TEST_F(TableTest, ErrorsNameTheFileTheLineAndTheKey) {
   EXPECT_EQ(reader.Where(), dir.Path("in") + ":3: utterance b");
 }
 
+TEST_F(TableTest, TheWrongKindOfTableSaysWhichToName) {
+  for (const char* line : {"u a.wav\n", "u sox a.flac -t wav - |\r\n", "u /x/feats.ark:3\n"}) {
+    EXPECT_TRUE(ReadFails(Given("ark", line), {"in:1", "read it with scp:"})) << line;
+    EXPECT_TRUE(ReadFails<Ints>(Given("ark", line), {"in:1", "read it with scp:"})) << line;
+  }
+  EXPECT_TRUE(ReadFails<Ints>(Given("ark", "u 1.5\n"), {"a whole number"}));
+  for (const char* mode : {"ark,b", "ark,t"}) {
+    Stored<Matrix>(mode, {{"u", small}});
+    EXPECT_TRUE(ReadFails("scp:" + ark, {"t.ark", "read it with ark:"})) << mode;
+    Stored<Ints>(mode, {{"u", {1, 2}}});
+    EXPECT_TRUE(FailsWith([&] { RandomAccessTableReader<Ints>("scp:" + ark); }, {"with ark:"}));
+  }
+}
+
 TEST_F(TableTest, AnArchiveCutInsideAnEntryIsAnError) {
   const auto expect_errors = [&]<typename T>(const std::string& entry, const T&) {
     for (size_t size = 1; size < entry.size(); ++size) {
@@ -138,9 +152,11 @@ TEST_F(TableTest, AnArchiveCutInsideAnEntryIsAnError) {
 }
 
 TEST_F(TableTest, AHeadersClaimIsNotAllocated) {
-  const std::string huge = "\xFF\xFF\xFF\x7F";
-  EXPECT_TRUE(ReadFails(Given("ark", "u \0BFM \4"s + huge + "\4" + huge), {"cut short"}));
-  EXPECT_TRUE(ReadFails(Given("ark", "u \0BCM 12345678"s + huge + huge), {"cut short"}));
+  const std::string huge = "\0\0\0\2"s;
+  const std::string wide = "\x3F\0\0\0"s;
+  EXPECT_TRUE(ReadFails(Given("ark", "u \0BFM \4"s + huge + "\4" + wide), {"cut short"}));
+  EXPECT_TRUE(ReadFails(Given("ark", "u \0BCM 12345678"s + huge + wide), {"cut short"}));
+  EXPECT_TRUE(ReadFails(Given("ark", "u \0BFM \4"s + huge + "\4" + huge), {"the limits are"}));
   EXPECT_TRUE(ReadFails<Ints>(Given("ark", "u \0B\4"s + huge), {"cut short"}));
   EXPECT_TRUE(ReadFails(Given("ark", "u \0BFM \4\xFF\xFF\xFF\xFF"s), {"-1"}));
 }

@@ -1,0 +1,76 @@
+// WAV and SPHERE, read whole, from an archive and as a stream.
+#include <array>
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "feat/audio-stream.h"
+#include "feat/wav.h"
+#include "graph/fst-header.h"
+#include "io/table.h"
+#include "target.h"
+
+namespace hearken::fuzz {
+namespace {
+
+constexpr int kRate = 8000;
+
+std::string Chunk(std::string id, const std::string& body) {
+  AppendRaw(static_cast<uint32_t>(body.size()), id);
+  return id + body + std::string(body.size() % 2, '\0');
+}
+
+std::string WavFile(uint16_t tag, uint16_t channels, uint16_t bits) {
+  const uint16_t block = channels * bits / 8;
+  std::string format;
+  AppendRaw(std::array{tag, channels}, format);
+  AppendRaw(std::array{kRate, kRate * block}, format);
+  AppendRaw(std::array{block, bits}, format);
+  return Chunk("RIFF", "WAVE" + Chunk("JUNK", "odd") + Chunk("fmt ", format) +
+                           Chunk("data", std::string(24, '<')) + Chunk("LIST", "INFO"));
+}
+
+// The other containers are libsndfile's alone.
+void RequireOwnContainer(std::string_view bytes) {
+  if (!bytes.starts_with("RIFF") && !bytes.starts_with("NIST_1A")) throw Error("other audio");
+}
+
+void ReadWhole(const std::string& bytes) {
+  RequireOwnContainer(bytes);
+  Input input = Input::FromPath(AsFile(bytes));
+  PeekWavDuration(input);
+  const Audio audio = Codec<Audio>::Read(input);
+  HEARKEN_CHECK(audio.sample_rate > 0 &&
+                audio.length() * audio.channels == std::ssize(audio.samples));
+  if (!audio.samples.empty()) CheckRoundTrip(audio);
+}
+
+void ReadArchive(const std::string& bytes) {
+  const std::string rspecifier = "ark:" + AsFile(bytes);
+  TableReader<Audio> reader(rspecifier);
+  for (const auto& entry : reader) CheckExtent(entry.value, entry.key, rspecifier);
+}
+
+void ReadStream(const std::string& bytes) {
+  RequireOwnContainer(bytes);
+  for (AudioStream stream(AsFile(bytes), kRate); !stream.Read().empty();) {
+  }
+}
+
+}  // namespace
+
+Target Wav() {
+  const std::string plain = WavFile(1, 1, 16);
+  std::string piped = plain;
+  piped.replace(piped.find("data") + 4, 4, 4, '\0');
+  std::string sphere =
+      "NIST_1A\n   1024\nchannel_count -i 1\nsample_rate -i 8000\nsample_n_bytes -i 2\n"
+      "sample_byte_format -s2 01\nsample_count -i 4\nsample_coding -s3 pcm\nend_head\n";
+  sphere.resize(1024 + 8, ' ');
+  const std::vector<std::string> seeds{
+      plain, piped, WavFile(1, 2, 24), WavFile(3, 1, 32), WavFile(7, 1, 8), sphere};
+  return {{ReadWhole, seeds}, {ReadArchive, {"a " + plain + "b " + plain}}, {ReadStream, seeds}};
+}
+
+}  // namespace hearken::fuzz

@@ -1,0 +1,45 @@
+# Builds tests/fuzz with libFuzzer, ASan and UBSan. Only the parsers, and what takes their results
+# first, are compiled again for it; all else comes from the ordinary library.
+
+FUZZ_CXX ?= clang++
+FUZZ := $(OBJ)/fuzz
+FUZZER := $(FUZZ)/fuzzer
+
+FUZZED := base/options base/strings base/utf16 \
+  $(addprefix io/,codec compressed-matrix encoding file-name gzip input limits line-reader \
+    matrix-io npy script-file symbol-table table-stream text-encoding) \
+  $(addprefix feat/,audio audio-stream sound-file sphere wav) \
+  $(addprefix text/,arpa arpa-reader lexicon text-rules token-file token-list) \
+  net/layer-header net/model net/model-file train/checkpoint \
+  corpus/delimited corpus/manifest-layout \
+  $(addprefix graph/,compact-writer fst-header fst-reader grammar-fst ngram-table) \
+  $(addprefix decoder/,bayes-risk compact-decoder compact-export compact-graph determinize \
+    fst-graph hotwords lattice lattice-read lattice-write search-options select-paths trellis \
+    word-times)
+FUZZ_OBJECTS := $(patsubst %.cc,$(FUZZ)/%.o,$(wildcard tests/fuzz/*.cc) $(FUZZED:%=src/%.cc))
+
+FUZZ_SANITIZERS := -fsanitize=address,undefined -fno-sanitize-recover=all
+# A position-independent program would clash with ASan's memory under some kernels. The library's
+# assertions catch an index that stays within a mapped file or a vector's capacity.
+FUZZ_COMPILE := $(FUZZ_CXX) $(SOURCE_FLAGS) -O1 -gline-tables-only -fno-pie -D_GLIBCXX_ASSERTIONS \
+  $(FUZZ_SANITIZERS) -fsanitize=fuzzer-no-link -fno-sanitize-coverage=stack-depth
+
+.PHONY: fuzzer
+fuzzer: $(FUZZER)
+
+$(FUZZ)/flags: FORCE
+	$(call record,$(FUZZ_COMPILE))
+
+$(FUZZ)/precompiled.pch: tools/make/precompiled.h $(FUZZ)/flags
+	$(call quiet,PCH,$<) $(FUZZ_COMPILE) -x c++-header $< -o $@
+
+$(FUZZ)/%.o: %.cc $(FUZZ)/precompiled.pch
+	@mkdir -p $(@D)
+	$(call quiet,FUZZ,$<) $(FUZZ_COMPILE) -include-pch $(FUZZ)/precompiled.pch \
+	  -Wno-bitwise-instead-of-logical -MMD -MP -c $< -o $@
+
+$(FUZZER): $(FUZZ_OBJECTS) $(LIBRARY)
+	$(call quiet,LINK,$@) $(FUZZ_CXX) -no-pie $(FUZZ_SANITIZERS) -fsanitize=fuzzer $(LDFLAGS) $^ \
+	  $(LIBS) -o $@
+
+-include $(FUZZ_OBJECTS:.o=.d)
