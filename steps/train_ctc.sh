@@ -14,19 +14,32 @@ train_config='' # Options of net-train.
 seed=''         # Seed of the initial weights, the order, dropout and augmentation.
 speeds=''       # Speeds to draw from, such as 0.9,1,1.1; steps/make_features.sh makes them.
 epochs=''       # Passes over the training data.
-num_threads=''  # Threads.
+ranks=1         # Processes that share each batch, under mpirun on one machine.
+num_threads=''  # Threads of each.
 space_char=''   # A unit to put between words, for character models.
 oov_word=''     # The word whose units stand for a word that the lexicon lacks.
 use_gpu=''      # yes, no, or optional to fall back on the CPU.
 tf32=''         # true lets a GPU multiply with 10-bit fractions.
+precision=''    # int16 lets a CPU multiply in 16 bits.
 max_memory=''   # Cap on the network's memory, such as 2G.
 parse_args 4 "$@"
+require_integer 1 ranks
+if [[ -n $num_threads ]]; then require_integer 0 num_threads; fi
 check_device "$cmd"
 lang=${args[0]} train=${args[1]} valid=${args[2]} dir=${args[3]}
 require_made_by utils/ctc_compile_dict_token.sh "$lang/units.txt"
 require_files "$train/text" "$valid/text" ${train_config:+"$train_config"}
 require_made_by steps/make_fbank.sh "$train/feats.scp" "$valid/feats.scp"
 
+launcher=()
+if ((ranks > 1)); then
+  command -v mpirun >/dev/null || die "--ranks needs Open MPI's mpirun; install openmpi-bin"
+  # To a scheduler, the job is one task with all the ranks' cores.
+  launcher=(mpirun -n "$ranks" --oversubscribe --bind-to none --stdin none)
+  if ((EUID == 0)); then launcher+=(--allow-run-as-root); fi
+fi
+
+lock_directory "$dir" .script.lock
 mkdir -p "$dir/log"
 for set in train valid; do
   run_job run.pl "$dir/log/labels_$set.log" text-to-labels \
@@ -37,7 +50,7 @@ done
 publish "$dir/labels.txt" sort -u -k1,1 -- "$dir/labels_train.txt" "$dir/labels_valid.txt"
 rm -- "$dir/labels_train.txt" "$dir/labels_valid.txt"
 
-trainer=(net-train ${train_config:+"--config=$train_config"} ${seed:+"--seed=$seed"}
+trainer=("${launcher[@]}" net-train ${train_config:+"--config=$train_config"} ${seed:+"--seed=$seed"}
   ${speeds:+"--speeds=$speeds"} ${epochs:+"--epochs=$epochs"}
   ${num_threads:+"--num-threads=$num_threads"} "${device_flags[@]}"
   --log-file="$dir/log/train.log" "$train" "$valid" "$lang/units.txt" "ark:$dir/labels.txt" "$dir")
@@ -46,6 +59,6 @@ if is_local_runner "$cmd"; then
   "${trainer[@]}"
 else
   say "training is a job; its progress is in $dir/log/train.log"
-  run_job "$(network_runner "$cmd")" "$dir/log/train_job.log" "${trainer[@]}"
+  run_job "$(network_runner "$cmd" "$ranks")" "$dir/log/train_job.log" "${trainer[@]}"
   awk '/^net-train: kept epoch /' <"$dir/log/train_job.log" >&2
 fi

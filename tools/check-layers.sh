@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
-# Check that each module includes only the modules below it.
+# Check that each module includes only the modules below it, and that a library's headers stay in
+# the folders that wrap it.
 #
 # Usage:   tools/check-layers.sh <source-dir>
 # Example: tools/check-layers.sh src
@@ -29,9 +30,22 @@ front io
 workflow report
 bin align workflow front"
 
+# The start of a header's name, then the folders that may include it.
+libraries="\
+fst/ graph/
+mpi train/mpi/
+cuda matrix/cuda/
+cublas matrix/cuda/
+nccl matrix/cuda/
+hwy/ base/ feat/ matrix/cpu/ matrix/int8/
+sndfile feat/
+soxr feat/
+hearken/ api/"
+
 shopt -s globstar nullglob
 sources=(*/**/*.{h,cc,cu,cuh})
-LAYERS=$layers awk '
+((${#sources[@]} > 0)) || die "${args[0]} has no sources"
+LAYERS=$layers LIBRARIES=$libraries awk '
   function complain(message) { print message; status = 1 }
   BEGIN {
     count = split(ENVIRON["LAYERS"], lines, "\n")
@@ -43,6 +57,12 @@ LAYERS=$layers awk '
         for (below in known) if ((names[j], below) in allowed) allowed[names[1], below]
       }
     }
+    count = split(ENVIRON["LIBRARIES"], lines, "\n")
+    for (i = 1; i <= count; i++) homes[substr(lines[i], 1, index(lines[i], " ") - 1)] = lines[i]
+  }
+  function is_at_home(library,  folders, n) {
+    for (n = split(homes[library], folders, " "); n > 1; n--) if (index(FILENAME, folders[n]) == 1) return 1
+    return 0
   }
   FNR == 1 {
     module = substr(FILENAME, 1, index(FILENAME, "/") - 1)
@@ -51,8 +71,16 @@ LAYERS=$layers awk '
   module in known && match($0, /^[ \t]*#[ \t]*include[ \t]*["<]/) {
     path = substr($0, RLENGTH + 1)
     used = substr(path, 1, index(path, "/") - 1)
-    if (used == ".." || (used in known && !((module, used) in allowed))) {
-      complain(FILENAME ":" FNR ": " module " may not include " used "/")
+    where = FILENAME ":" FNR ": "
+    for (library in homes) {
+      if (index(path, library) != 1) continue
+      if (!is_at_home(library)) complain(where "this folder may not include " library "*")
+      next
+    }
+    if (path ~ /\.\.\// || (path ~ /^[^>]*"/ && !(used in known))) {
+      complain(where "name a header by its path under src/")
+    } else if (used in known && !((module, used) in allowed)) {
+      complain(where module " may not include " used "/")
     }
   }
   END { exit status }' "${sources[@]}" </dev/null >&2

@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # Run the full recipes from the start and hold their word error rates to the release limits, and
-# likewise int8 and hearken align. Wall times are printed, not checked. AN4 comes from the reference data if
-# that is there.
+# likewise int8, training with int16 and hearken align. Wall times are printed, not checked. AN4
+# comes from the reference data if that is there.
 #
 # Usage:   tools/release-check.sh [options]
 # Example: tools/release-check.sh --an4-corpus ~/corpora/an4
@@ -17,13 +17,14 @@ if [[ -z $an4_corpus && -d ${HEARKEN_REFERENCE:-}/corpora/an4 ]]; then
 fi
 summary=() misses=0
 
-# run_recipe NAME CORPUS SEED: the download is not timed.
+# run_recipe NAME CORPUS SEED [OPTION...]: the download is not timed.
 run_recipe() {
   local recipe=("$HEARKEN_ROOT/egs/$1/run.sh" --work-dir "$work_dir/$1" --corpus "$2" --seed "$3")
+  recipe+=("${@:4}")
   "${recipe[@]}" --stop-stage 0
   local started=$SECONDS
   "${recipe[@]}" --stage 1
-  summary+=("$1, seed $3: $((SECONDS - started)) s")
+  summary+=("$1, seed $3${4:+, ${*:4}}: $((SECONDS - started)) s")
 }
 
 # rate RECIPE DECODE-DIR
@@ -56,8 +57,11 @@ judge() {
 
 run_recipe festvox_ru "$festvox_corpus" 1
 festvox_int8=$(int8_loss festvox_ru graph decode)
-flat=() ngram=() alone=() int8=()
+flat=() ngram=() alone=() int8=() flat16=() ngram16=()
+{ cat "$HEARKEN_ROOT/egs/an4/conf/train.conf" && echo --precision=int16; } >"$work_dir/int16.conf"
 for seed in 1 2 3; do
+  run_recipe an4 "$an4_corpus" "$seed" --train-config "$work_dir/int16.conf"
+  flat16+=("$(rate an4 decode_flat_test)") ngram16+=("$(rate an4 decode_ngram_test)")
   run_recipe an4 "$an4_corpus" "$seed"
   flat+=("$(rate an4 decode_flat_test)") ngram+=("$(rate an4 decode_ngram_test)")
   alone+=("$(calculate "$(rate an4 transcribe_test) - ${ngram[-1]}")")
@@ -68,8 +72,10 @@ done
 judge "festvox_ru" 22 "$(rate festvox_ru decode_test)"
 judge "an4, flat unigram" 5.9 "${flat[@]}"
 judge "an4, n-gram" 4.5 "${ngram[@]}"
+judge "an4 trained with int16, flat unigram" 5.9 "${flat16[@]}"
+judge "an4 trained with int16, n-gram" 4.5 "${ngram16[@]}"
 judge "an4, points lost one file at a time" 2.5 "${alone[@]}"
 judge "festvox_ru, points lost in int8" 0.5 "$festvox_int8"
 judge "an4, points lost in int8" 0.3 "${int8[@]}"
 printf '%s\n' '' "${summary[@]}"
-((misses == 0)) || die "$misses of the 7 limits missed"
+((misses == 0)) || die "$misses of the 9 limits missed"

@@ -102,14 +102,14 @@ require_made_by() {
 # Whether a --cmd value runs its jobs on this machine.
 is_local_runner() { [[ $1 =~ (^|/)run\.(pl|sh)( |$) ]]; }
 
-# check_device RUNNER: stops unless the script's options use_gpu, tf32 and max_memory will work.
-# Puts those that are not empty in the arrays device_flags, for a network tool, and device_options,
-# for a script. If RUNNER sends jobs to other machines, it is for them to look for a GPU.
+# check_device RUNNER: stops unless the script's options use_gpu, tf32, max_memory and any precision
+# will work. Puts those that are not empty in the arrays device_flags, for a network tool, and
+# device_options, for a script. If RUNNER sends jobs to other machines, they look for the GPU.
 # shellcheck disable=SC2154 # The script defines the options.
 check_device() {
   local flag report status=0 override=()
   device_flags=(${use_gpu:+"--use-gpu=$use_gpu"} ${tf32:+"--tf32=$tf32"}
-    ${max_memory:+"--max-memory=$max_memory"})
+    ${max_memory:+"--max-memory=$max_memory"} ${precision:+"--precision=$precision"})
   device_options=()
   for flag in "${device_flags[@]}"; do device_options+=("${flag%%=*}" "${flag#*=}"); done
   ((${#device_flags[@]} > 0)) || return 0
@@ -123,13 +123,17 @@ check_device() {
   exit "$status"
 }
 
-# network_runner RUNNER: prints the runner for jobs that run a network. A cluster's is asked for
-# what the script's options num_threads and use_gpu need, unless it already names a GPU.
+# network_runner RUNNER [RANKS]: prints the runner for jobs that run a network. A cluster's is asked
+# for what the script's options num_threads and use_gpu need, unless it already names a GPU.
 network_runner() {
-  local runner=$1 names_gpu=' (--gpu|--gres|-G)|gpu='
+  local runner=$1 ranks=${2:-1} names_gpu=' (--gpu|--gres|-G)|gpu='
   if ! is_local_runner "$1"; then
-    if [[ ${num_threads:-0} != 0 ]]; then runner+=" --num-threads $num_threads"; fi
-    if [[ $use_gpu == yes && ! $1 =~ $names_gpu ]]; then runner+=' --gpu 1'; fi
+    if ((ranks > 1)) && [[ ${num_threads:-0} != 0 || $1 != *' --num-threads'* ]]; then
+      runner+=" --num-threads $((ranks * (num_threads > 0 ? num_threads : 1)))"
+    elif [[ ${num_threads:-0} != 0 ]]; then
+      runner+=" --num-threads $num_threads"
+    fi
+    if [[ $use_gpu == yes && ! $1 =~ $names_gpu ]]; then runner+=" --gpu $ranks"; fi
   fi
   printf '%s\n' "$runner"
 }

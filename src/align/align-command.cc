@@ -179,14 +179,6 @@ class OutputFolder {
   Tally tally_;
 };
 
-TextRules ChooseRules(TextRules rules, const Options& parsed, const std::string& model_dir) {
-  const TextRules stored = TextRules::Read(model_dir).value_or(rules);
-  if (!parsed.WasSet("compose-unicode")) rules.compose_unicode = stored.compose_unicode;
-  if (!parsed.WasSet("letter-case")) rules.letter_case = stored.letter_case;
-  if (!parsed.WasSet("strip-punctuation")) rules.strip_punctuation = stored.strip_punctuation;
-  return rules;
-}
-
 }  // namespace
 
 void AlignOptions::Register(Options& options) {
@@ -215,8 +207,8 @@ void RunAlignCommand(const AlignOptions& options, const Options& parsed,
   if (options.device.use_gpu == "yes") RequireGpu();
   const ModelDirectory model(model_dir);
   const Pronouncer pronouncer(model.graph(), options.lexicon);
-  const SpeechCorpus corpus =
-      ReadSpeechCorpus(corpus_path, ChooseRules(options.rules, parsed, model_dir));
+  const SpeechCorpus corpus = ReadSpeechCorpus(
+      corpus_path, options.rules.Over(TextRules::Read(model_dir).value_or(options.rules), parsed));
   LogProblems(corpus.problems, -1);
   const int count = static_cast<int>(corpus.utterances.size());
   if (count == 0) throw Error("{} has no recording with a usable transcript", corpus_path);

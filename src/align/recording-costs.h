@@ -1,6 +1,7 @@
 #pragma once
 #include "align/frame-costs.h"
 #include "corpus/corpus-audio.h"
+#include "recognizer/audio-scorer.h"
 #include "recognizer/model-directory.h"
 
 namespace hearken {

@@ -109,4 +109,12 @@ std::string ShellQuote(std::string_view text) {
   return quoted + "'";
 }
 
+std::string NameSome(const std::vector<std::string_view>& words, int limit) {
+  const size_t named = limit < 0 ? words.size() : std::min<size_t>(limit, words.size());
+  std::string text;
+  for (size_t i = 0; i < named; ++i) text += (i > 0 ? ", " : "") + Printable(words[i]);
+  if (named < words.size()) text += fmt::format(" and {} more", words.size() - named);
+  return text;
+}
+
 }  // namespace hearken

@@ -31,4 +31,7 @@ int Utf8CharacterLength(std::string_view text);
 // `text` as one word of a shell command.
 std::string ShellQuote(std::string_view text);
 
+// "a, b, c and 7 more", for a message. A negative `limit` names them all.
+std::string NameSome(const std::vector<std::string_view>& words, int limit = 5);
+
 }  // namespace hearken

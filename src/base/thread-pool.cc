@@ -30,7 +30,7 @@ void PollBriefly(const std::function<bool()>& ready) {
 
 }  // namespace
 
-int AvailableCores() {
+int AvailableCores(int sharers) {
   cpu_set_t mask;
   int64_t cores = sched_getaffinity(0, sizeof(mask), &mask) == 0
                       ? CPU_COUNT(&mask)
@@ -41,13 +41,13 @@ int AvailableCores() {
     cores = std::min(cores, (quota + period - 1) / period);
   }
   // Slurm and Grid Engine say what a job was given, but need not confine it to that.
-  for (const char* name : {"SLURM_CPUS_PER_TASK", "SLURM_CPUS_ON_NODE", "NSLOTS"}) {
+  const auto granted = [](const char* name, int64_t otherwise) {
     const char* text = std::getenv(name);
     const int64_t given = ParseNumber<int64_t>(text != nullptr ? text : "").value_or(0);
-    if (given < 1) continue;
-    cores = std::min(cores, given);
-    break;
-  }
+    return given >= 1 ? given : otherwise;
+  };
+  cores = std::min(cores, granted("SLURM_CPUS_ON_NODE", granted("NSLOTS", cores))) / sharers;
+  cores = std::min(cores, granted("SLURM_CPUS_PER_TASK", cores));
   return static_cast<int>(std::max<int64_t>(cores, 1));
 }
 

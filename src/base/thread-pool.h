@@ -5,8 +5,8 @@
 namespace hearken {
 
 // The cores that this process may use: those of its affinity mask, and no more than the CPU
-// quota of its container.
-int AvailableCores();
+// quota of its container or its job's grant. `sharers` processes with one mask divide them.
+int AvailableCores(int sharers = 1);
 
 // Threads that share out short parallel loops. One thread at a time may call ParallelFor.
 class ThreadPool {

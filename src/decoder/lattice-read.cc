@@ -4,6 +4,7 @@
 #include "base/strings.h"
 #include "decoder/lattice-io.h"
 #include "graph/fst-header.h"
+#include "io/encoding.h"
 #include "io/limits.h"
 
 namespace hearken {
@@ -19,13 +20,6 @@ void CheckCosts(float graph, float acoustic) {
 // An expanded arc's input label becomes its weight's only token.
 void AttachToken(int32_t token, Lattice& lattice, LatticeWeight& weight) {
   if (token != 0) weight = lattice.MakeWeight(weight.graph, weight.acoustic, {&token, 1});
-}
-
-template <typename T>
-T ReadRaw(Input& input) {
-  T value{};
-  input.Read(&value, sizeof value);
-  return value;
 }
 
 LatticeWeight ReadBinaryWeight(Input& input, LatticeForm form, Lattice& lattice) {

@@ -56,7 +56,13 @@ Descriptor OpenSeekable(const std::string& path) {
 
 std::string ReadStart(const Descriptor& file, size_t size) {
   std::string bytes(size, '\0');
-  bytes.resize(std::max<ssize_t>(0, pread(file.number(), bytes.data(), size, 0)));
+  size_t done = 0;
+  while (done < size) {  // One call reads at most 2 GiB.
+    const ssize_t got = pread(file.number(), &bytes[done], size - done, static_cast<off_t>(done));
+    if (got <= 0) break;
+    done += got;
+  }
+  bytes.resize(done);
   return bytes;
 }
 

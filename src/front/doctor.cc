@@ -26,12 +26,8 @@ struct Finding {
   bool faulty = false;
 };
 
-// As in "a, b, c and 4 more".
-std::string NameSome(const std::vector<std::string>& names) {
-  constexpr size_t kMost = 3;
-  std::string text;
-  for (size_t i = 0; i < std::min(names.size(), kMost); ++i) text += (i > 0 ? ", " : "") + names[i];
-  return names.size() > kMost ? fmt::format("{} and {} more", text, names.size() - kMost) : text;
+std::string NameFew(const std::vector<std::string>& names) {
+  return NameSome({names.begin(), names.end()}, 3);
 }
 
 bool IsPresent(const BuiltTool& tool) { return access(tool.Path().c_str(), X_OK) == 0; }
@@ -47,7 +43,7 @@ Finding ExamineTools() {
                   ProgramDirectory()) +
       ReportLine("Version:", fmt::format("{}, {}", BuildVersion(), BuildVariant()));
   if (missing.empty()) return {text};
-  return {text + ReportLine("Missing:", NameSome(missing)) + ReportFix("build them", MakeCommand()),
+  return {text + ReportLine("Missing:", NameFew(missing)) + ReportFix("build them", MakeCommand()),
           true};
 }
 
@@ -65,7 +61,7 @@ Finding ExamineProcessor() {
                            ReportLine("Memory:", FormatBytes(AvailableMemory()) + " available");
   try {
     return {text + ReportLine("SIMD:", fmt::format("using {}, of {}", CurrentSimdTarget(),
-                                                   NameSome(AvailableSimdTargets())))};
+                                                   NameFew(AvailableSimdTargets())))};
   } catch (const Error& error) {
     return {text + ReportLine("SIMD:", error.what()) +
                 ReportFix("leave the choice to Hearken", "unset HEARKEN_SIMD"),
@@ -112,7 +108,7 @@ Finding ExamineLibraries() {
     std::error_code ignored;
     lines += fmt::format("\n  {:<22} {}", name,
                          library.path.empty()
-                             ? "missing; needed by " + NameSome(library.users)
+                             ? "missing; needed by " + NameFew(library.users)
                              : std::filesystem::canonical(library.path, ignored).string());
     if (!library.path.empty()) ++found;
   }
@@ -152,7 +148,7 @@ void ExamineInstallation() {
     std::fflush(stdout);  // A broken driver may hang the next part.
     if (finding.faulty) faulty.emplace_back(title);
   }
-  if (!faulty.empty()) throw Error("found a fault under {}", NameSome(faulty));
+  if (!faulty.empty()) throw Error("found a fault under {}", NameFew(faulty));
 }
 
 }  // namespace hearken

@@ -6,6 +6,7 @@
 #include "base/error.h"
 #include "base/host-memory.h"
 #include "base/log.h"
+#include "base/strings.h"
 #include "graph/compact-writer.h"
 #include "graph/ngram-table.h"
 

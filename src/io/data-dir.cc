@@ -9,6 +9,7 @@
 #include "base/error.h"
 #include "base/strings.h"
 #include "io/data-dir-findings.h"
+#include "io/file-group.h"
 #include "io/files.h"
 #include "io/output.h"
 #include "io/script-file.h"
@@ -345,11 +346,13 @@ void DataDir::Write(const std::string& path) const {
   const DataFile spk2utt = DeriveSpk2utt();
   const DataDir target(path);
   MakeDirectories(path);
+  FileGroup group;
   for (const std::string& name : FileNames(path)) {
     if (Find(name) == nullptr) RemoveFile(target.PathOf(name));
   }
   for (const DataFile& file : files_) WriteIfChanged(file, target.PathOf(file.name));
   WriteIfChanged(spk2utt, target.PathOf(spk2utt.name));
+  group.Commit(target.PathOf(spk2utt.name));
 }
 
 }  // namespace hearken

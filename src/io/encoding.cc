@@ -21,13 +21,6 @@ Error CutShort(std::string_view expected) {
                expected);
 }
 
-template <typename T>
-T ReadRaw(Input& input) {
-  T value;
-  input.Read(&value, sizeof value);
-  return value;
-}
-
 // A binary number begins with its size in bytes.
 template <typename T>
 void WriteSized(Output& output, T value) {

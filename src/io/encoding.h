@@ -42,6 +42,14 @@ void WriteNumberText(Output& output, double value);
 // The binary int that gives a size; a negative one is an error.
 int32_t ReadSize(Input& input);
 
+// A value stored as it lies in memory.
+template <typename T>
+T ReadRaw(Input& input) {
+  T value{};
+  input.Read(&value, sizeof value);
+  return value;
+}
+
 // Reads `count` values stored as they lie in memory. The count may be a damaged header's claim,
 // so the room grows only as the bytes arrive.
 template <typename T>

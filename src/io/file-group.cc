@@ -1,6 +1,7 @@
 #include "io/file-group.h"
 
 #include <algorithm>
+#include <string_view>
 #include <utility>
 #include <vector>
 
@@ -18,9 +19,16 @@ struct Entry {
 thread_local std::vector<Entry> entries;
 thread_local int open_groups = 0;
 
+// Readers put "./" before a path that might pass for a command.
+std::string_view WithoutDot(std::string_view path) {
+  while (path.starts_with("./")) path.remove_prefix(2);
+  return path;
+}
+
 Entry* FindLast(const std::string& path) {
-  const auto found = std::find_if(entries.rbegin(), entries.rend(),
-                                  [&](const Entry& entry) { return entry.path == path; });
+  const auto found = std::find_if(entries.rbegin(), entries.rend(), [&](const Entry& entry) {
+    return WithoutDot(entry.path) == WithoutDot(path);
+  });
   return found != entries.rend() ? &*found : nullptr;
 }
 

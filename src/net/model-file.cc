@@ -4,7 +4,6 @@
 
 #include "base/strings.h"
 #include "io/encoding.h"
-#include "io/limits.h"
 #include "io/matrix-io.h"
 #include "net/layer-header.h"
 #include "net/quantized-file.h"
@@ -94,8 +93,6 @@ Model ReadModel(Input& input, bool binary) {
       opened = true;
       continue;
     }
-    constexpr size_t kMostLayers = 1000;
-    if (model.layers.size() == kMostLayers) RefuseExcess(kMostLayers, "layers");
     const LayerSpec layer = LayerFromMarker(marker);
     WithContext(LayerName(model.layers.size(), layer),
                 [&] { ReadLayer(input, binary, layer, model); });

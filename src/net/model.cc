@@ -3,6 +3,7 @@
 #include <limits>
 
 #include "base/log.h"
+#include "io/limits.h"
 
 namespace hearken {
 
@@ -61,6 +62,8 @@ size_t LayerSpec::ParameterCount() const {
 }
 
 void Model::CheckNext(const LayerSpec& layer) const {
+  constexpr size_t kMostLayers = 1000;
+  if (layers.size() == kMostLayers) RefuseExcess(kMostLayers, "layers");
   constexpr int kWidest = 1 << 22;
   for (const int dim : {layer.input_dim, layer.output_dim}) {
     if (dim < 1 || dim > kWidest) {

@@ -1,7 +1,5 @@
 #include "net/quantized-file.h"
 
-#include <zlib.h>
-
 #include <limits>
 #include <memory>
 #include <string>
@@ -9,6 +7,7 @@
 #include <utility>
 #include <vector>
 
+#include "base/checksum.h"
 #include "io/encoding.h"
 #include "net/layer-header.h"
 #include "net/model-file.h"
@@ -19,11 +18,6 @@ namespace {
 
 constexpr std::string_view kMagic{"\0B<QuantizedNnet> ", 18};
 constexpr int kFormatVersion = 1;
-
-int32_t Checksum(std::string_view bytes) {
-  return static_cast<int32_t>(
-      crc32_z(0, reinterpret_cast<const Bytef*>(bytes.data()), bytes.size()));
-}
 
 int8::LayerWeights ReadWeights(Input& input, const LayerSpec& layer) {
   int8::LayerWeights weights;
@@ -84,10 +78,10 @@ Model ReadQuantized(Input& input) {
     version = ReadInt(input, true);
     if (version == kFormatVersion) {
       const int32_t size = ReadSize(input);
-      const int32_t checksum = ReadInt(input, true);
+      const auto checksum = static_cast<uint32_t>(ReadInt(input, true));
       const std::vector<char> bytes = ReadArray<char>(input, size);
       const std::string_view body(bytes.data(), bytes.size());
-      if (Checksum(body) != checksum) throw Error("its checksum is wrong");
+      if (Crc32(body) != checksum) throw Error("its checksum is wrong");
       return ReadLayers(Input::FromBytes(std::string(body), input.name()));
     }
   } catch (const Error& error) {
@@ -118,7 +112,7 @@ void WriteQuantized(Output& output, const Model& model) {
   output.Write(kMagic);
   WriteInt(output, true, kFormatVersion);
   WriteInt(output, true, static_cast<int32_t>(bytes.size()));
-  WriteInt(output, true, Checksum(bytes));
+  WriteInt(output, true, static_cast<int32_t>(Crc32(bytes)));
   output.Write(bytes);
 }
 

@@ -1,3 +1,5 @@
+#include "recognizer/audio-scorer.h"
+
 #include <algorithm>
 
 #include "feat/cmvn.h"
@@ -5,7 +7,6 @@
 #include "feat/frames.h"
 #include "matrix/cpu/row-kernel.h"
 #include "net/priors.h"
-#include "recognizer/model-directory.h"
 
 namespace hearken {
 namespace {

@@ -5,6 +5,7 @@
 
 #include "base/host-memory.h"
 #include "base/log.h"
+#include "base/strings.h"
 #include "decoder/compact-export.h"
 #include "graph/compact-builder.h"
 #include "io/file-group.h"

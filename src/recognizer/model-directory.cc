@@ -1,11 +1,11 @@
 #include "recognizer/model-directory.h"
 
-#include <zlib.h>
-
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <filesystem>
 
+#include "base/checksum.h"
 #include "feat/cmvn.h"
 #include "io/file-group.h"
 #include "io/files.h"
@@ -25,10 +25,15 @@ constexpr std::array kParts{"fbank.conf", "global.cmvn", "final.nnet", "label.co
 using Checksums = std::array<std::string, kParts.size()>;
 
 std::string Checksum(const std::string& path) {
+  // A link to a device or a pipe might never end.
+  std::error_code ignored;
+  if (std::filesystem::is_other(path, ignored)) {
+    throw Error("{} is not a regular file; copy the whole directory again", path);
+  }
   Input input = Input::FromPath(path);
-  uLong sum = 0;
+  uint32_t sum = 0;
   for (std::string_view bytes; !(bytes = input.PeekSome()).empty(); input.Skip(bytes.size())) {
-    sum = crc32_z(sum, reinterpret_cast<const Bytef*>(bytes.data()), bytes.size());
+    sum = Crc32(bytes, sum);
   }
   return fmt::format("{:08x}", sum);
 }

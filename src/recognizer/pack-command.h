@@ -2,24 +2,10 @@
 #include <string>
 
 #include "base/options.h"
+#include "recognizer/eesen-experiment.h"
 #include "recognizer/graph-directory.h"
 
 namespace hearken {
-
-// How Eesen's scripts make the network's input. Each is also a file of the experiment.
-struct EesenInput {
-  bool norm_vars = true;
-  bool add_deltas = true;
-  bool splice_feats = false;
-  bool subsample_feats = false;
-  int subsample_frames = 3;
-  bool splice = false;
-  std::string splice_opts;
-  bool skip = false;
-  int skip_frames = 1;
-
-  void Register(Options& options);
-};
 
 struct PackOptions {
   std::string fbank_config = "conf/fbank.conf";

@@ -2,6 +2,7 @@
 #include <functional>
 #include <vector>
 
+#include "recognizer/audio-scorer.h"
 #include "recognizer/model-directory.h"
 #include "recognizer/posterior-decoder.h"
 

@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "base/checksum.h"
+
 namespace hearken {
 namespace {
 
@@ -25,8 +27,7 @@ std::string BigEndian(size_t value) {
 
 std::string PngChunk(const char* type, const std::string& data) {
   const std::string body = type + data;
-  return BigEndian(data.size()) + body +
-         BigEndian(crc32_z(0, reinterpret_cast<const Bytef*>(body.data()), body.size()));
+  return BigEndian(data.size()) + body + BigEndian(Crc32(body));
 }
 
 // Time runs to the right and frequency up, from night blue through rose to pale yellow.

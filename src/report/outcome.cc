@@ -1,5 +1,6 @@
 #include "report/outcome.h"
 
+#include "base/strings.h"
 #include "text/speller.h"
 #include "text/words.h"
 

@@ -8,6 +8,7 @@
 #include "feat/resample.h"
 #include "io/files.h"
 #include "net/quantized-model.h"
+#include "recognizer/audio-scorer.h"
 #include "report/figures.h"
 #include "report/history.h"
 #include "report/page.h"

@@ -131,6 +131,14 @@ void TextRules::Write(const std::string& model_dir) const {
   WriteVersionedConfig(model_dir + "/text.conf", kFormatVersion, options);
 }
 
+TextRules TextRules::Over(const TextRules& stored, const Options& parsed) const {
+  TextRules rules = stored;
+  if (parsed.WasSet("compose-unicode")) rules.compose_unicode = compose_unicode;
+  if (parsed.WasSet("letter-case")) rules.letter_case = letter_case;
+  if (parsed.WasSet("strip-punctuation")) rules.strip_punctuation = strip_punctuation;
+  return rules;
+}
+
 std::string TextRules::Apply(std::string_view text) const {
   std::u32string characters = Decode(text);
   if (compose_unicode) std::erase_if(characters, IsInvisible);

@@ -20,6 +20,9 @@ struct TextRules {
   static std::optional<TextRules> Read(const std::string& model_dir);
   void Write(const std::string& model_dir) const;
 
+  // These rules where `parsed` was given them, and otherwise those of `stored`.
+  TextRules Over(const TextRules& stored, const Options& parsed) const;
+
   // Words with one space between them. Here auto is taken as keep. `text` must be UTF-8.
   std::string Apply(std::string_view text) const;
 };

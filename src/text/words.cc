@@ -50,12 +50,4 @@ std::vector<int32_t> IdsInByteOrder(const SymbolTable& table) {
   return ids;
 }
 
-std::string NameSome(const std::vector<std::string_view>& words, int limit) {
-  const size_t named = limit < 0 ? words.size() : std::min<size_t>(limit, words.size());
-  std::string text;
-  for (size_t i = 0; i < named; ++i) text += (i > 0 ? ", " : "") + Printable(words[i]);
-  if (named < words.size()) text += fmt::format(" and {} more", words.size() - named);
-  return text;
-}
-
 }  // namespace hearken

@@ -31,7 +31,4 @@ std::vector<std::string> ReadWordList(LineReader& reader);
 // The ids of a table's symbols, in the byte order of the symbols.
 std::vector<int32_t> IdsInByteOrder(const SymbolTable& table);
 
-// "a, b, c and 7 more", for a message. A negative `limit` names them all.
-std::string NameSome(const std::vector<std::string_view>& words, int limit = 5);
-
 }  // namespace hearken

@@ -64,7 +64,7 @@ void ShareMachine(Ranks& ranks, BackendOptions& device) {
   sched_getaffinity(0, sizeof(mask), &mask);
   const std::string cores = host + std::string(reinterpret_cast<const char*>(&mask), sizeof(mask));
   const auto sharers = static_cast<int>(std::ranges::count(ranks.Gather(cores), cores));
-  if (device.num_threads == 0) device.num_threads = std::max(AvailableCores() / sharers, 1);
+  if (device.num_threads == 0) device.num_threads = AvailableCores(sharers);
 }
 
 }  // namespace

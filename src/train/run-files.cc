@@ -2,6 +2,7 @@
 
 #include <vector>
 
+#include "io/file-group.h"
 #include "io/file-sink.h"
 #include "io/files.h"
 #include "net/model-file.h"
@@ -14,11 +15,13 @@ RunFiles::RunFiles(const TrainingSetup& setup, const Checkpoint& state, bool fin
                            "input.conf", "global.cmvn"}) {
     RemoveUnfinishedCopies(Path(name));
   }
+  FileGroup group;
   // An older run's model would not match the files that are written now.
   if (!finished) RemoveFile(Path("final.nnet"));
   if (state.best_epoch == 0) RemoveFile(Path("best.nnet"));
   setup.recipe.Write(setup.paths.model_dir);
   WriteObject(Path("label.counts"), false, setup.train.LabelCounts(setup.tokens));
+  group.Commit();
   if (state.step > 0) records_ = ReadEpochRecords(setup.paths.model_dir);
 }
 

@@ -65,7 +65,7 @@ class TrainingRun {
     try {
       while (!IsFinished()) {
         if (!AwaitsValidation()) Step();
-        if (AwaitsValidation()) FinishEpoch();
+        if (AwaitsValidation() && !stopping_) FinishEpoch();
         if (IsFinished()) break;
         if (stopping_ || since_saved_.Elapsed() >= options_.checkpoint_interval) Save();
         if (stopping_) return false;
@@ -123,7 +123,7 @@ class TrainingRun {
   Batch MakeShare(ExampleSource& source, const Corpus& corpus, std::span<const int> utterances,
                   uint64_t seed) const {
     // The labels tell an utterance's length well enough, and its features need not be read.
-    const auto weight = [&](int utterance) { return std::ssize(corpus.labels[utterance]) + 1; };
+    const auto weight = [&](int utterance) { return std::ssize(corpus.Labels(utterance)) + 1; };
     return source.MakeBatch(ShareOf(utterances, ranks_.rank(), ranks_.size(), weight), seed,
                             options_.max_frames);
   }
@@ -142,14 +142,28 @@ class TrainingRun {
     });
   }
 
+  // An error here, such as a damaged archive, leaves the state whole and worth keeping.
+  SharedResult ComputeGradient() {
+    try {
+      const Stopwatch watch;
+      const Batch share = queue_->Pop().value();
+      time_.waiting += watch.Elapsed();
+      return objective_.Train(share, queue_->Peek(), time_, should_stop_);
+    } catch (const Error&) {
+      try {
+        if (unsaved_) Save();
+      } catch (const Error& error) {
+        LogWarning("could not write a last checkpoint: {}", error.what());
+      }
+      throw;
+    }
+  }
+
   void Step() {
-    Stopwatch watch;
-    const Batch share = queue_->Pop().value();
-    time_.waiting += watch.Lap();
-    const SharedResult result = objective_.Train(share, queue_->Peek(), time_, should_stop_);
+    const SharedResult result = ComputeGradient();
     stopping_ = result.stop;
     if (!std::isfinite(result.gradient_norm)) return RollBack("the numbers overflow");
-    watch.Lap();
+    Stopwatch watch;
     LossWatch losses = state_.losses;
     const Health health = losses.Judge(result.stats, result.overflows);
     if (health == Health::kDiverged && options_.max_rollbacks > 0) {

@@ -3,9 +3,7 @@
 #include <fmt/format.h>
 
 #include <filesystem>
-#include <map>
-#include <set>
-#include <span>
+#include <tuple>
 #include <utility>
 
 #include "base/log.h"
@@ -13,25 +11,23 @@
 #include "io/directory-lock.h"
 #include "io/file-group.h"
 #include "io/files.h"
-#include "matrix/ctc-labels.h"
 #include "net/model-file.h"
 #include "report/report.h"
-#include "text/words.h"
 #include "train/launch.h"
 #include "train/progress.h"
 #include "train/stop-signals.h"
 #include "train/trainer.h"
 #include "train/training-setup.h"
+#include "workflow/screening.h"
 #include "workflow/training-data.h"
 #include "workflow/training-plan.h"
 #include "workflow/tuning.h"
 #include "workflow/word-graph.h"
+#include "workflow/work-directory.h"
 
 namespace hearken {
 namespace {
 
-constexpr double kShortestSeconds = 0.1;
-constexpr double kLongestSeconds = 120;
 constexpr int kExamplesShown = 3;
 
 void CheckOptions(const TrainCommandOptions& options) {
@@ -48,24 +44,6 @@ void CheckOptions(const TrainCommandOptions& options) {
   }
 }
 
-// A run may have been killed before it wrote anything.
-bool HoldsOnlyARun(const std::string& model_dir) {
-  const std::string work = model_dir + "/work";
-  if (FileExists(work + "/problems.txt") || FileExists(work + "/.lock")) return true;
-  const std::vector<std::string> names = ListDirectory(model_dir);
-  return names.empty() || (names.size() == 1 && IsDirectory(work) && ListDirectory(work).empty());
-}
-
-// Indexes of archives hold it, and no absolute path is taken for a command.
-std::string WorkDirectory(const std::string& model_dir) {
-  return std::filesystem::weakly_canonical(std::filesystem::absolute(model_dir)) / "work";
-}
-
-TrainerPaths PathsIn(const std::string& work) {
-  return {work + "/feats/train", work + "/feats/valid", work + "/dict/units.txt",
-          "ark:" + work + "/labels.txt", work + "/net"};
-}
-
 // The leader does all else, and sends the other ranks its schedule when it is ready to train.
 void HelpToTrain(const TrainCommandOptions& options, const std::string& model_dir, Ranks& ranks) {
   if (options.dry_run) return;
@@ -76,20 +54,6 @@ void HelpToTrain(const TrainCommandOptions& options, const std::string& model_di
   schedule.Register(list);
   for (const std::string_view setting : Split(Trim(settings), '\n')) list.Set(setting);
   Train(schedule, PathsIn(WorkDirectory(model_dir)), *backend, CatchStopSignals(), ranks);
-}
-
-// Only an empty directory, or one from an earlier run, may be written in.
-void CheckDestination(const std::string& model_dir, const std::string& init) {
-  if (model_dir.empty() || model_dir.find_first_of("\r\n") != std::string::npos) {
-    throw UsageError("'{}' cannot be a model directory's name", Printable(model_dir));
-  }
-  if (!FileExists(model_dir)) return;
-  if (!init.empty() && IsSameFile(init, model_dir)) {
-    throw Error("{} is the model of --init; name a new directory for the new model", model_dir);
-  }
-  if (!IsDirectory(model_dir) || !HoldsOnlyARun(model_dir)) {
-    throw Error("{} exists, and holds no run to resume; name a new directory", model_dir);
-  }
 }
 
 std::unique_ptr<ModelDirectory> LoadInitialModel(const std::string& directory) {
@@ -109,23 +73,14 @@ std::unique_ptr<ModelDirectory> LoadInitialModel(const std::string& directory) {
 // The options that were given, and for the rest those of the model that is fine-tuned.
 TextRules ChooseRules(const TrainCommandOptions& options, const Options& parsed,
                       const ModelDirectory* init) {
-  TextRules rules = options.rules;
-  if (init == nullptr) return rules;
+  if (init == nullptr) return options.rules;
   const TextRules stored =
       TextRules::Read(options.init)
           .value_or(TextRules{.letter_case = init->graph().FindLetterCase() == LetterCase::kUpper
                                                  ? "upper"
                                                  : "lower"});
-  if (!parsed.WasSet("compose-unicode")) rules.compose_unicode = stored.compose_unicode;
-  if (!parsed.WasSet("letter-case")) rules.letter_case = stored.letter_case;
-  if (!parsed.WasSet("strip-punctuation")) rules.strip_punctuation = stored.strip_punctuation;
-  return rules;
+  return options.rules.Over(stored, parsed);
 }
-
-struct Subset {
-  std::span<const CorpusUtterance> utterances;
-  double seconds = 0;
-};
 
 class TrainCommand {
  public:
@@ -153,10 +108,11 @@ class TrainCommand {
     LogInfo("found {} transcripts in {}; checking their audio", corpus_.utterances.size(),
             corpus_.layout);
     audio_ = SurveyAudio(corpus_, pool_);
-    LeaveOutMisfits();
+    LeaveOutMisfits(corpus_, audio_, model_, dictionary_);
+    if (init_) dictionary_.KeepUnitsOf(init_->tokens());
     if (!options_.dry_run && corpus_.utterances.size() >= 2) OpenWork();
     DescribeCorpus();
-    HoldOut();
+    std::tie(train_, valid_) = SplitCorpus(corpus_, audio_);
     Plan();
     if (options_.dry_run) return;
 
@@ -191,58 +147,6 @@ class TrainCommand {
     if (should_stop_()) throw Stopped();
   }
 
-  // What keeps a network from learning from this utterance; no kind if nothing does.
-  CorpusProblem FindMisfit(const CorpusUtterance& utterance, double seconds,
-                           Dictionary& trial) const {
-    const auto problem = [&](const char* kind, std::string detail) {
-      return CorpusProblem{kind, utterance.where, std::move(detail)};
-    };
-    if (const std::string_view word = trial.FindUnknownWord(utterance.text); !word.empty()) {
-      return trial.has_characters()
-                 ? problem("reserved word", fmt::format("remove '{}'", word))
-                 : problem("word not in the lexicon", fmt::format("add '{}'", Printable(word)));
-    }
-    if (seconds > kLongestSeconds) {
-      return problem("audio too long",
-                     fmt::format("it lasts {}; cut it into sentences", FormatDuration(seconds)));
-    }
-    const std::vector<int32_t> labels = trial.Label(utterance.text);
-    const double frames =
-        (seconds - model_.features.frame.frame_length / 1000) / model_.frame_shift();
-    if (seconds < kShortestSeconds || frames < static_cast<double>(MinimumCtcFrames(labels))) {
-      return problem(
-          "text too long for its audio",
-          fmt::format("{} {} in {:.2f} s; check that they belong together", labels.size(),
-                      trial.has_characters() ? "characters" : "units", seconds));
-    }
-    return {};
-  }
-
-  void Exchange(size_t utterance, size_t other) {
-    if (utterance == other) return;
-    std::swap(corpus_.utterances[utterance], corpus_.utterances[other]);
-    std::swap(audio_[utterance], audio_[other]);
-  }
-
-  void LeaveOutMisfits() {
-    Dictionary trial = dictionary_;  // So that what is left out adds no units.
-    std::vector<CorpusUtterance>& utterances = corpus_.utterances;
-    size_t kept = 0;
-    for (size_t i = 0; i < utterances.size(); ++i) {
-      if (CorpusProblem misfit = FindMisfit(utterances[i], audio_[i].seconds, trial);
-          !misfit.kind.empty()) {
-        corpus_.problems.push_back(std::move(misfit));
-        continue;
-      }
-      dictionary_.Label(utterances[i].text);
-      std::string().swap(utterances[i].raw_text);
-      Exchange(kept++, i);
-    }
-    utterances.resize(kept);
-    audio_.resize(kept);
-    if (init_) dictionary_.KeepUnitsOf(init_->tokens());
-  }
-
   void OpenWork() {
     MakeDirectories(work_);
     if (!lock_) lock_ = std::make_unique<DirectoryLock>(work_);
@@ -266,52 +170,7 @@ class TrainCommand {
     if (!corpus_.problems.empty() && !options_.dry_run) {
       LogInfo("{} lists every problem", Shown("work/problems.txt"));
     }
-    double seconds = 0;
-    std::map<int, int> rates;
-    std::set<std::string_view> speakers;
-    std::set<std::string_view> words;
-    for (size_t i = 0; i < count; ++i) {
-      seconds += audio_[i].seconds;
-      ++rates[audio_[i].sample_rate];
-      if (!corpus_.utterances[i].speaker.empty()) speakers.insert(corpus_.utterances[i].speaker);
-      for (const std::string_view word : SplitWords(corpus_.utterances[i].text)) words.insert(word);
-    }
-    std::string at_rates;
-    for (const auto& [rate, number] : rates) at_rates += fmt::format(", {} at {} Hz", number, rate);
-    LogInfo("using {} utterances, {}{}; {}; {} different words", count, FormatDuration(seconds),
-            at_rates,
-            speakers.size() < 2 ? "speakers not told apart"
-                                : fmt::format("{} speakers", speakers.size()),
-            words.size());
-    std::vector<std::string_view> units;
-    for (const int32_t id : IdsInByteOrder(dictionary_.units())) {
-      units.emplace_back(dictionary_.units().Symbol(id));
-    }
-    constexpr size_t kUnitsShown = 150;
-    LogInfo("{} units: {}{}", units.size(),
-            fmt::join(std::span(units).first(std::min(units.size(), kUnitsShown)), " "),
-            units.size() > kUnitsShown ? " ..." : "");
-  }
-
-  // Moves the validation set to the corpus's end. Each set stays in order of key.
-  void HoldOut() {
-    const HeldOut held = HoldOutValidation(corpus_.utterances, audio_);
-    size_t count = 0;
-    for (size_t i = 0; i < audio_.size(); ++i) {
-      (held.is_held[i] ? valid_ : train_).seconds += audio_[i].seconds;
-      if (!held.is_held[i]) Exchange(count++, i);
-    }
-    const std::span<CorpusUtterance> all = corpus_.utterances;
-    // The validation set is small, and the exchanges have disordered it.
-    for (size_t i = count; i < all.size(); ++i) {
-      Exchange(i,
-               std::ranges::min_element(all.subspan(i), {}, &CorpusUtterance::key) - all.begin());
-    }
-    train_.utterances = all.first(count);
-    valid_.utterances = all.subspan(count);
-    LogInfo("holding out {} utterances for validation, {}{}", valid_.utterances.size(),
-            FormatDuration(valid_.seconds),
-            held.speakers > 0 ? fmt::format(": all those of {} speakers", held.speakers) : "");
+    LogContents(corpus_, audio_, dictionary_);
   }
 
   void Plan() {

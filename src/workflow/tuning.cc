@@ -4,6 +4,7 @@
 
 #include "base/log.h"
 #include "base/strings.h"
+#include "recognizer/audio-scorer.h"
 #include "workflow/training-data.h"
 
 namespace hearken {

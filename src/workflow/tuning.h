@@ -3,6 +3,7 @@
 #include <string>
 
 #include "corpus/speech-corpus.h"
+#include "matrix/backend.h"
 #include "recognizer/model-directory.h"
 #include "recognizer/weight-sweep.h"
 

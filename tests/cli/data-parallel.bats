@@ -27,6 +27,7 @@ on() { "${MPIRUN[@]}" -n "$1" "${TRAIN[@]}" "${@:2}"; }
 # process is `leader`, stands still at that call of those that write files. LEADER holds options
 # for that rank alone.
 pause_job() {
+  : >log
   "${MPIRUN[@]}" -n 1 env "${FAULTY[@]}" FAULT=pause FAULT_AT="$2" "${TRAIN[@]}" "${@:3}" \
     ${LEADER:+"$LEADER"} : -n $(($1 - 1)) "${TRAIN[@]}" "${@:3}" 2>log 3>&- &
   pid=$!

@@ -9,7 +9,7 @@ MODEL=$ROOT/tests/fixtures/model-directory-v1
 # Sanitizers reserve terabytes of addresses.
 capped() {
   [[ ${HEARKEN_BIN:-} == */[at]san/bin ]] || ulimit -v 1048576 -t 60
-  OPENBLAS_NUM_THREADS=1 exec "$@"
+  exec "$@"
 }
 
 # refused TEXT COMMAND...
@@ -120,7 +120,7 @@ WAV='RIFF\0\0\0\0WAVEfmt \x10\0\0\0\x01\0\x01\0\x80\x3e\0\0\0\x7d\0\0\x02\0\x10\
 @test "audio of more than a day is refused" {
   # At 1 Hz.
   endless "${WAV/\\x80\\x3e/\\x01\\0}data\0\0\0\0" | head -c 200000 >slow.wav
-  refused 'limit of 24 hours' wav-copy scp:- ark:out <<<'u slow.wav'
+  refused 'limit of 24 hours' extract-segments 'scp:echo u slow.wav|' - ark:out <<<'s u 0 1'
 }
 
 @test "rows with too many fields are refused, and long ones take linear time" {

@@ -102,4 +102,8 @@ mock_system() {
   run -1 "$ROOT/tools/check-layers.sh" src
   [[ ${#lines[@]} == 2 && $output == *'decoder/a.cc:5: decoder may not include net/'* ]]
   [[ $output == *'matrix/cpu/a.h:1: matrix may not include io/'* ]]
+  printf '#include %s\n' '"text/../net/a.h"' '"a.h"' '<fst/fst.h>' '<vector>' >src/decoder/a.cc
+  rm src/matrix/cpu/a.h
+  run -1 "$ROOT/tools/check-layers.sh" src
+  [[ ${#lines[@]} == 3 && $output == *'a.cc:1: name'*'a.cc:2: name'*'a.cc:3: '*fst/* ]]
 }

@@ -5,14 +5,17 @@
 #include <type_traits>
 #include <vector>
 
+#include "base/checksum.h"
 #include "feat/fbank.h"
 #include "io/compressed-matrix.h"
+#include "io/encoding.h"
 #include "io/file-name.h"
 #include "io/npy.h"
 #include "io/script-file.h"
 #include "io/table.h"
 #include "io/versioned-config.h"
 #include "net/model-file.h"
+#include "net/quantized-file.h"
 #include "target.h"
 #include "train/checkpoint.h"
 
@@ -83,6 +86,18 @@ void ReadModel(const std::string& bytes) {
   CheckRoundTrip(model);
 }
 
+// The header is made to fit, or its checksum would stop every mutation.
+void ReadQuantizedLayers(const std::string& body) {
+  const std::string bytes = Written([&](Output& output) {
+    output.Write("\0B<QuantizedNnet> "s);
+    WriteInt(output, true, 1);
+    WriteInt(output, true, static_cast<int32_t>(body.size()));
+    WriteInt(output, true, static_cast<int32_t>(Crc32(body)));
+    output.Write(body);
+  });
+  CheckRoundTrip(Decode<InferenceModel>(bytes));
+}
+
 void ReadCheckpoint(const std::string& bytes) {
   const Checkpoint checkpoint = Checkpoint::Read(AsFile(bytes));
   checkpoint.CheckResumable(checkpoint.settings, checkpoint.data_fingerprint);
@@ -143,8 +158,13 @@ Target Models() {
                                   {.input_dim = 2, .output_dim = 2, .has_accumulators = true},
                                   {LayerType::kSoftmax, 2, 2}});
   const Model second = SmallModel({{LayerType::kLstm, 2, 1}, {LayerType::kTanh, 1, 1}});
+  const std::string quantized = Fixture("quantized-model-v1/model");
   return {{ReadModel, {Encode(first), Encode(first, false), Encode(second), Encode(second, false)}},
-          {ReadCheckpoint, {CheckpointOf(second)}},
+          {[](const std::string& bytes) { Decode<InferenceModel>(bytes); }, {quantized}},
+          {ReadQuantizedLayers, {quantized.substr(quantized.find('<', 33))}},
+          {ReadCheckpoint,
+           {CheckpointOf(second), Fixture("net-train-v1/checkpoint"),
+            Fixture("net-train-v2/checkpoint")}},
           {ReadFeatureOptions,
            {"--format-version=1 # A remark.\n" + Fixture("model-directory-v1/fbank.conf")}}};
 }

@@ -91,6 +91,7 @@ SlurmdParameters=config_overrides
 MailProg=/bin/true
 MessageTimeout=60
 KillWait=120
+MinJobAge=0
 ProctrackType=proctrack/pgid
 SelectType=select/cons_tres
 SelectTypeParameters=CR_CPU_Memory

@@ -65,12 +65,14 @@ def parse_arguments() -> argparse.Namespace:
 
 
 def describe_machine() -> str:
-    """Name the processor and the peer's version."""
+    """Name the processor, the peer's version, and any choice of kernels."""
     facts = dict(re.findall(r"(?m)^(.+?)\s*: (.*)", Path("/proc/cpuinfo").read_text()))
     processor = facts.get("model name", os.uname().machine)
     if "cpu family" in facts:  # A virtual machine may hide the rest of the name.
         processor += f" (family {facts['cpu family']}, model {facts['model']})"
-    return f"{processor}; PyTorch {importlib.metadata.version('torch')}"
+    text = f"{processor}; PyTorch {importlib.metadata.version('torch')}"
+    names = "HEARKEN_SIMD", "HEARKEN_PRODUCTS"
+    return text + "".join(f"; {name}={os.environ[name]}" for name in names if os.environ.get(name))
 
 
 def measure_peaks() -> dict[str, float]:

@@ -61,7 +61,7 @@ class NetworkRows:
     ) -> Contest:
         """Each step has a batch of its own."""
         sides = self.sides(work)
-        ours, peer = sides.trainer("Hearken", threads), sides.torch(threads)
+        ours, peer = sides.trainer("Hearken" + " fp32" * bool(variants), threads), sides.torch(threads)
         limit = self.seconds_at_peak(sides)
         rows = [Row(name, ours, [peer], target, sides.training_check(), limit, lean=True)]
         if threads > 1:
@@ -71,6 +71,7 @@ class NetworkRows:
             side = sides.trainer(f"Hearken {variant.name}", threads, *variant.options)
             check = sides.training_check(variant.limit)
             rows.append(Row(f"{name}, {variant.name}", side, [peer], None, check, limit, lean=True))
+            rows.append(replace(rows[-1], peers=[ours], target=1, lean=False))
         return Contest(rows, partial(sides.work.write, self.folder, 1 + work.repeats))
 
     def training(self) -> list[Contest]:
@@ -124,7 +125,12 @@ class NetworkRows:
     def held_to_avx2(self, peak_gflops: float) -> list[Contest]:
         """For a CPU that has something better."""
         held = replace(self, peak_gflops=peak_gflops, variables=HELD_TO_AVX2)
-        return [held.train("Train 4x320, held to AVX2", TRAINING, None)] + [
-            held.against_torch(f"Infer 4x320, {size}, held to AVX2", held.sides(work), None)
-            for size, work in INFERENCE.items()
-        ]
+        contests = [held.train("Train 4x320, held to AVX2", TRAINING, None)]
+        for size, work in INFERENCE.items():
+            sides = held.sides(work)
+            contest = held.against_torch(f"Infer 4x320, {size}, held to AVX2", sides, None)
+            int8 = sides.steps("Hearken int8", "--int8=true")
+            name, [row] = f"Infer 4x320 int8, {size}, held to AVX2", contest.rows
+            rounded = Row(name, int8, row.peers, None, sides.posterior_check(INT8_POSTERIOR_LIMIT))
+            contests.append(replace(contest, rows=[row, rounded]))
+        return contests

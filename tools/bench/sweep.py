@@ -17,6 +17,7 @@ SHORT, USUAL, LONG = 5, 200, 3000
 # Utterances in a batch, and the frames of the longest if there is time for them.
 SHAPES = [(batch, USUAL) for batch in (1, 2, 5, 16, 33, 64)]
 SHAPES += [(1, SHORT), (16, SHORT), (1, LONG), (8, LONG)]
+NEVER_SHORTENED = (1, USUAL), (16, USUAL)
 LEAST_FRAMES = 16
 STEP_FLOPS = 1.5e10  # About a quarter of a second.
 
@@ -33,7 +34,8 @@ def workloads(task: str) -> Iterator[Workload]:
             work = Workload(task, layers, cells, batch=batch, frames=frames)
             budget = STEP_FLOPS * (4 if frames == LONG else 1)
             affordable = max(int(frames * budget / cost(work)), LEAST_FRAMES)
-            work = replace(work, frames=min(frames, affordable))
+            if (batch, frames) not in NEVER_SHORTENED:
+                work = replace(work, frames=min(frames, affordable))
             yield replace(work, repeats=min(max(int(STEP_FLOPS / 2 / cost(work)), 1), 25))
 
 

@@ -10,7 +10,8 @@ FUZZED := base/options base/strings base/utf16 \
     matrix-io npy script-file symbol-table table-stream text-encoding) \
   $(addprefix feat/,audio audio-stream sound-file sphere wav) \
   $(addprefix text/,arpa arpa-reader lexicon text-rules token-file token-list) \
-  net/layer-header net/model net/model-file train/checkpoint \
+  net/layer-header net/model net/model-file net/quantized-file matrix/int8/quantized-matrix \
+  train/checkpoint \
   corpus/delimited corpus/manifest-layout \
   $(addprefix graph/,compact-writer fst-header fst-reader grammar-fst ngram-table) \
   $(addprefix decoder/,bayes-risk compact-decoder compact-export compact-graph determinize \

@@ -109,7 +109,7 @@ gpu-pack: ## Gather into gpu-pack/ what those two need on a node with no package
 	@$(dependencies) --install build test
 	@CXX='$(CXX)' tools/gpu/pack.sh '$(GPU_MODULES)' '$(GPU_LIBS)'
 
-release-check: ## Run the checks that are too long for CI: full recipes, large corpora, fuzzing, gpu-pack
+release-check: ## Run the checks that are too long for CI: full recipes, large corpora, fuzzing, sanitizers, gpu-pack
 	@$(dependencies) --install build recipes release
 	@$(MAKE) $(parallel) binaries
 	@tools/release-check.sh
@@ -117,6 +117,8 @@ release-check: ## Run the checks that are too long for CI: full recipes, large c
 	@$(MAKE) --no-print-directory arm-compile
 	@tools/check-scale.sh
 	@$(MAKE) --no-print-directory fuzz
+	@tools/peers.sh tools/schedulers.sh $(MAKE) --no-print-directory VARIANT=asan test
+	@tools/peers.sh tools/schedulers.sh $(MAKE) --no-print-directory VARIANT=tsan test
 	@$(MAKE) --no-print-directory gpu-pack
 	@tools/peers.sh tools/gpu/prove-pack.sh
 

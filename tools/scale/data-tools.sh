@@ -28,15 +28,16 @@ make_large_directory() {
   }'
 }
 
-# Stands in for the feature jobs, by writing the logs and indexes that they would.
+# Stands in for the feature jobs, by writing the logs, archives and indexes that they would.
 write_idle_runner() {
   cat >idle.sh <<'END'
 #!/usr/bin/env bash
 mkdir -p "${2%/*}"
 for ((job = 1; job <= ${1#*:}; job++)); do
-  index=${!#} && index=${index##*,}
+  files=${!#} && files=${files#*:} && files=${files//__JOB__/$job}
   : >"${2//__JOB__/$job}"
-  cp "all/split${1#*:}/$job/feats.scp.kept" "${index//__JOB__/$job}"
+  cp "all/split${1#*:}/$job/feats.scp.kept" "${files#*,}"
+  cp all/features.ark "${files%,*}"
 done
 END
   chmod +x idle.sh

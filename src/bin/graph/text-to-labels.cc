@@ -1,3 +1,4 @@
+#include "base/strings.h"
 #include "base/tally.h"
 #include "base/tool.h"
 #include "io/table.h"

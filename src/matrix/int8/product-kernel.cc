@@ -110,23 +110,39 @@ HWY_INLINE Vector Widen(Vector sums) { return sums; }
 }  // namespace ymm::vnni
 HWY_POP_ATTRIBUTES
 
-HWY_PUSH_ATTRIBUTES("avx512f,avx512vnni")
+HWY_PUSH_ATTRIBUTES("avx512f,avx512bw")
 namespace zmm {
 using Vector = __m512i;
 constexpr int kLanes = 16;
-constexpr bool kNarrow = false;
 constexpr int kTileRows = 6;
 constexpr int TileVectors(int /*rows*/) { return 4; }
 HWY_INLINE Vector Load(const void* from) { return _mm512_loadu_si512(from); }
 HWY_INLINE void Store(Vector value, void* to) { _mm512_storeu_si512(to, value); }
 HWY_INLINE Vector Add(Vector a, Vector b) { return _mm512_add_epi32(a, b); }
 HWY_INLINE Vector Broadcast(const uint8_t* inputs) { return _mm512_set1_epi32(FourBytes(inputs)); }
+}  // namespace zmm
+
+namespace zmm::bw {
+constexpr bool kNarrow = true;
+HWY_INLINE Vector Accumulate(Vector sums, Vector inputs, Vector weights) {
+  sums = _mm512_add_epi16(sums, _mm512_maddubs_epi16(inputs, weights));
+  asm("" : "+v"(sums));
+  return sums;
+}
+HWY_INLINE Vector Widen(Vector sums) { return _mm512_madd_epi16(sums, _mm512_set1_epi16(1)); }
+#include "matrix/int8/product-tiles-inl.h"
+}  // namespace zmm::bw
+HWY_POP_ATTRIBUTES
+
+HWY_PUSH_ATTRIBUTES("avx512f,avx512bw,avx512vnni")
+namespace zmm::vnni {
+constexpr bool kNarrow = false;
 HWY_INLINE Vector Accumulate(Vector sums, Vector inputs, Vector weights) {
   return _mm512_dpbusd_epi32(sums, inputs, weights);
 }
 HWY_INLINE Vector Widen(Vector sums) { return sums; }
 #include "matrix/int8/product-tiles-inl.h"
-}  // namespace zmm
+}  // namespace zmm::vnni
 HWY_POP_ATTRIBUTES
 
 bool HasAvxVnni() {
@@ -163,8 +179,11 @@ HWY_POP_ATTRIBUTES
 std::vector<ProductKernel> KernelsFor([[maybe_unused]] const std::string& target) {
   std::vector<ProductKernel> kernels;
 #ifdef __x86_64__
-  if (target == "avx512" && __builtin_cpu_supports("avx512vnni")) {
-    kernels.push_back({"avx512-vnni", zmm::Multiply});
+  if (target == "avx512") {
+    if (__builtin_cpu_supports("avx512vnni")) {
+      kernels.push_back({"avx512-vnni", zmm::vnni::Multiply});
+    }
+    kernels.push_back({"avx512", zmm::bw::Multiply});
   }
   if (target == "avx512" || target == "avx2") {
     // A CPU with AVX-512 that is held to AVX2 gets plain AVX2.
