@@ -154,6 +154,24 @@ add_bad_utterances() {
   assert_one_error units.txt
 }
 
+@test "steps/train_ctc.sh starts the ranks, unless another run has the directory" {
+  local set
+  mkdir dict
+  awk '{ print toupper($1), $1 }' units.txt >dict/lexicon.txt
+  cp units.txt dict
+  "$ROOT/utils/ctc_compile_dict_token.sh" dict work lang
+  for set in train valid; do
+    grep "^$set" labels.txt | sed 's/ 1/ A/g; s/ 2/ B/g; s/ 3/ C/g' >"$set/text"
+  done
+  local step=("$ROOT/steps/train_ctc.sh" --train-config toy.conf --epochs 2)
+  "${step[@]}" lang train valid one
+  run -0 "${step[@]}" --ranks 2 lang train valid two
+  [[ $output == *'2 ranks sum '* ]]
+  same_training one two
+  run -1 --separate-stderr flock two/.script.lock "${step[@]}" lang train valid two
+  assert_one_error 'two is in use'
+}
+
 @test "only ranks load MPI, and a build without it refuses to be one" {
   run -1 grep -i mpi <(ldd "$(command -v net-train)" | awk '{ print $1 }')
   mkdir -p far/from/lib

@@ -2,6 +2,8 @@
 # slurm.pl and the steps, on a real Slurm.
 # shellcheck disable=SC2016,SC2154 # Single quotes hold the jobs' code; Bats sets stderr.
 load ../support/common
+load ../support/mpi
+load ../support/net
 load ../support/runner-checks
 load ../support/scheduler
 load ../support/tone-corpora
@@ -71,6 +73,16 @@ requests_of() {
   kill "$runner"
   runner_ends_with 143
   await queue_is_empty
+}
+
+@test "the tasks of srun train one model" {
+  require_mpi
+  make_toy_corpus
+  net-train --config=toy.conf --epochs=2 "${TOY[@]}" one
+  run -0 srun --mpi=pmix --kill-on-bad-exit --ntasks=3 \
+    net-train --config=toy.conf --epochs=2 "${TOY[@]}" three </dev/null
+  [[ $output == *'3 ranks sum '* ]]
+  close_models 1e-4 {one,three}/final.nnet
 }
 
 @test "features, training and decoding run as Slurm arrays, and give what they give here" {

@@ -98,6 +98,19 @@ pause_run() {
   await_pause "$pid"
 }
 
+@test "a damaged archive leaves a checkpoint, from which the mended run goes on" {
+  local options=(--config=toy.conf --normalize=utterance --batch-size=1 --checkpoint-interval=1000)
+  net-train "${options[@]}" "${TOY[@]}" whole
+  cp train/feats.ark kept.ark
+  truncate --size=-8 train/feats.ark
+  run -1 --separate-stderr net-train "${options[@]}" "${TOY[@]}" exp
+  assert_one_error train/feats.ark
+  cp kept.ark train/feats.ark
+  run -0 net-train "${options[@]}" "${TOY[@]}" exp
+  [[ $output == *'resuming at'* ]]
+  cmp {whole,exp}/final.nnet
+}
+
 @test "a second run in a directory refuses, but not once the first has been killed" {
   pause_run
   run -1 --separate-stderr "${TRAIN[@]}" exp

@@ -63,6 +63,22 @@ survives() {
   FAULT_LIKE_NFS=1 survives feats.scp copy-feats ark:first.txt ark,scp:out/feats.ark,out/feats.scp
 }
 
+@test "a data directory is untouched by a full disk at any step" {
+  local call
+  mkdir all
+  printf '%s\n' 'a s' 'b s' 'c t' >all/utt2spk
+  printf '%s\n' 'a ONE' 'b NO' 'c BE' >all/text
+  subset-data-dir --first all 1 out
+  cp -a out old
+  for ((call = 1; ; call++)); do
+    with_fault full "$call" subset-data-dir --last all 2 out || break
+    stderr=$(<fault.log) assert_one_error out/ 'No space'
+    diff -r old out
+  done
+  ((call > 3 && ended == 0))
+  [[ $(<out/text) == $'b NO\nc BE' ]]
+}
+
 @test "a lang directory and a TLG.fst are never left beside other words" {
   make-lang dict lang
   make-tlg lang old.arpa out

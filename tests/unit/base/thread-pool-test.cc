@@ -2,6 +2,7 @@
 
 #include <sched.h>
 
+#include <algorithm>
 #include <atomic>
 
 #include "support/test-support.h"
@@ -41,6 +42,23 @@ TEST(ThreadPool, HonoursTheAffinityMask) {
   ASSERT_EQ(sched_setaffinity(0, sizeof(one), &one), 0);
   EXPECT_EQ(ThreadPool().size(), 1);
   ASSERT_EQ(sched_setaffinity(0, sizeof(saved), &saved), 0);
+}
+
+TEST(AvailableCores, RanksShareWhatTheJobWasGivenButNotWhatEachTaskWas) {
+  const ScopedVariable no_node("SLURM_CPUS_ON_NODE", "");
+  const ScopedVariable no_task("SLURM_CPUS_PER_TASK", "");
+  const ScopedVariable no_slots("NSLOTS", "");
+  const int all = AvailableCores();
+  EXPECT_EQ(AvailableCores(2), std::max(all / 2, 1));
+  EXPECT_EQ(AvailableCores(all + 1), 1);
+  for (const char* name : {"SLURM_CPUS_ON_NODE", "SLURM_CPUS_PER_TASK", "NSLOTS"}) {
+    const ScopedVariable one(name, "1");
+    EXPECT_EQ(AvailableCores(), 1) << name;
+    const ScopedVariable more_than_there_are(name, "100000");
+    EXPECT_EQ(AvailableCores(), all) << name;
+  }
+  const ScopedVariable task("SLURM_CPUS_PER_TASK", "2");
+  EXPECT_EQ(AvailableCores(2), std::clamp(all / 2, 1, 2));
 }
 
 }  // namespace

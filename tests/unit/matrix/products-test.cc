@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <cstdlib>
 #include <string>
 #include <vector>
 
@@ -165,13 +164,10 @@ TEST_P(Products, NoBitDependsOnThreadsOrOtherRows) {
 }
 
 TEST(Arithmetic, TheEnvironmentOverridesTheChoice) {
-  const char* given = std::getenv("HEARKEN_PRODUCTS");
-  const std::string before = given != nullptr ? given : "";
-  setenv("HEARKEN_PRODUCTS", "plain", 1);
+  const ScopedVariable plain("HEARKEN_PRODUCTS", "plain");
   EXPECT_EQ(FloatArithmetic(), Arithmetic::kPlain);
-  setenv("HEARKEN_PRODUCTS", "fast", 1);
+  const ScopedVariable unknown("HEARKEN_PRODUCTS", "fast");
   EXPECT_TRUE(FailsWith([] { FloatArithmetic(); }, {"HEARKEN_PRODUCTS", "'fast'", "plain"}));
-  setenv("HEARKEN_PRODUCTS", before.c_str(), 1);
 }
 
 }  // namespace

@@ -11,6 +11,19 @@
 
 namespace hearken {
 
+ScopedVariable::ScopedVariable(const char* name, const char* value) : name_(name) {
+  if (const char* before = std::getenv(name)) before_ = before;
+  setenv(name, value, 1);
+}
+
+ScopedVariable::~ScopedVariable() {
+  if (before_) {
+    setenv(name_, before_->c_str(), 1);
+  } else {
+    unsetenv(name_);
+  }
+}
+
 TempDir::TempDir() : path_(testing::TempDir() + "hearken-XXXXXX") {
   HEARKEN_CHECK(mkdtemp(path_.data()) != nullptr);
 }
