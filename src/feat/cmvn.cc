@@ -79,6 +79,12 @@ void AccumulateCmvnStats(ConstMatrixView feats, DoubleMatrix& stats,
   }
 }
 
+void AddCmvnStats(const DoubleMatrix& stats, DoubleMatrix& sum, double scale) {
+  if (sum.empty()) sum = DoubleMatrix(stats.rows(), stats.cols());
+  HEARKEN_CHECK(sum.size() == stats.size());
+  for (size_t i = 0; i < stats.size(); ++i) sum.values()[i] += scale * stats.values()[i];
+}
+
 void ApplyCmvn(const DoubleMatrix& stats, bool norm_vars, MatrixView feats,
                std::span<const int> skip_dims) {
   const int dim = feats.cols();

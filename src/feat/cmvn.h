@@ -13,6 +13,9 @@ namespace hearken {
 void AccumulateCmvnStats(ConstMatrixView feats, DoubleMatrix& stats,
                          std::span<const float> weights = {});
 
+// Adds `scale` times the statistics to `sum`, which is sized if empty.
+void AddCmvnStats(const DoubleMatrix& stats, DoubleMatrix& sum, double scale = 1);
+
 // Subtracts the mean and, with `norm_vars`, divides by the standard deviation. A column with no
 // variance is only centred. Columns in `skip_dims` stay as they are.
 void ApplyCmvn(const DoubleMatrix& stats, bool norm_vars, MatrixView feats,

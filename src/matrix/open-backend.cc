@@ -56,8 +56,8 @@ void BackendOptions::Register(Options& options) {
   options.Add("tf32", &tf32,
               "On a GPU of capability 8.0 or more, multiply with 10-bit fractions, for speed.");
   options.Add("precision", &precision,
-              "Of a CPU's matrix products: fp32, or int16, which is faster and keeps about 12 bits "
-              "of each value. Weights and sums stay fp32.");
+              "Of a CPU's matrix products: fp32, or int16, which keeps about 12 bits of each value "
+              "and is faster, most of all with VNNI. Weights and sums stay fp32.");
   options.Add("num-threads", &num_threads,
               "CPU threads; 0 for every core that this process may use.");
   options.Add("max-memory", &max_memory,

@@ -14,10 +14,8 @@ namespace {
 double CountOf(const DoubleMatrix& stats) { return stats(0, stats.cols() - 1); }
 
 // Adds `source`, scaled so that it counts as at most `frames` frames.
-void AddStats(const DoubleMatrix& source, double frames, DoubleMatrix& target) {
-  if (source.empty()) return;
-  const double scale = std::min(1.0, frames / CountOf(source));
-  for (size_t i = 0; i < source.size(); ++i) target.values()[i] += scale * source.values()[i];
+void AddAtMost(const DoubleMatrix& source, double frames, DoubleMatrix& target) {
+  if (!source.empty()) AddCmvnStats(source, target, std::min(1.0, frames / CountOf(source)));
 }
 
 // The typical speaker's statistics of log energies, at the volume of the audio that gave `own`.
@@ -39,7 +37,7 @@ DoubleMatrix MatchVolume(DoubleMatrix typical, const DoubleMatrix& own) {
 
 void AcousticModel::AddTypicalSpeaker(DoubleMatrix& own) const {
   if (stats.empty()) return;
-  AddStats(features.use_log ? MatchVolume(stats, own) : stats, prior_frames, own);
+  AddAtMost(features.use_log ? MatchVolume(stats, own) : stats, prior_frames, own);
 }
 
 AudioScorer::AudioScorer(const AcousticModel& model, Backend& backend)
@@ -62,7 +60,7 @@ DoubleMatrix AudioScorer::ChooseStats(const Matrix& feats, DoubleMatrix* history
   AccumulateCmvnStats(feats, stats);
   if (model_.input.normalize == "utterance") return stats;
   if (history != nullptr) {
-    AddStats(*history, kRememberedFrames, stats);
+    AddAtMost(*history, kRememberedFrames, stats);
     *history = stats;
   }
   model_.AddTypicalSpeaker(stats);

@@ -59,11 +59,6 @@ std::string WavScpValue(const CorpusUtterance& utterance) {
   return plain ? path : fmt::format("cat $'{}' |", escaped);
 }
 
-void AddStats(const DoubleMatrix& stats, DoubleMatrix& sum) {
-  if (sum.empty()) sum = DoubleMatrix(stats.rows(), stats.cols());
-  for (size_t i = 0; i < stats.size(); ++i) sum.values()[i] += stats.values()[i];
-}
-
 struct Features {
   CompressedMatrix frames;
   DoubleMatrix stats;
@@ -153,7 +148,7 @@ void WriteFeatures(std::span<const CorpusUtterance> utterances, const AugmentOpt
     const ScratchRows stats =
         WriteArchive(utterances, model, speed, fmt::format("{}/feats{}", directory, suffix), pool);
     if (model.stats.empty()) {
-      for (size_t i = 0; i < stats.size(); ++i) AddStats(StatsFromBytes(stats[i]), model.stats);
+      for (size_t i = 0; i < stats.size(); ++i) AddCmvnStats(StatsFromBytes(stats[i]), model.stats);
     }
     IndexedArchive archive(fmt::format("{}/cmvn{}", directory, suffix));
     for (size_t i = 0; i < utterances.size(); ++i) {

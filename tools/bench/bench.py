@@ -71,8 +71,8 @@ def describe_machine() -> str:
     if "cpu family" in facts:  # A virtual machine may hide the rest of the name.
         processor += f" (family {facts['cpu family']}, model {facts['model']})"
     text = f"{processor}; PyTorch {importlib.metadata.version('torch')}"
-    names = "HEARKEN_SIMD", "HEARKEN_PRODUCTS"
-    return text + "".join(f"; {name}={os.environ[name]}" for name in names if os.environ.get(name))
+    target = os.environ.get("HEARKEN_SIMD")
+    return f"{text}; HEARKEN_SIMD={target}" if target else text
 
 
 def measure_peaks() -> dict[str, float]:

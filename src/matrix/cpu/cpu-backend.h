@@ -12,7 +12,7 @@ namespace hearken {
 class CpuBackend final : public Backend {
  public:
   // 0 threads means all available cores.
-  explicit CpuBackend(int threads, cpu::Arithmetic arithmetic = cpu::FloatArithmetic());
+  explicit CpuBackend(int threads, cpu::Arithmetic arithmetic = cpu::Arithmetic::kPlain);
 
   std::string Description() const override;
   size_t FreeMemory() const override;

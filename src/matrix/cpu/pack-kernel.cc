@@ -70,22 +70,12 @@ void PackPanel(const float* source, ptrdiff_t stride, int depth, int cols, float
 
 #if HEARKEN_X86_VECTORS
 
-using Integers = hn::RebindToSigned<Floats>;
-
 // The packed values times `scale` are the source's. Zeros get a scale of zero, which keeps their
 // products exact.
 struct Scaling {
   Vector scale;
   Vector inverse;
 };
-
-HWY_INLINE Scaling PowerOfTwoBelow(Vector peak) {
-  const Integers d;
-  const auto exponent =
-      hn::Min(hn::And(hn::BitCast(d, peak), hn::Set(d, 0xFF << 23)), hn::Set(d, 0xFD << 23));
-  return {hn::BitCast(Floats(), exponent),
-          hn::BitCast(Floats(), hn::Sub(hn::Set(d, 0xFE << 23), exponent))};
-}
 
 // Vectors of this length fit 16 bits once rounded, and by the Cauchy-Schwarz inequality no sum of
 // their products overflows 32. A NaN, or a square that overflows, leaves a scale that says so.
@@ -97,74 +87,6 @@ HWY_INLINE Scaling ToIntegerLength(Vector squares) {
   return {hn::IfThenZeroElse(negligible, scale),
           hn::IfThenZeroElse(negligible, hn::Div(Splat(1), scale))};
 }
-
-void PackPairedRows(const float* source, ptrdiff_t stride, int rows, int depth, float* target) {
-  static constexpr float kSigns[] = {-1, 0, 0, 0, 1, 0, 0, 0, -1, 0, 0, 0, 1, 0, 0, 0};
-  const Floats d;
-  const int words = RoundUp(depth, kRoundWords);
-  const int bulk = depth / (4 * kLanes) * (4 * kLanes);
-  for (int row = 0; row < rows; ++row, source += stride, target += kPackedRowStride) {
-    Vector peaks[2] = {Splat(0), Splat(0)};
-    for (int k = 0; k < bulk; k += 4 * kLanes) {
-#pragma GCC unroll 4
-      for (int n = 0; n < 4; ++n) {
-        peaks[n % 2] = hn::Max(peaks[n % 2], hn::Abs(LoadAll(source + k + n * kLanes)));
-      }
-    }
-    for (int k = bulk; k < depth; k += kLanes) {
-      peaks[0] = hn::Max(peaks[0], hn::Abs(LoadUpTo(source + k, depth - k)));
-    }
-    const Scaling scaling = PowerOfTwoBelow(hn::MaxOfLanes(d, hn::Max(peaks[0], peaks[1])));
-
-    Vector sums[4] = {Splat(0), Splat(0), Splat(0), Splat(0)};
-    for (int k = 0; k < bulk; k += 4 * kLanes) {
-#pragma GCC unroll 4
-      for (int n = 0; n < 4; ++n) {
-        const Vector x = hn::Mul(LoadAll(source + k + n * kLanes), scaling.inverse);
-        StoreAll(x, target + k + n * kLanes);
-        sums[n] = hn::MulAdd(x, hn::Reverse2(d, x), sums[n]);
-      }
-    }
-    for (int k = bulk; k < depth; k += kLanes) {
-      const Vector x = hn::Mul(LoadUpTo(source + k, depth - k), scaling.inverse);
-      StoreAll(x, target + k);
-      sums[0] = hn::MulAdd(x, hn::Reverse2(d, x), sums[0]);
-    }
-    const Vector sum = hn::Add(hn::Add(sums[0], sums[1]), hn::Add(sums[2], sums[3]));
-    target[words] = hn::GetLane(scaling.scale);
-    target[words + 1] = SumOf(hn::Mul(sum, LoadAll(kSigns)));
-  }
-}
-
-struct PairedPanel {
-  template <typename Source>
-  static void Pack(const Source source, float* target) {
-    Vector peaks[kPanelVectors];
-    for (Vector& peak : peaks) peak = Splat(0);
-    for (int k = 0; k < source.depth; ++k) {
-#pragma GCC unroll 4
-      for (int v = 0; v < kPanelVectors; ++v) peaks[v] = hn::Max(peaks[v], hn::Abs(source(k, v)));
-    }
-    const int words = RoundUp(source.depth, kRoundWords);
-    for (int v = 0; v < kPanelVectors; ++v) {
-      const Scaling scaling = PowerOfTwoBelow(peaks[v]);
-      float* column = target + v * kLanes;
-      Vector correction = Splat(0);
-      for (int k = 0; k < words; k += kRoundWords) {
-        Vector x[kRoundWords];
-#pragma GCC unroll 8
-        for (int n = 0; n < kRoundWords; ++n, column += kPanelWidth) {
-          if (v == 0) source.PrefetchNextPanel(k + n);
-          x[n] = hn::Mul(source(k + n, v), scaling.inverse);
-          StoreAll(x[n], column);
-        }
-        correction = hn::Add(correction, hn::NegMulAdd(x[0], x[1], hn::Mul(x[4], x[5])));
-      }
-      StoreAll(scaling.scale, column);
-      StoreAll(hn::Mul(correction, scaling.scale), column + kPanelWidth);
-    }
-  }
-};
 
 // In the low 16 bits. Adding 1.5 * 2^23 rounds to an integer and leaves it there.
 HWY_INLINE auto RoundedProduct(Vector x, Vector factor) {
@@ -285,9 +207,6 @@ void Transpose(const float* source, ptrdiff_t stride, int rows, int cols, float*
 
 PackKernel MakePackKernel([[maybe_unused]] Arithmetic arithmetic) {
 #if HEARKEN_X86_VECTORS
-  if (arithmetic == Arithmetic::kPaired) {
-    return {kPanelWidth, 1, PackPairedRows, PackPanel<PairedPanel>, Transpose};
-  }
   if (arithmetic == Arithmetic::kInt16) {
     return {kPanelWidth, 2, PackInt16Rows, PackPanel<Int16Panel>, Transpose};
   }

@@ -6,17 +6,12 @@
 // The packed operands of a product. Each covers one block of the depth, in 32-bit words: a float,
 // or two 16-bit integers. Zeros pad the words to whole rounds.
 //
-//   A row of the left operand:    its words, then its scale and its correction.
-//   A panel of the right operand: [words, panel_width], then a row of scales and one of
-//                                 corrections, the latter already scaled.
+//   A row of the left operand:    its words, then its scale.
+//   A panel of the right operand: [words, panel_width], then a row of scales.
 //
-// With s a sum of the words' products, the result is
-//   ((s + row correction) * column scale + column correction) * row scale.
-// kPlain has no scales, and only kPaired has corrections.
+// The result is the sum of the words' products times both scales. kPlain has no scales.
 namespace hearken::cpu {
 
-// In a round, kPaired pairs words 0 and 1, and with the opposite signs 4 and 5, so that the
-// corrections stay small when the values have a mean.
 inline constexpr int kRoundWords = 8;
 inline constexpr int kMostWords = 320;  // A panel then fits the level 1 cache, or nearly.
 inline constexpr int kPackedRowStride = kMostWords + 16;

@@ -29,7 +29,7 @@ class Multiplier::Blocks {
         size_(RoundUp(DivideUp(depth, DivideUp(depth, kMostWords * word_depth_)),
                       kRoundWords * word_depth_)),
         count_(DivideUp(depth, size_)),
-        floats_(RoundUp((size_ / word_depth_ + 2) * pack.panel_width, kLineFloats)) {}
+        floats_(RoundUp((size_ / word_depth_ + 1) * pack.panel_width, kLineFloats)) {}
 
   int count() const { return count_; }
   int begin(int block) const { return block * size_; }

@@ -19,6 +19,8 @@ HWY_BEFORE_NAMESPACE();
 namespace hearken::cpu::HWY_NAMESPACE {
 namespace {
 
+constexpr int kTileRows = 6;
+
 template <int kVectors>
 HWY_INLINE void LoadWord(const float* b, Vector (&columns)[kVectors]) {
 #pragma GCC unroll 4
@@ -42,20 +44,9 @@ HWY_INLINE void AddWord(const float* a, const float* b, Vector (&sums)[kRows][kV
   }
 }
 
-// A method says how half a round is added to the sums, and how a sum becomes a result. `a` and
-// `b` point at the words, or for Finish at the scales that follow them.
-template <typename Method>
-struct WordByWord {
-  static constexpr int kTileRows = 6;
-
-  template <bool kSecondHalf, typename Sums>
-  static HWY_INLINE void Add(const float* a, const float* b, Sums& sums) {
-#pragma GCC unroll 4
-    for (int k = 0; k < kRoundWords / 2; ++k) AddWord<Method>(a + k, b + k * kPanelWidth, sums);
-  }
-};
-
-struct Plain : WordByWord<Plain> {
+// A method says how a word is added to a sum, and how a sum becomes a result, given the scales that
+// follow the words.
+struct Plain {
   // In place, or the compiler moves the sums from register to register until some spill.
   static HWY_INLINE Vector MulAdd(Vector a, Vector b, Vector sum) {
 #if HEARKEN_X86_VECTORS
@@ -72,40 +63,9 @@ struct Plain : WordByWord<Plain> {
 
 #if HEARKEN_X86_VECTORS
 
-struct Paired {
-  static constexpr int kTileRows = HWY_TARGET == HWY_AVX2 ? 4 : 5;
-
-  template <bool kSecondHalf, int kRows, int kVectors>
-  static HWY_INLINE void Add(const float* a, const float* b, Vector (&sums)[kRows][kVectors]) {
-    Vector b0[kVectors];
-    Vector b1[kVectors];
-    LoadWord(b, b0);
-    LoadWord(b + kPanelWidth, b1);
-#pragma GCC unroll 6
-    for (int r = 0; r < kRows; ++r) {
-      const Vector a0 = Splat(a[r * kPackedRowStride]);
-      const Vector a1 = Splat(a[r * kPackedRowStride + 1]);
-#pragma GCC unroll 4
-      for (int v = 0; v < kVectors; ++v) {
-        sums[r][v] = kSecondHalf
-                         ? Plain::MulAdd(hn::Sub(b1[v], a0), hn::Sub(a1, b0[v]), sums[r][v])
-                         : Plain::MulAdd(hn::Add(a0, b1[v]), hn::Add(a1, b0[v]), sums[r][v]);
-      }
-    }
-    AddWord<Plain>(a + 2, b + 2 * kPanelWidth, sums);
-    AddWord<Plain>(a + 3, b + 3 * kPanelWidth, sums);
-  }
-
-  static HWY_INLINE Vector Finish(Vector sum, const float* a, const float* b, Vector addend) {
-    const Vector value =
-        hn::MulAdd(hn::Add(sum, Splat(a[1])), LoadAll(b), LoadAll(b + kPanelWidth));
-    return hn::MulAdd(value, Splat(a[0]), addend);
-  }
-};
-
 // The vectors hold the bits of integers until Finish.
 template <bool kVnni>
-struct Int16 : WordByWord<Int16<kVnni>> {
+struct Int16 {
   static HWY_INLINE Vector MulAdd(Vector a, Vector b, Vector sum) {
     if constexpr (kVnni) {
       asm volatile("vpdpwssd %2, %1, %0" : "+v"(sum.raw) : "v"(a.raw), "v"(b.raw));
@@ -174,7 +134,6 @@ template <typename Method, int kRows, int kVectors, int kPanels>
 void MultiplyTiles(const PanelProduct& product, int count, Cursor& cursor) {
   // A quarter of a round's words, so that four tiles fetch a panel.
   constexpr int kLinesInRound = DivideUp(kRoundWords * kPanelWidth / 4, kLineFloats);
-  constexpr int kHalf = kRoundWords / 2;
   const ptrdiff_t panel_stride = product.panel_stride;
   const float* ahead = cursor.ahead;
   const float* const ahead_end = cursor.ahead_end;
@@ -205,13 +164,12 @@ void MultiplyTiles(const PanelProduct& product, int count, Cursor& cursor) {
           __builtin_prefetch(ahead, 0, 2);
         }
       }
+#pragma GCC unroll 8
+      for (int k = 0; k < kRoundWords; ++k) {
 #pragma GCC unroll 4
-      for (int p = 0; p < kPanels; ++p) {
-        Method::template Add<false>(a, b + p * panel_stride, sums[p]);
-      }
-#pragma GCC unroll 4
-      for (int p = 0; p < kPanels; ++p) {
-        Method::template Add<true>(a + kHalf, b + p * panel_stride + kHalf * kPanelWidth, sums[p]);
+        for (int p = 0; p < kPanels; ++p) {
+          AddWord<Method>(a + k, b + p * panel_stride + k * kPanelWidth, sums[p]);
+        }
       }
     }
 #pragma GCC unroll 4
@@ -234,15 +192,15 @@ constexpr auto TilesByHeight(std::index_sequence<kIndex...>) {
 
 template <typename Method>
 void MultiplyPanel(const PanelProduct& product) {
-  constexpr auto kHeights = std::make_index_sequence<Method::kTileRows>();
+  constexpr auto kHeights = std::make_index_sequence<kTileRows>();
   static constexpr auto kWide = TilesByHeight<Method, kPanelVectors>(kHeights);
   static constexpr auto kNarrow = TilesByHeight < Method,
                         kLanes < 16 ? kPanelVectors : 2 > (kHeights);
   const auto& by_height = product.cols > kPanelWidth / 2 ? kWide : kNarrow;
-  const int next_size = product.next_b != nullptr ? (product.words + 2) * kPanelWidth : 0;
+  const int next_size = product.next_b != nullptr ? (product.words + 1) * kPanelWidth : 0;
   Cursor cursor{0, product.next_b, product.next_b + next_size};
   // Tiles of nearly equal height, since a low one cannot keep the multipliers busy.
-  const int tiles = DivideUp(product.rows, Method::kTileRows);
+  const int tiles = DivideUp(product.rows, kTileRows);
   const int height = DivideUp(product.rows, tiles);
   const int lower = tiles * height - product.rows;
   by_height[height - 1](product, tiles - lower, cursor);
@@ -268,7 +226,7 @@ void Multiply(const PanelProduct& product) {
 
 template <typename Method>
 TileKernel KernelOf() {
-  return {Method::kTileRows, Span, Multiply<Method>};
+  return {kTileRows, Span, Multiply<Method>};
 }
 
 }  // namespace
@@ -281,7 +239,6 @@ TileKernel MakeTileKernel([[maybe_unused]] Arithmetic arithmetic) {
 #endif
 #if HEARKEN_X86_VECTORS
   if (arithmetic == Arithmetic::kInt16) return KernelOf<Int16<false>>();
-  if (arithmetic == Arithmetic::kPaired) return KernelOf<Paired>();
 #endif
   return KernelOf<Plain>();
 }

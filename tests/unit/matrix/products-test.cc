@@ -21,7 +21,7 @@ std::vector<Setting> AllSettings() {
   std::vector<Setting> settings;
   for (const std::string& target : AvailableSimdTargets()) {
     SelectSimdTarget(target);
-    for (const Arithmetic kind : {Arithmetic::kPlain, Arithmetic::kPaired, Arithmetic::kInt16}) {
+    for (const Arithmetic kind : {Arithmetic::kPlain, Arithmetic::kInt16}) {
       if (IsAvailable(kind)) settings.push_back({target, kind});
     }
   }
@@ -100,7 +100,7 @@ class Products : public testing::TestWithParam<Setting> {
 };
 
 INSTANTIATE_TEST_SUITE_P(, Products, testing::ValuesIn(AllSettings()), [](const auto& info) {
-  return std::string(Name(info.param.arithmetic)) + "_" + info.param.target;
+  return (info.param.arithmetic == Arithmetic::kInt16 ? "int16_" : "plain_") + info.param.target;
 });
 
 TEST_P(Products, EveryHeightOfTile) {
@@ -161,13 +161,6 @@ TEST_P(Products, NoBitDependsOnThreadsOrOtherRows) {
   const Matrix all = Multiply(kRows, a, b);
   for (int way = 0; way < kWays; ++way) EXPECT_TRUE(Multiply(way, a, b, 0, 3) == all) << way;
   EXPECT_TRUE(Multiply(kStep, Matrix(a.View().Rows(7, 1)), b) == Matrix(all.View().Rows(7, 1)));
-}
-
-TEST(Arithmetic, TheEnvironmentOverridesTheChoice) {
-  const ScopedVariable plain("HEARKEN_PRODUCTS", "plain");
-  EXPECT_EQ(FloatArithmetic(), Arithmetic::kPlain);
-  const ScopedVariable unknown("HEARKEN_PRODUCTS", "fast");
-  EXPECT_TRUE(FailsWith([] { FloatArithmetic(); }, {"HEARKEN_PRODUCTS", "'fast'", "plain"}));
 }
 
 }  // namespace
