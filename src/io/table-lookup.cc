@@ -19,7 +19,7 @@ class ScriptLookup : public TableLookup {
  public:
   ScriptLookup(const ReadSpecifier& specifier, ValueType type)
       : locations_(type), permissive_(specifier.permissive) {
-    LineReader lines(specifier.name);
+    LineReader lines = OpenScript(specifier.name);
     name_ = lines.name();
     while (lines.Next()) {
       const ScriptEntry entry = ParseScriptLine(lines);

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "base/error.h"
+
 namespace hearken {
 namespace {
 
@@ -19,7 +21,13 @@ constexpr Cell kDelete = Cell{1} << 31;
 constexpr Cell kDiagonal = Cell{2} << 31;
 constexpr Cell kSubstitutionMask = (Cell{1} << 31) - 1;
 
-Row FirstRow(size_t reference_size) {
+Row FirstRow(size_t reference_size, size_t hypothesis_size) {
+  // The time grows with the product of the two.
+  constexpr size_t kLongest = 1 << 20;
+  if (const size_t size = std::max(reference_size, hypothesis_size); size > kLongest) {
+    throw Error("a transcript has {} words or characters, and the limit is {}; score it in parts",
+                size, kLongest);
+  }
   Row row(reference_size + 1);
   for (size_t i = 0; i < row.size(); ++i) row[i] = i * kOneEdit + kDelete;
   return row;
@@ -41,7 +49,7 @@ void Advance(std::span<const int32_t> reference, int32_t symbol, Row& row) {
 }  // namespace
 
 EditCounts CountEdits(std::span<const int32_t> reference, std::span<const int32_t> hypothesis) {
-  Row row = FirstRow(reference.size());
+  Row row = FirstRow(reference.size(), hypothesis.size());
   for (const int32_t symbol : hypothesis) Advance(reference, symbol, row);
   const auto substitutions = static_cast<int64_t>(row.back() & kSubstitutionMask);
   const int64_t gaps = static_cast<int64_t>(row.back() / kOneEdit) - substitutions;
@@ -55,7 +63,7 @@ std::vector<Edit> AlignEdits(std::span<const int32_t> reference,
   // memory grows with the square root of the hypothesis's length.
   const size_t block = static_cast<size_t>(std::sqrt(hypothesis.size())) + 1;
   std::vector<Row> block_starts;
-  Row row = FirstRow(reference.size());
+  Row row = FirstRow(reference.size(), hypothesis.size());
   for (size_t j = 0; j < hypothesis.size(); ++j) {
     if (j % block == 0) block_starts.push_back(row);
     Advance(reference, hypothesis[j], row);

@@ -149,7 +149,7 @@ Score ScoreTranscripts(const ScoringOptions& options, const std::string& referen
       ++score.missing_hypotheses;
       if (options.mode == "present") continue;
     }
-    AddSentence(said.ids(), hypothesis, score);
+    WithContext(said.Where(), [&] { AddSentence(said.ids(), hypothesis, score); });
     if (details_output) WriteDetails(said.ids(), hypothesis, symbols, *details_output);
   }
 

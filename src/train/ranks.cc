@@ -87,13 +87,18 @@ void Ranks::Await(const std::function<bool()>& done, Patience patience) {
   }
 }
 
-std::vector<std::string> Ranks::Gather(std::string message, Patience patience) {
+std::vector<std::string> Ranks::Gather(std::string message, Patience patience,
+                                       const std::function<void()>& meanwhile) {
   if (transport_ == nullptr) return {std::move(message)};
   const auto messages = std::make_shared<std::vector<std::string>>();
   Queue(
       {[this, messages, message = std::move(message)] { *messages = transport_->Gather(message); },
        {}});
-  Await([&] { return Idle(); }, patience);
+  const auto arrived = [&] {
+    if (meanwhile) meanwhile();
+    return Idle();
+  };
+  Await(arrived, patience);
   return std::move(*messages);
 }
 

@@ -55,8 +55,10 @@ class Ranks {
   // kEndless is for the leader's own work, which may take any time.
   enum class Patience { kLimited, kEndless };
 
-  // The message of each rank. This and Await throw RankFailure.
-  std::vector<std::string> Gather(std::string message, Patience patience = Patience::kLimited);
+  // The message of each rank. `meanwhile` is called now and then until all have come. This and
+  // Await throw RankFailure.
+  std::vector<std::string> Gather(std::string message, Patience patience = Patience::kLimited,
+                                  const std::function<void()>& meanwhile = {});
 
   // Queues the sum of `part`, which lies in `owner` and must be left alone until Idle.
   void StartSum(std::shared_ptr<std::vector<float>> owner, std::span<float> part);

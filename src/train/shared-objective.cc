@@ -103,7 +103,10 @@ SharedObjective::Report SharedObjective::Combine(const Report& own) {
     AppendText(message, skip.reason);
   }
   Report all;
-  for (std::string_view bytes : ranks_.Gather(std::move(message))) {
+  // A rank that frees device memory waits for its sums, and is silent if one of them has broken.
+  const auto check_sums = [&] { sum_->Done(); };
+  for (std::string_view bytes :
+       ranks_.Gather(std::move(message), Ranks::Patience::kLimited, check_sums)) {
     all.result.stats += Take<EpochStats>(bytes);
     all.result.overflows += Take<int64_t>(bytes);
     all.result.stop |= Take<bool>(bytes);

@@ -63,7 +63,7 @@ refused() {
 @test "with no nvcc the build is for the CPU, says so, and drops an old module" {
   local program
   mkdir -p basic build/lib
-  for program in make bash rm; do ln -s "$(command -v "$program")" basic/; done
+  for program in make bash grep rm; do ln -s "$(command -v "$program")" basic/; done
   touch build/lib/libhearken-cuda.so
   run -0 env PATH="$PWD/basic" make cuda-module
   [[ $output == 'CUDA: building for the CPU only, as nvcc is not on the PATH'* ]]

@@ -58,7 +58,8 @@ WAV='RIFF\0\0\0\0WAVEfmt \x10\0\0\0\x01\0\x01\0\x80\x3e\0\0\0\x7d\0\0\x02\0\x10\
   { printf 'u ' && yes a | head -n 8388607 | tr '\n' ' '; } >line
   run -0 capped utt2spk-to-spk2utt <(printf '%060000d s\n' 1)
   (capped copy-text line) | cmp - <(sed 's/ $/\n/' line)
-  echo b >>line
+  refused 'limit is 1048576; score it in parts' compute-wer ark:line ark:line
+  echo b c >>line
   refused 'a line of over 8388608 words' compute-wer ark:line ark:line
 }
 
@@ -102,7 +103,8 @@ WAV='RIFF\0\0\0\0WAVEfmt \x10\0\0\0\x01\0\x01\0\x80\x3e\0\0\0\x7d\0\0\x02\0\x10\
   refused 'not a binary FST' fstisstochastic zeros.gz
   refused 'expected a binary graph' decode-faster zeros.gz ark:/dev/null ark:out
   bomb wide.npy.gz '\x93NUMPY\x02\0\0\0\0\x70'
-  refused '65536 bytes in the header' hearken decode --greedy "$MODEL/tokens.txt" wide.npy.gz
+  run -1 capped hearken decode --greedy "$MODEL/tokens.txt" wide.npy.gz
+  [[ $output == *'skipping utterance wide'*'65536 bytes in the header'* ]]
   bomb chunks.gz "$WAV"
   refused '1000 chunks' wav-to-duration scp:- ark:out <<<'u chunks.gz'
   bomb tokens.gz '' 'a\n'

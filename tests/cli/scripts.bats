@@ -30,7 +30,7 @@ END
   run -0 ./options.sh --lattice_beam 6.5 --skip true 'a b'
   [[ $output == '6.5|4|true|a b|' ]]
   run -0 ./options.sh --lattice-beam -1 -- -x
-  [[ $output == '-1|4|false|-x|' ]]
+  [[ $output == '-1|4|false|./-x|' ]]
 }
 
 @test "a configuration file is applied before the other options" {

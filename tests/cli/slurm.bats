@@ -24,8 +24,8 @@ queue_is_empty() { [[ -z $(squeue --noheader) ]]; }
 
 # requests_of LOG-NAME: the tasks, CPUs, memory and GPUs of the last such array.
 requests_of() {
-  squeue --noheader --array --states=all --sort=i --format='%j %K %c %m %b' |
-    awk -v name="hearken-$1" 'index($1, name) == 1 { $1 = ""; last = $0 } END { print last }' | xargs
+  squeue --noheader --array --states=all --format='%j %F %K %c %m %b' | grep -F "hearken-$1" |
+    sort -k2,2n -k3,3n | awk '{ print >"/dev/stderr" } END { print $3, $4, $5, $6 }'
 }
 
 @test "Slurm listens on loopback only" {

@@ -37,8 +37,8 @@ kill_repeatedly() {
 
 @test "50 kills at random points, each followed by a resume, change no byte" {
   "${TRAIN[@]}" --epochs=30 whole
-  kill_repeatedly 25 90 "${TRAIN[@]}" --epochs=30 broken
-  FAULT_LIKE_NFS=1 kill_repeatedly 25 90 "${TRAIN[@]}" --epochs=30 broken
+  kill_repeatedly 25 82 "${TRAIN[@]}" --epochs=30 broken
+  FAULT_LIKE_NFS=1 kill_repeatedly 25 82 "${TRAIN[@]}" --epochs=30 broken
   "${TRAIN[@]}" --epochs=30 broken
   same_run whole broken
   # The kills fell in every kind of call, and in each sixth of the run.

@@ -48,7 +48,7 @@ posteriors() {
 
 # close_numbers TOLERANCE FILE FILE: two texts differ only in their numbers, and by at most this.
 close_numbers() {
-  paste <(tr -s ' ' '\n' <"$2") <(tr -s ' ' '\n' <"$3") | awk -F '\t' -v tolerance="$1" '
+  paste <(tr -s ' \t' '\n' <"$2") <(tr -s ' \t' '\n' <"$3") | awk -F '\t' -v tolerance="$1" '
     $1 != $2 && ($1 $2 !~ /^[-+.e0-9]+$/ || ($1 - $2) ^ 2 > tolerance ^ 2) { print; bad = 1 }
     END { exit bad || NR < 10 }'
 }

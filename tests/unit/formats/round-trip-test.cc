@@ -220,6 +220,7 @@ TEST(RoundTrip, Lexicons) {
     for (int left = 1 + random.Below(50); left > 0; --left) {
       std::string entry = AnyWord(random).substr(0, random.Below(2) == 0 ? 0 : 99) + 'w';
       for (int units = 1 + random.Below(3); units > 0; --units) entry += ' ' + AnyWord(random);
+      if (entry.starts_with(";;;")) entry[0] = 'a';  // Not CMUdict's comment.
       entries.insert(entry + '\n');
     }
     const std::string text = fmt::format("{}", fmt::join(entries, ""));

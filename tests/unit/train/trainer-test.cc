@@ -93,7 +93,7 @@ TEST_P(Training, StoppingAfterEveryBatchChangesNoByte) {
   const TrainerOptions options = ToyCorpus::Options(2);
   int stops = 0;
   while (!Train(options, corpus.Paths("broken"), backend(), [] { return true; })) ++stops;
-  EXPECT_EQ(stops, 11);
+  EXPECT_EQ(stops, 12);
   EXPECT_EQ(corpus.dir().Read("broken/final.nnet"), corpus.TrainFully(backend(), options, "whole"));
   EXPECT_EQ(corpus.dir().Read("broken/checkpoint"), corpus.dir().Read("whole/checkpoint"));
 }
