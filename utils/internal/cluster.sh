@@ -14,8 +14,9 @@ source "$HEARKEN_ROOT/utils/internal/runner.sh"
 
 # split_words TEXT: sets the array split. Quotes group as in a shell, but nothing is expanded.
 split_words() {
-  mapfile -d '' split < <(xargs --no-run-if-empty printf '%s\0' <<<"$1" 2>/dev/null)
-  wait $!
+  # Checked apart, since on a busy machine Bash may lose the status of a process substitution.
+  xargs true <<<"$1" 2>/dev/null || return
+  mapfile -d '' split < <(xargs --no-run-if-empty printf '%s\0' <<<"$1")
 }
 
 # read_site_config NAME: reads Kaldi's form from standard input. "command WORD..." starts the
