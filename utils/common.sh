@@ -171,7 +171,7 @@ publish() {
 # until this script and all that it starts have ended, however they end. The tools lock alike.
 lock_directory() {
   local file=$1/${2:-.lock} descriptor holder status=0 taken=75
-  mkdir -p -- "$1" && exec {descriptor}>>"$file" || die "cannot write in $1"
+  { mkdir -p -- "$1" && exec {descriptor}>>"$file"; } || die "cannot write in $1"
   flock --nonblock --conflict-exit-code "$taken" "$descriptor" || status=$?
   if ((status == taken)); then
     read -r holder <"$file" || true

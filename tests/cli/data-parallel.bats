@@ -1,6 +1,6 @@
 #!/usr/bin/env bats
 # net-train under a real mpirun.
-# shellcheck disable=SC2154 # Bats sets stderr.
+# shellcheck disable=SC2030,SC2031,SC2154 # Each test has its own variables; Bats sets stderr.
 load ../support/common
 load ../support/faults
 load ../support/mpi

@@ -110,6 +110,7 @@ survives() {
 
 @test "a limit on the size of files, or a reader that leaves, is one error and harms nothing" {
   echo precious >out/final.nnet
+  # shellcheck disable=SC2016 # The inner shell expands it.
   run -1 --separate-stderr bash -c 'ulimit -f 1 && exec net-copy "$0" out/final.nnet' \
     "$MODEL/final.nnet"
   assert_one_error out/final.nnet 'too large'

@@ -10,6 +10,7 @@ build_fault_shim() {
 
 # with_fault kill|full CALL COMMAND...: its messages go to ./fault.log, and its status to `ended`.
 # Fails if the command ended before it came to that call.
+# shellcheck disable=SC2034
 with_fault() {
   ended=0
   # The subshell keeps Bash's own report of the kill out of the test's output.

@@ -2,7 +2,7 @@
 
 # For setup. Sets MPIRUN, to which "-n RANKS COMMAND..." is added.
 require_mpi() {
-  [[ -f ${HEARKEN_BIN:-$ROOT/build/bin}/../lib/libhearken-mpi.so ]] && command -v mpirun >/dev/null ||
+  [[ -f ${HEARKEN_BIN:-$ROOT/build/bin}/../lib/libhearken-mpi.so && -n $(command -v mpirun) ]] ||
     skip_without "a build with Open MPI"
   export OMPI_MCA_plm=isolated OMPI_MCA_pml=ob1 OMPI_MCA_btl=self,vader \
     OMPI_MCA_oob_tcp_if_include=lo OMPI_MCA_btl_vader_single_copy_mechanism=none \
@@ -19,6 +19,7 @@ require_mpi() {
 # pid_of_rank MPIRUN-PID RANK
 pid_of_rank() {
   local child
+  # shellcheck disable=SC2013 # They are words.
   for child in $(cat "/proc/$1"/task/*/children); do
     if grep -qzx "OMPI_COMM_WORLD_RANK=$2" "/proc/$child/environ"; then echo "$child" && return; fi
   done

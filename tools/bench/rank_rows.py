@@ -14,7 +14,8 @@ from results import Difference
 EPOCHS = 4
 BATCH_SIZES = 16, 64
 LOSS_LIMIT = 1e-3
-MPIRUN = "mpirun --allow-run-as-root --oversubscribe --bind-to none --stdin none -n 2".split()
+MPIRUN = ["mpirun", "--allow-run-as-root", "--oversubscribe", "--bind-to", "none"]
+MPIRUN += ["--stdin", "none", "-n", "2"]
 # This machine alone. Hardware threads are cores enough, so ranks need not yield.
 SETTINGS = {"plm": "isolated", "pml": "ob1", "btl": "self,vader", "oob_tcp_if_include": "lo"}
 VARIABLES = {f"OMPI_MCA_{k}": v for k, v in (SETTINGS | {"mpi_yield_when_idle": "0"}).items()}
