@@ -59,7 +59,7 @@ class StreamSink : public ByteSink {
 
 // How the names of a file's unfinished copies begin.
 std::string TemporaryPrefix(const std::string& path) {
-  const std::string_view name = std::string_view(path).substr(DirectoryOf(path).size());
+  const std::string name = path.substr(DirectoryOf(path).size());
   return fmt::format(".hearken-{:08x}-", static_cast<uint32_t>(DeriveSeed(0, name)));
 }
 

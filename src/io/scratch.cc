@@ -126,7 +126,7 @@ std::optional<std::string> ScratchMap::Find(std::string_view key, uint32_t hash)
   for (size_t place = hash & mask; slots_[place].row != 0; place = (place + 1) & mask) {
     if (slots_[place].hash != hash) continue;
     std::string row = rows_[slots_[place].row - 1];
-    if (std::string_view(row).substr(0, row.find(' ')) != key) continue;
+    if (row.compare(0, row.find(' '), key) != 0) continue;
     row.erase(0, key.size() + 1);
     return row;
   }

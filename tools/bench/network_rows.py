@@ -61,7 +61,10 @@ class NetworkRows:
     ) -> Contest:
         """Each step has a batch of its own."""
         sides = self.sides(work)
-        ours, peer = sides.trainer("Hearken" + " fp32" * bool(variants), threads), sides.torch(threads)
+        ours, peer = (
+            sides.trainer("Hearken" + " fp32" * bool(variants), threads),
+            sides.torch(threads),
+        )
         limit = self.seconds_at_peak(sides)
         rows = [Row(name, ours, [peer], target, sides.training_check(), limit, lean=True)]
         if threads > 1:

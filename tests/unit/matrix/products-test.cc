@@ -77,8 +77,8 @@ class Products : public testing::TestWithParam<Setting> {
   void Check(const Matrix& a, const Matrix& b, float start = 0) {
     const double limit =
         GetParam().arithmetic == Arithmetic::kInt16 ? std::sqrt(a.cols()) / 32000 + 2e-6 : 2e-6;
-    std::vector<Matrix> results;
-    for (int way = 0; way < kWays; ++way) results.push_back(Multiply(way, a, b, start));
+    std::vector<Matrix> results(kWays);
+    for (int way = 0; way < kWays; ++way) results[way] = Multiply(way, a, b, start);
     for (int row = 0; row < a.rows(); ++row) {
       for (int col = 0; col < b.cols(); ++col) {
         double sum = start, a_squares = 0, b_squares = 0;
