@@ -51,10 +51,8 @@ check_tidy() {
     say "skipping tests/cuda-stand-in and tests/gpu, which need the CUDA toolkit"
     sources+=' :!tests/cuda-stand-in :!tests/gpu'
   fi
-  # Leaving unused templates unparsed saves a quarter of the time. clang-tidy counts the warnings
-  # that it hid in system headers even with --quiet.
-  for_files "$sources" -P "$(core_count)" -I '{}' \
-    clang-tidy --quiet '{}' -- -fdelayed-template-parsing "${flags[@]}" 2>&1 |
+  # clang-tidy counts the warnings that it hid in system headers even with --quiet.
+  for_files "$sources" -P "$(core_count)" -I '{}' clang-tidy --quiet '{}' -- "${flags[@]}" 2>&1 |
     awk '!/^[0-9]+ warnings? generated\.$/'
 }
 
