@@ -55,8 +55,8 @@ trainer=("${launcher[@]}" net-train ${train_config:+"--config=$train_config"} ${
   ${num_threads:+"--num-threads=$num_threads"} "${device_flags[@]}"
   --log-file="$dir/log/train.log" "$train" "$valid" "$lang/units.txt" "ark:$dir/labels.txt" "$dir")
 if is_local_runner "$cmd"; then
-  # Not a job, so that a terminal shows its progress bar.
-  "${trainer[@]}"
+  # Not a job, so that a terminal shows its progress bar, and a signal reaches it.
+  exec "${trainer[@]}"
 else
   say "training is a job; its progress is in $dir/log/train.log"
   run_job "$(network_runner "$cmd" "$ranks")" "$dir/log/train_job.log" "${trainer[@]}"

@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# Sourced by recipes, after common.sh: numbered stages that resume, and the closing report.
+# Sourced by recipes, after common.sh: numbered stages that resume.
 #
 #   start_recipe
 #   if begin_stage 2 "features" "$speeds" "$(fingerprint conf/fbank.conf)"; then
@@ -27,6 +27,12 @@ start_recipe() {
 
 # A checksum of the files' contents. A missing file is left for its stage to report.
 fingerprint() { { cat -- "$@" 2>/dev/null || true; } | cksum; }
+
+# The same of net-train's option file, without what a run may change as it resumes.
+training_fingerprint() {
+  local free='checkpoint.interval|max.(rollbacks|frames|memory)|num.threads|use.gpu|rank.timeout'
+  sed -E "s/[[:space:]]*(#.*)?$//; /^[[:space:]]*(--($free)=|$)/d" <"$1" | cksum
+}
 
 _is_finished() {
   local output
@@ -72,8 +78,14 @@ begin_stage() {
 }
 
 # Empties a directory when its stage starts afresh, but not when an interrupted run resumes.
+# If it holds a model, it takes the place of DIRECTORY.old.
 clear_unless_resuming() {
   [[ -f $_markers/$_running.cleared ]] && return
+  if [[ -f $1/checkpoint || -f $1/final.nnet ]]; then
+    rm -rf "$1.old"
+    mv "$1" "$1.old"
+    say "training starts afresh; the earlier run is now $1.old"
+  fi
   rm -rf "$1"
   : >"$_markers/$_running.cleared"
 }
@@ -87,39 +99,4 @@ end_stage() {
   fi
   echo "== Stage $_running: $_title: $((SECONDS - _started)) s" >&2
   _running=
-}
-
-# pack_model TRAIN-DATA VALID-DATA LANG-DIR ARPA: makes $work_dir/model of the experiment $model,
-# and its report on the validation data.
-# shellcheck disable=SC2154 # The recipe sets cmd, here and model.
-pack_model() {
-  run_job "$cmd" "$model/log/pack.log" hearken pack --fbank-config="$here/conf/fbank.conf" \
-    --train-data="$1" --valid-data="$2" --lm="$4" "$model" "$3" "$work_dir/model"
-  tail -n 20 "$model/log/pack.log" | grep '^hearken pack: wrote' >&2
-  run_job "$cmd" "$model/log/report.log" hearken report --experiment="$model" \
-    --title="${here##*/} on its validation set" "$work_dir/model" "$2" "$work_dir/model/report.html"
-  say "the errors and their causes are in $work_dir/model/report.html"
-}
-
-# show_examples DATA-DIR DECODE-DIR: a few references and hypotheses, spread over the set.
-show_examples() {
-  HYPOTHESES=$2/hyp.txt awk -v wanted=4 '
-    BEGIN { while ((getline < ENVIRON["HYPOTHESES"]) > 0) { key = $1; $1 = ""; heard[key] = $0 } }
-    { keys[NR] = $1; $1 = ""; said[NR] = $0 }
-    END {
-      if (wanted > NR) wanted = NR
-      for (i = 0; i < wanted; i++) {
-        line = 1 + int(i * NR / wanted)
-        printf "%s\n  REF:%s\n  HYP:%s\n", keys[line], said[line], heard[keys[line]]
-      }
-    }' <"$1/text"
-}
-
-# show_result TITLE VALID-DECODE-DIR TEST-DECODE-DIR: ends with the test set's %WER line.
-show_result() {
-  local scale penalty valid_rate
-  read -r scale penalty <"$2/weights"
-  read -r _ valid_rate _ <"$2/best_wer"
-  echo "$1, at acoustic scale $scale and word penalty $penalty (validation: $valid_rate%):"
-  cat "$3/best_wer"
 }

@@ -10,6 +10,7 @@ set -euo pipefail
 here=$(dirname "$(readlink -f "$0")")
 source "$here/../../utils/common.sh"
 source "$here/../../utils/stages.sh"
+source "$here/../../utils/recipe_results.sh"
 
 corpus=''                            # Where festvox-ru and fortunes-ru are unpacked, if anywhere.
 work_dir=$here/work                  # Where everything is written.
@@ -68,7 +69,7 @@ if begin_stage 2 "features" "$speeds" "$(fingerprint "$here/conf/fbank.conf")"; 
   end_stage "$work_dir/fbank"
 fi
 
-if begin_stage 3 "training" "$seed" "$(fingerprint "$train_config")"; then
+if begin_stage 3 "training" "$seed" "$(training_fingerprint "$train_config")"; then
   clear_unless_resuming "$model"
   "$steps/train_ctc.sh" --cmd "${train_cmd:-$cmd}" --train-config "$train_config" \
     --seed "$seed" --speeds "$speeds" "${device_options[@]}" \

@@ -11,6 +11,7 @@ set -euo pipefail
 here=$(dirname "$(readlink -f "$0")")
 source "$here/../../utils/common.sh"
 source "$here/../../utils/stages.sh"
+source "$here/../../utils/recipe_results.sh"
 
 corpus=''                             # A copy of LibriSpeech, with a folder for each part.
 url=https://www.openslr.org/resources # Where to download it, and a trigram, without --corpus.
@@ -31,10 +32,12 @@ decode_config=$here/conf/decode.conf  # Settings of decoding and scoring.
 nj=$(core_count)                      # Number of jobs.
 cmd=run.pl                            # Job runner.
 train_cmd=''                          # Job runner for training; by default --cmd.
+ranks=1                               # Processes that share each batch in training.
 use_gpu=''                            # yes, no, or optional to fall back on the CPU.
 tf32=''                               # true lets a GPU multiply with 10-bit fractions.
 max_memory=''                         # Cap on the network's memory, such as 2G.
 parse_args 0 "$@"
+require_integer 1 ranks
 check_device "$cmd"
 require_files "$train_config" "$decode_config" ${lexicon:+"$lexicon"} ${lm:+"$lm"} \
   ${lm_text:+"$lm_text"}
@@ -102,11 +105,11 @@ if begin_stage 2 "features" "$speeds" "$(fingerprint "$here/conf/fbank.conf")"; 
   end_stage "$work_dir/fbank"
 fi
 
-if begin_stage 3 "training" "$seed" "$(fingerprint "$train_config")"; then
+if begin_stage 3 "training" "$seed" "$(training_fingerprint "$train_config")"; then
   clear_unless_resuming "$model"
   if [[ -n $lexicon ]]; then labels=(--oov-word '<UNK>'); else labels=(--space-char '<SPACE>'); fi
   "$steps/train_ctc.sh" --cmd "${train_cmd:-$cmd}" --train-config "$train_config" \
-    --seed "$seed" --speeds "$speeds" "${device_options[@]}" \
+    --seed "$seed" --speeds "$speeds" --ranks "$ranks" "${device_options[@]}" \
     "${labels[@]}" "$data/lang_train" "$data/train" "$data/valid" "$model"
   end_stage "$model/final.nnet"
 fi

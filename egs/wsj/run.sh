@@ -11,6 +11,7 @@ set -euo pipefail
 here=$(dirname "$(readlink -f "$0")")
 source "$here/../../utils/common.sh"
 source "$here/../../utils/stages.sh"
+source "$here/../../utils/recipe_results.sh"
 
 wsj0=''                              # The folder of LDC93S6B, with its discs 11-1.1 and so on.
 wsj1=''                              # The folder of LDC94S13B, with its discs 13-1.1 and so on.
@@ -27,11 +28,13 @@ decode_config=$here/conf/decode.conf # Settings of decoding and scoring.
 nj=$(core_count)                     # Number of jobs.
 cmd=run.pl                           # Job runner.
 train_cmd=''                         # Job runner for training; by default --cmd.
+ranks=1                              # Processes that share each batch in training.
 use_gpu=''                           # yes, no, or optional to fall back on the CPU.
 tf32=''                              # true lets a GPU multiply with 10-bit fractions.
 max_memory=''                        # Cap on the network's memory, such as 2G.
 if [[ $0 == *_char.sh ]]; then units=char; fi
 parse_args 0 "$@"
+require_integer 1 ranks
 check_device "$cmd"
 [[ -d $wsj0 && -d $wsj1 ]] ||
   die_of_usage "give the folders of the LDC's LDC93S6B and LDC94S13B to --wsj0 and --wsj1"
@@ -71,10 +74,10 @@ if begin_stage 2 "features" "$speeds" "$(fingerprint "$here/conf/fbank.conf")"; 
   end_stage "$work_dir/fbank"
 fi
 
-if begin_stage 3 "training" "$seed" "$(fingerprint "$train_config")"; then
+if begin_stage 3 "training" "$seed" "$(training_fingerprint "$train_config")"; then
   clear_unless_resuming "$model"
   "$steps/train_ctc.sh" --cmd "${train_cmd:-$cmd}" --train-config "$train_config" \
-    --seed "$seed" --speeds "$speeds" "${device_options[@]}" \
+    --seed "$seed" --speeds "$speeds" --ranks "$ranks" "${device_options[@]}" \
     "${labels[@]}" "$data"/{lang_train,train_tr95,train_cv05} "$model"
   end_stage "$model/final.nnet"
 fi

@@ -14,6 +14,7 @@
 #include "base/log.h"
 #include "base/strings.h"
 #include "base/tally.h"
+#include "base/thread-pool.h"
 #include "io/files.h"
 #include "net/quantized-model.h"
 #include "recognizer/backend-pool.h"
@@ -197,9 +198,7 @@ void RunAlignCommand(const AlignOptions& options, const Options& parsed,
                      const std::string& out_dir) {
   const std::vector<const TranscriptFormat*> formats = ParseFormats(options.format);
   options.rules.Check();
-  if (options.device.num_threads < 0 || options.device.num_threads > 1024) {
-    throw UsageError("--num-threads must be from 0 to 1024");
-  }
+  CheckThreadCount(options.device.num_threads);
   if (IsSameFile(out_dir, corpus_path) || IsSameFile(out_dir, model_dir)) {
     throw UsageError("the results could replace files in {}; name another folder for them",
                      out_dir);

@@ -5,6 +5,7 @@
 #include <mutex>
 
 #include "base/quiet-scope.h"
+#include "base/thread-pool.h"
 #include "feat/audio-stream.h"
 #include "matrix/cpu/cpu-backend.h"
 #include "recognizer/posteriors.h"
@@ -165,9 +166,7 @@ Recognizer::Recognizer(const std::string& model_directory,
         Options own;
         own.Add("num-threads", &state.threads, "");
         state.search.Read(state.model->graph(), own, options);
-        if (state.threads < 0 || state.threads > 1024) {
-          throw Error("--num-threads must be from 0 to 1024");
-        }
+        CheckThreadCount(state.threads);
       })) {}
 
 bool Recognizer::ok() const noexcept { return *error() == '\0'; }

@@ -13,6 +13,7 @@
 #include <utility>
 #include <vector>
 
+#include "base/error.h"
 #include "base/stopwatch.h"
 #include "base/strings.h"
 
@@ -29,6 +30,12 @@ void PollBriefly(const std::function<bool()>& ready) {
 }
 
 }  // namespace
+
+void CheckThreadCount(int threads) {
+  constexpr int kMost = 1024;
+  if (threads >= 0 && threads <= kMost) return;
+  throw UsageError("--num-threads must be from 0 to {}, not {}", kMost, threads);
+}
 
 int AvailableCores(int sharers) {
   cpu_set_t mask;

@@ -8,6 +8,9 @@ namespace hearken {
 // quota of its container or its job's grant. `sharers` processes with one mask divide them.
 int AvailableCores(int sharers = 1);
 
+// Throws UsageError unless this is a fit value for --num-threads.
+void CheckThreadCount(int threads);
+
 // Threads that share out short parallel loops. One thread at a time may call ParallelFor.
 class ThreadPool {
  public:

@@ -84,6 +84,7 @@ std::vector<std::string> CommandLine::ParseList(std::span<const std::string_view
     if (!options_ended && (word == "--help" || word == "--help=true" || word == "-h")) {
       fmt::print("{}\n\nUsage:   {}\nExample: {}\n\nOptions, with their defaults:\n{}",
                  description_, Usage(names), example_, Help());
+      FlushStdout();
       throw HelpShown();
     }
     if (!options_ended && word == "--") {

@@ -9,15 +9,17 @@
 #include <algorithm>
 #include <cerrno>
 #include <cmath>
-#include <cstring>
+#include <functional>
 #include <mutex>
 #include <numeric>
 
 #include "base/late-library.h"
 #include "base/strings.h"
 #include "feat/audio.h"
+#include "feat/container.h"
 #include "feat/sphere.h"
 #include "io/descriptor.h"
+#include "io/scratch.h"
 
 namespace hearken {
 namespace {
@@ -26,15 +28,12 @@ constexpr int kBlockValues = 1 << 15;
 
 // libsndfile must seek, so what comes through a pipe goes to a temporary file that has no name.
 Descriptor Spool(const Descriptor& pipe) {
-  const char* folder = std::getenv("TMPDIR");
-  if (folder == nullptr || *folder == '\0') folder = "/tmp";
   const auto failure = [&] {
-    return Error("cannot keep piped audio in {}: {}; set TMPDIR", folder, SystemMessage(errno));
+    return Error("cannot keep piped audio in {}: {}; set TMPDIR", ScratchDirectory(),
+                 SystemMessage(errno));
   };
-  std::string name = fmt::format("{}/hearken-XXXXXX", folder);
-  Descriptor file(mkostemp(name.data(), O_CLOEXEC));
+  Descriptor file = OpenNamelessFile();
   if (!file.is_open()) throw failure();
-  unlink(name.c_str());
   std::string block(1 << 16, '\0');
   while (const size_t size = pipe.ReadSome(block.data(), block.size(), "the audio")) {
     if (!file.WriteAll(block.data(), size)) throw failure();
@@ -54,24 +53,17 @@ Descriptor OpenSeekable(const std::string& path) {
   return S_ISREG(status.st_mode) ? std::move(file) : Spool(file);
 }
 
-std::string ReadStart(const Descriptor& file, size_t size) {
+std::string ReadAt(const Descriptor& file, size_t offset, size_t size) {
   std::string bytes(size, '\0');
   size_t done = 0;
   while (done < size) {  // One call reads at most 2 GiB.
-    const ssize_t got = pread(file.number(), &bytes[done], size - done, static_cast<off_t>(done));
+    const ssize_t got =
+        pread(file.number(), &bytes[done], size - done, static_cast<off_t>(offset + done));
     if (got <= 0) break;
     done += got;
   }
   bytes.resize(done);
   return bytes;
-}
-
-// libsndfile takes a WAV to be as long as its file is, without a word.
-bool WavIsCutShort(std::string_view start, int64_t file_size) {
-  constexpr uint32_t kLeastPlaceholder = 0x7F000000;
-  uint32_t size = 0;
-  if (start.starts_with("RIFF") && start.size() >= 8) std::memcpy(&size, &start[4], sizeof size);
-  return size < kLeastPlaceholder && size > file_size;
 }
 
 }  // namespace
@@ -120,18 +112,19 @@ class AudioStream::File {
     const int64_t size = lseek(descriptor_.number(), 0, SEEK_END);
     lseek(descriptor_.number(), 0, SEEK_SET);
     if (size == 0) throw Error("it is empty");
-    const std::string start = ReadStart(descriptor_, 1024);
+    const std::string start = ReadAt(descriptor_, 0, 1024);
     const std::string fault = IsShortenedSphere(start) ? "" : Open();
     if (sound_ && info_.frames > 0) {
       const bool exact =
           info_.frames != SF_COUNT_MAX && (info_.format & SF_FORMAT_TYPEMASK) != SF_FORMAT_MPEG;
       declared_ = ParseNumber<int64_t>(SphereField(start, "sample_count"))
                       .value_or(exact ? info_.frames : 0);
-      audio = {info_.samplerate, info_.channels, {}, WavIsCutShort(start, size)};
+      const auto read = std::bind_front(ReadAt, std::cref(descriptor_));
+      audio = {info_.samplerate, info_.channels, {}, ContainerIsCutShort(read, size)};
     } else if (fault.empty() || start.starts_with("RIFF")) {
       // Shortened SPHERE, and WAV with a size of 0 in its header, are decoded whole.
       sound_.reset();
-      Input input = Input::FromBytes(ReadStart(descriptor_, size), path);
+      Input input = Input::FromBytes(ReadAt(descriptor_, 0, size), path);
       audio = Codec<Audio>::Read(input);
     } else {
       throw Error(

@@ -8,6 +8,7 @@
 
 #include "base/late-library.h"
 #include "base/strings.h"
+#include "feat/container.h"
 #include "feat/sphere.h"
 #include "io/limits.h"
 
@@ -40,32 +41,6 @@ struct MemoryFile {
     return count;
   }
 };
-
-// Whether whole pages lead to one that is marked as the end of its stream (RFC 3533).
-bool OggIsWhole(std::string_view bytes) {
-  constexpr size_t kHeaderBytes = 27;
-  constexpr int kEndOfStream = 4;
-  bool ended = false;
-  while (bytes.starts_with("OggS") && bytes.size() >= kHeaderBytes) {
-    const uint8_t segments = bytes[kHeaderBytes - 1];
-    size_t page_bytes = kHeaderBytes + segments;
-    for (const uint8_t size : bytes.substr(kHeaderBytes, segments)) page_bytes += size;
-    if (page_bytes > bytes.size()) return false;
-    ended = (bytes[5] & kEndOfStream) != 0;
-    bytes.remove_prefix(page_bytes);
-  }
-  return ended;
-}
-
-// libsndfile takes these containers to be as long as the file is, without a word.
-bool ContainerIsCutShort(std::string_view bytes) {
-  if (bytes.starts_with("OggS")) return !OggIsWhole(bytes);
-  if (!bytes.starts_with("FORM") && !bytes.starts_with("RIFX")) return false;
-  constexpr size_t kLeastPlaceholder = 0x7F000000;
-  size_t size = 0;
-  for (const uint8_t byte : bytes.substr(4, 4)) size = size << 8 | byte;
-  return size < kLeastPlaceholder && size + 8 > bytes.size();
-}
 
 }  // namespace
 
@@ -113,7 +88,10 @@ Audio DecodeSoundFile(std::string_view bytes) {
       info.frames != SF_COUNT_MAX && (info.format & SF_FORMAT_TYPEMASK) != SF_FORMAT_MPEG;
   const int64_t declared =
       ParseNumber<int64_t>(SphereField(bytes, "sample_count")).value_or(exact ? info.frames : 0);
-  audio.cut_short = damaged || audio.length() < declared || ContainerIsCutShort(bytes);
+  const auto read = [&](size_t offset, size_t size) {
+    return std::string(bytes.substr(offset, size));
+  };
+  audio.cut_short = damaged || audio.length() < declared || ContainerIsCutShort(read, bytes.size());
   return audio;
 }
 

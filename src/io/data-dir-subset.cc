@@ -5,6 +5,7 @@
 
 #include "base/log.h"
 #include "io/data-dir.h"
+#include "io/file-group.h"
 #include "io/files.h"
 #include "io/output.h"
 #include "io/script-file.h"
@@ -41,7 +42,8 @@ void RequireApart(const std::string& path, const std::string& other) {
 
 void WriteSubset(const DataDir& dir, const Indices& utterances, const std::string& destination) {
   const DataDir subset = dir.Subset(utterances);
-  subset.Write(destination);
+  MakeDirectories(destination);
+  FileGroup group;
   for (const std::string_view name : {"stm", "glm", "frame_shift"}) {
     const std::string from = dir.PathOf(name);
     const std::string to = DataDir(destination).PathOf(name);
@@ -49,6 +51,8 @@ void WriteSubset(const DataDir& dir, const Indices& utterances, const std::strin
     if (!FileExists(from)) continue;
     WriteFile(to, name == "stm" ? SelectFromStm(from, subset) : Input::FromPath(from).ReadAll());
   }
+  subset.Write(destination);
+  group.Commit();
   LogInfo("{} has {} of the {} utterances", destination, utterances.size(),
           dir.utt2spk().lines.size());
 }
@@ -211,9 +215,12 @@ void HoldOutDataDir(const std::string& source, const std::string& train, const s
     ++taken;
   } while (at_random ? taken < share : held_out.size() + groups.back().size() <= share);
   Indices kept;
-  for (const Indices& group : groups) kept.insert(kept.end(), group.begin(), group.end());
+  for (const Indices& own : groups) kept.insert(kept.end(), own.begin(), own.end());
+  // A new training set beside an old validation set would share utterances with it.
+  FileGroup group;
   WriteSubset(dir, kept, train);
   WriteSubset(dir, held_out, valid);
+  group.Commit();
 }
 
 }  // namespace hearken

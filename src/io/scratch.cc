@@ -20,6 +20,12 @@ namespace {
 
 constexpr size_t kLongestTail = 64 << 10;
 
+uint32_t HashOf(std::string_view key) {
+  return static_cast<uint32_t>(std::hash<std::string_view>()(key));
+}
+
+}  // namespace
+
 std::string ScratchDirectory() {
   const char* directory = std::getenv("TMPDIR");
   return directory != nullptr && *directory != '\0' ? directory : "/tmp";
@@ -31,12 +37,6 @@ Descriptor OpenNamelessFile() {
   if (file.is_open()) unlink(path.c_str());
   return file;
 }
-
-uint32_t HashOf(std::string_view key) {
-  return static_cast<uint32_t>(std::hash<std::string_view>()(key));
-}
-
-}  // namespace
 
 void ScratchFile::Append(std::string_view bytes) {
   if (tail_.size() + bytes.size() > kLongestTail && !tail_.empty() && !failed_) StoreTail();

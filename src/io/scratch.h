@@ -15,6 +15,12 @@
 // such file can be written they warn, and use memory. Any number of threads may read at once.
 namespace hearken {
 
+// TMPDIR, or else /tmp.
+std::string ScratchDirectory();
+
+// An empty file there. If it is not open, errno says why.
+Descriptor OpenNamelessFile();
+
 // Bytes that only grow.
 class ScratchFile {
  public:

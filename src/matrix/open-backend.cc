@@ -2,6 +2,7 @@
 
 #include "base/host-memory.h"
 #include "base/log.h"
+#include "base/thread-pool.h"
 #include "matrix/cpu/cpu-backend.h"
 #include "matrix/gpu/diagnosis.h"
 
@@ -80,11 +81,7 @@ void RequireGpu() {
 }
 
 std::unique_ptr<Backend> OpenBackend(const BackendOptions& options) {
-  constexpr int kMostThreads = 1024;
-  if (options.num_threads < 0 || options.num_threads > kMostThreads) {
-    throw UsageError("--num-threads must be from 0 to {}, not {}", kMostThreads,
-                     options.num_threads);
-  }
+  CheckThreadCount(options.num_threads);
   const std::optional<size_t> cap =
       options.max_memory.empty() ? SIZE_MAX : ParseBytes(options.max_memory);
   if (!cap) {

@@ -56,6 +56,8 @@ void Scorer::ScoreTable(const std::string& rspecifier, const std::string& wspeci
   // Enough utterances to keep the recurrence busy, and few enough frames to bound the memory.
   constexpr size_t kMostUtterances = 24;
   constexpr int64_t kMostFrames = 16000;
+  constexpr int64_t kMostScores = 8'000'000;
+  const int64_t most_frames = std::min(kMostFrames, kMostScores / network_.output_dim());
   TableReader<Matrix> reader(rspecifier);
   TableWriter<Matrix> writer(wspecifier);
   Tally tally;
@@ -83,7 +85,7 @@ void Scorer::ScoreTable(const std::string& rspecifier, const std::string& wspeci
       continue;
     }
     WithContext(reader.Where(), [&, &input = feats] { network_.CheckInput(input); });
-    if (waiting.size() == kMostUtterances || frames + feats.rows() > kMostFrames) flush();
+    if (waiting.size() == kMostUtterances || frames + feats.rows() > most_frames) flush();
     frames += feats.rows();
     keys.push_back(key);
     waiting.push_back(std::move(feats));

@@ -5,6 +5,7 @@
 
 #include "base/log.h"
 #include "base/strings.h"
+#include "base/thread-pool.h"
 #include "decoder/lattice-io.h"
 #include "decoder/rescore.h"
 #include "io/files.h"
@@ -28,9 +29,7 @@ void CheckCombination(const DecodeCommandOptions& options, const Options& parsed
   if (options.format != "text" && options.format != "ctm" && options.format != "json") {
     throw UsageError("--format must be text, ctm or json, not '{}'", Printable(options.format));
   }
-  if (options.num_threads < 0 || options.num_threads > 1024) {
-    throw UsageError("--num-threads must be from 0 to 1024");
-  }
+  CheckThreadCount(options.num_threads);
   refuse(options.greedy, "with --greedy",
          "lm-weight word-penalty beam max-active lattice-beam blank-threshold hotwords rescore-lm "
          "nbest lattices sweep unknown-words");

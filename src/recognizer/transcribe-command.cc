@@ -8,6 +8,7 @@
 #include "base/log.h"
 #include "base/strings.h"
 #include "base/tally.h"
+#include "base/thread-pool.h"
 #include "corpus/layouts.h"
 #include "feat/audio-stream.h"
 #include "io/files.h"
@@ -175,10 +176,19 @@ void CheckCombination(const TranscribeOptions& options, const Options& parsed, s
     throw UsageError("--hotword-boost has no use without --hotwords");
   }
   if (options.channel < -1) throw UsageError("--channel must be -1 or a channel from 0");
-  if (options.device.num_threads < 0 || options.device.num_threads > 1024) {
-    throw UsageError("--num-threads must be from 0 to 1024");
-  }
+  CheckThreadCount(options.device.num_threads);
   options.decoder.Check();
+}
+
+// A .txt beside a recording is the transcript that hearken train and align read.
+void SpareTranscripts(const TranscribeOptions& options, std::span<const Recording> recordings) {
+  if (options.output_dir.empty() || TranscriptFormat::Named(options.format).name != "text") return;
+  for (const Recording& recording : recordings) {
+    const std::string beside = std::filesystem::path(recording.path).replace_extension(".txt");
+    if (IsSameFile(beside, fmt::format("{}/{}.txt", options.output_dir, recording.key))) {
+      throw UsageError("this would replace the transcript {}; give another --output-dir", beside);
+    }
+  }
 }
 
 }  // namespace
@@ -204,6 +214,7 @@ void RunTranscribeCommand(TranscribeOptions options, const Options& parsed,
   }
   std::vector<Recording> recordings = ListRecordings(audio);
   CheckCombination(options, parsed, recordings.size());
+  SpareTranscripts(options, recordings);
   const ModelDirectory model(model_dir, options.int8);
   options.decoder.TakeWeights(model.graph().settings(), parsed);
   options.decoder.times = TranscriptFormat::Named(options.format).name != "text";

@@ -46,7 +46,8 @@ std::vector<EpochRecord> ReadEpochRecords(const std::string& experiment) {
   if (!FileExists(EpochRecordPath(experiment))) return records;
   LineReader reader(Input::FromPath(EpochRecordPath(experiment)));
   for (const std::string_view expected : kHeader) {
-    if (!reader.Next() || reader.line() != expected) {
+    if (!reader.Next()) return records;  // As a crash of the machine may leave it.
+    if (reader.line() != expected) {
       throw Error(
           "{}: this is not the header of version 1; use a newer Hearken, or remove the file",
           reader.Where());

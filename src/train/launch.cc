@@ -21,14 +21,6 @@
 namespace hearken {
 namespace {
 
-// What the launcher says, without asking MPI. Inside a Slurm job, mpirun has the last word.
-int LaunchedRanks() {
-  for (const char* name : {"OMPI_COMM_WORLD_SIZE", "PMI_SIZE", "SLURM_STEP_NUM_TASKS"}) {
-    if (const char* value = std::getenv(name)) return ParseNumber<int>(value).value_or(1);
-  }
-  return 1;
-}
-
 Transport& StartMpi() {
   const std::string path = FindModule("libhearken-mpi.so");
   if (path.empty()) {
@@ -68,6 +60,14 @@ void ShareMachine(Ranks& ranks, BackendOptions& device) {
 }
 
 }  // namespace
+
+// Inside a Slurm job, mpirun has the last word.
+int LaunchedRanks() {
+  for (const char* name : {"OMPI_COMM_WORLD_SIZE", "PMI_SIZE", "SLURM_STEP_NUM_TASKS"}) {
+    if (const char* value = std::getenv(name)) return ParseNumber<int>(value).value_or(1);
+  }
+  return 1;
+}
 
 void RunOnRanks(const RankOptions& options, BackendOptions device,
                 const std::function<void(Ranks&, const BackendOptions&)>& body) {

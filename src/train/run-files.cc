@@ -2,6 +2,7 @@
 
 #include <vector>
 
+#include "base/log.h"
 #include "io/file-group.h"
 #include "io/file-sink.h"
 #include "io/files.h"
@@ -17,7 +18,7 @@ RunFiles::RunFiles(const TrainingSetup& setup, const Checkpoint& state, bool fin
   }
   FileGroup group;
   // An older run's model would not match the files that are written now.
-  if (!finished) RemoveFile(Path("final.nnet"));
+  if (!finished && FileExists(Path("final.nnet"))) SetModelAside();
   if (state.best_epoch == 0) RemoveFile(Path("best.nnet"));
   setup.recipe.Write(setup.paths.model_dir);
   WriteObject(Path("label.counts"), false, setup.train.LabelCounts(setup.tokens));
@@ -27,6 +28,20 @@ RunFiles::RunFiles(const TrainingSetup& setup, const Checkpoint& state, bool fin
 
 std::string RunFiles::Path(std::string_view name) const {
   return fmt::format("{}/{}", setup_.paths.model_dir, name);
+}
+
+void RunFiles::SetModelAside() const {
+  const std::string kept = Path("previous/");
+  MakeDirectories(kept);
+  for (const char* name : {"label.counts", "input.conf", "global.cmvn", "final.nnet"}) {
+    if (FileExists(Path(name))) {
+      WriteFile(kept + name, Input::FromPath(Path(name)).ReadAll());
+    } else {
+      RemoveFile(kept + name);
+    }
+  }
+  RemoveFile(Path("final.nnet"));
+  LogWarning("{} is from another run, so it goes to {}", Path("final.nnet"), kept);
 }
 
 void RunFiles::RewindTo(int epoch) {

@@ -24,6 +24,7 @@ class RunFiles {
   std::string Path(std::string_view name) const;
 
  private:
+  void SetModelAside() const;
   void WriteBest(const Checkpoint& state, std::string_view name) const;
 
   const TrainingSetup& setup_;

@@ -160,10 +160,14 @@ SharedResult SharedObjective::Train(const Batch& share, const Batch* next, TimeS
   return all.result;
 }
 
-SharedResult SharedObjective::Validate(BatchQueue& queue) {
+SharedResult SharedObjective::Validate(BatchQueue& queue,
+                                       const std::function<bool()>& should_stop) {
   Report own;
   TimeSpent ignored;
+  bool begun = false;
   while (const std::optional<Batch> batch = queue.Pop()) {
+    own.result.stop = std::exchange(begun, true) && should_stop();
+    if (own.result.stop) break;
     AddBatch(*batch, objective_.Run(Pass::kInference, *batch, ignored, queue.Peek()), own.result);
   }
   SharedResult all = Combine(own).result;

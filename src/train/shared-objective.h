@@ -37,8 +37,8 @@ class SharedObjective : private GradientWatcher {
   SharedResult Train(const Batch& share, const Batch* next, TimeSpent& time,
                      const std::function<bool()>& should_stop);
 
-  // Uses up the queue, which holds this rank's share.
-  SharedResult Validate(BatchQueue& queue);
+  // Uses up the queue, which holds this rank's share. A result that says stop is incomplete.
+  SharedResult Validate(BatchQueue& queue, const std::function<bool()>& should_stop);
 
   // The seconds that Train has waited for other ranks since this was last asked.
   double TakeWaitingTime();

@@ -2,9 +2,11 @@
 
 #include <optional>
 
+#include "base/log.h"
 #include "io/file-name.h"
 #include "matrix/open-backend.h"
 #include "net/model-file.h"
+#include "train/launch.h"
 
 namespace hearken {
 namespace {
@@ -41,6 +43,10 @@ void RunSingleEpochTool(CommandLine& cli, SingleEpochOptions& options) {
     throw UsageError("give either <model-out> or --cross-validate=true");
   }
   options.Check();
+  if (LaunchedRanks() > 1 && options.jobs.num_jobs == 1) {
+    LogWarning("each of the {} ranks works alone here; net-train shares batches among them",
+               LaunchedRanks());
+  }
 
   // The jobs meet first, so that each can tell the others of any failure from here on.
   std::optional<JobGroup> jobs;

@@ -142,13 +142,17 @@ class TrainingRun {
     });
   }
 
-  // An error here, such as a damaged archive, leaves the state whole and worth keeping.
   SharedResult ComputeGradient() {
+    const Stopwatch watch;
+    const Batch share = queue_->Pop().value();
+    time_.waiting += watch.Elapsed();
+    return objective_.Train(share, queue_->Peek(), time_, should_stop_);
+  }
+
+  // An error in a pass, such as a damaged archive, leaves the state whole and worth keeping.
+  SharedResult SaveIfFails(const std::function<SharedResult()>& pass) {
     try {
-      const Stopwatch watch;
-      const Batch share = queue_->Pop().value();
-      time_.waiting += watch.Elapsed();
-      return objective_.Train(share, queue_->Peek(), time_, should_stop_);
+      return pass();
     } catch (const Error&) {
       try {
         if (unsaved_) Save();
@@ -160,7 +164,7 @@ class TrainingRun {
   }
 
   void Step() {
-    const SharedResult result = ComputeGradient();
+    const SharedResult result = SaveIfFails([&] { return ComputeGradient(); });
     stopping_ = result.stop;
     if (!std::isfinite(result.gradient_norm)) return RollBack("the numbers overflow");
     Stopwatch watch;
@@ -241,7 +245,7 @@ class TrainingRun {
       if (index * at_once >= order.size()) return std::nullopt;
       return MakeShare(valid_source_, setup_.valid, Slice(order, index++, at_once), 0);
     });
-    return objective_.Validate(queue);
+    return objective_.Validate(queue, should_stop_);
   }
 
   // Utterances that an earlier epoch could use are not at fault.
@@ -258,7 +262,9 @@ class TrainingRun {
   void FinishEpoch() {
     if (!HasUsedSome(state_.epoch, setup_.train)) return;
     const Stopwatch watch;
-    const SharedResult result = Validate();
+    const SharedResult result = SaveIfFails([&] { return Validate(); });
+    stopping_ = result.stop;
+    if (stopping_) return;
     if (!std::isfinite(result.gradient_norm)) return RollBack("the numbers overflow");
     NameSkips(result.skips);
     const EpochStats& valid = result.stats;

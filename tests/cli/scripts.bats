@@ -258,6 +258,25 @@ expect_stages() {
   [[ $(<work/model/steps) == x ]]
 }
 
+@test "a stage that starts afresh sets the last model aside" {
+  write_recipe
+  expect_stages 123
+  echo trained >work/model/checkpoint
+  expect_stages 23 --setting b
+  expect_stages 23 --setting c
+  [[ $(<work/model.old/checkpoint) == trained && ! -e work/model/checkpoint ]]
+}
+
+@test "only options that change the model start training afresh" {
+  write_script sum.sh <<'END'
+training_fingerprint "$1"
+END
+  echo --cells=8 >a.conf
+  printf '%s\n' '# Small' '--cells=8 # each way' '' --max-rollbacks=20 >b.conf
+  echo --cells=9 >c.conf
+  [[ $(./sum.sh a.conf) == "$(./sum.sh b.conf)" && $(./sum.sh a.conf) != "$(./sum.sh c.conf)" ]]
+}
+
 @test "a second run of a recipe refuses, and a killed one leaves no lock" {
   write_script twice.sh <<'END'
 stage='' stop_stage='' work_dir=work

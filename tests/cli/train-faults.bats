@@ -130,3 +130,46 @@ pause_run() {
   [[ $status == 1 && -s exp/checkpoint && ! -e exp/final.nnet ]]
   stderr=$(<log) assert_one_error 'the same command resumes'
 }
+
+@test "an error in validation leaves a checkpoint too" {
+  local train=(net-train --config=toy.conf --normalize=utterance --checkpoint-interval=1000 "${TOY[@]}")
+  "${train[@]}" whole
+  cp valid/feats.ark kept.ark
+  truncate --size=-8 valid/feats.ark
+  run -1 --separate-stderr "${train[@]}" exp
+  assert_one_error valid/feats.ark
+  [[ -s exp/checkpoint ]]
+  cp kept.ark valid/feats.ark
+  "${train[@]}" exp
+  cmp {whole,exp}/final.nnet
+}
+
+@test "a finished model outlasts a new run, wherever that one fails" {
+  local fault call
+  "${TRAIN[@]}" --epochs=1 first
+  rm first/checkpoint
+  for fault in kill full; do
+    for ((call = 1; ; call++)); do
+      rm -rf exp && cp -r first exp
+      with_fault "$fault" "$call" "${TRAIN[@]}" --epochs=1 --batch-size=11 --seed=9 exp || break
+      cmp -s {first,exp}/final.nnet || cmp {first,exp/previous}/final.nnet
+    done
+  done
+  for name in final.nnet input.conf label.counts; do cmp {first,exp/previous}/"$name"; done
+}
+
+@test "an empty epochs.tsv does not keep a run from resuming" {
+  "${TRAIN[@]}" --epochs=1 exp
+  : >exp/epochs.tsv
+  "${TRAIN[@]}" --epochs=1 exp
+}
+
+@test "training in 16 bits resumes to the same bytes, which are not those of fp32" {
+  grep -qw avx2 /proc/cpuinfo || skip "int16 needs AVX2"
+  "${TRAIN[@]}" --epochs=8 fp32
+  "${TRAIN[@]}" --epochs=8 --precision=int16 whole
+  kill_repeatedly 3 60 "${TRAIN[@]}" --epochs=8 --precision=int16 broken
+  "${TRAIN[@]}" --epochs=8 --precision=int16 broken
+  same_run whole broken
+  run ! cmp -s {fp32,whole}/final.nnet
+}

@@ -67,6 +67,24 @@ make_experiment() {
   [[ $(<all.txt) == $'talk NO BE ONE A\ncut NO BE ONE'* ]]
 }
 
+@test "an Ogg or AIFF file that is cut short gets a warning" {
+  local type
+  for type in ogg aiff; do
+    sox talk.wav "talk.$type" repeat 20
+    head -c $(($(stat -c %s "talk.$type") * 3 / 4)) "talk.$type" >"cut.$type"
+    run -0 --separate-stderr hearken transcribe "$MODEL" "talk.$type" "cut.$type"
+    [[ $stderr == *"cut.$type is cut short"* && $stderr != *"talk.$type is cut"* ]]
+  done
+}
+
+@test "a transcript beside a recording is not replaced" {
+  hearken transcribe --output-dir . "$MODEL" talk.wav
+  echo mine >talk.txt
+  run -2 --separate-stderr hearken transcribe --output-dir "$PWD" "$MODEL" talk.wav
+  assert_one_error talk.txt --output-dir
+  [[ $(<talk.txt) == mine ]]
+}
+
 @test "each recording gets a file of its own, though stems are shared" {
   mkdir a b
   cp talk.wav a && cp talk.wav b

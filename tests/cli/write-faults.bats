@@ -79,6 +79,15 @@ survives() {
   [[ $(<out/text) == $'b NO\nc BE' ]]
 }
 
+@test "a training set and its validation set are replaced together" {
+  mkdir all
+  printf '%s\n' 'a r' 'b s' 'c t' 'd u' >all/utt2spk
+  echo old >all/glm
+  subset-data-dir-tr-cv --cv-utt-percent=75 all out/train out/valid
+  echo new >all/glm
+  survives valid/spk2utt subset-data-dir-tr-cv --cv-utt-percent=25 all out/train out/valid
+}
+
 @test "a lang directory and a TLG.fst are never left beside other words" {
   make-lang dict lang
   make-tlg lang old.arpa out

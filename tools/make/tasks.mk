@@ -116,6 +116,7 @@ release-check: ## Run the checks that are too long for CI: full recipes, large c
 	@tools/check-train-command.sh --festvox-corpus build/release-check/festvox_ru/download/festvox_ru
 	@$(MAKE) --no-print-directory arm-compile
 	@tools/check-scale.sh
+	@tools/install/try-readme.sh
 	@$(MAKE) --no-print-directory fuzz
 	@tools/peers.sh tools/schedulers.sh $(MAKE) --no-print-directory VARIANT=asan test
 	@tools/peers.sh tools/schedulers.sh $(MAKE) --no-print-directory VARIANT=tsan test

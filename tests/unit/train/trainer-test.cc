@@ -19,9 +19,9 @@ namespace {
 // A corpus in which each of three units lights up its own feature for a few frames.
 class ToyCorpus {
  public:
-  ToyCorpus() {
+  explicit ToyCorpus(int valid = 6) {
     TableWriter<std::vector<int32_t>> labels("ark,t:" + dir_.Path("labels"));
-    for (const auto& [set, count] : {std::pair("train", 22), std::pair("valid", 6)}) {
+    for (const auto& [set, count] : {std::pair("train", 22), std::pair("valid", valid)}) {
       const std::string data = dir_.Path(set);
       MakeDirectories(data);
       TableWriter<Matrix> feats(fmt::format("ark,scp:{0}/feats.ark,{0}/feats.scp", data));
@@ -95,6 +95,20 @@ TEST_P(Training, StoppingAfterEveryBatchChangesNoByte) {
   while (!Train(options, corpus.Paths("broken"), backend(), [] { return true; })) ++stops;
   EXPECT_EQ(stops, 12);
   EXPECT_EQ(corpus.dir().Read("broken/final.nnet"), corpus.TrainFully(backend(), options, "whole"));
+  EXPECT_EQ(corpus.dir().Read("broken/checkpoint"), corpus.dir().Read("whole/checkpoint"));
+}
+
+TEST(Trainer, StopsInTheMiddleOfValidation) {
+  ToyCorpus corpus(60);
+  const auto backend = OpenTestBackend("threads");
+  const TrainerOptions options = ToyCorpus::Options(1);
+  int asked = 0;
+  EXPECT_FALSE(Train(options, corpus.Paths("broken"), *backend, [&] { return ++asked > 6; }));
+  const Checkpoint state = Checkpoint::Read(corpus.dir().Path("broken/checkpoint"));
+  EXPECT_EQ(state.step, 6);
+  EXPECT_EQ(state.best_epoch, 0);
+  corpus.TrainFully(*backend, options, "broken");
+  corpus.TrainFully(*backend, options, "whole");
   EXPECT_EQ(corpus.dir().Read("broken/checkpoint"), corpus.dir().Read("whole/checkpoint"));
 }
 
