@@ -292,7 +292,7 @@ END
   write_recipe
   run ! bash -c 'ulimit -f 0 && ./recipe.sh'
   expect_stages 123
-  mock rm '[[ $* != *"$LAST_REMOVED" ]] || { "$(command -pv rm)" "$@" && kill -9 $PPID; }
+  mock rm '[[ $* != *"${LAST_REMOVED:-none}" ]] || { "$(command -pv rm)" "$@" && kill -9 $PPID; }
     exec "$(command -pv rm)" "$@"'
   for marker in 2.settings 2.cleared 2.done 3.done; do
     LAST_REMOVED=$marker run -137 ./recipe.sh --stage 2
