@@ -11,7 +11,7 @@ BRACES='-gencode arch=compute_{70,72,75},code={70,72,75}'
 setup() {
   cd "$BATS_TEST_TMPDIR" || return
   ln -s "$ROOT"/{Makefile,src,tools} .
-  unset MAKELEVEL MAKE_AGAIN CUDA CUDA_ARCH CUDA_CXX NVCC CXX
+  unset MAKELEVEL MAKE_AGAIN CUDA CUDA_ARCH CUDA_CXX NVCC CXX VARIANT
   # The check for packages has tests of its own.
   export MAKEFLAGS=dependencies=true
   fake_nvcc 13.0 75 80 86 87 88 89 90 100 110 103 120 121

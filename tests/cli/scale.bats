@@ -4,6 +4,7 @@
 load ../support/common
 
 @test "features, training and decoding take next to no memory for each utterance" {
+  [[ ${HEARKEN_BIN:-} != */[at]san/bin ]] || skip "a sanitizer holds on to freed memory"
   run -0 "$ROOT/tools/check-scale.sh" --parts 'tools data' --small 3000 --large 33000 --length 1 \
     --data-utterances 1000 --check-time false
   [[ $output == *'%WER '*' / 33000,'*$'\nnet-train '*$'\nvalidate-data-dir '* ]]

@@ -41,7 +41,7 @@ HWY_INLINE void Pin([[maybe_unused]] Vector& value) {
 // past its end.
 HWY_INLINE Vector LoadUpTo(const float* from, int left, float padding = 0) {
   if (HWY_LIKELY(left >= kLanes)) return LoadAll(from);
-#if HWY_MEM_OPS_MIGHT_FAULT
+#if HWY_MEM_OPS_MIGHT_FAULT || HWY_TARGET == HWY_SCALAR  // Its masked load always reads.
   float lanes[kLanes];
   for (int i = 0; i < kLanes; ++i) lanes[i] = i < left ? from[i] : padding;
   return LoadAll(lanes);
