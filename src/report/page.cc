@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <numeric>
 
+#include "base/duration.h"
 #include "report/figures.h"
 #include "report/statistics.h"
 #include "report/style.h"
-#include "train/progress.h"
 
 namespace hearken {
 namespace {

@@ -6,12 +6,12 @@
 #include <condition_variable>
 #include <random>
 
+#include "base/duration.h"
 #include "base/log.h"
 #include "base/strings.h"
 #include "io/files.h"
 #include "io/input.h"
 #include "io/output.h"
-#include "train/progress.h"
 
 namespace hearken {
 namespace {

@@ -4,8 +4,8 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <cmath>
 
+#include "base/duration.h"
 #include "base/log.h"
 
 namespace hearken {
@@ -17,13 +17,6 @@ size_t TerminalWidth() {
 }
 
 }  // namespace
-
-std::string FormatDuration(double seconds) {
-  const int64_t whole = std::llround(seconds);
-  if (whole < 60) return fmt::format("{} s", whole);
-  if (whole < 3600) return fmt::format("{} min {:02} s", whole / 60, whole % 60);
-  return fmt::format("{} h {:02} min", whole / 3600, whole / 60 % 60);
-}
 
 Progress::Progress(int64_t steps_per_epoch, int epochs)
     : steps_per_epoch_(steps_per_epoch), epochs_(epochs), terminal_(isatty(STDERR_FILENO) != 0) {}

@@ -6,8 +6,8 @@
 #include <exception>
 #include <utility>
 
+#include "base/duration.h"
 #include "base/log.h"
-#include "train/progress.h"
 
 namespace hearken {
 

@@ -7,11 +7,11 @@
 #include <set>
 #include <string>
 
+#include "base/duration.h"
 #include "base/log.h"
 #include "base/strings.h"
 #include "matrix/ctc-labels.h"
 #include "text/words.h"
-#include "train/progress.h"
 #include "workflow/training-plan.h"
 
 namespace hearken {

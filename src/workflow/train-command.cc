@@ -6,6 +6,7 @@
 #include <tuple>
 #include <utility>
 
+#include "base/duration.h"
 #include "base/log.h"
 #include "base/strings.h"
 #include "io/directory-lock.h"
@@ -14,7 +15,6 @@
 #include "net/model-file.h"
 #include "report/report.h"
 #include "train/launch.h"
-#include "train/progress.h"
 #include "train/stop-signals.h"
 #include "train/trainer.h"
 #include "train/training-setup.h"
