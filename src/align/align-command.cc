@@ -104,6 +104,7 @@ class OutputFolder {
   OutputFolder(std::string path, const std::vector<const TranscriptFormat*>& formats)
       : path_(std::move(path)) {
     MakeDirectories(path_);
+    if (path_.ends_with('/')) path_.pop_back();
     for (const TranscriptFormat* format : formats) {
       if (!format->holds_many) {
         separate_.push_back(format);
