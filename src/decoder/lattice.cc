@@ -1,7 +1,6 @@
 #include "decoder/lattice.h"
 
 #include <algorithm>
-#include <cmath>
 #include <numeric>
 
 #include "base/error.h"
@@ -9,10 +8,12 @@
 namespace hearken {
 namespace {
 
-// Scores near -1.7e38 are legal, and a few of them together exceed a float.
+// Scores near -1.7e38 are legal, and a few of them together exceed a float. So can a graph's
+// costs, whose sum may arrive here as -inf, which no lattice may hold.
 float Saturate(double cost) {
   constexpr double kLargest = std::numeric_limits<float>::max();
-  return static_cast<float>(std::isinf(cost) ? cost : std::clamp(cost, -kLargest, kLargest));
+  return cost == kInfiniteCost ? kInfiniteCost
+                               : static_cast<float>(std::clamp(cost, -kLargest, kLargest));
 }
 
 void Append(const Lattice& lattice, const LatticeWeight& weight, Path& path) {

@@ -380,6 +380,18 @@ TEST(AssessRisk, SharesProbabilityRightlyWhenCostsAreEnormous) {
   EXPECT_EQ(result.words[1].confidence, 0.5);
 }
 
+TEST(MakeWeight, SaturatesAGraphCostThatOverflowedDownwards) {
+  Lattice lattice;
+  const int32_t start = lattice.AddState();
+  const int32_t end = lattice.AddState();
+  lattice.arcs.push_back({start, end, 7, lattice.MakeWeight(-kInfiniteCost, 1, {})});
+  lattice.finals[end] = {};
+  const std::optional<Path> best = BestPath(Determinize(lattice, {}).lattice);
+  ASSERT_TRUE(best);
+  EXPECT_EQ(best->words, std::vector<int32_t>{7});
+  EXPECT_EQ(best->graph_cost, std::numeric_limits<float>::lowest());
+}
+
 TEST(AssessRisk, RefusesWhatWouldNotFitInMemory) {
   Lattice lattice;
   for (int32_t state = 0; state < 6000; ++state) {
