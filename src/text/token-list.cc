@@ -40,6 +40,10 @@ int PlaceBlank(std::vector<std::string>& tokens, std::string_view choice) {
   std::optional<int> column =
       choice.empty() ? FindAny(tokens, kBlankNames) : ParseNumber<int>(choice);
   if (choice == "first" || choice == "last" || column == size) {
+    if (const std::optional<int> gap = FindAny(tokens, std::array{std::string_view()})) {
+      throw Error("no token has the id {}; list one, or drop --blank={} if that id is the blank's",
+                  *gap, choice);
+    }
     column = choice == "first" ? 0 : size;
     tokens.emplace(tokens.begin() + *column);
   } else if (!column && !choice.empty()) {

@@ -81,6 +81,9 @@ decode() { hearken decode "$@" 2>decode.log; }
     assert_one_error "${@:3}"
   }
   refuse t.txt 'A\nC\n' t.txt --blank=last
+  printf 'A 1\nC 2\n' >t.txt
+  run -1 --separate-stderr hearken graph --tokens t.txt --blank=first --lm lm.arpa graph
+  assert_one_error t.txt 'the id 0' 'drop --blank=first'
   refuse t.txt '<blk> 0\nA 1\nC 1\n' t.txt:3 'id 1'
   refuse t.txt '<blk> 0\nA 94802\n' t.txt 94802
   refuse t.txt '<blk> 0\nA 1\nA 2\n' t.txt twice
