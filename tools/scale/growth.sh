@@ -54,6 +54,7 @@ prepare_models() {
   quietly "$steps/compute_cmvn_stats.sh" seed seed/log seed/cmvn
   quietly "$steps/train_lm.sh" --order 2 seed lm
   quietly "$steps/make_graph.sh" lang lm/lm.arpa graph
+  quietly hearken graph --tokens=lang/units.txt --lm=lm/lm.arpa compact-graph
   quietly net-train "${TINY_NET[@]}" --epochs=6 --batch-size="$(((count + 49) / 50))" \
     --learn-rate=0.02 seed seed lang/units.txt ark:seed/labels net
   model-topo --input-feat-dim=10 --lstm-layer-num=1 --lstm-cell-dim=8 \
@@ -89,12 +90,19 @@ measure_decoding() {
   measure compute-wer $INDEXING compute-wer "ark:$data/text" ark:hypotheses | grep WER >&2
 }
 
+measure_compact_decoding() {
+  quietly net-prepare-input net "$data" ark:- |
+    quietly net-output-extract --num-threads=1 net/final.nnet ark:- ark:- |
+    measure 'hearken decode' $STREAMING hearken decode --num-threads=1 compact-graph ark:- |
+    quietly compute-wer "ark:$data/text" ark:- | grep WER >&2
+}
+
 measure_tools() {
   local data=$1 figures=figures.$1 task running=()
   measure validate-data-dir $INDEXING validate-data-dir "$data"
   measure compute-cmvn-stats $STREAMING compute-cmvn-stats --spk2utt="ark:$data/spk2utt" \
     "scp:$data/feats.scp" "ark,scp:$data/cmvn.ark,$data/cmvn.scp"
-  for task in features training eesen_training decoding; do
+  for task in features training eesen_training decoding compact_decoding; do
     "measure_$task" &
     running+=($!)
   done
