@@ -15,7 +15,8 @@ layers="\
 base
 matrix base
 io matrix
-feat io
+audio io
+feat audio
 text io
 net io
 corpus feat text
@@ -38,8 +39,8 @@ cuda matrix/cuda/
 cublas matrix/cuda/
 nccl matrix/cuda/
 hwy/ base/ feat/ matrix/cpu/ matrix/int8/
-sndfile feat/
-soxr feat/
+sndfile audio/
+soxr audio/
 hearken/ api/"
 
 shopt -s globstar nullglob

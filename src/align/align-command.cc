@@ -8,7 +8,6 @@
 #include "align/boundaries.h"
 #include "align/corridor.h"
 #include "align/doubts.h"
-#include "align/pronouncer.h"
 #include "align/ranking.h"
 #include "align/recording-costs.h"
 #include "base/log.h"
@@ -18,6 +17,7 @@
 #include "io/files.h"
 #include "net/quantized-model.h"
 #include "recognizer/backend-pool.h"
+#include "recognizer/pronouncer.h"
 #include "recognizer/transcript-formats.h"
 #include "text/words.h"
 
@@ -61,6 +61,8 @@ struct Task {
     std::vector<TextWord> words;
     for (const std::string_view word : SplitWords(utterance.text)) {
       words.push_back({std::string(word), pronouncer.Pronounce(word)});
+      if (words.back().spellings.size() > kMostSpellings)
+        words.back().spellings.resize(kMostSpellings);
       if (words.back().spellings.empty()) outcome.wildcards.emplace_back(word);
     }
     if (typing_rules != nullptr) RestoreTyping(utterance.raw_text, *typing_rules, words);

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <filesystem>
 
-#include "feat/audio-stream.h"
-#include "feat/pause-cutter.h"
+#include "audio/audio-stream.h"
+#include "audio/pause-cutter.h"
 
 namespace hearken {
 namespace {

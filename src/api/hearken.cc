@@ -4,9 +4,9 @@
 #include <climits>
 #include <mutex>
 
+#include "audio/audio-stream.h"
 #include "base/quiet-scope.h"
 #include "base/thread-pool.h"
-#include "feat/audio-stream.h"
 #include "matrix/cpu/cpu-backend.h"
 #include "recognizer/posteriors.h"
 #include "recognizer/transcriber.h"

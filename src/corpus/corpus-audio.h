@@ -2,9 +2,9 @@
 #include <string>
 #include <vector>
 
+#include "audio/audio.h"
 #include "base/thread-pool.h"
 #include "corpus/speech-corpus.h"
-#include "feat/audio.h"
 
 namespace hearken {
 

@@ -2,9 +2,9 @@
 
 #include <optional>
 
+#include "audio/audio.h"
+#include "audio/wav.h"
 #include "base/tally.h"
-#include "feat/audio.h"
-#include "feat/wav.h"
 #include "io/table.h"
 
 namespace hearken {

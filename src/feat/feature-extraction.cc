@@ -3,14 +3,14 @@
 #include <cmath>
 #include <optional>
 
+#include "audio/audio.h"
+#include "audio/resample.h"
 #include "base/log.h"
 #include "base/random.h"
 #include "base/strings.h"
 #include "base/tally.h"
-#include "feat/audio.h"
 #include "feat/cmvn.h"
 #include "feat/foreign-features.h"
-#include "feat/resample.h"
 #include "feat/speaker-table.h"
 #include "io/table.h"
 

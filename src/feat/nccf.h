@@ -1,7 +1,7 @@
 #pragma once
 #include <span>
 
-#include "feat/resample.h"
+#include "audio/resample.h"
 #include "matrix/matrix.h"
 
 namespace hearken {

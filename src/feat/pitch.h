@@ -3,8 +3,8 @@
 #include <span>
 #include <vector>
 
+#include "audio/resample.h"
 #include "feat/pitch-options.h"
-#include "feat/resample.h"
 #include "matrix/matrix.h"
 
 namespace hearken {

@@ -5,9 +5,9 @@
 #include <optional>
 #include <unordered_set>
 
+#include "audio/audio.h"
 #include "base/strings.h"
 #include "base/tally.h"
-#include "feat/audio.h"
 #include "io/line-reader.h"
 #include "io/table.h"
 

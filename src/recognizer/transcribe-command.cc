@@ -5,12 +5,12 @@
 #include <map>
 #include <set>
 
+#include "audio/audio-stream.h"
 #include "base/log.h"
 #include "base/strings.h"
 #include "base/tally.h"
 #include "base/thread-pool.h"
 #include "corpus/layouts.h"
-#include "feat/audio-stream.h"
 #include "io/files.h"
 #include "net/quantized-model.h"
 #include "recognizer/backend-pool.h"

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "feat/pause-cutter.h"
+#include "audio/pause-cutter.h"
 
 namespace hearken {
 namespace {

@@ -1,11 +1,11 @@
 #include "report/report.h"
 
+#include "audio/resample.h"
 #include "base/log.h"
 #include "base/stopwatch.h"
 #include "base/strings.h"
 #include "base/tally.h"
 #include "corpus/corpus-audio.h"
-#include "feat/resample.h"
 #include "io/files.h"
 #include "net/quantized-model.h"
 #include "recognizer/audio-scorer.h"

@@ -4,9 +4,9 @@
 #include <filesystem>
 #include <map>
 
+#include "audio/resample.h"
 #include "base/strings.h"
 #include "feat/cmvn.h"
-#include "feat/resample.h"
 #include "io/compressed-matrix.h"
 #include "io/data-dir.h"
 #include "io/files.h"

@@ -5,8 +5,8 @@
 #include <string_view>
 #include <vector>
 
-#include "feat/audio-stream.h"
-#include "feat/wav.h"
+#include "audio/audio-stream.h"
+#include "audio/wav.h"
 #include "graph/fst-header.h"
 #include "io/table.h"
 #include "target.h"

@@ -8,7 +8,7 @@ FUZZER := $(FUZZ)/fuzzer
 FUZZED := base/options base/strings base/utf16 \
   $(addprefix io/,codec compressed-matrix encoding file-name gzip input limits line-reader \
     matrix-io npy script-file symbol-table table-stream text-encoding) \
-  $(addprefix feat/,audio audio-stream container sound-file sphere wav) \
+  $(addprefix audio/,audio audio-stream container sound-file sphere wav) \
   $(addprefix text/,arpa arpa-reader lexicon text-rules token-file token-list) \
   net/layer-header net/model net/model-file net/quantized-file matrix/int8/quantized-matrix \
   train/checkpoint \

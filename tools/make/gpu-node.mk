@@ -2,7 +2,7 @@
 # node needs no more than tools/gpu/pack.sh gathers.
 
 GPU_BUILD := build/gpu
-GPU_MODULES := base matrix io feat text net train front
+GPU_MODULES := base matrix io audio feat text net train front
 GPU_TOOLS := hearken hearken-doctor net-check-device net-initialize net-output-extract net-train \
   train-ctc-parallel
 GPU_LIBS := $(filter-out -lfst%,$(LIBS))

@@ -4,8 +4,8 @@
 #include <numbers>
 #include <thread>
 
+#include "audio/pause-cutter.h"
 #include "base/random.h"
-#include "feat/pause-cutter.h"
 #include "hearken/hearken.h"
 #include "matrix/cpu/cpu-backend.h"
 #include "recognizer/transcriber.h"

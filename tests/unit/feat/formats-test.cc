@@ -3,9 +3,9 @@
 #include <string>
 #include <vector>
 
-#include "feat/audio.h"
+#include "audio/audio.h"
+#include "audio/resample.h"
 #include "feat/foreign-features.h"
-#include "feat/resample.h"
 #include "support/test-support.h"
 
 namespace hearken {

@@ -11,11 +11,11 @@
 #include <tuple>
 #include <vector>
 
+#include "audio/audio.h"
 #include "base/random.h"
 #include "base/strings.h"
 #include "corpus/layouts.h"
 #include "decoder/lattice-io.h"
-#include "feat/audio.h"
 #include "formats/bytes.h"
 #include "graph/fst-reader.h"
 #include "graph/fst-writer.h"

@@ -1,4 +1,4 @@
-#include "feat/wav.h"
+#include "audio/wav.h"
 
 #include <sys/stat.h>
 
@@ -10,7 +10,7 @@
 #include <limits>
 #include <string>
 
-#include "feat/sound-file.h"
+#include "audio/sound-file.h"
 #include "io/limits.h"
 
 namespace hearken {

@@ -1,4 +1,4 @@
-#include "feat/sphere.h"
+#include "audio/sphere.h"
 
 #include <fcntl.h>
 #include <unistd.h>
@@ -7,8 +7,8 @@
 #include <cstdlib>
 #include <string>
 
+#include "audio/wav.h"
 #include "base/strings.h"
-#include "feat/wav.h"
 #include "io/descriptor.h"
 #include "io/files.h"
 

@@ -1,4 +1,4 @@
-#include "feat/pause-cutter.h"
+#include "audio/pause-cutter.h"
 
 #include <algorithm>
 #include <cmath>

@@ -1,9 +1,9 @@
-#include "feat/audio.h"
+#include "audio/audio.h"
 
+#include "audio/sound-file.h"
+#include "audio/sphere.h"
+#include "audio/wav.h"
 #include "base/log.h"
-#include "feat/sound-file.h"
-#include "feat/sphere.h"
-#include "feat/wav.h"
 #include "io/limits.h"
 #include "io/specifier.h"
 

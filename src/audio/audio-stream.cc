@@ -1,4 +1,4 @@
-#include "feat/audio-stream.h"
+#include "audio/audio-stream.h"
 
 #include <fcntl.h>
 #include <sndfile.h>
@@ -13,11 +13,11 @@
 #include <mutex>
 #include <numeric>
 
+#include "audio/audio.h"
+#include "audio/container.h"
+#include "audio/sphere.h"
 #include "base/late-library.h"
 #include "base/strings.h"
-#include "feat/audio.h"
-#include "feat/container.h"
-#include "feat/sphere.h"
 #include "io/descriptor.h"
 #include "io/scratch.h"
 

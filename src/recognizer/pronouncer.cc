@@ -1,8 +1,7 @@
-#include "align/pronouncer.h"
+#include "recognizer/pronouncer.h"
 
 #include <algorithm>
 
-#include "align/aligner.h"
 #include "text/token-lexicon.h"
 #include "text/words.h"
 
@@ -62,7 +61,6 @@ std::vector<Spelling> Pronouncer::Pronounce(std::string_view word) const {
     if (spellings.empty()) spellings = InGraph(form);
   }
   if (spellings.empty() && units_spell_) spellings = Spelled(word);
-  spellings.resize(std::min(spellings.size(), kMostSpellings));
   return spellings;
 }
 

@@ -1,4 +1,4 @@
-#include "feat/container.h"
+#include "audio/container.h"
 
 #include <algorithm>
 #include <cstdint>

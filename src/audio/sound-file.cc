@@ -1,4 +1,4 @@
-#include "feat/sound-file.h"
+#include "audio/sound-file.h"
 
 #include <sndfile.h>
 
@@ -6,10 +6,10 @@
 #include <cstdio>
 #include <memory>
 
+#include "audio/container.h"
+#include "audio/sphere.h"
 #include "base/late-library.h"
 #include "base/strings.h"
-#include "feat/container.h"
-#include "feat/sphere.h"
 #include "io/limits.h"
 
 namespace hearken {

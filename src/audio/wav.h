@@ -1,7 +1,7 @@
 #pragma once
 #include <optional>
 
-#include "feat/audio.h"
+#include "audio/audio.h"
 #include "io/input.h"
 #include "io/output.h"
 

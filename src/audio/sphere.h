@@ -1,7 +1,7 @@
 #pragma once
 #include <string_view>
 
-#include "feat/audio.h"
+#include "audio/audio.h"
 
 namespace hearken {
 

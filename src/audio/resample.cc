@@ -1,4 +1,4 @@
-#include "feat/resample.h"
+#include "audio/resample.h"
 
 #include <soxr.h>
 
