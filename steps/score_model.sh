@@ -1,10 +1,10 @@
 #!/usr/bin/env bash
-# Transcribe each file of a data directory by itself, as a user would, and score the words.
+# Transcribe each utterance of a data directory by itself, as a user would, and score the words.
 #
 # Usage:   steps/score_model.sh [options] <model-dir> <data-dir> <out-dir>
 # Example: steps/score_model.sh model data/test exp/ctc/transcribe_test
 #
-# wav.scp must name a plain file for each utterance. Writes hyp.txt and best_wer.
+# Writes hyp.txt and best_wer. Chinese, Japanese and Thai are scored by characters.
 set -euo pipefail
 source "$(dirname "$(readlink -f "$0")")/../utils/common.sh"
 
@@ -21,23 +21,25 @@ require_files "$data/wav.scp" "$data/text"
 mkdir -p "$dir"
 rm -f "$dir/best_wer"
 
-nj=$(smaller "$nj" "$(count_lines "$data/wav.scp")")
-((nj > 0)) || die "$data/wav.scp is empty"
+# Each job gets a data directory with its share of the utterances.
+list=wav.scp
+if [[ -f $data/segments ]]; then list=segments; fi
+nj=$(smaller "$nj" "$(count_lines "$data/$list")")
+((nj > 0)) || die "$data/$list is empty"
+rm -rf "$dir/split"
 lists=() outputs=()
-for ((job = 1; job <= nj; job++)); do lists+=("$dir/files.$job") outputs+=("$dir/words.$job"); done
-copy-text -- "$data/wav.scp" | sed -E 's/^[^[:space:]]+[[:space:]]*//' | split-scp -- - "${lists[@]}"
+for ((job = 1; job <= nj; job++)); do
+  mkdir -p "$dir/split/$job"
+  copy-text -- "$data/wav.scp" >"$dir/split/$job/wav.scp"
+  lists+=("$dir/split/$job/$list") outputs+=("$dir/split/$job/words")
+done
+split-scp -- "$data/$list" "${lists[@]}"
 set_thread_flags "$cmd" "$nj"
 run_jobs "$(network_runner "$cmd")" "$nj" "$dir/log/transcribe.$JOB.log" \
-  xargs --delimiter='\n' --arg-file="$dir/files.$JOB" \
-  hearken transcribe "${device_flags[@]}" "${thread_flags[@]}" -- "$model" '|' \
-  dd status=none of="$dir/words.$JOB"
+  hearken transcribe "${device_flags[@]}" "${thread_flags[@]}" --allow-commands \
+  --output="$dir/split/$JOB/words" -- "$model" "$dir/split/$JOB"
 
-# The lines come in the order of wav.scp, whose keys replace the files' names.
-transcripts() {
-  cat -- "${outputs[@]}" | awk '{ $1 = ""; print }' |
-    paste -d '' <(copy-text -- "$data/wav.scp" | awk 'NF { print $1 }') -
-}
-rate() { compute-wer --text "ark:$data/text" "ark:$dir/hyp.txt" | grep '^%WER'; }
-publish "$dir/hyp.txt" transcripts
-rm -- "${lists[@]}" "${outputs[@]}"
+rate() { compute-wer --text --mixed "ark:$data/text" "ark:$dir/hyp.txt" | grep '^%WER'; }
+publish "$dir/hyp.txt" cat -- "${outputs[@]}"
+rm -r "$dir/split"
 publish "$dir/best_wer" rate

@@ -27,7 +27,7 @@ recognizer corpus net decoder
 align recognizer
 report train recognizer
 api recognizer
-front io
+front audio
 workflow report
 bin align workflow front"
 
@@ -41,6 +41,8 @@ nccl matrix/cuda/
 hwy/ base/ feat/ matrix/cpu/ matrix/int8/
 sndfile audio/
 soxr audio/
+libav audio/
+unicode/ text/
 hearken/ api/"
 
 shopt -s globstar nullglob

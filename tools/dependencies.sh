@@ -18,7 +18,9 @@ build   libhwy-dev      header  hwy/highway.h
 build   libsndfile1-dev header  sndfile.h
 build   libsoxr-dev     header  soxr.h
 build   libsentencepiece-dev header sentencepiece_trainer.h
-build   libutf8proc-dev header  utf8proc.h
+build   libavformat-dev header  libavformat/avformat.h
+build   libavcodec-dev  header  libavcodec/avcodec.h
+build   libicu-dev      header  unicode/brkiter.h
 build   nlohmann-json3-dev header nlohmann/json.hpp
 build   libfmt-dev      header  fmt/core.h
 build   zlib1g-dev      header  zlib.h
@@ -35,6 +37,7 @@ gpu     bats            program bats
 test    libgtest-dev    header  gtest/gtest.h
 test    bats            program bats
 test    curl            program curl
+test    ffmpeg          program ffmpeg
 test    flac            program flac
 test    groff-base      program groff
 test    iproute2        program ss

@@ -8,9 +8,12 @@
 # A rerun skips the stages that are finished and unchanged.
 set -euo pipefail
 here=$(dirname "$(readlink -f "$0")")
-source "$here/../../utils/common.sh"
-source "$here/../../utils/stages.sh"
-source "$here/../../utils/recipe_results.sh"
+utils=$here/../../utils
+# A copy outside the checkout needs hearken on the PATH.
+[[ -f $utils/stages.sh ]] || utils=$(hearken locate utils)
+source "$utils/common.sh"
+source "$utils/stages.sh"
+source "$utils/recipe_results.sh"
 
 corpus=''                                                # A copy of AN4, with etc/ and wav/.
 url=https://github.com/cmusphinx/an4/archive/HEAD.tar.gz # What to download without --corpus.

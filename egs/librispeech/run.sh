@@ -9,9 +9,12 @@
 # unchanged.
 set -euo pipefail
 here=$(dirname "$(readlink -f "$0")")
-source "$here/../../utils/common.sh"
-source "$here/../../utils/stages.sh"
-source "$here/../../utils/recipe_results.sh"
+utils=$here/../../utils
+# A copy outside the checkout needs hearken on the PATH.
+[[ -f $utils/stages.sh ]] || utils=$(hearken locate utils)
+source "$utils/common.sh"
+source "$utils/stages.sh"
+source "$utils/recipe_results.sh"
 
 corpus=''                             # A copy of LibriSpeech, with a folder for each part.
 url=https://www.openslr.org/resources # Where to download it, and a trigram, without --corpus.

@@ -8,8 +8,11 @@
 # A rerun skips the stages that are finished and unchanged.
 set -euo pipefail
 here=$(dirname "$(readlink -f "$0")")
-source "$here/../../utils/common.sh"
-source "$here/../../utils/stages.sh"
+utils=$here/../../utils
+# A copy outside the checkout needs hearken on the PATH.
+[[ -f $utils/stages.sh ]] || utils=$(hearken locate utils)
+source "$utils/common.sh"
+source "$utils/stages.sh"
 
 corpus=''                         # A folder with .flac and .trans.txt files below it.
 model=facebook/wav2vec2-base-960h # A Hugging Face model's name or folder.

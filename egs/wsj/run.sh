@@ -9,9 +9,12 @@
 # skips the stages that are finished and unchanged.
 set -euo pipefail
 here=$(dirname "$(readlink -f "$0")")
-source "$here/../../utils/common.sh"
-source "$here/../../utils/stages.sh"
-source "$here/../../utils/recipe_results.sh"
+utils=$here/../../utils
+# A copy outside the checkout needs hearken on the PATH.
+[[ -f $utils/stages.sh ]] || utils=$(hearken locate utils)
+source "$utils/common.sh"
+source "$utils/stages.sh"
+source "$utils/recipe_results.sh"
 
 wsj0=''                              # The folder of LDC93S6B, with its discs 11-1.1 and so on.
 wsj1=''                              # The folder of LDC94S13B, with its discs 13-1.1 and so on.

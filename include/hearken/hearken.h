@@ -22,7 +22,8 @@ class Result {
   bool ok() const noexcept;
   const char* error() const noexcept;  // Empty if ok.
 
-  const char* text() const noexcept;  // The words, with spaces between.
+  // The words, with spaces between. A Recognizer puts none in Chinese, Japanese or Thai.
+  const char* text() const noexcept;
   std::size_t size() const noexcept;
 
   // An index of size() or more gives an empty word and zeros.
@@ -55,6 +56,10 @@ class Recognizer {
   // One channel, of any length. Floats run from -1 to 1.
   Result Transcribe(const float* samples, std::size_t count, int sample_rate) const noexcept;
   Result Transcribe(const std::int16_t* samples, std::size_t count, int sample_rate) const noexcept;
+
+  // Any audio or video that `hearken transcribe` reads; the constructor takes its "--raw-rate" and
+  // the like. Compressed audio loads FFmpeg's libraries, and turns their log off.
+  Result TranscribeFile(const std::string& path) const noexcept;
 
  private:
   struct State;

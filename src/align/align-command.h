@@ -2,8 +2,8 @@
 #include <string>
 
 #include "base/options.h"
+#include "corpus/speech-corpus.h"
 #include "matrix/open-backend.h"
-#include "text/text-rules.h"
 
 namespace hearken {
 
@@ -11,6 +11,8 @@ struct AlignOptions {
   std::string format = "ctm,textgrid";
   std::string lexicon;
   bool as_typed = false;
+  bool overwrite = false;
+  AudioInputOptions input;
   TextRules rules;
   BackendOptions device;
 

@@ -1,9 +1,7 @@
 #include "align/recording-costs.h"
 
 #include <algorithm>
-#include <filesystem>
 
-#include "audio/audio-stream.h"
 #include "audio/pause-cutter.h"
 
 namespace hearken {
@@ -18,8 +16,9 @@ void Place(ConstMatrixView scores, int32_t first_frame, FrameCosts& costs) {
 
 }  // namespace
 
-ScoredRecording RecordingScorer::ScoreBlocks(const std::function<std::vector<float>()>& read) {
+ScoredRecording RecordingScorer::Score(const CorpusUtterance& utterance) {
   constexpr size_t kBatchPieces = 8;
+  reader_.Open(utterance, model_.sample_rate());
   const int step = model_.frame_step();
   FrameCosts costs(model_.network.output_dim());
   PauseCutter cutter(model_.sample_rate(), step);
@@ -28,7 +27,7 @@ ScoredRecording RecordingScorer::ScoreBlocks(const std::function<std::vector<flo
   std::vector<int32_t> first_frames;
   int64_t length = 0;
   for (bool ended = false; !ended;) {
-    const std::vector<float> block = read();
+    const std::vector<float> block = reader_.Next();
     ended = block.empty();
     length += std::ssize(block);
     for (const AudioPiece& piece : cutter.Push(block)) {
@@ -46,36 +45,8 @@ ScoredRecording RecordingScorer::ScoreBlocks(const std::function<std::vector<flo
     first_frames.clear();
   }
   costs.Resize(static_cast<int32_t>(length / step));
-  return {std::move(costs), static_cast<double>(length) / model_.sample_rate()};
-}
-
-ScoredRecording RecordingScorer::Score(const CorpusUtterance& utterance) {
-  std::error_code no_file;
-  if (utterance.start == 0 && !utterance.end &&
-      std::filesystem::is_regular_file(utterance.audio, no_file)) {
-    return WithContext(utterance.audio, [&] {
-      AudioStream stream(utterance.audio, model_.sample_rate(), utterance.channel.value_or(-1));
-      ScoredRecording scored = ScoreBlocks([&] { return stream.Read(); });
-      scored.cut_short = stream.cut_short();
-      return scored;
-    });
-  }
-  const Audio audio = reader_.Read(utterance);
-  StreamResampler resampler(audio.sample_rate, model_.sample_rate());
-  std::span<const float> rest(audio.samples);
-  bool ended = false;
-  ScoredRecording scored = ScoreBlocks([&] {
-    std::vector<float> samples;
-    while (samples.empty() && !ended) {
-      const auto block = rest.first(std::min<size_t>(rest.size(), audio.sample_rate));
-      rest = rest.subspan(block.size());
-      ended = block.empty();
-      samples = resampler.Convert(block);
-    }
-    return samples;
-  });
-  scored.cut_short = audio.cut_short;
-  return scored;
+  return {std::move(costs), static_cast<double>(length) / model_.sample_rate(),
+          reader_.cut_short()};
 }
 
 }  // namespace hearken

@@ -16,15 +16,12 @@ struct ScoredRecording {
 // but taken as blank. Each thread needs its own, and the model and the backend must outlive it.
 class RecordingScorer {
  public:
-  RecordingScorer(const AcousticModel& model, Backend& backend)
-      : model_(model), scorer_(model, backend) {}
+  RecordingScorer(const AcousticModel& model, Backend& backend, const std::optional<PcmFormat>& raw)
+      : model_(model), scorer_(model, backend), reader_(raw) {}
 
-  // A whole file is read bit by bit; a segment's recording or a command's output is held at once.
   ScoredRecording Score(const CorpusUtterance& utterance);
 
  private:
-  ScoredRecording ScoreBlocks(const std::function<std::vector<float>()>& read);
-
   const AcousticModel& model_;
   AudioScorer scorer_;
   UtteranceReader reader_;

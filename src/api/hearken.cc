@@ -1,12 +1,15 @@
 #include "hearken/hearken.h"
 
+#include <malloc.h>
+
 #include <algorithm>
 #include <climits>
 #include <mutex>
 
-#include "audio/audio-stream.h"
+#include "audio/resample.h"
 #include "base/quiet-scope.h"
 #include "base/thread-pool.h"
+#include "corpus/corpus-audio.h"
 #include "matrix/cpu/cpu-backend.h"
 #include "recognizer/posteriors.h"
 #include "recognizer/transcriber.h"
@@ -39,27 +42,53 @@ const char* ErrorOf(const std::shared_ptr<State>& state) {
   return state ? state->error.c_str() : "out of memory, or the object is empty";
 }
 
-// Keeps workers from call to call, and lends each to one thread at a time.
+// Lends each worker to one thread at a time. It keeps as many idle as are busy, and one more, so
+// memory follows the calls in progress.
 template <typename Worker>
-class Lender {
+class WorkerPool {
  public:
   // A worker that throws is not taken back.
   template <typename Action, typename... Arguments>
   void Use(const Action& action, const Arguments&... arguments_for_a_new_one) {
-    std::unique_ptr<Worker> worker;
-    if (const std::lock_guard lock(mutex_); !idle_.empty()) {
-      worker = std::move(idle_.back());
-      idle_.pop_back();
+    std::unique_ptr<Worker> worker = Borrow();
+    try {
+      if (!worker) worker = std::make_unique<Worker>(arguments_for_a_new_one...);
+      action(*worker);
+    } catch (...) {
+      worker.reset();
+      Return(nullptr);
+      throw;
     }
-    if (!worker) worker = std::make_unique<Worker>(arguments_for_a_new_one...);
-    action(*worker);
-    const std::lock_guard lock(mutex_);
-    idle_.push_back(std::move(worker));
+    Return(std::move(worker));
   }
 
  private:
+  std::unique_ptr<Worker> Borrow() {
+    const std::lock_guard lock(mutex_);
+    ++busy_;
+    if (idle_.empty()) return nullptr;
+    std::unique_ptr<Worker> worker = std::move(idle_.back());
+    idle_.pop_back();
+    return worker;
+  }
+
+  void Return(std::unique_ptr<Worker> worker) {
+    const std::lock_guard lock(mutex_);
+    --busy_;
+    if (worker) idle_.push_back(std::move(worker));
+    for (; idle_.size() > busy_ + 1; ++dropped_) idle_.pop_back();
+    // The allocator would keep their memory for the threads that freed it.
+    constexpr int kWorthTrimming = 4;
+    if (busy_ == 0 && dropped_ >= kWorthTrimming) {
+      dropped_ = 0;
+      malloc_trim(0);
+    }
+  }
+
   std::mutex mutex_;
   std::vector<std::unique_ptr<Worker>> idle_;
+  size_t busy_ = 0;
+  int dropped_ = 0;
 };
 
 struct SearchSetup {
@@ -70,7 +99,9 @@ struct SearchSetup {
   void Read(const GraphDirectory& graph, Options options, const std::vector<std::string>& given) {
     settings.Register(options);
     for (const std::string& setting : given) options.Set(setting);
-    settings.TakeWeights(graph.settings(), options);
+    settings.TakeWeights(graph, options);
+    if (options.WasSet("hotword-boost") && settings.hotwords.empty())
+      throw UsageError("--hotword-boost has no use without --hotwords");
     settings.times = true;
     settings.Check();
     if (auto found = ReadHotwords(graph, settings)) read_hotwords.emplace(std::move(*found));
@@ -122,7 +153,18 @@ struct Recognizer::State {
   std::unique_ptr<const ModelDirectory> model;
   SearchSetup search;
   int threads = 1;
-  Lender<AudioWorker> workers;
+  RawAudioOptions raw;
+  WorkerPool<AudioWorker> workers;
+
+  Transcript Transcribe(const SampleSource& source) {
+    Transcript transcript;
+    const auto work = [&](AudioWorker& worker) {
+      worker.transcriber.Add(source, transcript);
+      worker.transcriber.Flush();
+    };
+    workers.Use(work, *model, search, threads);
+    return transcript;
+  }
 
   template <typename Sample>
   static Result Transcribe(const Recognizer& self, const Sample* samples, size_t count, int rate,
@@ -145,14 +187,7 @@ struct Recognizer::State {
         }
         return converted;
       };
-      const auto work = [&](AudioWorker& worker) {
-        Transcript transcript;
-        worker.transcriber.Add(source, transcript);
-        worker.transcriber.Flush();
-        out.Take(std::move(transcript));
-      };
-      State& state = *self.state_;
-      state.workers.Use(work, *state.model, state.search, state.threads);
+      out.Take(self.state_->Transcribe(source));
     });
     return result;
   }
@@ -165,8 +200,10 @@ Recognizer::Recognizer(const std::string& model_directory,
         state.search.settings = ModelDecoderSettings();
         Options own;
         own.Add("num-threads", &state.threads, "");
+        state.raw.Register(own);
         state.search.Read(state.model->graph(), own, options);
         CheckThreadCount(state.threads);
+        state.raw.Format();
       })) {}
 
 bool Recognizer::ok() const noexcept { return *error() == '\0'; }
@@ -185,11 +222,24 @@ Result Recognizer::Transcribe(const int16_t* samples, size_t count,
   return State::Transcribe(*this, samples, count, sample_rate, 1);
 }
 
+Result Recognizer::TranscribeFile(const std::string& path) const noexcept {
+  Result result;
+  result.state_ = Attempt<Result::State>([&](Result::State& out) {
+    if (!ok()) throw Error("{}", error());
+    CorpusUtterance recording;
+    recording.audio = path;
+    UtteranceReader reader(state_->raw.Format());
+    reader.Open(recording, sample_rate());
+    out.Take(state_->Transcribe([&] { return reader.Next(); }));
+  });
+  return result;
+}
+
 struct Decoder::State {
   std::string error;
   std::unique_ptr<const GraphDirectory> graph;
   SearchSetup search;
-  Lender<PosteriorDecoder> workers;
+  WorkerPool<PosteriorDecoder> workers;
 };
 
 Decoder::Decoder(const std::string& graph_directory,

@@ -18,6 +18,8 @@ constexpr int64_t kReach = 2 * kBlocksPerSecond;
 constexpr double kShortPause = 0.25;
 constexpr double kLongPause = 0.8;
 constexpr double kMargin = 0.4;
+// A clip this short may be one word with no quiet around it to rise above.
+constexpr double kTrimmedClip = 0.6;
 static_assert(2 * kMargin <= kLongPause);
 
 }  // namespace
@@ -74,6 +76,12 @@ bool PauseCutter::IsSpeech(int64_t block) const {
   return dips(block, block + kReach) || (before && block + kReach > end);
 }
 
+bool PauseCutter::IsTrimmedClip() const {
+  constexpr float kLevelOfDither = 2;
+  return judged_ == 0 && std::ssize(samples_) <= Samples(kTrimmedClip) &&
+         std::ranges::any_of(levels_, [](float level) { return level > kLevelOfDither; });
+}
+
 AudioPiece PauseCutter::Take(int64_t end, bool continues) const {
   const int64_t last = std::min(end - first_sample_, std::ssize(samples_));
   return {
@@ -112,6 +120,11 @@ std::vector<AudioPiece> PauseCutter::Push(std::span<const float> samples) {
   samples_.insert(samples_.end(), samples.begin(), samples.end());
   Measure(samples);
   std::vector<AudioPiece> pieces;
+  if (samples.empty() && IsTrimmedClip()) {
+    pieces.push_back({0, std::exchange(samples_, {})});
+    levels_.clear();
+    return pieces;
+  }
   const int64_t ready = first_level_ + std::ssize(levels_) - (samples.empty() ? 0 : kReach);
   while (judged_ < ready) Advance(IsSpeech(judged_), pieces);
   if (samples.empty() && speech_end_ > start_) {

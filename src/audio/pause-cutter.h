@@ -27,6 +27,7 @@ class PauseCutter {
  private:
   void Measure(std::span<const float> samples);
   bool IsSpeech(int64_t block) const;
+  bool IsTrimmedClip() const;
   void Advance(bool speech, std::vector<AudioPiece>& pieces);
   AudioPiece Take(int64_t end, bool continues) const;
   int64_t Samples(double seconds) const { return static_cast<int64_t>(seconds * rate_); }

@@ -8,8 +8,8 @@
 #include <numbers>
 #include <numeric>
 
+#include "audio/libraries.h"
 #include "base/error.h"
-#include "base/late-library.h"
 
 namespace hearken {
 namespace {
@@ -61,6 +61,40 @@ std::vector<float> Resample(std::span<const float> samples, double from_rate, do
     throw Error("cannot resample from {:g} Hz to {:g} Hz: {}", from_rate, to_rate, failure);
   }
   result.resize(written);
+  return result;
+}
+
+StreamResampler::StreamResampler(int from_rate, int to_rate)
+    : ratio_(static_cast<double>(to_rate) / from_rate) {
+  CheckRatio(from_rate, to_rate);
+  if (from_rate == to_rate) return;
+  const soxr_quality_spec_t quality = HEARKEN_LATE(kSoxr, soxr_quality_spec)(SOXR_HQ, 0);
+  soxr_error_t failure = nullptr;
+  soxr_t created =
+      HEARKEN_LATE(kSoxr, soxr_create)(from_rate, to_rate, 1, &failure, nullptr, &quality, nullptr);
+  if (failure != nullptr) throw Error("cannot resample from {} Hz: {}", from_rate, failure);
+  soxr_ = std::shared_ptr<soxr>(created, HEARKEN_LATE(kSoxr, soxr_delete));
+}
+
+std::vector<float> StreamResampler::Convert(std::span<const float> block) {
+  constexpr float kLoudest = 1e12F;  // Its square, summed over a frame, is still finite.
+  if (!std::ranges::all_of(block, [](float sample) { return std::abs(sample) < kLoudest; })) {
+    throw Error("the audio holds NaN, infinity or absurdly large samples");
+  }
+  if (!soxr_) return {block.begin(), block.end()};
+  const bool last = block.empty();
+  std::vector<float> result;
+  for (size_t written = 1; last ? written > 0 : !block.empty();) {
+    const size_t have = result.size();
+    result.resize(have + static_cast<size_t>(block.size() * ratio_) + 4096);
+    size_t taken = 0;
+    const soxr_error_t failure = HEARKEN_LATE(kSoxr, soxr_process)(
+        static_cast<soxr_t>(soxr_.get()), last ? nullptr : block.data(), block.size(), &taken,
+        &result[have], result.size() - have, &written);
+    if (failure != nullptr) throw Error("cannot resample: {}", failure);
+    result.resize(have + written);
+    block = block.subspan(taken);
+  }
   return result;
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 #include <cstdint>
+#include <memory>
 #include <span>
 #include <vector>
 
@@ -8,6 +9,20 @@ namespace hearken {
 // Band-limited conversion of one channel between rates in Hz, with no delay. To make audio play
 // `speed` times faster, pitch included, multiply `from_rate` by `speed`.
 std::vector<float> Resample(std::span<const float> samples, double from_rate, double to_rate);
+
+// Converts one channel between rates, block by block and with no delay.
+class StreamResampler {
+ public:
+  StreamResampler(int from_rate, int to_rate);
+
+  // An empty block is the last, and brings out what was held back. Throws Error for samples that
+  // are NaN or absurdly large.
+  std::vector<float> Convert(std::span<const float> block);
+
+ private:
+  double ratio_;
+  std::shared_ptr<void> soxr_;  // Null if the rates are equal.
+};
 
 // Weights for the samples from `first` on.
 struct Taps {

@@ -4,95 +4,205 @@
 
 #include <algorithm>
 #include <cstdio>
-#include <memory>
+#include <mutex>
 
-#include "audio/container.h"
+#include "audio/libraries.h"
+#include "audio/pcm.h"
 #include "audio/sphere.h"
-#include "base/late-library.h"
 #include "base/strings.h"
-#include "io/limits.h"
+
+#define SNDFILE_CALL(function) HEARKEN_LATE(kSndfile, function)
 
 namespace hearken {
 namespace {
 
-constexpr float kFullScale = 32768;
-constexpr int kBlockSamples = 4096;
+// FLAC's count of samples is the low 36 bits of these bytes.
+constexpr int64_t kFlacCountBegin = 21;
+constexpr int64_t kFlacCountEnd = 26;
 
-// A file in memory, with the callbacks through which libsndfile reads it.
-struct MemoryFile {
-  std::string_view bytes;
-  sf_count_t position = 0;
+uint64_t BigEndian(std::string_view bytes) {
+  uint64_t value = 0;
+  for (const uint8_t byte : bytes) value = value << 8 | byte;
+  return value;
+}
 
-  static MemoryFile& From(void* self) { return *static_cast<MemoryFile*>(self); }
-  static sf_count_t Length(void* self) { return From(self).bytes.size(); }
-  static sf_count_t Tell(void* self) { return From(self).position; }
+uint64_t LittleEndian(std::string_view bytes) {
+  return BigEndian(std::string(bytes.rbegin(), bytes.rend()));
+}
 
-  static sf_count_t Seek(sf_count_t offset, int whence, void* self) {
-    const sf_count_t base = whence == SEEK_SET ? 0 : whence == SEEK_CUR ? Tell(self) : Length(self);
-    if (offset < -base || offset > SF_COUNT_MAX - base) return -1;
-    return From(self).position = base + offset;
+// Whether this starts a tag, or a chunk of AIFF, CAF, RF64 or Wave64 that fits in `room`.
+bool StartsChunk(std::string_view start, uint64_t room) {
+  if (start.starts_with("ID3") || start.starts_with("TAG")) return true;
+  const auto is_letter = [](char c) { return c >= ' ' && c <= '~'; };
+  const std::string_view size = start.substr(4, 4);
+  return std::ranges::all_of(start.substr(0, 4), is_letter) &&
+         std::min({BigEndian(size), LittleEndian(size), LittleEndian(start.substr(16, 8))}) <= room;
+}
+
+class SoundFile final : public AudioDecoder {
+ public:
+  explicit SoundFile(FileRange file)
+      : file_(file),
+        start_(file.Bytes(0, 1024)),
+        is_flac_(start_.starts_with("fLaC")),
+        sound_(nullptr, SNDFILE_CALL(sf_close)) {}
+
+  bool Open() {
+    static SF_VIRTUAL_IO callbacks{
+        [](void* self) -> sf_count_t { return From(self).file_.size(); },
+        [](sf_count_t offset, int whence, void* self) -> sf_count_t {
+          return From(self).file_.Seek(offset, whence);
+        },
+        [](void* data, sf_count_t count, void* self) -> sf_count_t {
+          return From(self).ReadBytes(data, count);
+        },
+        nullptr, [](void* self) -> sf_count_t { return From(self).file_.position(); }};
+    static std::mutex mutex;  // libsndfile keeps the cause of a failure in a global.
+    const std::lock_guard lock(mutex);
+    sound_.reset();
+    file_.Seek(0, SEEK_SET);
+    info_ = {};
+    sound_.reset(SNDFILE_CALL(sf_open_virtual)(&callbacks, SFM_READ, &info_, this));
+    position_ = 0;
+    failed_ = false;
+    const int container = info_.format & SF_FORMAT_TYPEMASK;
+    const bool is_mp3 = (info_.format & SF_FORMAT_SUBMASK) == SF_FORMAT_MPEG_LAYER_III;
+    return sound_ && container != SF_FORMAT_MPEG && container != SF_FORMAT_OGG && !is_mp3;
   }
 
-  static sf_count_t Read(void* out, sf_count_t count, void* self) {
-    MemoryFile& file = From(self);
-    if (count <= 0 || file.position >= Length(self)) return 0;
-    count = file.bytes.copy(static_cast<char*>(out), count, file.position);
-    file.position += count;
+  // A decoder for all the samples, if the header gives too few. Call it straight after Open.
+  std::unique_ptr<AudioDecoder> OpenIfUnderstated() {
+    constexpr int64_t kMostStrayBytes = 512;
+    const std::optional<PcmFormat> format = FindPcmFormat();
+    if (!format || is_flac_ || info_.frames < 0 || info_.frames > file_.size() ||
+        SNDFILE_CALL(sf_seek)(sound_.get(), 0, SEEK_SET) != 0) {
+      return nullptr;
+    }
+    const int64_t begin = file_.position();
+    const int64_t end = begin + info_.frames * format->frame_bytes();
+    const int64_t room = file_.size() - end;
+    if (room <= kMostStrayBytes) return nullptr;
+    const std::string after = file_.Bytes(end, 32);
+    // Chunks start at a multiple of 2 or 8.
+    for (const int64_t padding : {int64_t{0}, end % 2, -end & 7}) {
+      if (after.size() < 32 || StartsChunk(after.substr(padding), room)) return nullptr;
+    }
+    return OpenPcm(file_.Part(begin, file_.size()), *format);
+  }
+
+  Audio Read() override {
+    RequireAudioFormat(info_.samplerate, info_.channels);
+    Audio block{info_.samplerate, info_.channels, {}};
+    if (failed_) return block;
+    const int64_t wanted = kBlockValues / info_.channels;
+    block.samples.resize(wanted * info_.channels);
+    const int64_t count = std::max<int64_t>(
+        0, SNDFILE_CALL(sf_readf_float)(sound_.get(), block.samples.data(), wanted));
+    // FLAC finds its way again after damage, and takes a tag at the end for damage.
+    const bool has_error = SNDFILE_CALL(sf_error)(sound_.get()) != SF_ERR_NO_ERROR;
+    position_ += count;
+    damaged_ |= has_error && position_ != DeclaredLength();
+    failed_ = has_error && (!is_flac_ || count == 0);
+    block.samples.resize(count * info_.channels);
+    for (float& sample : block.samples) sample *= 32768;
+    return block;
+  }
+
+  std::optional<int64_t> Seek(int64_t sample) override {
+    if (info_.seekable == 0) return std::nullopt;
+    if (const int64_t length = is_flac_ ? DeclaredLength() : info_.frames; length > 0) {
+      sample = std::min(sample, length - 1);
+    }
+    if (!failed_ && SNDFILE_CALL(sf_seek)(sound_.get(), sample, SEEK_SET) == sample)
+      return position_ = sample;
+    if (!Open()) throw Error("the file changed while it was read");
+    return 0;
+  }
+
+  bool cut_short() const override {
+    return damaged_ || position_ < DeclaredLength() || FormIsCutShort();
+  }
+
+ private:
+  static SoundFile& From(void* self) { return *static_cast<SoundFile*>(self); }
+
+  // FLAC's count is shown as 0, for unknown, so that decoding goes on to the last frame.
+  int64_t ReadBytes(void* data, int64_t count) {
+    const int64_t first = file_.position();
+    count = std::max<int64_t>(0, file_.Read(data, count));
+    for (int64_t at = std::max(first, kFlacCountBegin);
+         is_flac_ && at < std::min(first + count, kFlacCountEnd); ++at) {
+      static_cast<uint8_t*>(data)[at - first] &= at == kFlacCountBegin ? 0xF0 : 0;
+    }
     return count;
   }
+
+  // 0 if the header gives none. libsndfile measures SPHERE by the file's size.
+  int64_t DeclaredLength() const {
+    if (is_flac_) {
+      return static_cast<int64_t>(
+          BigEndian(start_.substr(kFlacCountBegin, kFlacCountEnd - kFlacCountBegin)) & 0xFFFFFFFFF);
+    }
+    return ParseNumber<int64_t>(SphereField(start_, "sample_count"))
+        .value_or(info_.frames == SF_COUNT_MAX ? 0 : info_.frames);
+  }
+
+  // libsndfile takes these to be as long as the file is, without a word.
+  bool FormIsCutShort() const {
+    constexpr uint64_t kLeastPlaceholder = 0x7F000000;
+    const std::string_view start = start_;
+    uint64_t size = 0;
+    if (start.starts_with("FORM") || start.starts_with("RIFX"))
+      size = BigEndian(start.substr(4, 4)) + 8;
+    if (start.starts_with("riff")) size = LittleEndian(start.substr(16, 8));
+    if (start.starts_with("RF64")) size = LittleEndian(start.substr(20, 8)) + 8;
+    return size<kLeastPlaceholder&& static_cast<int64_t>(size)> file_.size();
+  }
+
+  std::optional<PcmFormat> FindPcmFormat() const {
+    using enum PcmFormat::Coding;
+    struct Subtype {
+      int code;
+      PcmFormat::Coding coding;
+      int bytes;
+    };
+    constexpr Subtype kSubtypes[] = {
+        {SF_FORMAT_PCM_S8, kSigned, 1}, {SF_FORMAT_PCM_U8, kUnsigned, 1},
+        {SF_FORMAT_PCM_16, kSigned, 2}, {SF_FORMAT_PCM_24, kSigned, 3},
+        {SF_FORMAT_PCM_32, kSigned, 4}, {SF_FORMAT_FLOAT, kFloat, 4},
+        {SF_FORMAT_DOUBLE, kFloat, 8},  {SF_FORMAT_ULAW, kMuLaw, 1},
+        {SF_FORMAT_ALAW, kALaw, 1}};
+    constexpr int kContainers[] = {SF_FORMAT_AIFF, SF_FORMAT_AU, SF_FORMAT_CAF, SF_FORMAT_RF64,
+                                   SF_FORMAT_W64};
+    if (std::ranges::count(kContainers, info_.format & SF_FORMAT_TYPEMASK) == 0)
+      return std::nullopt;
+    RequireAudioFormat(info_.samplerate, info_.channels);
+    const bool swapped =
+        SNDFILE_CALL(sf_command)(sound_.get(), SFC_RAW_DATA_NEEDS_ENDSWAP, nullptr, 0) != 0;
+    for (const auto& [code, coding, bytes] : kSubtypes) {
+      if (code == (info_.format & SF_FORMAT_SUBMASK))
+        return PcmFormat{info_.samplerate, info_.channels, coding, bytes, swapped};
+    }
+    return std::nullopt;
+  }
+
+  FileRange file_;
+  std::string start_;
+  bool is_flac_;
+  SF_INFO info_{};
+  std::unique_ptr<SNDFILE, int (*)(SNDFILE*)> sound_;
+  int64_t position_ = 0;
+  bool damaged_ = false;
+  bool failed_ = false;  // Nothing more can be read.
 };
 
 }  // namespace
 
-void CheckAudioSize(int64_t length, int channels, int sample_rate) {
-  constexpr int64_t kMostHours = 24;
-  if (length <= kMostHours * 3600 * sample_rate && length * channels <= kMostValues) return;
-  throw Error(
-      "the audio, at {} Hz, is over the limit of {} hours or {} samples; check its header, or cut "
-      "it into pieces",
-      sample_rate, kMostHours, kMostValues);
-}
-
-Audio DecodeSoundFile(std::string_view bytes) {
-  if (bytes.empty()) throw Error("there is no audio here: the input is empty");
-  MemoryFile memory{bytes};
-  SF_VIRTUAL_IO callbacks{MemoryFile::Length, MemoryFile::Seek, MemoryFile::Read, nullptr,
-                          MemoryFile::Tell};
-  SF_INFO info{};
-  const std::unique_ptr<SNDFILE, int (*)(SNDFILE*)> file(
-      HEARKEN_LATE(kSndfile, sf_open_virtual)(&callbacks, SFM_READ, &info, &memory),
-      HEARKEN_LATE(kSndfile, sf_close));
-  if (!file) {
-    throw Error(
-        "cannot read audio that starts '{}' ({}); convert it in wav.scp, as in "
-        "'ffmpeg -i FILE -f wav - |'",
-        Printable(bytes.substr(0, 12)), HEARKEN_LATE(kSndfile, sf_strerror)(nullptr));
-  }
-
-  Audio audio{.sample_rate = info.samplerate, .channels = info.channels, .samples = {}};
-  std::vector<float> block(static_cast<size_t>(kBlockSamples) * info.channels);
-  bool damaged = false;
-  while (!damaged) {
-    const sf_count_t count =
-        HEARKEN_LATE(kSndfile, sf_readf_float)(file.get(), block.data(), kBlockSamples);
-    damaged = HEARKEN_LATE(kSndfile, sf_error)(file.get()) != SF_ERR_NO_ERROR;
-    if (count <= 0) break;
-    CheckAudioSize(audio.length() + count, audio.channels, audio.sample_rate);
-    audio.samples.insert(audio.samples.end(), block.begin(), block.begin() + count * info.channels);
-  }
-  for (float& sample : audio.samples) sample *= kFullScale;
-
-  // libsndfile measures SPHERE by the file's size, estimates MPEG, and gives the largest count
-  // when a header has none.
-  const bool exact =
-      info.frames != SF_COUNT_MAX && (info.format & SF_FORMAT_TYPEMASK) != SF_FORMAT_MPEG;
-  const int64_t declared =
-      ParseNumber<int64_t>(SphereField(bytes, "sample_count")).value_or(exact ? info.frames : 0);
-  const auto read = [&](size_t offset, size_t size) {
-    return std::string(bytes.substr(offset, size));
-  };
-  audio.cut_short = damaged || audio.length() < declared || ContainerIsCutShort(read, bytes.size());
-  return audio;
+std::unique_ptr<AudioDecoder> OpenWithSndfile(FileRange file) {
+  auto sound = std::make_unique<SoundFile>(file);
+  if (!sound->Open()) return nullptr;
+  if (std::unique_ptr<AudioDecoder> longer = sound->OpenIfUnderstated()) return longer;
+  return sound;
 }
 
 }  // namespace hearken

@@ -7,17 +7,19 @@
 #include <cstdlib>
 #include <string>
 
-#include "audio/wav.h"
+#include "audio/wav-samples.h"
+#include "base/error.h"
 #include "base/strings.h"
 #include "io/descriptor.h"
 #include "io/files.h"
+#include "io/scratch.h"
 
 namespace hearken {
 namespace {
 
-std::string Environment(const char* name, const char* otherwise = "") {
+std::string Environment(const char* name) {
   const char* value = std::getenv(name);
-  return value != nullptr && *value != '\0' ? value : otherwise;
+  return value != nullptr ? value : "";
 }
 
 bool IsProgram(const std::string& path) {
@@ -36,11 +38,15 @@ bool CanRun(const std::string& program) {
 // The audio may have come from a pipe, and sph2pipe needs a file that it can move about in.
 class TemporaryCopy {
  public:
-  explicit TemporaryCopy(std::string_view bytes)
-      : path_(Environment("TMPDIR", "/tmp") + "/hearken-XXXXXX") {
+  explicit TemporaryCopy(FileRange source) : path_(ScratchDirectory() + "/hearken-XXXXXX") {
     Descriptor file(mkostemp(path_.data(), O_CLOEXEC));
     const bool created = file.is_open();
-    if (created && file.WriteAll(bytes.data(), bytes.size()) && file.Close()) return;
+    std::string block(1 << 16, '\0');
+    bool whole = created;
+    for (int64_t size = 0; whole && (size = source.Read(block.data(), std::ssize(block))) != 0;) {
+      whole = size > 0 && file.WriteAll(block.data(), size);
+    }
+    if (whole && file.Close()) return;
     const std::string cause = SystemMessage(errno);
     if (created) unlink(path_.c_str());
     throw Error("cannot write {} for sph2pipe: {}; set TMPDIR to another folder", path_, cause);
@@ -72,7 +78,7 @@ bool IsShortenedSphere(std::string_view bytes) {
   return SphereField(bytes, "sample_coding").find("shorten") != std::string_view::npos;
 }
 
-Audio DecodeWithSph2pipe(std::string_view bytes) {
+Descriptor DecodeWithSph2pipe(FileRange file) {
   const std::string named = Environment("HEARKEN_SPH2PIPE");
   const std::string program = named.empty() ? "sph2pipe" : named;
   if (!CanRun(program)) {
@@ -83,12 +89,10 @@ Audio DecodeWithSph2pipe(std::string_view bytes) {
         named.empty() ? "there is none on the PATH"
                       : fmt::format("HEARKEN_SPH2PIPE={} is not a program", named));
   }
-  const TemporaryCopy copy(bytes);
+  const TemporaryCopy copy(file);
   Input wav(fmt::format("{} -f wav -p {} |", ShellQuote(program), ShellQuote(copy.path())));
   if (!StartsWav(wav)) throw Error("{} wrote no WAV; check that it is sph2pipe", program);
-  Audio audio = ReadWav(wav);
-  wav.Close();
-  return audio;
+  return Spool(wav);
 }
 
 }  // namespace hearken

@@ -1,7 +1,7 @@
 #pragma once
 #include <string_view>
 
-#include "audio/audio.h"
+#include "audio/file-range.h"
 
 namespace hearken {
 
@@ -11,8 +11,8 @@ std::string_view SphereField(std::string_view bytes, std::string_view name);
 // Whether this is SPHERE compressed with shorten, which libsndfile cannot decode.
 bool IsShortenedSphere(std::string_view bytes);
 
-// Decodes with the user's sph2pipe: the program that HEARKEN_SPH2PIPE names, or else the one on
-// the PATH. Without one, throws an Error that says how to get it.
-Audio DecodeWithSph2pipe(std::string_view bytes);
+// Returns a WAV, made by the user's sph2pipe: the program that HEARKEN_SPH2PIPE names, or else the
+// one on the PATH. Without one, throws an Error that says how to get it.
+Descriptor DecodeWithSph2pipe(FileRange file);
 
 }  // namespace hearken

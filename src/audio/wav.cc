@@ -1,31 +1,28 @@
 #include "audio/wav.h"
 
-#include <sys/stat.h>
-
 #include <algorithm>
-#include <array>
-#include <bit>
 #include <cmath>
 #include <cstring>
 #include <limits>
 #include <string>
 
-#include "audio/sound-file.h"
-#include "io/limits.h"
+#include "audio/media-file.h"
+#include "audio/pcm.h"
+#include "audio/wav-samples.h"
 
 namespace hearken {
 namespace {
 
-static_assert(std::endian::native == std::endian::little);
-
 constexpr int kChunkHeaderBytes = 8;
 constexpr uint16_t kPcmTag = 1;
-constexpr uint32_t kLongestFormat = 1 << 16;
-constexpr int kMostChunks = 1000;  // Before the samples.
-constexpr int kMostChannels = 1024;
+constexpr uint16_t kFloatTag = 3;
+constexpr uint16_t kALawTag = 6;
+constexpr uint16_t kMuLawTag = 7;
+constexpr uint16_t kExtensibleTag = 0xFFFE;
+constexpr size_t kSubformatOffset = 24;  // Where an extensible format has its true tag.
 
 // The start of a "fmt " chunk.
-struct Format {
+struct WavFormat {
   uint16_t tag;
   uint16_t channels;
   uint32_t sample_rate;
@@ -33,18 +30,7 @@ struct Format {
   uint16_t bytes_per_block;
   uint16_t bits_per_sample;
 };
-static_assert(sizeof(Format) == 16);
-
-// Programs that write to a pipe put 0 for a size, or a number at or just under 2^31 or 2^32.
-bool IsPlaceholder(uint32_t size) {
-  return size == 0 || (size >= 0x7FFF0000 && size <= 0x80000024) || size >= 0xFFFF0000;
-}
-
-uint32_t SizeField(std::string_view chunk_header) {
-  uint32_t size = 0;
-  std::memcpy(&size, chunk_header.data() + 4, sizeof size);
-  return size;
-}
+static_assert(sizeof(WavFormat) == 16);
 
 std::string ChunkHeader(std::string_view id, uint32_t size) {
   return std::string(id).append(reinterpret_cast<const char*>(&size), sizeof size);
@@ -61,189 +47,129 @@ std::string WavHeader(std::string format, size_t data_bytes) {
          ChunkHeader("data", data_bytes);
 }
 
-// False if the input ends first.
-bool SkipBytes(Input& input, size_t count) {
-  while (count > 0 && input.Peek() != Input::kEnd) {
-    const size_t step = std::min(count, input.PeekSome().size());
-    input.Skip(step);
-    count -= step;
+// Nothing if the samples are compressed.
+std::optional<PcmFormat> ParseFormat(const std::string& chunk) {
+  WavFormat wav{};
+  std::memcpy(&wav, chunk.data(), sizeof wav);
+  RequireAudioFormat(wav.sample_rate, wav.channels);
+  if (wav.tag == kExtensibleTag && chunk.size() >= kSubformatOffset + sizeof wav.tag) {
+    std::memcpy(&wav.tag, &chunk[kSubformatOffset], sizeof wav.tag);
   }
-  return count == 0;
+  int bytes = (wav.bits_per_sample + 7) / 8;
+  if (bytes == 3 && wav.bytes_per_block == 4 * wav.channels) return std::nullopt;  // Padded.
+  using enum PcmFormat::Coding;
+  PcmFormat::Coding coding = bytes == 1 ? kUnsigned : kSigned;
+  if (wav.tag == kALawTag || wav.tag == kMuLawTag) {
+    coding = wav.tag == kALawTag ? kALaw : kMuLaw;
+    bytes = 1;
+  } else if (wav.tag == kFloatTag && (bytes == 4 || bytes == 8)) {
+    coding = kFloat;
+  } else if (wav.tag != kPcmTag || bytes < 1 || bytes > 4) {
+    return std::nullopt;
+  }
+  return PcmFormat{static_cast<int>(wav.sample_rate), wav.channels, coding, bytes};
 }
 
-// A chunk of odd size is followed by a zero, which some programs leave out.
-int SkipPadding(Input& input, uint32_t chunk_size) {
-  if (chunk_size % 2 == 0 || input.Peek() != 0) return 0;
-  input.Get();
-  return 1;
-}
+class PcmWav final : public AudioDecoder {
+ public:
+  PcmWav(Input& input, int64_t start, WavSamples samples, const PcmFormat& format)
+      : input_(input),
+        start_(start),
+        samples_(std::move(samples)),
+        first_(format),
+        format_(format) {}
 
-struct Header {
-  std::string format;
-  uint32_t data_bytes = 0;
-  int64_t trailing_bytes = 0;  // What the RIFF size leaves for after the samples.
+  Audio Read() override {
+    Audio block = format_.Decode(samples_->Read(format_.block_bytes()));
+    while (block.samples.empty() && samples_->NextPart()) {
+      const std::optional<PcmFormat> next = ParseFormat(samples_->format());
+      if (!next) throw Error("a compressed WAV is joined to it; give each as a file of its own");
+      format_ = *next;
+      block = format_.Decode(samples_->Read(format_.block_bytes()));
+    }
+    return block;
+  }
+
+  std::optional<int64_t> Seek(int64_t sample) override {
+    if (input_.PlainFile() == nullptr) return std::nullopt;
+    input_.Seek(start_);
+    WavSamples& samples = samples_.emplace(input_);
+    format_ = first_;
+    const int frame = format_.frame_bytes();
+    const int64_t wanted = std::min(sample, INT64_MAX / frame) * frame;
+    int64_t done = samples.Skip(wanted, frame);
+    // One frame is read to see whether the samples go on past their declared size.
+    if (done < wanted && std::ssize(samples.Read(frame)) == frame) {
+      done += frame + samples.Skip(wanted - done - frame, frame);
+    }
+    return done / frame;
+  }
+
+  bool counts_exactly() const override { return true; }
+  bool cut_short() const override { return samples_->cut_short(); }
+
+ private:
+  Input& input_;
+  int64_t start_;
+  std::optional<WavSamples> samples_;
+  PcmFormat first_;
+  PcmFormat format_;
 };
 
-Header ReadHeader(Input& input) {
-  const uint32_t riff_bytes = SizeField(ReadUpTo(input, kChunkHeaderBytes + 4));
-  int64_t consumed = 4;
-  Header header;
-  for (int count = 0;; ++count) {
-    if (count > kMostChunks) RefuseExcess(kMostChunks, "chunks before the WAV's samples");
-    const std::string chunk = ReadUpTo(input, kChunkHeaderBytes);
-    if (chunk.size() < kChunkHeaderBytes) {
-      throw Error("the WAV ends before its samples begin; it is cut short or damaged");
-    }
-    consumed += kChunkHeaderBytes;
-    const uint32_t size = SizeField(chunk);
-    if (chunk.starts_with("data")) {
-      header.data_bytes = size;
-      break;
-    }
-    if (chunk.starts_with("fmt ") && size <= kLongestFormat) {
-      header.format = ReadUpTo(input, size);
-    } else {
-      SkipBytes(input, size);
-    }
-    consumed += int64_t{size} + SkipPadding(input, size);
+// A library gets the samples under a header whose sizes are true.
+class CompressedWav final : public AudioDecoder {
+ public:
+  explicit CompressedWav(WavSamples& samples) {
+    const std::string format = samples.format();
+    std::string header = WavHeader(format, 0);
+    const int64_t header_bytes = std::ssize(header);
+    file_ = Spool([&] {
+      if (!header.empty()) return std::exchange(header, {});
+      std::string bytes = samples.Read(kBlockValues);
+      while (bytes.empty() && samples.NextPart()) {
+        if (samples.format() != format) {
+          throw Error("a WAV of another format is joined to it; give each as a file of its own");
+        }
+        bytes = samples.Read(kBlockValues);
+      }
+      return bytes;
+    });
+    header = WavHeader(format, file_.Size().value_or(0) - header_bytes);
+    HEARKEN_CHECK(file_.WriteAll(header.data(), header.size()));
+    cut_short_ = samples.cut_short();
+    decoder_ = OpenMediaFile(FileRange(file_));
   }
-  if (header.format.size() < sizeof(Format)) {
-    throw Error("the WAV has no whole 'fmt ' chunk before its samples; it is damaged");
-  }
-  if (!IsPlaceholder(riff_bytes)) header.trailing_bytes = riff_bytes - consumed - header.data_bytes;
-  return header;
-}
 
-// Some programs overstate the RIFF size, so only what has the shape of a chunk is taken: in an
-// archive, the rest is the next key. False if the input ends early.
-bool SkipTrailingChunks(Input& input, int64_t bytes) {
-  while (bytes >= kChunkHeaderBytes) {
-    const std::string_view chunk = input.PeekBytes(kChunkHeaderBytes);
-    if (chunk.size() < kChunkHeaderBytes) return bytes == kChunkHeaderBytes;
-    const uint32_t size = SizeField(chunk);
-    if (size > bytes - kChunkHeaderBytes) return true;
-    input.Skip(kChunkHeaderBytes);
-    if (!SkipBytes(input, size)) return false;
-    bytes -= kChunkHeaderBytes + int64_t{size} + SkipPadding(input, size);
-  }
-  for (; bytes > 0 && input.Peek() == 0; --bytes) input.Get();
-  return true;
-}
+  Audio Read() override { return decoder_->Read(); }
+  std::optional<int64_t> Seek(int64_t sample) override { return decoder_->Seek(sample); }
+  bool cut_short() const override { return cut_short_; }
 
-// Whether the start of an archive's entry lies among the samples.
-bool HoldsAnotherEntry(std::string_view data) {
-  for (size_t at = 0; (at = data.find(" RIFF", at)) != std::string_view::npos; ++at) {
-    if (data.substr(std::min(at + 1 + kChunkHeaderBytes, data.size())).starts_with("WAVE"))
-      return true;
-  }
-  return false;
-}
-
-// Nothing unless `input` reads a plain file.
-std::optional<int64_t> FileSize(const Input& input) {
-  struct stat status {};
-  if (stat(input.name().c_str(), &status) != 0 || !S_ISREG(status.st_mode)) return std::nullopt;
-  return status.st_size;
-}
-
-// Whether a WAV from `input` was just a part of a file, as when an index points into an archive.
-bool IsPartOfFile(const Input& input) {
-  if (!FileSize(input)) return false;
-  Input file = Input::FromPath(input.name());
-  return !StartsWav(file);
-}
-
-Format ParseFormat(const std::string& format_chunk) {
-  Format format{};
-  std::memcpy(&format, format_chunk.data(), sizeof format);
-  if (format.channels == 0 || format.channels > kMostChannels || format.sample_rate == 0 ||
-      format.sample_rate > std::numeric_limits<int>::max()) {
-    throw Error("the WAV header claims {} channels at {} Hz; it is damaged", format.channels,
-                format.sample_rate);
-  }
-  return format;
-}
-
-Audio Decode(const std::string& format_chunk, std::string data) {
-  const Format format = ParseFormat(format_chunk);
-  if (format.tag != kPcmTag || format.bits_per_sample != 16) {
-    data.insert(0, WavHeader(format_chunk, data.size()));
-    return DecodeSoundFile(data);
-  }
-  CheckAudioSize(std::ssize(data) / 2 / format.channels, format.channels,
-                 static_cast<int>(format.sample_rate));
-  // Nearly all speech is stored this way, and libsndfile would double the cost of reading it.
-  Audio audio{.sample_rate = static_cast<int>(format.sample_rate),
-              .channels = format.channels,
-              .samples = std::vector<float>(data.size() / 2 / format.channels * format.channels)};
-  const char* bytes = data.data();
-  for (float& sample : audio.samples) {
-    int16_t value = 0;
-    std::memcpy(&value, bytes, sizeof value);
-    sample = value;
-    bytes += sizeof value;
-  }
-  return audio;
-}
+ private:
+  Descriptor file_;
+  std::unique_ptr<AudioDecoder> decoder_;
+  bool cut_short_ = false;
+};
 
 }  // namespace
 
-bool StartsWav(Input& input) {
-  const std::string_view start = input.PeekBytes(12);
-  return start.size() == 12 && start.starts_with("RIFF") && start.ends_with("WAVE");
-}
-
-Audio ReadWav(Input& input) {
-  const Header header = ReadHeader(input);
-  ParseFormat(header.format);  // So that damage shows before the samples are read.
-  const bool empty_with_tags = header.data_bytes == 0 && input.PeekBytes(4) == "LIST";
-  const bool streamed = IsPlaceholder(header.data_bytes) && !empty_with_tags;
-  std::string data =
-      streamed ? ReadAllWithin(input, kLargestAudioFile) : ReadUpTo(input, header.data_bytes);
-  if (streamed && HoldsAnotherEntry(data)) {
-    throw Error(
-        "this WAV has no size in its header, so it runs into the entries after it; list such "
-        "audio in an scp file");
+std::unique_ptr<AudioDecoder> OpenWav(Input& input) {
+  const int64_t start = input.offset();
+  WavSamples samples(input);
+  if (const std::optional<PcmFormat> format = ParseFormat(samples.format())) {
+    return std::make_unique<PcmWav>(input, start, std::move(samples), *format);
   }
-  const bool whole =
-      streamed ||
-      (data.size() == header.data_bytes &&
-       SkipTrailingChunks(input, header.trailing_bytes - SkipPadding(input, header.data_bytes)));
-  if (!whole && IsPartOfFile(input)) throw Error("the archive is cut short; make it again");
-  Audio audio = Decode(header.format, std::move(data));
-  audio.cut_short = !whole;
-  return audio;
-}
-
-std::optional<double> PeekWavDuration(Input& input) {
-  if (!StartsWav(input)) return std::nullopt;
-  const std::string_view start = input.PeekBytes(4096);
-  if (FileSize(input) != int64_t{SizeField(start)} + kChunkHeaderBytes) return std::nullopt;
-  Input copy = Input::FromBytes(std::string(start), input.name());
-  Header header;
-  try {
-    header = ReadHeader(copy);
-  } catch (const Error&) {
-    return std::nullopt;  // The header is longer than `start`, or decoding will say what is wrong.
-  }
-  const Format format = ParseFormat(header.format);
-  const bool uncompressed = format.bits_per_sample >= 8 &&
-                            format.bytes_per_block * 8 == format.channels * format.bits_per_sample;
-  if (!uncompressed || IsPlaceholder(header.data_bytes) || header.trailing_bytes < 0)
-    return std::nullopt;
-  const uint32_t length = header.data_bytes / format.bytes_per_block;
-  return static_cast<double>(length) / format.sample_rate;
+  return std::make_unique<CompressedWav>(samples);
 }
 
 void WriteWav(Output& output, const Audio& audio) {
   const uint16_t bytes_per_block = 2 * audio.channels;
   const uint32_t rate = audio.sample_rate;
-  const Format format{.tag = kPcmTag,
-                      .channels = static_cast<uint16_t>(audio.channels),
-                      .sample_rate = rate,
-                      .bytes_per_second = rate * bytes_per_block,
-                      .bytes_per_block = bytes_per_block,
-                      .bits_per_sample = 16};
+  const WavFormat format{.tag = kPcmTag,
+                         .channels = static_cast<uint16_t>(audio.channels),
+                         .sample_rate = rate,
+                         .bytes_per_second = rate * bytes_per_block,
+                         .bytes_per_block = bytes_per_block,
+                         .bits_per_sample = 16};
   const size_t data_bytes = 2 * audio.samples.size();
   output.Write(WavHeader({reinterpret_cast<const char*>(&format), sizeof format}, data_bytes));
   std::vector<int16_t> values(audio.samples.size());

@@ -7,8 +7,9 @@
 #include <numeric>
 #include <type_traits>
 
+#include "base/input-record.h"
 #include "base/strings.h"
-#include "base/utf16.h"
+#include "base/text-decoder.h"
 
 namespace hearken {
 namespace {
@@ -24,8 +25,7 @@ std::string ValueText(const Options::Variable& variable) {
 }
 
 void Assign(const std::string& name, std::string_view text, bool* value) {
-  std::string word(text);
-  for (char& c : word) c += c >= 'A' && c <= 'Z' ? 'a' - 'A' : 0;
+  const std::string word = AsciiLower(text);
   if (word == "true" || word == "t" || word == "1") {
     *value = true;
   } else if (word == "false" || word == "f" || word == "0") {
@@ -71,14 +71,15 @@ std::string_view WithoutComment(std::string_view line) {
 // As UTF-8, with '\n' alone at the end of each line.
 std::string ReadOptionFile(const std::string& path) {
   constexpr size_t kLargest = 1 << 20;
+  RecordInput(path);
   std::ifstream file(path, std::ios::binary);
   std::string text;
   for (char byte = 0; text.size() <= kLargest && file.get(byte);) text += byte;
   if (text.size() > kLargest) throw Error("{} is too large to be an option file", path);
   if (!file.eof()) throw Error("cannot read the option file {}: {}", path, SystemMessage(errno));
-  if (const std::optional<Utf16> encoding = Utf16::Detect(text)) {
+  if (const std::optional<TextDecoder> decoder = TextDecoder::ForMark(text)) {
     std::string utf8;
-    if (encoding->Convert(text, utf8) < text.size()) {
+    if (decoder->Convert(text, utf8) < text.size()) {
       throw Error("the UTF-16 text of {} is damaged or cut short; save it again as UTF-8", path);
     }
     text = std::move(utf8);

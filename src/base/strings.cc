@@ -28,6 +28,32 @@ std::vector<std::string_view> SplitWords(std::string_view text) {
   }
 }
 
+int SpaceLength(std::string_view text) {
+  if (text.empty()) return 0;
+  if (static_cast<unsigned char>(text[0]) < 0xC2) return IsSpace(text[0]) ? 1 : 0;
+  // Unicode's White_Space, and the zero-width space. UTF-8 sorts as the code points do.
+  const std::string_view start = text.substr(0, 3);
+  if (start >= "\u2000" && start <= "\u200B") return 3;
+  for (const std::string_view space :
+       {"\xC2\x85", "\u00A0", "\u1680", "\u2028", "\u2029", "\u202F", "\u205F", "\u3000"}) {
+    if (start.starts_with(space)) return static_cast<int>(space.size());
+  }
+  return 0;
+}
+
+std::vector<std::string_view> SplitText(std::string_view text) {
+  std::vector<std::string_view> words;
+  size_t begin = 0;
+  for (size_t end = 0; end < text.size();) {
+    const int space = SpaceLength(text.substr(end));
+    if (space > 0 && end > begin) words.push_back(text.substr(begin, end - begin));
+    end += std::max(space, 1);
+    if (space > 0) begin = end;
+  }
+  if (begin < text.size()) words.push_back(text.substr(begin));
+  return words;
+}
+
 std::vector<std::string_view> Split(std::string_view text, char separator) {
   std::vector<std::string_view> pieces;
   while (true) {
@@ -76,10 +102,15 @@ int Utf8CharacterLength(std::string_view text) {
   return overlong || surrogate || code > 0x10FFFF ? 0 : static_cast<int>(length);
 }
 
-std::string Printable(std::string_view text) {
-  constexpr size_t kLongest = 80;
+std::string AsciiLower(std::string_view text) {
+  std::string lower(text);
+  for (char& c : lower) c = c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c;
+  return lower;
+}
+
+std::string Printable(std::string_view text, size_t longest) {
   std::string shown;
-  while (!text.empty() && shown.size() < kLongest) {
+  while (!text.empty() && shown.size() < longest) {
     const int length = Utf8CharacterLength(text);
     const auto lead = static_cast<unsigned char>(text[0]);
     if (length == 0 || lead < ' ' || lead == 0x7F) {

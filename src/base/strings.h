@@ -14,6 +14,12 @@ std::string_view Trim(std::string_view text);
 // The runs of non-space characters.
 std::vector<std::string_view> SplitWords(std::string_view text);
 
+// The length in bytes of the space that starts `text`, such as a tab or U+00A0; 0 if none does.
+int SpaceLength(std::string_view text);
+
+// The words of running text, which any of those spaces separates.
+std::vector<std::string_view> SplitText(std::string_view text);
+
 // The pieces between separators, empty ones included.
 std::vector<std::string_view> Split(std::string_view text, char separator);
 
@@ -23,7 +29,9 @@ template <typename T>
 std::optional<T> ParseNumber(std::string_view text);
 
 // `text` made fit for a message: cut short, with control characters and invalid UTF-8 escaped.
-std::string Printable(std::string_view text);
+std::string Printable(std::string_view text, size_t longest = 80);
+
+std::string AsciiLower(std::string_view text);
 
 // The length in bytes of the UTF-8 character that starts `text`; 0 if there is no valid one.
 int Utf8CharacterLength(std::string_view text);

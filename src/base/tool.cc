@@ -7,6 +7,7 @@
 #include <new>
 #include <stdexcept>
 
+#include "base/input-record.h"
 #include "base/last-input.h"
 #include "base/strings.h"
 
@@ -125,6 +126,7 @@ int RunTool(int argc, char** argv, void (*body)(CommandLine&)) {
   // Writes then fail with EPIPE, and unfinished outputs are cleaned up on the way out.
   std::signal(SIGPIPE, SIG_IGN);
   std::signal(SIGXFSZ, SIG_IGN);  // Likewise with EFBIG, past a limit on the size of files.
+  StartRecordingInputs();
   try {
     CommandLine command_line(std::vector<std::string>(argv + 1, argv + argc));
     body(command_line);

@@ -1,19 +1,14 @@
 #include "corpus/corpus-audio.h"
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
 #include <unordered_map>
 
+#include "base/random.h"
+
 namespace hearken {
 namespace {
-
-constexpr double kMaxOvershoot = 0.5;  // Seconds, as extract-segments allows.
-
-Audio ReadRecording(const CorpusUtterance& utterance) {
-  if (utterance.from_wav_scp) return ReadObject<Audio>(utterance.audio);
-  Input input = Input::FromPath(utterance.audio);
-  return WithContext(utterance.audio, [&] { return Codec<Audio>::Read(input); });
-}
 
 struct Finding {
   AudioFacts facts;
@@ -26,18 +21,25 @@ Finding Examine(const CorpusUtterance& utterance, UtteranceReader& reader) {
     finding.problem = {kind, utterance.where, std::move(detail), left_out};
   };
   try {
-    const Audio audio = reader.Read(utterance);
-    const std::vector<float>& samples = audio.samples;
-    finding.facts = {audio.sample_rate, audio.duration()};
-    finding.facts.hash = std::hash<std::string_view>()(
-        {reinterpret_cast<const char*>(samples.data()), samples.size() * sizeof(float)});
-    if (samples.empty()) {
+    reader.Open(utterance, 0);
+    int64_t length = 0;
+    float least = HUGE_VALF;
+    float most = -HUGE_VALF;
+    for (std::vector<float> block; !(block = reader.Next()).empty(); length += std::ssize(block)) {
+      const auto [low, high] = std::ranges::minmax(block);
+      least = std::min(least, low);
+      most = std::max(most, high);
+      for (const float sample : block)
+        finding.facts.hash =
+            (std::rotl(finding.facts.hash, 29) ^ std::bit_cast<uint32_t>(sample)) * kGoldenRatio64;
+    }
+    finding.facts = {reader.file_rate(), static_cast<double>(length) / reader.file_rate(),
+                     DeriveSeed(finding.facts.hash, length)};
+    if (length == 0) {
       report("empty audio", utterance.audio + " has no samples");
-    } else if (!AllFinite(samples)) {
-      report("unreadable audio", utterance.audio + " holds NaN or infinity");
-    } else if (std::ranges::min(samples) == std::ranges::max(samples)) {
+    } else if (least == most) {
       report("empty audio", utterance.audio + " is pure silence");
-    } else if (audio.cut_short) {
+    } else if (reader.cut_short()) {
       report("damaged audio", utterance.audio + " is cut short; check that all its words are there",
              false);
     }
@@ -49,37 +51,73 @@ Finding Examine(const CorpusUtterance& utterance, UtteranceReader& reader) {
 
 }  // namespace
 
-Audio UtteranceReader::Read(const CorpusUtterance& utterance) {
-  if (name_ != utterance.audio) {
-    recording_ = ReadRecording(utterance);
-    name_ = utterance.audio;
+// After an error the file is opened afresh.
+template <typename Action>
+auto UtteranceReader::OnFile(const Action& action) {
+  try {
+    return action();
+  } catch (Error& error) {
+    stream_.reset();
+    file_.reset();
+    if (std::string_view(error.what()).find(name_ + ':') == std::string_view::npos)
+      error.AddContext(name_);
+    throw;
   }
-  const double duration = recording_.duration();
-  const double end = utterance.end.value_or(duration);
-  if (utterance.start > duration || end > duration + kMaxOvershoot) {
-    throw Error("{} lasts {:g} s, but the utterance runs from {:g} s to {:g} s", name_, duration,
-                utterance.start, end);
-  }
-  const auto sample_at = [&](double time) {
-    return std::min<int64_t>(std::llround(time * recording_.sample_rate), recording_.length());
-  };
-  const auto channel = [&](int number) {
-    return recording_.Excerpt(number, sample_at(utterance.start), sample_at(end));
-  };
-  Audio audio = channel(utterance.channel.value_or(0));
-  audio.cut_short = recording_.cut_short;
-  if (utterance.channel || recording_.channels == 1) return audio;
-  for (int number = 1; number < recording_.channels; ++number) {
-    std::ranges::transform(audio.samples, channel(number).samples, audio.samples.begin(),
-                           std::plus());
-  }
-  for (float& sample : audio.samples) sample /= static_cast<float>(recording_.channels);
-  return audio;
 }
 
-std::vector<AudioFacts> SurveyAudio(SpeechCorpus& corpus, ThreadPool& pool) {
+void UtteranceReader::Open(const CorpusUtterance& utterance, int rate) {
+  stream_.reset();
+  cut_short_ = false;
+  if (!can_seek_ || name_ != utterance.audio) file_.reset();
+  name_ = utterance.audio;
+  OnFile([&] {
+    if (!file_) {
+      can_seek_ = !utterance.span.is_whole();
+      file_ = std::make_unique<AudioFile>(
+          utterance.from_wav_scp ? Input(name_) : Input::FromPath(name_),
+          AudioAccess{raw_, can_seek_});
+    }
+    file_rate_ = file_->reader().sample_rate();
+    stream_ =
+        std::make_unique<MonoStream>(file_->reader(), utterance.span, rate > 0 ? rate : file_rate_);
+  });
+}
+
+std::vector<float> UtteranceReader::Next() {
+  if (!stream_) return {};
+  return OnFile([&] {
+    std::vector<float> samples = stream_->Read();
+    if (!samples.empty()) return samples;
+    cut_short_ = stream_->cut_short();
+    stream_.reset();
+    if (!can_seek_) std::exchange(file_, nullptr)->Close();
+    return samples;
+  });
+}
+
+std::vector<float> UtteranceReader::ReadRest() {
+  std::vector<float> samples;
+  for (std::vector<float> block; !(block = Next()).empty();)
+    samples.insert(samples.end(), block.begin(), block.end());
+  return samples;
+}
+
+Audio UtteranceReader::Read(const CorpusUtterance& utterance) {
+  Open(utterance, 0);
+  return {file_rate(), 1, ReadRest(), cut_short()};
+}
+
+std::vector<UtteranceReader> MakeReaders(int count, const std::optional<PcmFormat>& raw) {
+  std::vector<UtteranceReader> readers;
+  readers.reserve(count);
+  while (std::ssize(readers) < count) readers.emplace_back(raw);
+  return readers;
+}
+
+std::vector<AudioFacts> SurveyAudio(SpeechCorpus& corpus, ThreadPool& pool,
+                                    const std::optional<PcmFormat>& raw) {
   std::vector<Finding> findings(corpus.utterances.size());
-  std::vector<UtteranceReader> readers(pool.size());
+  std::vector<UtteranceReader> readers = MakeReaders(pool.size(), raw);
   pool.ParallelFor(static_cast<int>(findings.size()), [&](int index, int worker) {
     findings[index] = Examine(corpus.utterances[index], readers[worker]);
   });

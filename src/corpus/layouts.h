@@ -6,31 +6,42 @@
 #include "corpus/speech-corpus.h"
 #include "io/input.h"
 
-// The readers behind ReadSpeechCorpus. They leave the text raw, and all but the first leave the
-// keys empty.
+// The readers behind ReadSpeechCorpus. They leave the text raw, and the keys empty unless the
+// corpus has its own.
 namespace hearken {
 
-SpeechCorpus ReadKaldiLayout(const std::string& directory);
+SpeechCorpus ReadKaldiLayout(const std::string& directory, bool allow_commands);
+
+// The utterances of a wav.scp, by extended file name, with no text. `segments` may be empty.
+SpeechCorpus ListKaldiAudio(const std::string& wav_scp, const std::string& segments,
+                            bool allow_commands);
 
 // Same-named transcripts or LibriSpeech's; with neither, the table that the folder holds.
-SpeechCorpus ReadFolderLayout(const std::string& directory);
+SpeechCorpus ReadFolderLayout(const std::string& directory, const CorpusOptions& options);
 
 // CSV, TSV or JSON lines, known by its content.
-SpeechCorpus ReadManifestLayout(const std::string& path);
+SpeechCorpus ReadManifestLayout(const std::string& path, bool allow_commands);
 
-// The same without the file system. `find_audio` gives the path that a cell stands for, or nothing.
-SpeechCorpus ParseManifest(Input input,
-                           std::function<std::string(std::string_view cell)> find_audio);
+// What a manifest's reader needs of the file system.
+struct ManifestFiles {
+  // The path that a cell stands for, or nothing.
+  std::function<std::string(std::string_view cell)> find_audio;
+  // The text of lhotse's other manifest: with "recordings" for "supervisions" in the name. Throws
+  // Error.
+  std::function<std::string()> read_recordings;
+  std::string folder = {};  // The manifest's, with a final slash unless it is empty.
+  bool allow_commands = false;
+};
 
-inline constexpr std::string_view kAudioExtensions[] = {".wav",  ".flac", ".mp3", ".ogg",
-                                                        ".opus", ".oga",  ".sph", ".aiff",
-                                                        ".aif",  ".au",   ".caf", ".m4a"};
+// As UTF-8, with '\n' at the end of each line. Blank lines stay.
+std::string ReadTypedText(Input input);
 
-// With its dot, and in lower case.
-std::string ExtensionOf(const std::string& path);
-bool HasAudioExtension(const std::string& path);
+// Both take such a text; `path` is for messages.
+SpeechCorpus ParseTable(const std::string& path, std::string_view text, const ManifestFiles& files);
+SpeechCorpus ParseJsonLines(const std::string& path, std::string_view text,
+                            const ManifestFiles& files);
 
-// Sets the utterance's span from seconds as text; either may be empty. Throws Error.
-void SetSpan(std::string_view start, std::string_view end, CorpusUtterance& utterance);
+// Throws an Error that shows the command and the option.
+[[noreturn]] void RefuseCommand(std::string_view where, std::string_view command);
 
 }  // namespace hearken

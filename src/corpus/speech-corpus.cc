@@ -1,17 +1,18 @@
 #include "corpus/speech-corpus.h"
 
 #include <algorithm>
-#include <cmath>
 #include <filesystem>
 #include <map>
 #include <set>
 
+#include "base/input-record.h"
 #include "base/log.h"
 #include "base/strings.h"
 #include "corpus/layouts.h"
-#include "io/data-dir.h"
-#include "io/file-name.h"
 #include "io/files.h"
+#include "text/language.h"
+#include "text/number-speller.h"
+#include "text/punctuation.h"
 #include "text/unicode.h"
 
 namespace hearken {
@@ -30,37 +31,88 @@ std::string AsOneWord(std::string_view name) {
   return word;
 }
 
+struct Unnamed {
+  const std::string* audio;
+  std::string* key;
+};
+
 // The stem; where that is shared, the folder and the stem; where that is too, with a number.
-void AssignKeys(std::vector<CorpusUtterance>& utterances) {
+void NameByPath(std::span<const Unnamed> items) {
   std::map<std::string, std::set<std::string>> folders_of_stem;
-  for (CorpusUtterance& utterance : utterances) {
-    const std::filesystem::path path(utterance.audio);
-    utterance.key = AsOneWord(path.stem().string());
-    folders_of_stem[utterance.key].insert(path.parent_path());
+  for (const auto& [audio, key] : items) {
+    const std::filesystem::path path(*audio);
+    *key = AsOneWord(path.stem().string());
+    folders_of_stem[*key].insert(path.parent_path());
   }
   std::map<std::string, int> uses;
-  for (CorpusUtterance& utterance : utterances) {
-    if (folders_of_stem[utterance.key].size() > 1) {
-      const auto folder =
-          std::filesystem::absolute(utterance.audio).lexically_normal().parent_path();
-      utterance.key = AsOneWord(folder.filename().string()) + "-" + utterance.key;
+  for (const auto& [audio, key] : items) {
+    if (folders_of_stem[*key].size() > 1) {
+      const auto folder = std::filesystem::absolute(*audio).lexically_normal().parent_path();
+      *key = AsOneWord(folder.filename().string()) + "-" + *key;
     }
-    ++uses[utterance.key];
+    ++uses[*key];
   }
   std::map<std::string, int> numbers;
-  for (CorpusUtterance& utterance : utterances) {
-    if (uses[utterance.key] == 1) continue;
-    const std::string shared = utterance.key;
-    while (uses.contains(utterance.key)) {
-      utterance.key = fmt::format("{}-{:04}", shared, ++numbers[shared]);
-    }
+  for (const auto& [audio, key] : items) {
+    if (uses[*key] == 1) continue;
+    const std::string shared = *key;
+    while (uses.contains(*key)) *key = fmt::format("{}-{:04}", shared, ++numbers[shared]);
   }
 }
 
+// What was left out is named too, so that no key depends on whether another utterance is usable.
+void AssignKeys(SpeechCorpus& corpus) {
+  std::vector<Unnamed> items;
+  const CorpusUtterance* last = nullptr;
+  for (CorpusUtterance& utterance : corpus.utterances) {
+    utterance.key = AsOneWord(utterance.key);
+    if (!utterance.is_timed && utterance.key.empty())
+      items.push_back({&utterance.audio, &utterance.key});
+    if (utterance.is_timed && (last == nullptr || last->audio != utterance.audio))
+      items.push_back({&utterance.audio, &utterance.recording});
+    last = &utterance;
+  }
+  for (CorpusProblem& problem : corpus.problems) {
+    if (problem.key.empty() && !problem.audio.empty())
+      items.push_back({&problem.audio, &problem.key});
+  }
+  NameByPath(items);
+
+  std::set<std::string> taken;
+  for (CorpusUtterance& utterance : corpus.utterances) {
+    if (!utterance.is_timed && !taken.insert(utterance.key).second) {
+      throw Error("{}: the key {} is on an earlier line too; remove or rename one", utterance.where,
+                  utterance.key);
+    }
+  }
+  int number = 0;
+  for (CorpusUtterance& utterance : corpus.utterances) {
+    if (!utterance.is_timed) continue;
+    number = utterance.recording.empty() ? number : 0;
+    if (utterance.recording.empty()) utterance.recording = last->recording;
+    do {
+      utterance.key = fmt::format("{}-{:04}", utterance.recording, ++number);
+    } while (!taken.insert(utterance.key).second);
+    last = &utterance;
+  }
+}
+
+std::string FindLanguage(const std::vector<CorpusUtterance>& utterances) {
+  LanguageSurvey survey;
+  for (const CorpusUtterance& utterance : utterances) {
+    for (const std::string_view word : SplitText(utterance.raw_text)) survey.AddWord(word);
+  }
+  if (!survey.result().empty())
+    LogInfo("going by its letters, the text is taken as --language={}", survey.result());
+  return survey.result();
+}
+
 std::string CommonCase(const std::vector<CorpusUtterance>& utterances, const TextRules& rules) {
+  TextRules as_typed = rules;
+  as_typed.language.clear();  // Spelled numbers are in lower case.
   CaseSurvey survey;
   for (const CorpusUtterance& utterance : utterances) {
-    const std::string text = rules.Apply(utterance.raw_text);
+    const std::string text = as_typed.Apply(utterance.raw_text);
     for (const std::string_view word : SplitWords(text)) survey.Add(word);
     if (survey.result() == LetterCase::kLower) break;
   }
@@ -73,14 +125,22 @@ void Normalize(SpeechCorpus& corpus) {
     utterance.speaker = AsOneWord(utterance.speaker);
     utterance.text = corpus.rules.Apply(utterance.raw_text);
     if (utterance.text.empty()) {
-      corpus.LeaveOut("empty transcript", utterance.where, "it has no words");
+      CorpusProblem& problem =
+          corpus.LeaveOut("empty transcript", utterance.where, "it has no words");
+      problem.key = utterance.key;
+      problem.is_failure = !utterance.is_timed;
       continue;
     }
     const std::vector<std::string_view> words = SplitWords(utterance.text);
     if (const auto word = std::ranges::find_if(words, HasDigitOrSign); word != words.end()) {
       corpus.problems.push_back(
           {"digits or signs", utterance.where,
-           fmt::format("'{}' is taken letter by letter; write it as it was said", Printable(*word)),
+           fmt::format("'{}' is taken letter by letter; {}write it as it was said",
+                       Printable(*word),
+                       corpus.rules.language.empty() &&
+                               std::ranges::any_of(DecodeUtf8(*word), IsDecimalDigit)
+                           ? "give --language, or "
+                           : ""),
            false});
     }
     kept.push_back(std::move(utterance));
@@ -88,114 +148,35 @@ void Normalize(SpeechCorpus& corpus) {
   corpus.utterances = std::move(kept);
 }
 
-double ParseSeconds(std::string_view text) {
-  std::string number(text);
-  std::ranges::replace(number, ',', '.');
-  const std::optional<double> seconds = ParseNumber<double>(number);
-  if (!seconds || !(*seconds >= 0 && *seconds < 1e7)) {
-    throw Error("'{}' is not a time; write seconds, as in 12.5", Printable(text));
-  }
-  return *seconds;
-}
-
-// Returns the key of the recording.
-std::string ApplySegment(const DataFile::Line& line, CorpusUtterance& utterance) {
-  const std::vector<std::string_view> fields = SplitWords(line.value);
-  if (fields.size() != 3 && fields.size() != 4) {
-    throw Error("expected 'utterance recording start end [channel]'");
-  }
-  SetSpan(fields[1], ParseNumber<double>(fields[2]) == -1 ? "" : fields[2], utterance);
-  if (fields.size() == 4) {
-    utterance.channel = ParseNumber<int>(fields[3]);
-    if (!utterance.channel) throw Error("'{}' is not a channel", Printable(fields[3]));
-  }
-  return std::string(fields[0]);
-}
-
 }  // namespace
 
-void SetSpan(std::string_view start, std::string_view end, CorpusUtterance& utterance) {
-  if (!start.empty()) utterance.start = ParseSeconds(start);
-  if (end.empty()) return;
-  utterance.end = ParseSeconds(end);
-  if (utterance.end <= utterance.start) throw Error("it ends at {} s, not after its start", end);
+void AudioInputOptions::Register(Options& options) {
+  options.Add(
+      "allow-commands", &allow_commands,
+      "Run the commands that a wav.scp has in place of files. They can do all that you can.");
+  raw.Register(options);
 }
 
-SpeechCorpus ReadKaldiLayout(const std::string& directory) {
-  const DataDir dir(directory);
-  const auto read_if_there = [&](const std::string& name) {
-    return FileExists(dir.PathOf(name)) ? dir.ReadFile(name) : DataFile();
-  };
-  const DataFile text = dir.ReadFile("text");
-  const DataFile recordings = dir.ReadFile("wav.scp");
-  const DataFile segments = read_if_there("segments");
-  const DataFile speakers = read_if_there("utt2spk");
-
-  SpeechCorpus corpus;
-  corpus.layout = "a Kaldi data directory";
-  for (const DataFile::Line& line : text.lines) {
-    CorpusUtterance utterance;
-    utterance.key = line.key;
-    utterance.raw_text = line.value;
-    utterance.where = text.Where(line);
-    if (text.Find(line.key) != &line) {
-      corpus.LeaveOut("duplicate key", utterance.where,
-                      utterance.key + " is on an earlier line too");
-      continue;
-    }
-    const DataFile::Line* speaker = speakers.Find(line.key);
-    if (speaker != nullptr && speaker->value != line.key) utterance.speaker = speaker->value;
-    std::string recording_key = utterance.key;
-    if (const DataFile::Line* segment = segments.Find(line.key)) {
-      try {
-        recording_key = ApplySegment(*segment, utterance);
-      } catch (const Error& error) {
-        corpus.LeaveOut("bad times", segments.Where(*segment), error.what());
-        continue;
-      }
-    }
-    const DataFile::Line* recording = recordings.Find(recording_key);
-    if (recording == nullptr || recording->value.empty() || recording->value == "-") {
-      corpus.LeaveOut("missing audio", utterance.where,
-                      fmt::format("{} has no file for {}", recordings.path, recording_key));
-      continue;
-    }
-    const FileName name = FileName::ForInput(recording->value);
-    WithContext(recordings.Where(*recording), [&] { RequireAllowedInScript(name); });
-    if (name.kind == FileName::Kind::kPath && !FileExists(name.text)) {
-      corpus.LeaveOut("missing audio", recordings.Where(*recording), name.text + " does not exist");
-      continue;
-    }
-    utterance.audio = recording->value;
-    utterance.from_wav_scp = true;
-    corpus.utterances.push_back(std::move(utterance));
-  }
-  const DataFile& listed = segments.lines.empty() ? recordings : segments;
-  for (const DataFile::Line& line : listed.lines) {
-    if (text.Find(line.key) != nullptr) continue;
-    corpus.LeaveOut("missing transcript", listed.Where(line),
-                    fmt::format("{} is not in {}", line.key, text.path));
-  }
-  return corpus;
+CorpusProblem& SpeechCorpus::LeaveOut(std::string kind, std::string where, std::string detail) {
+  return problems.emplace_back(CorpusProblem{std::move(kind), std::move(where), std::move(detail)});
 }
 
-void SpeechCorpus::LeaveOut(std::string kind, std::string where, std::string detail) {
-  problems.push_back({std::move(kind), std::move(where), std::move(detail)});
-}
-
-SpeechCorpus ReadSpeechCorpus(const std::string& path, const TextRules& rules) {
-  rules.Check();
+SpeechCorpus ReadSpeechCorpus(const std::string& path, const CorpusOptions& options) {
+  options.rules.Check();
   if (!FileExists(path)) {
     throw Error("{} does not exist; name a folder of recordings, or a table that lists them", path);
   }
   const bool is_kaldi = FileExists(path + "/wav.scp");
-  SpeechCorpus corpus = is_kaldi            ? ReadKaldiLayout(path)
-                        : IsDirectory(path) ? ReadFolderLayout(path)
-                                            : ReadManifestLayout(path);
-  if (!is_kaldi) AssignKeys(corpus.utterances);
+  SpeechCorpus corpus = is_kaldi            ? ReadKaldiLayout(path, options.allow_commands)
+                        : IsDirectory(path) ? ReadFolderLayout(path, options)
+                                            : ReadManifestLayout(path, options.allow_commands);
+  if (!is_kaldi) AssignKeys(corpus);
   std::ranges::sort(corpus.utterances, {}, &CorpusUtterance::key);
-  corpus.rules = rules;
-  if (rules.letter_case == "auto") corpus.rules.letter_case = CommonCase(corpus.utterances, rules);
+  for (const CorpusUtterance& utterance : corpus.utterances) RecordInput(utterance.audio);
+  TextRules& rules = corpus.rules = options.rules;
+  rules.language =
+      rules.language.empty() ? FindLanguage(corpus.utterances) : CanonicalLanguage(rules.language);
+  if (rules.letter_case == "auto") rules.letter_case = CommonCase(corpus.utterances, rules);
   Normalize(corpus);
   return corpus;
 }

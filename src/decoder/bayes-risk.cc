@@ -8,12 +8,16 @@
 // them, where a word of the lattice can be inserted. The forward pass finds, for each state and
 // each number of slots, the expected edit distance between the paths into the state and that much
 // of the hypothesis. The backward pass retraces its choices, to see what each slot was matched to.
+//
+// In a long utterance, a state keeps only a band of slots around its best one, so that time and
+// memory are linear. Outside its band, a distance is that at the edge plus the words between.
 
 namespace hearken {
 namespace {
 
 constexpr int kMostRounds = 100;  // Each lowers the risk, and a handful is usual.
-constexpr size_t kMostCells = size_t{1} << 26;
+constexpr size_t kMostCellsWithoutBand = size_t{1} << 20;
+constexpr size_t kBandSlots = 96;
 // Makes an inserted word take an empty slot, where it is counted, rather than none.
 constexpr double kTieBreak = 1e-5;
 // Distances this close are equal, so that all paths settle a tie in the same way.
@@ -28,7 +32,7 @@ struct Step {
   FrameSpan frames;
 };
 
-// The steps that can be reached, in order. Final weights lead to one more state.
+// The steps that can be reached, in order of target. Final weights lead to one more state.
 std::vector<Step> ListSteps(const Lattice& lattice, const LatticeTimes& times) {
   const int32_t end = lattice.state_count();
   // The probability of reaching a state is weight * exp(-cost). With the two kept apart, the
@@ -58,6 +62,7 @@ std::vector<Step> ListSteps(const Lattice& lattice, const LatticeTimes& times) {
   for (Step& step : steps) {
     step.share = std::exp(costs[step.target] - step.share) / weights[step.target];
   }
+  std::ranges::stable_sort(steps, {}, &Step::target);
   return steps;
 }
 
@@ -95,13 +100,20 @@ class RiskAligner {
   // Fills the slots' candidates, and returns the expected edit distance.
   double Align(std::vector<Slot>& slots) {
     words_.clear();
-    for (const Slot& slot : slots) words_.push_back(slot.word);
-    width_ = slots.size() + 1;
+    word_counts_ = {0};
+    for (const Slot& slot : slots) {
+      words_.push_back(slot.word);
+      word_counts_.push_back(word_counts_.back() + (slot.word != 0 ? 1 : 0));
+    }
+    const size_t columns = slots.size() + 1;
+    width_ =
+        (end_ + 1) * columns <= kMostCellsWithoutBand ? columns : std::min(columns, kBandSlots);
+    before_.resize(width_ + 1);
     row_.resize(width_);
     moves_.resize(width_);
     Forward();
     Backward(slots);
-    return Row(distances_, end_)[slots.size()];
+    return Distance(end_, slots.size());
   }
 
  private:
@@ -109,51 +121,91 @@ class RiskAligner {
 
   double* Row(std::vector<double>& table, int32_t state) const { return &table[state * width_]; }
 
-  // One row of the edit table, for the paths that end with `step`.
+  size_t NearestInBand(int32_t state, size_t q) const {
+    return std::clamp(q, firsts_[state], firsts_[state] + width_ - 1);
+  }
+
+  double Distance(int32_t state, size_t q) {
+    const size_t nearest = NearestInBand(state, q);
+    return Row(distances_, state)[nearest - firsts_[state]] +
+           std::abs(word_counts_[q] - word_counts_[nearest]);
+  }
+
+  // The target's band of one row of the edit table, for the paths that end with `step`.
   void Extend(const Step& step) {
-    const double* before = Row(distances_, step.source);
+    const size_t first = firsts_[step.target];
     const double word_cost = step.word != 0 ? 1 + kTieBreak : 0;
-    row_[0] = before[0] + word_cost;
-    moves_[0] = Move::kSkipWord;
-    for (size_t q = 1; q < width_; ++q) {
-      const double match = before[q - 1] + (step.word != words_[q - 1] ? 1 : 0);
-      const double skip_word = before[q] + word_cost;
-      const double skip_slot = row_[q - 1] + (words_[q - 1] != 0 ? 1 : 0);
-      row_[q] = std::min(std::min(match, skip_word), skip_slot);
-      moves_[q] = match <= row_[q] + kRounding       ? Move::kMatch
-                  : skip_word <= row_[q] + kRounding ? Move::kSkipWord
+    for (size_t i = first > 0 ? 0 : 1; i <= width_; ++i)
+      before_[i] = Distance(step.source, first + i - 1);
+    for (size_t i = 0; i < width_; ++i) {
+      const size_t q = first + i;
+      const double match =
+          q == 0 ? kInfiniteCost : before_[i] + (step.word != words_[q - 1] ? 1 : 0);
+      const double skip_word = before_[i + 1] + word_cost;
+      const double skip_slot = i == 0 ? kInfiniteCost : row_[i - 1] + (words_[q - 1] != 0 ? 1 : 0);
+      row_[i] = std::min(std::min(match, skip_word), skip_slot);
+      moves_[i] = match <= row_[i] + kRounding       ? Move::kMatch
+                  : skip_word <= row_[i] + kRounding ? Move::kSkipWord
                                                      : Move::kSkipSlot;
     }
   }
 
+  // Centres a state's band on the best slot of its likeliest source. Words that the hypothesis
+  // lacks leave a run of equal distances, whose middle is taken.
+  void PlaceBand(std::span<const Step> entering) {
+    const Step& likeliest = *std::ranges::max_element(entering, {}, &Step::share);
+    const std::span<const double> row(Row(distances_, likeliest.source), width_);
+    const auto is_best = [best = std::ranges::min(row)](double distance) {
+      return distance < best + 0.5;
+    };
+    const size_t best = (std::ranges::find_if(row, is_best) - row.begin() +
+                         (row.rend() - std::find_if(row.rbegin(), row.rend(), is_best))) /
+                        2;
+    const size_t middle = firsts_[likeliest.source] + best;
+    firsts_[likeliest.target] =
+        std::min(middle - std::min(middle, width_ / 2), word_counts_.size() - width_);
+  }
+
   void Forward() {
     distances_.assign((end_ + 1) * width_, 0);
-    double* first = Row(distances_, start_);
-    for (size_t q = 1; q < width_; ++q) first[q] = first[q - 1] + (words_[q - 1] != 0 ? 1 : 0);
-    for (const Step& step : steps_) {
-      Extend(step);
-      double* after = Row(distances_, step.target);
-      for (size_t q = 0; q < width_; ++q) after[q] += step.share * row_[q];
+    firsts_.assign(end_ + 1, 0);
+    std::copy_n(word_counts_.begin(), width_, Row(distances_, start_));
+    for (auto step = steps_.begin(); step != steps_.end();) {
+      const auto last = std::find_if(step, steps_.end(),
+                                     [&](const Step& next) { return next.target != step->target; });
+      PlaceBand({step, last});
+      for (; step != last; ++step) {
+        Extend(*step);
+        double* after = Row(distances_, step->target);
+        for (size_t i = 0; i < width_; ++i) after[i] += step->share * row_[i];
+      }
     }
+  }
+
+  // An alignment that lies beyond a state's band skips the slots between.
+  void AddMass(int32_t state, size_t q, double mass, std::vector<Slot>& slots) {
+    const size_t nearest = NearestInBand(state, q);
+    for (; q > nearest; --q) slots[q - 1].Add(0, mass, {});
+    Row(masses_, state)[nearest - firsts_[state]] += mass;
   }
 
   // masses_ is the posterior that an alignment passes through each cell.
   void Backward(std::vector<Slot>& slots) {
     masses_.assign(distances_.size(), 0);
-    masses_.back() = 1;
+    AddMass(end_, slots.size(), 1, slots);
     for (auto step = steps_.rbegin(); step != steps_.rend(); ++step) {
       Extend(*step);
-      double* before = Row(masses_, step->source);
       const double* after = Row(masses_, step->target);
       double skipping = 0;
-      for (size_t q = width_; q-- > 0;) {
-        const double mass = std::exchange(skipping, 0) + step->share * after[q];
+      for (size_t i = width_; i-- > 0;) {
+        const size_t q = firsts_[step->target] + i;
+        const double mass = std::exchange(skipping, 0) + step->share * after[i];
         if (mass == 0) continue;
-        if (moves_[q] == Move::kMatch) {
-          before[q - 1] += mass;
+        if (moves_[i] == Move::kMatch) {
+          AddMass(step->source, q - 1, mass, slots);
           slots[q - 1].Add(step->word, mass, step->frames);
-        } else if (moves_[q] == Move::kSkipWord) {
-          before[q] += mass;
+        } else if (moves_[i] == Move::kSkipWord) {
+          AddMass(step->source, q, mass, slots);
         } else {
           skipping = mass;
           slots[q - 1].Add(0, mass, {});
@@ -170,10 +222,13 @@ class RiskAligner {
   const std::vector<Step> steps_;
   const int32_t start_;
   const int32_t end_;
-  std::vector<int32_t> words_;  // Of the slots.
-  size_t width_ = 0;
-  std::vector<double> distances_;  // [states, width_]
-  std::vector<double> masses_;     // Likewise.
+  std::vector<int32_t> words_;       // Of the slots.
+  std::vector<double> word_counts_;  // In the first 0, 1, 2... slots.
+  size_t width_ = 0;                 // Of a band.
+  std::vector<size_t> firsts_;       // The number of slots at which each state's band starts.
+  std::vector<double> distances_;    // [states, width_]
+  std::vector<double> masses_;       // [states, width_]
+  std::vector<double> before_;  // The source's distances, from one slot before the target's band.
   std::vector<double> row_;
   std::vector<Move> moves_;
 };
@@ -240,13 +295,11 @@ TimedWords ReadSlots(std::vector<Slot>& slots, const LatticeTimes& times) {
 
 }  // namespace
 
-std::optional<RiskResult> AssessRisk(const Lattice& lattice, std::span<const int32_t> words,
-                                     bool minimize) {
+RiskResult AssessRisk(const Lattice& lattice, std::span<const int32_t> words, bool minimize) {
   const LatticeTimes times = TimeArcs(lattice);
   RiskAligner aligner(lattice, times);
   std::vector<Slot> slots = MakeSlots(words);
   for (int round = 1;; ++round) {
-    if (lattice.finals.size() * slots.size() > kMostCells) return std::nullopt;
     const double errors = aligner.Align(slots);
     const auto better = minimize && round < kMostRounds ? BetterWords(slots) : std::nullopt;
     if (!better) return RiskResult{ReadSlots(slots, times), errors};

@@ -1,6 +1,5 @@
 #pragma once
 #include <cstdint>
-#include <optional>
 #include <span>
 
 #include "decoder/word-times.h"
@@ -17,9 +16,8 @@ struct RiskResult {
 // for as long as that lowers the expected errors (Xu, Povey, Mangu and Zhu, "Minimum Bayes risk
 // decoding and system combination based on a recursion for edit distance", 2011).
 //
-// The lattice must be scaled and topologically sorted, and have a path. Nothing if the alignment,
-// which grows with the states times the words, would take more than a GiB.
-std::optional<RiskResult> AssessRisk(const Lattice& lattice, std::span<const int32_t> words,
-                                     bool minimize);
+// The lattice must be scaled and topologically sorted, and have a path. Time and memory are linear
+// in its size.
+RiskResult AssessRisk(const Lattice& lattice, std::span<const int32_t> words, bool minimize);
 
 }  // namespace hearken

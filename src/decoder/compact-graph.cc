@@ -38,6 +38,7 @@ void CompactGraph::Load() {
   }
   const char* const summed_end = rest.data() + rest.size() - sizeof trailer_.checksum;
   rest = rest.substr(compact::kAlignment, rest.size() - compact::kAlignment - sizeof trailer_);
+  image_.Load({rest.data() + rest.size(), sizeof trailer_});
   std::memcpy(&trailer_, rest.data() + rest.size(), sizeof trailer_);
 
   const auto take = [&]<typename T>(compact::Section section, std::span<const T>& values) {
@@ -48,6 +49,7 @@ void CompactGraph::Load() {
   };
   take(compact::kArcs, arcs_);
   take(compact::kStates, states_);
+  image_.Load(rest);
   take(compact::kBlockSums, block_sums_);
   const std::string_view summed(rest.data(), summed_end);
   take(compact::kCells, cells_);
@@ -93,6 +95,7 @@ void CompactGraph::CheckBlock(size_t block) const {
   const std::string_view bytes =
       block < arc_blocks_ ? compact::BytesOf(compact::Block(arcs_, block))
                           : compact::BytesOf(compact::Block(states_, block - arc_blocks_));
+  image_.Load(bytes);
   // The time goes in waiting for memory, so all of it is asked for at once.
   constexpr size_t kCacheLine = 64;
   __builtin_prefetch(&block_sums_[block]);
@@ -117,7 +120,7 @@ void CompactGraph::CheckBlock(size_t block) const {
     }
   }
   if (!intact) throw Error("{}: {}", name(), Damaged().what());
-  checked_[block].store(true, std::memory_order_relaxed);
+  checked_[block].store(true, std::memory_order_release);
 }
 
 std::string_view CompactGraph::Unit(int32_t unit) const {

@@ -13,8 +13,8 @@
 
 namespace hearken {
 
-// A file that WriteCompactGraph made, mapped into memory. Threads may share it. Each block of arcs
-// or states is checked when it is first used, so opening takes no time, and any use may throw an
+// A file that WriteCompactGraph made. Threads may share it. Each block of arcs or states is read
+// and checked when it is first used, so opening takes no time, and any use may throw an
 // Error that says that the file is damaged.
 class CompactGraph {
  public:
@@ -65,7 +65,7 @@ class CompactGraph {
     return {arcs_.data() + first, count};
   }
 
-  // For prefetching, and for arcs that Arcs has returned before.
+  // For prefetching, and for what Arcs or State has returned before.
   const compact::Arc* unchecked_arcs() const { return arcs_.data(); }
   const compact::State* unchecked_states() const { return states_.data(); }
 
@@ -86,7 +86,7 @@ class CompactGraph {
   void Load();
   void CheckLexicon() const;
   void Require(size_t block) const {
-    if (!checked_[block].load(std::memory_order_relaxed)) [[unlikely]] {
+    if (!checked_[block].load(std::memory_order_acquire)) [[unlikely]] {
       CheckBlock(block);
     }
   }

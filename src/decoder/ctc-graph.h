@@ -129,7 +129,7 @@ class CtcGraph {
   }
 
   void PrefetchWords(uint32_t state) const {
-    const compact::State& level = graph_.unchecked_states()[state];
+    const compact::State& level = graph_.State(state);
     __builtin_prefetch(graph_.unchecked_arcs() + level.first_arc);
     __builtin_prefetch(graph_.unchecked_states() + level.backoff);
   }

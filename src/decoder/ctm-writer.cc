@@ -2,9 +2,13 @@
 
 #include <cmath>
 #include <cstdlib>
+#include <filesystem>
 
 #include "base/log.h"
 #include "base/strings.h"
+#include "io/file-name.h"
+#include "io/files.h"
+#include "io/line-reader.h"
 #include "io/specifier.h"
 
 namespace hearken {
@@ -23,21 +27,66 @@ const std::string& RequireFileName(const std::string& name) {
   return name;
 }
 
+// The file that the decoding scripts leave beside the lattices. A command's words are tried as
+// paths, as for "gunzip -c dir/lat.*.gz |". Empty if there is none.
+std::string FindFrameShiftFile(const std::string& rspecifier) {
+  const FileName name = FileName::ForInput(ReadSpecifier::Parse(rspecifier).name);
+  std::vector<std::string> paths;
+  if (name.kind == FileName::Kind::kPath) paths.push_back(name.text);
+  if (name.kind == FileName::Kind::kCommand) {
+    for (const std::string_view word : SplitWords(name.text)) {
+      std::string path(word.substr(word.rfind(':') + 1));
+      std::erase_if(path, [](char c) { return c == '\'' || c == '"' || c == '|' || c == '<'; });
+      if (IsRegularFile(path) || path.find_first_of("*?{") != std::string::npos)
+        paths.push_back(path);
+    }
+  }
+  // `nbest-to-ctm ark:- ... < dir/lat.ark` shows its file here.
+  std::error_code is_pipe;
+  if (name.kind == FileName::Kind::kStandardStream && IsRegularFile("/dev/stdin")) {
+    paths.push_back(std::filesystem::canonical("/dev/stdin", is_pipe));
+  }
+  for (const std::string& path : paths) {
+    std::string file = std::filesystem::path(path).replace_filename("frame_shift");
+    if (IsRegularFile(file)) return file;
+  }
+  return "";
+}
+
+double ReadFrameShift(const std::string& path) {
+  LineReader reader(Input::FromPath(path));
+  const double shift = reader.Next() ? ParseNumber<double>(reader.line()).value_or(0) : 0;
+  if (shift > 0 && shift < 1) return shift;
+  throw Error(
+      "{} must hold the seconds between frames, such as 0.03; correct it, or give --frame-shift",
+      path);
+}
+
 }  // namespace
 
 void CtmOptions::Register(Options& options) {
   options.Add("frame-shift", &frame_shift,
               "Seconds between the network's frames, after any subsampling; if left out, "
-              "$HEARKEN_FRAME_SHIFT where that is set.");
+              "$HEARKEN_FRAME_SHIFT, or else that of a frame_shift file beside the lattices.");
   options.Add("precision", &precision,
               "Decimals of the times; if left out, more where the frame shift needs them.");
   options.Add("print-silence", &print_silence, "Also write the gaps between words, as word 0.");
 }
 
-void CtmOptions::Complete(const Options& options) {
+void CtmOptions::Complete(const Options& options, const std::string& lattice_rspecifier) {
   const char* inherited = std::getenv("HEARKEN_FRAME_SHIFT");
   const bool inherit = !options.WasSet("frame-shift") && inherited != nullptr && *inherited != 0;
   if (inherit) frame_shift = ParseNumber<double>(inherited).value_or(0);
+  const bool is_given = inherit || options.WasSet("frame-shift");
+  if (const std::string file = is_given ? "" : FindFrameShiftFile(lattice_rspecifier);
+      !file.empty()) {
+    frame_shift = ReadFrameShift(file);
+  } else if (!is_given) {
+    LogInfo(
+        "times assume {} s frames, as no frame_shift file lies beside the lattices; give "
+        "--frame-shift if the network's differ",
+        frame_shift);
+  }
   if (!(frame_shift > 0 && frame_shift < 1)) {
     throw UsageError("{} is {} but must be in seconds, above 0 and below 1, such as 0.03",
                      inherit ? "HEARKEN_FRAME_SHIFT" : "--frame-shift",

@@ -17,9 +17,10 @@ struct CtmOptions {
 
   void Register(Options& options);
 
-  // Fills in what the parsed `options` left unset: the frame shift from HEARKEN_FRAME_SHIFT,
-  // and the decimals that it needs. Throws UsageError.
-  void Complete(const Options& options);
+  // Fills in what the parsed `options` left unset: the frame shift from HEARKEN_FRAME_SHIFT or
+  // else from a frame_shift file beside the lattices, and the decimals that it needs. Throws
+  // UsageError.
+  void Complete(const Options& options, const std::string& lattice_rspecifier);
 };
 
 // Writes "key channel start duration word-id [confidence]" lines, with times in seconds.

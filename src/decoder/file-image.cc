@@ -1,68 +1,103 @@
 #include "decoder/file-image.h"
 
-#include <fcntl.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
-#include <unistd.h>
 
-#include <utility>
+#include <algorithm>
+#include <atomic>
+#include <mutex>
+#include <new>
+#include <tuple>
+#include <vector>
 
+#include "base/error.h"
 #include "graph/compact-format.h"
 #include "graph/fst-header.h"
-#include "io/file-group.h"
 #include "io/input.h"
 
 namespace hearken {
-namespace {
 
-// Empty unless `path` is a regular file that can be mapped.
-std::string_view Map(const std::string& path) {
-  struct stat status {};
-  if (stat(path.c_str(), &status) != 0 || !S_ISREG(status.st_mode)) return {};
-  const int file = open(path.c_str(), O_RDONLY | O_CLOEXEC);
-  if (file < 0) return {};
-  const size_t size = fstat(file, &status) == 0 ? status.st_size : 0;
-  void* data = mmap(nullptr, size, PROT_READ, MAP_PRIVATE, file, 0);
-  close(file);
-  return data == MAP_FAILED ? std::string_view() : std::string_view(static_cast<char*>(data), size);
-}
+class FileImage::PlainFile {
+ public:
+  explicit PlainFile(const Descriptor& file)
+      : file_(Descriptor::Duplicate(file.number())),
+        stamp_(Stamp()),
+        size_(std::get<0>(stamp_)),
+        loaded_(size_ / kChunkBytes + 1) {
+    void* data = mmap(nullptr, size_, PROT_READ | PROT_WRITE,
+                      MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    if (data == MAP_FAILED) throw std::bad_alloc();
+    data_ = static_cast<char*>(data);
+    madvise(data_, size_, MADV_NOHUGEPAGE);
+  }
+  PlainFile(const PlainFile&) = delete;
+  PlainFile& operator=(const PlainFile&) = delete;
+  ~PlainFile() { munmap(data_, size_); }
 
-void Unmap(std::string_view& mapping) {
-  if (!mapping.empty()) munmap(const_cast<char*>(mapping.data()), mapping.size());
-  mapping = {};
-}
+  std::string_view bytes() const { return {data_, size_}; }
 
-}  // namespace
+  void Load(std::string_view part, const std::string& name) {
+    const size_t begin = part.data() - data_;
+    const size_t last = (begin + part.size() + kChunkBytes - 1) / kChunkBytes;
+    for (size_t chunk = begin / kChunkBytes; chunk < last; ++chunk) {
+      if (loaded_[chunk].load(std::memory_order_acquire)) continue;
+      const std::lock_guard lock(mutex_);
+      if (part.size() == size_) madvise(data_, size_, MADV_HUGEPAGE);
+      size_t end = chunk;
+      while (end < last && !loaded_[end].load(std::memory_order_relaxed)) ++end;
+      const size_t offset = chunk * kChunkBytes;
+      const size_t count = std::min(end * kChunkBytes, size_) - offset;
+      if (file_.ReadAt(static_cast<int64_t>(offset), data_ + offset, count, name) < count ||
+          Stamp() != stamp_) {
+        throw Error(
+            "{} was overwritten while in use; start again, and next time replace it with mv", name);
+      }
+      for (size_t done = chunk; done < end; ++done)
+        loaded_[done].store(true, std::memory_order_release);
+    }
+  }
+
+ private:
+  static constexpr size_t kChunkBytes = 16 << 10;
+
+  std::tuple<size_t, int64_t, int64_t> Stamp() const {
+    struct stat status {};
+    fstat(file_.number(), &status);
+    return {status.st_size, status.st_mtim.tv_sec, status.st_mtim.tv_nsec};
+  }
+
+  Descriptor file_;
+  std::tuple<size_t, int64_t, int64_t> stamp_;
+  size_t size_;
+  char* data_ = nullptr;
+  std::vector<std::atomic<bool>> loaded_;
+  std::mutex mutex_;
+};
 
 FileImage::FileImage(const std::string& name) {
+  constexpr size_t kStartBytes = 64;
+  constexpr size_t kMostReadAtOnce = 32 << 20;
   Input input(name);
   name_ = input.name();
-  // The mapping serves only if it shows what Input does, which may inflate or run a command.
-  constexpr size_t kCompared = 64;
-  const std::string_view beginning = input.PeekBytes(kCompared);
-  mapping_ = Map(PendingPath(name));
-  if (!mapping_.empty() && mapping_.substr(0, kCompared) == beginning) return;
-  Unmap(mapping_);
-  if (!beginning.starts_with(kFstMagic) && !beginning.starts_with(compact::kMagic)) {
-    copy_ = beginning;
-    return;
+  const std::string_view start = input.PeekBytes(kStartBytes);
+  if (!start.starts_with(kFstMagic) && !start.starts_with(compact::kMagic)) {
+    copy_ = start;
+  } else if (const Descriptor* file = input.offset() == 0 ? input.PlainFile() : nullptr) {
+    file_ = std::make_unique<PlainFile>(*file);
+    Load(bytes().size() <= kMostReadAtOnce ? bytes() : bytes().substr(0, kStartBytes));
+  } else {
+    copy_ = input.ReadAll();
+    input.Close();
   }
-  copy_ = input.ReadAll();
-  input.Close();
 }
 
-FileImage::FileImage(FileImage&& other) noexcept
-    : name_(std::move(other.name_)),
-      mapping_(std::exchange(other.mapping_, {})),
-      copy_(std::move(other.copy_)) {}
+FileImage::FileImage(FileImage&& other) noexcept = default;
+FileImage::~FileImage() = default;
 
-FileImage::~FileImage() { Unmap(mapping_); }
+std::string_view FileImage::bytes() const { return file_ ? file_->bytes() : copy_; }
 
-void FileImage::ReadAhead() const {
-#ifdef MADV_POPULATE_READ  // Before Linux 5.14 the call fails, which does no harm.
-  if (!mapping_.empty())
-    madvise(const_cast<char*>(mapping_.data()), mapping_.size(), MADV_POPULATE_READ);
-#endif
+void FileImage::Load(std::string_view part) const {
+  if (file_) file_->Load(part, name_);
 }
 
 }  // namespace hearken

@@ -48,7 +48,7 @@ class FstGraph::Cursor {
 };
 
 FstGraph::FstGraph(FileImage image) : image_(std::move(image)) {
-  image_.ReadAhead();
+  image_.Load(image_.bytes());
   WithContext(image_.name(), [&] { Load(); });
 }
 

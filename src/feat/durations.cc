@@ -1,58 +1,40 @@
 #include "feat/durations.h"
 
-#include <optional>
-
-#include "audio/audio.h"
-#include "audio/wav.h"
+#include "audio/audio-table.h"
 #include "base/tally.h"
 #include "io/table.h"
 
 namespace hearken {
 namespace {
 
-template <bool kAlwaysDecode>
-struct Measured {
-  double duration;
-  Audio audio;  // Empty if the header was enough.
+struct Length {
+  int64_t samples;
+  int sample_rate;
+  bool cut_short;
 };
-
-}  // namespace
-
-template <bool kAlwaysDecode>
-struct Codec<Measured<kAlwaysDecode>> {
-  static Measured<kAlwaysDecode> Read(Input& input) {
-    const std::optional<double> duration = kAlwaysDecode ? std::nullopt : PeekWavDuration(input);
-    if (duration) return {*duration, {}};
-    Audio audio = Codec<Audio>::Read(input);
-    return {audio.duration(), std::move(audio)};
-  }
-};
-
-namespace {
-
-template <bool kAlwaysDecode>
-void Measure(const std::string& audio_rspecifier, const std::string& wspecifier) {
-  TableReader<Measured<kAlwaysDecode>> reader(audio_rspecifier);
-  TableWriter<float> writer(wspecifier);
-  Tally tally("recording");
-  for (const auto& entry : reader) {
-    WithContext(reader.Where(),
-                [&] { CheckExtent(entry.value.audio, entry.key, audio_rspecifier); });
-    if (entry.value.duration == 0) {
-      tally.Skip(entry.key, "it has no samples");
-    } else {
-      writer.Write(entry.key, entry.value.duration);
-      tally.Done();
-    }
-  }
-  tally.Finish(writer);
-}
 
 }  // namespace
 
 void WriteDurations(const std::string& audio_rspecifier, const std::string& wspecifier,
-                    bool always_decode) {
-  (always_decode ? Measure<true> : Measure<false>)(audio_rspecifier, wspecifier);
+                    const RawAudioOptions& raw, bool always_decode) {
+  TableReader<Length> lengths(
+      audio_rspecifier, [always_decode, format = raw.Format()](Input& input) {
+        AudioReader reader(input, {format});
+        while (always_decode && reader.Read(kBlockValues).length() > 0) continue;
+        return Length{reader.CountToEnd(), reader.sample_rate(), reader.cut_short()};
+      });
+  TableWriter<float> writer(wspecifier);
+  Tally tally("recording");
+  for (const auto& [key, length] : lengths) {
+    if (length.cut_short) WarnCutShort(key, length.samples);
+    if (length.samples == 0) {
+      tally.Skip(key, "it has no samples");
+    } else {
+      writer.Write(key, static_cast<double>(length.samples) / length.sample_rate);
+      tally.Done();
+    }
+  }
+  tally.Finish(writer);
 }
 
 }  // namespace hearken

@@ -1,11 +1,13 @@
 #pragma once
 #include <string>
 
+#include "audio/pcm.h"
+
 namespace hearken {
 
-// Writes the seconds that each recording lasts. Unless `always_decode` is set, a WAV file whose
-// size bears out its header is not read any further.
+// Writes the seconds that each recording lasts. Unless `always_decode` is set, the samples of an
+// uncompressed WAV file are counted without being read.
 void WriteDurations(const std::string& audio_rspecifier, const std::string& wspecifier,
-                    bool always_decode);
+                    const RawAudioOptions& raw, bool always_decode);
 
 }  // namespace hearken

@@ -3,7 +3,7 @@
 #include <cmath>
 #include <optional>
 
-#include "audio/audio.h"
+#include "audio/audio-table.h"
 #include "audio/resample.h"
 #include "base/log.h"
 #include "base/random.h"
@@ -19,22 +19,20 @@ namespace {
 
 bool IsWarpFactor(float warp) { return warp > 0 && std::isfinite(warp); }
 
-// The chosen channel, at the chosen speed and at `rate`.
-std::vector<float> PrepareSamples(Audio audio, const std::string& key, double rate,
-                                  const ExtractionOptions& options) {
+// One channel of a recording.
+struct Track {
+  Audio audio;
+  int file_channels;
+};
+
+// At the chosen speed and at `rate`.
+std::vector<float> PrepareSamples(Audio audio, double rate, const ExtractionOptions& options) {
   const bool down = audio.sample_rate > rate;
   if (audio.sample_rate != rate && !(down ? options.allow_downsample : options.allow_upsample)) {
     throw Error(
         "the audio is at {0} Hz but --sample-frequency is {1}; set --sample-frequency={0}, or "
         "resample with --allow-{2}sample",
         audio.sample_rate, rate, down ? "down" : "up");
-  }
-  if (audio.channels > 1 && options.channel < 0) {
-    LogWarning("{}: the audio has {} channels; using channel 0, as --channel is not set", key,
-               audio.channels);
-  }
-  if (audio.channels > 1 || options.channel > 0) {
-    audio = audio.Excerpt(std::max(options.channel, 0), 0, audio.length());
   }
   if (options.speed != 1) return Resample(audio.samples, audio.sample_rate * options.speed, rate);
   if (audio.sample_rate == rate) return std::move(audio.samples);
@@ -67,7 +65,7 @@ class Extractor {
     if (!IsWarpFactor(*warp)) throw Error("its VTLN warp factor {} is not positive", *warp);
 
     const std::vector<float> samples =
-        PrepareSamples(std::move(audio), key, kind_.frame.sample_frequency, options_);
+        PrepareSamples(std::move(audio), kind_.frame.sample_frequency, options_);
     if (!AllFinite(samples)) return Skip(key, "its audio holds NaN or infinity");
     Matrix feats = kind_.compute(samples, DeriveSeed(0, key), *warp);
     if (feats.empty()) {
@@ -120,6 +118,7 @@ void ExtractionOptions::Register(Options& options) {
   options.Add("allow-upsample", &allow_upsample, "Resample audio below --sample-frequency.");
   options.Add("write-utt2dur", &durations_wspecifier,
               "Also write each utterance's seconds, after --speed, as in ark,t:utt2dur.");
+  raw.Register(options);
   writer.Register(options);
 }
 
@@ -152,14 +151,21 @@ void ExtractionOptions::Check() const {
 void ExtractFeatures(const FeatureKind& kind, const ExtractionOptions& options,
                      const std::string& audio_rspecifier, const std::string& feats_wspecifier) {
   options.Check();
-  TableReader<Audio> reader(audio_rspecifier);
+  TableReader<Track> reader(audio_rspecifier, [&, raw = options.raw.Format()](Input& input) {
+    AudioReader audio(input, {raw});
+    return Track{audio.ReadAll(std::max(options.channel, 0)), audio.channels()};
+  });
   Extractor extractor(kind, options, feats_wspecifier);
   for (auto& entry : reader) {
-    const double duration = entry.value.duration() / options.speed;
-    Matrix feats = WithContext(reader.Where(), [&] {
-      CheckExtent(entry.value, entry.key, audio_rspecifier);
-      return extractor.Compute(entry.key, std::move(entry.value), duration);
-    });
+    Audio& audio = entry.value.audio;
+    if (audio.cut_short) WarnCutShort(entry.key, audio.length());
+    if (entry.value.file_channels > 1 && options.channel < 0) {
+      LogWarning("{}: the audio has {} channels; using channel 0, as --channel is not set",
+                 entry.key, entry.value.file_channels);
+    }
+    const double duration = audio.duration() / options.speed;
+    Matrix feats = WithContext(
+        reader.Where(), [&] { return extractor.Compute(entry.key, std::move(audio), duration); });
     if (!feats.empty()) extractor.Write(entry.key, std::move(feats), duration);
   }
   extractor.Finish();

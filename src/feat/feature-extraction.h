@@ -4,6 +4,7 @@
 #include <span>
 #include <string>
 
+#include "audio/pcm.h"
 #include "base/options.h"
 #include "feat/feature-writer.h"
 #include "feat/framing.h"
@@ -25,6 +26,7 @@ struct ExtractionOptions {
   std::string output_format = "kaldi";
   std::string durations_wspecifier;
   int max_feature_vectors = -1;  // Unused.
+  RawAudioOptions raw;
   FeatureWriterOptions writer;
 
   void Register(Options& options);

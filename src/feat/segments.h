@@ -1,6 +1,7 @@
 #pragma once
 #include <string>
 
+#include "audio/pcm.h"
 #include "base/options.h"
 
 namespace hearken {
@@ -8,6 +9,7 @@ namespace hearken {
 struct SegmentOptions {
   float min_segment_length = 0.1F;  // Seconds.
   float max_overshoot = 0.5F;       // Seconds.
+  RawAudioOptions raw;
 
   void Register(Options& options);
 };

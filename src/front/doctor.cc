@@ -7,10 +7,10 @@
 #include <fstream>
 #include <map>
 
+#include "audio/libraries.h"
 #include "base/build-info.h"
 #include "base/host-memory.h"
 #include "base/installation.h"
-#include "base/late-library.h"
 #include "base/simd-target.h"
 #include "base/strings.h"
 #include "base/thread-pool.h"
@@ -93,7 +93,7 @@ std::map<std::string, Library> TraceLibraries() {
       if (place != "not found") library.path = place.substr(0, place.rfind(" ("));
     }
   }
-  for (const LateLibrary& late : kLateLibraries) {
+  for (const LateLibrary& late : {kSndfile, kSoxr, kFfmpeg}) {
     libraries[late.name] = {late.Path(), {late.purpose}};
   }
   return libraries;

@@ -44,7 +44,7 @@ struct CompactGraphReport {
 // The words of an ARPA file without <s> and </s>. It reads no further than the unigrams.
 std::vector<std::string> ReadArpaVocabulary(LineReader& arpa);
 
-// These write the file that CompactGraph maps; the caller closes `output`. Words and units keep
+// These write the file that CompactGraph reads; the caller closes `output`. Words and units keep
 // the lexicon's ids. They throw Error if the graph would hold no word.
 //
 // The first logs an estimate of its memory from the ARPA header, and stops there if it cannot fit.

@@ -9,7 +9,8 @@
 
 namespace hearken {
 
-WordGrammar ReadPhraseList(LineReader& reader) {
+WordGrammar ReadPhraseList(LineReader& reader,
+                           const std::function<std::string(std::string_view)>& normalize) {
   struct Node {
     int32_t parent = 0;
     int32_t word = 0;
@@ -23,7 +24,8 @@ WordGrammar ReadPhraseList(LineReader& reader) {
   PairMap children;
   while (reader.Next()) {
     int32_t node = 0;
-    for (const std::string_view name : SplitWords(reader.line())) {
+    const std::string phrase = normalize ? normalize(reader.line()) : std::string(reader.line());
+    for (const std::string_view name : SplitText(phrase)) {
       if (IsReservedWord(name)) {
         throw Error("{}: {} cannot be a word; remove it", reader.Where(), name);
       }

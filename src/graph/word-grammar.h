@@ -1,4 +1,5 @@
 #pragma once
+#include <functional>
 #include <string>
 #include <vector>
 
@@ -15,7 +16,9 @@ struct WordGrammar {
 };
 
 // One phrase on each line. An utterance is one of them, all equally likely, or is empty.
-WordGrammar ReadPhraseList(LineReader& reader);
+// `normalize`, if given, turns a line into its words.
+WordGrammar ReadPhraseList(LineReader& reader,
+                           const std::function<std::string(std::string_view)>& normalize = {});
 
 // Any sequence of these words, at no cost.
 WordGrammar MakeWordLoop(const std::vector<std::string>& words);

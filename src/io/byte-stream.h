@@ -2,6 +2,8 @@
 #include <cstddef>
 #include <cstdint>
 
+#include "io/descriptor.h"
+
 namespace hearken {
 
 // The unbuffered ends behind Input and Output. Their errors name the file or command.
@@ -17,6 +19,9 @@ class ByteSource {
 
   // False if this kind of source has no positions.
   virtual bool Seek(int64_t /*offset*/) { return false; }
+
+  // Null unless this is a regular file, read from its start.
+  virtual const Descriptor* PlainFile() const { return nullptr; }
 };
 
 // Destroying a sink before Close abandons what was written, as far as that is possible.

@@ -51,7 +51,7 @@ void WriteWord(Output& output, std::string_view word) {
 
 Input OpenObject(const std::string& name) {
   Input input(name);
-  input.ConvertUtf16();
+  input.DecodeByMark();
   const std::string_view start = input.PeekBytes(3);
   input.Skip(start.size() - WithoutByteOrderMark(start).size());
   return input;
@@ -162,7 +162,9 @@ void Codec<std::string>::Write(Output& output, bool /*binary*/, const std::strin
 
 std::vector<std::string> Codec<std::vector<std::string>>::Read(Input& input) {
   std::string line;
-  const std::vector<std::string_view> words = ReadWordsOfLine(input, line);
+  input.ReadTypedLine(line);
+  RequireUtf8(line);
+  const std::vector<std::string_view> words = SplitText(line);
   return {words.begin(), words.end()};
 }
 

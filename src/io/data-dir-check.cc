@@ -12,9 +12,9 @@
 #include "io/data-dir.h"
 #include "io/file-name.h"
 #include "io/files.h"
+#include "io/input.h"
 #include "io/output.h"
 #include "io/specifier.h"
-#include "io/text-encoding.h"
 
 namespace hearken {
 namespace {
@@ -28,14 +28,20 @@ std::string_view NounOf(Keys keys) {
                                    : "recording";
 }
 
+// Only ASCII white space ends a key, and scripts split at nothing else.
 void CheckSpaces(const DataFile& file, const Line& line, Findings& warnings) {
-  std::optional<char32_t> space = FindUnicodeSpace(line.key);
-  if (!space && !file.name.ends_with(".scp")) space = FindUnicodeSpace(line.value);
-  if (!space) return;
-  warnings.Add(file, "lines with such spaces",
-               fmt::format("{}: {}: U+{:04X} does not separate words; replace it with a plain "
-                           "space if it should",
-                           file.Where(line), line.key, static_cast<uint32_t>(*space)));
+  for (std::string_view text : {line.key, file.name.ends_with(".scp") ? "" : line.value}) {
+    for (; !text.empty(); text.remove_prefix(1)) {
+      const int length = SpaceLength(text);
+      if (length < 2) continue;
+      uint32_t code = text[0] & 0x7F >> length;
+      for (const char c : text.substr(1, length - 1)) code = code << 6 | (c & 0x3F);
+      return warnings.Add(
+          file, "lines with such spaces",
+          fmt::format("{}: {}: U+{:04X} is no space to awk or Kaldi; replace it with a plain one",
+                      file.Where(line), line.key, code));
+    }
+  }
 }
 
 // A relative path depends on where the tools will run, so a missing file is only a warning.

@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "base/error.h"
+#include "base/input-record.h"
 #include "base/strings.h"
 #include "io/data-dir-findings.h"
 #include "io/file-group.h"
@@ -109,6 +110,7 @@ void SpellLine(const DataFile::Line& line, const Take& take) {
 // Data directories often link to one another's files, which must not change with this one.
 void WriteIfChanged(const DataFile& file, const std::string& path) {
   if (IsStoredAt(file, path)) return;
+  AllowRewrite(path);
   if (IsLink(path)) RemoveFile(path);
   Output output = Output::ToPath(path);
   WriteDataFile(file, output);
@@ -348,6 +350,7 @@ void DataDir::Write(const std::string& path) const {
   MakeDirectories(path);
   FileGroup group;
   for (const std::string& name : FileNames(path)) {
+    AllowRewrite(target.PathOf(name));  // It may have been read in order to be fixed.
     if (Find(name) == nullptr) RemoveFile(target.PathOf(name));
   }
   for (const DataFile& file : files_) WriteIfChanged(file, target.PathOf(file.name));

@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <poll.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <cerrno>
@@ -41,6 +42,24 @@ size_t Descriptor::ReadSome(void* data, size_t size, const std::string& name) co
       throw Error("cannot read {}: {}", name, SystemMessage(errno));
     }
   }
+}
+
+size_t Descriptor::ReadAt(int64_t offset, void* data, size_t size, const std::string& name) const {
+  size_t done = 0;
+  while (done < size) {
+    const ssize_t count = pread(number_, static_cast<char*>(data) + done, size - done,
+                                offset + static_cast<int64_t>(done));
+    if (count == 0) break;
+    if (count < 0 && errno != EINTR) throw Error("cannot read {}: {}", name, SystemMessage(errno));
+    if (count > 0) done += count;
+  }
+  return done;
+}
+
+std::optional<int64_t> Descriptor::Size() const {
+  struct stat status {};
+  if (fstat(number_, &status) != 0 || !S_ISREG(status.st_mode)) return std::nullopt;
+  return status.st_size;
 }
 
 bool Descriptor::WriteAll(const void* data, size_t size) const {

@@ -1,6 +1,8 @@
 #pragma once
 #include <atomic>
 #include <cstddef>
+#include <cstdint>
+#include <optional>
 #include <string>
 #include <utility>
 
@@ -26,6 +28,12 @@ class Descriptor {
 
   // Returns 0 only at the end. `name` is for the error.
   size_t ReadSome(void* data, size_t size, const std::string& name) const;
+
+  // The same from an offset, which leaves the position alone. Fewer than `size` only at the end.
+  size_t ReadAt(int64_t offset, void* data, size_t size, const std::string& name) const;
+
+  // Nothing unless it is a regular file.
+  std::optional<int64_t> Size() const;
 
   // False, with errno set, on failure.
   bool WriteAll(const void* data, size_t size) const;

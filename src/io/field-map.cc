@@ -39,7 +39,7 @@ void MapFields(const std::string& in, const std::string& out, const FieldMapOpti
   while (lines.Next()) {
     mapped.clear();
     size_t field = 0;
-    for (const std::string_view word : SplitWords(lines.line())) {
+    for (const std::string_view word : SplitText(lines.line())) {
       ++field;
       try {
         mapped += field >= first && field <= last ? map(word) : std::string(word);

@@ -12,11 +12,13 @@
 #include <cstdio>
 
 #include "base/error.h"
+#include "base/input-record.h"
 #include "base/random.h"
 #include "base/strings.h"
 #include "io/descriptor.h"
 #include "io/file-group.h"
 #include "io/files.h"
+#include "io/output-policy.h"
 
 namespace hearken {
 namespace {
@@ -102,6 +104,8 @@ class NewFile final : public FileChange {
   std::string NewContents() const override { return temporary_.empty() ? ProcPath() : temporary_; }
 
   void Prepare() override {
+    // A link that is still here is about to be removed, and its target stays.
+    if (!IsLink(path_)) RequireReplaceableBy(path_, NewContents());
     if (temporary_.empty()) {
       // A link cannot replace a file; a rename can.
       temporary_ = TemporaryName();
@@ -121,6 +125,7 @@ class NewFile final : public FileChange {
   void Apply() override {
     if (rename(temporary_.c_str(), path_.c_str()) != 0) throw WriteError(name_);
     temporary_.clear();
+    AllowRewrite(path_);
     // Some file systems cannot sync a directory, which is no reason to fail.
     if (synced_) fsync(Descriptor(open(directory_.c_str(), O_RDONLY | O_CLOEXEC)).number());
   }

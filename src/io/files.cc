@@ -10,8 +10,10 @@
 #include <utility>
 
 #include "base/error.h"
+#include "base/input-record.h"
 #include "io/file-group.h"
 #include "io/input.h"
+#include "io/output-policy.h"
 
 namespace hearken {
 namespace {
@@ -21,6 +23,10 @@ class Removal final : public FileChange {
   explicit Removal(std::string path) : path_(std::move(path)) {}
 
   std::string NewContents() const override { return ""; }
+
+  void Prepare() override {
+    if (!IsLink(path_)) RequireReplaceable(path_);
+  }
 
   void RemoveOld() override {
     if (unlink(path_.c_str()) != 0 && errno != ENOENT) {
@@ -43,6 +49,11 @@ bool IsDirectory(const std::string& path) {
   return stat(path.c_str(), &status) == 0 && S_ISDIR(status.st_mode);
 }
 
+bool IsRegularFile(const std::string& path) {
+  struct stat status {};
+  return stat(path.c_str(), &status) == 0 && S_ISREG(status.st_mode);
+}
+
 bool IsLink(const std::string& path) {
   struct stat status {};
   return lstat(path.c_str(), &status) == 0 && S_ISLNK(status.st_mode);
@@ -55,8 +66,13 @@ bool IsSameFile(const std::string& path, const std::string& other) {
          a.st_ino == b.st_ino;
 }
 
+std::string ReadOwnFile(const std::string& path) {
+  AllowRewrite(path);
+  return Input::FromPath(path).ReadAll();
+}
+
 bool FileHolds(const std::string& path, std::string_view bytes) {
-  return FileExists(path) && Input::FromPath(path).ReadAll() == bytes;
+  return FileExists(path) && ReadOwnFile(path) == bytes;
 }
 
 std::vector<std::string> ListDirectory(const std::string& path) {

@@ -7,6 +7,7 @@
 #include <cerrno>
 
 #include "base/error.h"
+#include "base/input-record.h"
 #include "base/last-input.h"
 #include "base/strings.h"
 #include "io/command.h"
@@ -26,14 +27,19 @@ constexpr size_t kPageSize = 4096;
 
 class FileSource : public ByteSource {
  public:
-  FileSource(Descriptor file, std::string name) : file_(std::move(file)), name_(std::move(name)) {}
+  FileSource(Descriptor file, std::string name, bool at_start = true)
+      : file_(std::move(file)), name_(std::move(name)), at_start_(at_start) {}
 
   size_t ReadSome(void* data, size_t size) override { return file_.ReadSome(data, size, name_); }
   bool Seek(int64_t offset) override { return lseek(file_.number(), offset, SEEK_SET) >= 0; }
+  const Descriptor* PlainFile() const override {
+    return at_start_ && file_.Size() ? &file_ : nullptr;
+  }
 
  private:
   Descriptor file_;
   std::string name_;
+  bool at_start_;
 };
 
 class MemorySource : public ByteSource {
@@ -54,6 +60,7 @@ class MemorySource : public ByteSource {
 std::unique_ptr<ByteSource> OpenFile(const std::string& path) {
   Descriptor file(open(PendingPath(path).c_str(), O_RDONLY | O_CLOEXEC));
   if (!file.is_open()) throw Error("cannot open {}: {}", path, SystemMessage(errno));
+  RecordInput(path);
   return std::make_unique<FileSource>(std::move(file), path);
 }
 
@@ -61,7 +68,9 @@ std::unique_ptr<ByteSource> OpenStandardInput(const std::string& name) {
   Descriptor file = Descriptor::Duplicate(STDIN_FILENO);
   if (!file.is_open()) throw Error("cannot read {}: {}", name, SystemMessage(errno));
   file.WidenPipe();
-  return std::make_unique<FileSource>(std::move(file), name);
+  RecordInput("/dev/stdin");
+  const bool at_start = lseek(file.number(), 0, SEEK_CUR) == 0;
+  return std::make_unique<FileSource>(std::move(file), name, at_start);
 }
 
 size_t CountWords(std::string_view line) {
@@ -101,6 +110,11 @@ Input::Input(const std::string& name) : Input(nullptr, name, true) {
 }
 
 Input Input::FromPath(const std::string& path) { return {OpenFile(path), path, true}; }
+
+Input Input::FromDescriptor(Descriptor file, std::string name) {
+  auto source = std::make_unique<FileSource>(std::move(file), name);
+  return {std::move(source), std::move(name), false};
+}
 
 Input Input::FromBytes(std::string bytes, std::string name) {
   return {std::make_unique<MemorySource>(std::move(bytes)), std::move(name), true};
@@ -206,6 +220,11 @@ std::string Input::ReadAll() {
   return bytes;
 }
 
+const Descriptor* Input::PlainFile() {
+  if (may_be_gzip_) Peek();
+  return source_ ? source_->PlainFile() : nullptr;
+}
+
 void Input::Seek(int64_t offset) {
   HEARKEN_CHECK(source_ && counted_ == nullptr);
   may_be_gzip_ = false;
@@ -222,11 +241,11 @@ void Input::Seek(int64_t offset) {
   refill_size_ = kPageSize;
 }
 
-void Input::ConvertUtf16() {
-  const std::optional<Utf16> encoding = Utf16::Detect(PeekBytes(4));
-  if (!encoding) return;
+void Input::DecodeByMark() {
+  std::optional<TextDecoder> decoder = TextDecoder::ForMark(PeekBytes(4));
+  if (!decoder) return;
   std::string name = name_;
-  *this = Input(DecodeUtf16(std::move(*this), *encoding), std::move(name), false);
+  *this = Input(DecodeText(std::move(*this), *std::move(decoder)), std::move(name), false);
 }
 
 void Input::CountLines(bool on) {

@@ -22,6 +22,9 @@ class Input {
   // Opens a path, whatever characters it holds; never runs a command.
   static Input FromPath(const std::string& path);
 
+  // Reads an open file, which is at its start; `name` is for messages.
+  static Input FromDescriptor(Descriptor file, std::string name);
+
   // Reads from memory; `name` is for messages.
   static Input FromBytes(std::string bytes, std::string name);
 
@@ -65,11 +68,17 @@ class Input {
   // Everything that is left.
   std::string ReadAll();
 
+  // Of the next byte.
+  int64_t offset() const { return end_offset_ - static_cast<int64_t>(buffered()); }
+
+  // The regular file whose bytes these are, at the same offsets. Null for a pipe or for gzip.
+  const Descriptor* PlainFile();
+
   // Moves to a byte of a plain file.
   void Seek(int64_t offset);
 
-  // If the bytes ahead are UTF-16, delivers them as UTF-8 from now on.
-  void ConvertUtf16();
+  // If the byte-order mark of UTF-16 or UTF-32 comes next, delivers UTF-8 from now on.
+  void DecodeByMark();
 
   // While counting is on, LineNumber is one more than the number of '\n' consumed under it.
   void CountLines(bool on);

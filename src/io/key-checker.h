@@ -1,7 +1,7 @@
 #pragma once
-#include <cstdint>
 #include <string>
-#include <vector>
+
+#include "base/hash-set.h"
 
 namespace hearken {
 
@@ -13,11 +13,7 @@ class KeyChecker {
   void Check(const std::string& key);
 
  private:
-  // False if the hash was there already.
-  bool Insert(uint64_t hash);
-
-  std::vector<uint64_t> slots_;  // Open addressing; a power of two in size, 0 for an empty slot.
-  size_t count_ = 0;
+  HashSet hashes_;
 };
 
 }  // namespace hearken

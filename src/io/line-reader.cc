@@ -11,7 +11,7 @@ LineReader::LineReader(Input input) : input_(std::move(input)) {}
 LineReader::LineReader(const std::string& name) : LineReader(Input(name)) {}
 
 bool LineReader::Next() {
-  if (line_number_ == 0) input_.ConvertUtf16();
+  if (line_number_ == 0) input_.DecodeByMark();
   size_ = 0;
   for (size_t blank_bytes = 0; input_.ReadTypedLine(buffer_); blank_bytes += buffer_.size() + 1) {
     if (blank_bytes > kLongestLine) {

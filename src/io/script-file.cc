@@ -22,7 +22,7 @@ std::pair<std::string_view, std::string_view> SplitKey(std::string_view line) {
 
 LineReader OpenScript(const std::string& name) {
   Input input(name);
-  input.ConvertUtf16();
+  input.DecodeByMark();
   const std::string_view start = input.PeekSome();
   const std::string_view value = SplitKey(Trim(start.substr(0, start.find('\n')))).second;
   // Kaldi's binary mark, OpenFst's magic number, or the size field of WAV audio.

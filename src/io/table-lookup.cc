@@ -17,7 +17,7 @@ namespace {
 // Holds only the index, so the o, s and cs options have nothing to save.
 class ScriptLookup : public TableLookup {
  public:
-  ScriptLookup(const ReadSpecifier& specifier, ValueType type)
+  ScriptLookup(const ReadSpecifier& specifier, const ValueType& type)
       : locations_(type), permissive_(specifier.permissive) {
     LineReader lines = OpenScript(specifier.name);
     name_ = lines.name();
@@ -64,12 +64,12 @@ class ScriptLookup : public TableLookup {
 template <typename Array>
 class ArrayLookup : public TableLookup {
  public:
-  static bool Serves(const ReadSpecifier& specifier, ValueType type) {
+  static bool Serves(const ReadSpecifier& specifier, const ValueType& type) {
     return !specifier.sorted && !specifier.called_sorted && !specifier.once &&
-           type.read == ValueType::Of<Array>().read;
+           *type.id == typeid(Array);
   }
 
-  ArrayLookup(const ReadSpecifier& specifier, ValueType type)
+  ArrayLookup(const ReadSpecifier& specifier, const ValueType& type)
       : stream_(TableStream::Open(specifier, type)) {}
 
   const std::string& name() const override { return stream_->name(); }
@@ -100,7 +100,7 @@ class ArrayLookup : public TableLookup {
 
 class ArchiveLookup : public TableLookup {
  public:
-  ArchiveLookup(const ReadSpecifier& specifier, ValueType type)
+  ArchiveLookup(const ReadSpecifier& specifier, const ValueType& type)
       : specifier_(specifier), stream_(TableStream::Open(specifier, type)) {}
 
   const std::string& name() const override { return stream_->name(); }
@@ -169,7 +169,8 @@ class ArchiveLookup : public TableLookup {
 
 }  // namespace
 
-std::unique_ptr<TableLookup> TableLookup::Open(const ReadSpecifier& specifier, ValueType type) {
+std::unique_ptr<TableLookup> TableLookup::Open(const ReadSpecifier& specifier,
+                                               const ValueType& type) {
   if (specifier.is_script) return std::make_unique<ScriptLookup>(specifier, type);
   using Labels = ArrayLookup<std::vector<int32_t>>;
   using Names = ArrayLookup<std::string>;

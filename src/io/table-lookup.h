@@ -9,7 +9,7 @@ namespace hearken {
 // The untyped implementation of RandomAccessTableReader.
 class TableLookup {
  public:
-  static std::unique_ptr<TableLookup> Open(const ReadSpecifier& specifier, ValueType type);
+  static std::unique_ptr<TableLookup> Open(const ReadSpecifier& specifier, const ValueType& type);
 
   virtual ~TableLookup() = default;
   virtual const std::string& name() const = 0;

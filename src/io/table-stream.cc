@@ -36,7 +36,7 @@ class ArchiveStream : public TableStream {
   ArchiveStream(const ReadSpecifier& specifier, ValueType type)
       : input_(specifier.name),
         name_(input_.name()),
-        type_(type),
+        type_(std::move(type)),
         permissive_(specifier.permissive) {}
 
   const std::string& name() const override { return name_; }
@@ -57,7 +57,7 @@ class ArchiveStream : public TableStream {
  private:
   bool ReadEntry(AnyEntry& entry) {
     if (!std::exchange(started_, true)) {
-      input_.ConvertUtf16();
+      input_.DecodeByMark();
       input_.CountLines(true);
     }
     if (!ReadKey(entry)) {
@@ -151,7 +151,7 @@ class ScriptStream : public TableStream {
   ScriptStream(const ReadSpecifier& specifier, ValueType type)
       : lines_(OpenScript(specifier.name)),
         name_(lines_.name()),
-        locations_(type),
+        locations_(std::move(type)),
         permissive_(specifier.permissive) {}
 
   const std::string& name() const override { return name_; }
@@ -260,9 +260,9 @@ std::string DescribeEntry(std::string_view name, int64_t line_number, std::strin
 std::unique_ptr<TableStream> TableStream::Open(const ReadSpecifier& specifier, ValueType type) {
   std::unique_ptr<TableStream> stream;
   if (specifier.is_script) {
-    stream = std::make_unique<ScriptStream>(specifier, type);
+    stream = std::make_unique<ScriptStream>(specifier, std::move(type));
   } else {
-    stream = std::make_unique<ArchiveStream>(specifier, type);
+    stream = std::make_unique<ArchiveStream>(specifier, std::move(type));
   }
   if (!specifier.background) return stream;
   return std::make_unique<BackgroundStream>(std::move(stream));

@@ -1,9 +1,11 @@
 #pragma once
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
+#include <typeinfo>
 
 #include "io/codec.h"
 #include "io/specifier.h"
@@ -17,9 +19,10 @@ using AnyValue = std::shared_ptr<void>;
 // What the table code needs to know of a type.
 struct ValueType {
   template <typename T>
-  static ValueType Of() {
-    ValueType type{
-        [](Input& input) -> AnyValue { return std::make_shared<T>(Codec<T>::Read(input)); }};
+  static ValueType Of(std::function<T(Input&)> read = Codec<T>::Read) {
+    ValueType type{&typeid(T), [read = std::move(read)](Input& input) -> AnyValue {
+                     return std::make_shared<T>(read(input));
+                   }};
     if constexpr (requires(const T& whole) { T(SelectRange(whole, std::string_view())); }) {
       type.select = [](const void* whole, std::string_view range) -> AnyValue {
         return std::make_shared<T>(SelectRange(*static_cast<const T*>(whole), range));
@@ -28,7 +31,8 @@ struct ValueType {
     return type;
   }
 
-  AnyValue (*read)(Input& input);
+  const std::type_info* id;
+  std::function<AnyValue(Input& input)> read;
   AnyValue (*select)(const void* whole, std::string_view range) = nullptr;  // Null without ranges.
 };
 
@@ -55,7 +59,7 @@ class TableStream {
 // Reads the values that the lines of an scp file point to.
 class LocationReader {
  public:
-  explicit LocationReader(ValueType type) : type_(type) {}
+  explicit LocationReader(ValueType type) : type_(std::move(type)) {}
 
   AnyValue Read(std::string_view location);
 

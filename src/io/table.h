@@ -45,8 +45,11 @@ class TableReader {
     Entry* entry_;
   };
 
-  explicit TableReader(const std::string& rspecifier)
-      : stream_(TableStream::Open(ReadSpecifier::Parse(rspecifier), ValueType::Of<T>())) {}
+  // `read` may stand in for the type's codec.
+  explicit TableReader(const std::string& rspecifier,
+                       std::function<T(Input&)> read = Codec<T>::Read)
+      : stream_(TableStream::Open(ReadSpecifier::Parse(rspecifier),
+                                  ValueType::Of<T>(std::move(read)))) {}
 
   // The next entry, or null at the end. Valid until the next call.
   Entry* Next() {

@@ -14,6 +14,8 @@ class AudioScorer {
  public:
   AudioScorer(const AcousticModel& model, Backend& backend);
 
+  const AcousticModel& model() const { return model_; }
+
   // Log-probabilities of units, the blank first, for an utterance of an unknown speaker. Audio
   // that is too short for a frame gives no rows.
   Matrix Score(std::span<const float> samples);

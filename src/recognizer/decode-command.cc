@@ -1,5 +1,7 @@
 #include "recognizer/decode-command.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <unordered_map>
 
@@ -9,8 +11,10 @@
 #include "decoder/lattice-io.h"
 #include "decoder/rescore.h"
 #include "io/files.h"
+#include "recognizer/graph-build.h"
 #include "recognizer/greedy.h"
 #include "recognizer/posterior-batches.h"
+#include "recognizer/result-files.h"
 #include "text/transcripts.h"
 #include "text/words.h"
 
@@ -32,13 +36,13 @@ void CheckCombination(const DecodeCommandOptions& options, const Options& parsed
   CheckThreadCount(options.num_threads);
   refuse(options.greedy, "with --greedy",
          "lm-weight word-penalty beam max-active lattice-beam blank-threshold hotwords rescore-lm "
-         "nbest lattices sweep unknown-words");
+         "nbest lattices sweep unknown-words unknown-penalty");
   refuse(!options.sweep.empty(), "with --sweep",
          "lm-weight word-penalty lattice-beam rescore-lm nbest lattices format");
   refuse(options.sweep.empty(), "without --sweep", "lm-weights word-penalties save-weights");
   refuse(options.format == "ctm", "with --format=ctm", "nbest");
   refuse(options.lattices.empty(), "without --lattices", "lattice-words");
-  refuse(!options.decoder.unknown_words, "without --unknown-words", "unknown-penalty");
+  refuse(options.output == "-", "without --output", "overwrite");
   refuse(options.decoder.hotwords.empty(), "without --hotwords", "hotword-boost");
 }
 
@@ -63,15 +67,18 @@ void RunGreedy(const DecodeCommandOptions& options, const TokenList& tokens, con
       batches.tally().Done();
     }
   }
+  batches.RequireSome();
   batches.tally().Finish(output);
-  batches.RequireAllFilesRead();
+  batches.RequireAll();
 }
 
 void RunSweep(const DecodeCommandOptions& options, const GraphDirectory& graph,
               const std::string& directory, const Names& names, ThreadPool& pool) {
   std::unordered_map<std::string, Names> references;
-  for (auto& [key, words] : OpenTranscripts(options.sweep))
-    references.emplace(key, std::move(words));
+  const TextRules rules = graph.FindRules();
+  for (const auto& [key, words] : OpenTranscripts(options.sweep)) {
+    references.emplace(key, ReferenceUnits(rules.Apply(fmt::format("{}", fmt::join(words, " ")))));
+  }
   PosteriorBatches batches(names, graph.tokens(), pool);
   std::vector<SweepUtterance> utterances;
   int64_t others = 0;
@@ -79,11 +86,13 @@ void RunSweep(const DecodeCommandOptions& options, const GraphDirectory& graph,
     for (Posteriors& utterance : batch) {
       auto reference = references.extract(utterance.key);
       others += reference ? 0 : 1;
-      if (reference)
-        utterances.push_back({std::move(utterance.scores), std::move(reference.mapped())});
+      batches.tally().Done();
+      if (!reference) continue;
+      utterances.push_back({{}, std::move(reference.mapped())});
+      utterances.back().pieces.push_back({std::move(utterance.scores)});
     }
   }
-  batches.RequireAllFilesRead();
+  batches.RequireSome();
   if (utterances.empty()) {
     throw Error("no key of {} is among the posteriors; a .npy file's key is its name without .npy",
                 options.sweep);
@@ -101,10 +110,15 @@ void RunSweep(const DecodeCommandOptions& options, const GraphDirectory& graph,
   output.Write(best.table);
   output.Close();
   if (options.save_weights) {
-    GraphSettings{graph.settings().lexicon_free, best.lm_weight, best.word_penalty,
-                  options.decoder.unknown_words, options.decoder.unknown_penalty}
+    GraphSettings{graph.settings().lexicon_free,
+                  best.lm_weight,
+                  best.word_penalty,
+                  options.decoder.unknown_words,
+                  options.decoder.unknown_penalty,
+                  graph.settings().language}
         .Write(directory);
   }
+  batches.RequireAll();
 }
 
 class SearchRun {
@@ -133,10 +147,10 @@ class SearchRun {
       if (options_.rescore_lm.empty() || pending_.size() >= kRescoredAtOnce) WritePending();
     }
     WritePending();
-    batches_.tally().RequireSome();
+    batches_.RequireSome();
     if (!options_.lattice_words.empty()) decoders_[0].ListWords().Write(options_.lattice_words);
     batches_.tally().Finish(lattices_, output_);
-    batches_.RequireAllFilesRead();
+    batches_.RequireAll();
   }
 
  private:
@@ -147,16 +161,21 @@ class SearchRun {
 
   void Search(const std::vector<Posteriors>& batch) {
     std::vector<std::optional<PosteriorDecoder::Hypotheses>> results(batch.size());
+    std::vector<std::string> failures(batch.size(),
+                                      "no path through the graph fits its frames; widen --beam");
     pool_.ParallelFor(static_cast<int>(batch.size()), [&](int i, int worker) {
-      results[i] =
-          WithContext(batch[i].where, [&] { return decoders_[worker].Search(batch[i].scores); });
+      try {
+        results[i] =
+            WithContext(batch[i].where, [&] { return decoders_[worker].Search(batch[i].scores); });
+      } catch (const Error& error) {
+        failures[i] = error.what();
+      }
     });
     for (size_t i = 0; i < batch.size(); ++i) {
       if (auto& result = results[i]) {
         pending_.push_back({batch[i].key, std::move(*result)});
       } else {
-        batches_.tally().Skip(batch[i].key,
-                              "no path through the graph fits its frames; widen --beam");
+        batches_.Skip(batch[i].key, failures[i]);
       }
     }
   }
@@ -169,7 +188,7 @@ class SearchRun {
     };
     swap_all();
     LineReader arpa(Input::FromPath(options_.rescore_lm));
-    RescoreLattices(graph_.graph(), arpa, lattices, MakeCaseChanger(graph_.FindLetterCase()));
+    RescoreLattices(graph_.graph(), arpa, lattices, RespellFor(graph_, options_.rescore_lm));
     swap_all();
   }
 
@@ -207,6 +226,7 @@ void DecodeCommandOptions::Register(Options& options) {
   options.Add("format", &format,
               "text for \"key word...\" lines; ctm or json to add word times and confidences.");
   options.Add("output", &output, "Where they go.");
+  options.Add("overwrite", &overwrite, kOverwriteOptionHelp);
   options.Add(
       "frame-shift", &decoder.frame_shift,
       "Seconds from one frame to the next: 0.02 for wav2vec2, often 0.04 or 0.08 for others.");
@@ -221,6 +241,8 @@ void DecodeCommandOptions::Register(Options& options) {
   options.Add("greedy", &greedy,
               "Take the likeliest token of each frame. A token file may stand for <graph-dir>.");
   options.Add("blank", &blank, fmt::format("With such a file. {}", kBlankOptionHelp));
+  options.Add("language", &language,
+              "With such a file: the language to take from a vocab.json of several.");
   options.Add("sweep", &sweep,
               "A file of \"key word...\" references: print the word error rate of those utterances "
               "at each pair of weights.");
@@ -239,18 +261,22 @@ void RunDecodeCommand(DecodeCommandOptions options, const Options& parsed, const
     LogInfo("times assume {} s frames; give --frame-shift if the model's differ",
             options.decoder.frame_shift);
   }
+  ResultGuard(options.overwrite).RequireWritable(options.output);
   ThreadPool pool(options.num_threads);
   if (FileExists(graph) && !IsDirectory(graph)) {
     if (!options.greedy) {
       throw UsageError("{} is a file; name the directory that hearken graph made, or give --greedy",
                        graph);
     }
-    return RunGreedy(options, TokenList::Read(graph, options.blank), posteriors, pool);
+    return RunGreedy(options, TokenList::Read({graph, options.blank, "", options.language}),
+                     posteriors, pool);
   }
-  if (parsed.WasSet("blank"))
-    throw UsageError("a graph has its blank; give --blank to hearken graph");
+  for (const std::string_view name : {"blank", "language"}) {
+    if (parsed.WasSet(name))
+      throw UsageError("a graph has its {0}; give --{0} to hearken graph", name);
+  }
   const GraphDirectory directory(graph);
-  options.decoder.TakeWeights(directory.settings(), parsed);
+  options.decoder.TakeWeights(directory, parsed);
   if (options.greedy) return RunGreedy(options, directory.tokens(), posteriors, pool);
   if (!options.sweep.empty()) return RunSweep(options, directory, graph, posteriors, pool);
   SearchRun(options, directory, posteriors, pool).Run();

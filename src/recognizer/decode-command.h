@@ -11,9 +11,11 @@ struct DecodeCommandOptions {
   DecoderSettings decoder;
   bool greedy = false;
   std::string blank;
+  std::string language;
   std::string rescore_lm;
   std::string format = "text";
   std::string output = "-";
+  bool overwrite = false;
   std::string lattices;
   std::string lattice_words;
   std::string sweep;

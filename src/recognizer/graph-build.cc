@@ -2,15 +2,19 @@
 
 #include <algorithm>
 #include <filesystem>
+#include <set>
 
 #include "base/host-memory.h"
 #include "base/log.h"
 #include "base/strings.h"
+#include "corpus/layouts.h"
 #include "decoder/compact-export.h"
 #include "graph/compact-builder.h"
 #include "io/file-group.h"
 #include "io/files.h"
 #include "recognizer/graph-directory.h"
+#include "text/language.h"
+#include "text/text-breaks.h"
 #include "text/token-lexicon.h"
 #include "text/words.h"
 
@@ -32,18 +36,54 @@ LetterCase CaseOf(const std::vector<std::string>& words) {
 }
 
 void LogTokens(const TokenList& tokens) {
+  const PieceMarks marks = tokens.marks();
   LogInfo("{} tokens; the blank is {} in column {}; {}", tokens.size(), tokens[tokens.blank()],
           tokens.blank(),
-          tokens.has_word_pieces()  ? fmt::format("{} starts a word", kWordStartMark)
+          marks == PieceMarks::kWordStart      ? fmt::format("{} starts a word", kWordStartMark)
+          : marks == PieceMarks::kContinuation ? "## continues a word"
+          : marks == PieceMarks::kUnfinished   ? "@@ leaves a word unfinished"
           : tokens.separator() != 0 ? tokens.UnitName(tokens.separator()) + " separates words"
                                     : "no token separates words");
 }
 
-std::optional<WordGrammar> ReadGrammar(const GraphBuildOptions& options) {
-  if (!options.grammar.empty()) return ReadWordAcceptor(options.grammar, options.grammar_words);
-  if (options.phrases.empty()) return std::nullopt;
-  LineReader reader(Input::FromPath(options.phrases));
-  return ReadPhraseList(reader);
+std::string FindLanguage(const std::vector<std::string>& words, const TokenList& tokens) {
+  LanguageSurvey survey;
+  for (const std::string& word : words) survey.AddWord(word);
+  for (int column = 0; column < tokens.size(); ++column) survey.AddToken(tokens[column]);
+  if (!survey.result().empty())
+    LogInfo("going by its letters, the text is taken as --language={}", survey.result());
+  return survey.result();
+}
+
+// NeMo trains its n-grams on text in which token n is the character n + 100. Empty unless that
+// explains the words better than their being tokens does.
+Respell DecodeNemoTokens(const std::vector<std::string>& words, const TokenList& tokens) {
+  constexpr char32_t kOffset = 100;
+  const auto column_of = [&tokens](std::string_view word) -> std::optional<int> {
+    const std::u32string code = DecodeUtf8(word);
+    if (code.size() != 1 || code[0] < kOffset ||
+        static_cast<int>(code[0] - kOffset) >= tokens.size())
+      return std::nullopt;
+    return code[0] - kOffset;
+  };
+  int64_t listed = 0;
+  int64_t coded = 0;
+  for (const std::string& word : words) {
+    if (IsMarker(word)) continue;
+    if (!column_of(word)) return {};
+    ++coded;
+    listed += tokens.units().Find(ToCase(word, tokens.letter_case())) ? 1 : 0;
+  }
+  if (2 * listed >= coded) return {};
+  return [&tokens, column_of](std::string_view word) {
+    const std::optional<int> column = column_of(word);
+    return column ? tokens[*column] : std::string(word);
+  };
+}
+
+// A model writes no separator between such words, though it has one for other scripts.
+bool AreOftenUnspaced(const std::vector<std::string>& words) {
+  return 10 * std::ranges::count_if(words, HasUnspacedScript) > std::ssize(words);
 }
 
 std::vector<std::string> ReadVocabulary(const std::string& lm) {
@@ -65,8 +105,9 @@ std::vector<std::string> ReadVocabulary(const std::string& lm) {
 }
 
 // Brings the words to the case that is wanted, and returns what does the same to the model's.
-Respell MatchCase(std::vector<std::string>& words, LetterCase wanted, std::string_view wanted_by) {
-  Respell respell = MakeCaseChanger(wanted);
+Respell MatchCase(std::vector<std::string>& words, LetterCase wanted, const std::string& language,
+                  std::string_view wanted_by) {
+  Respell respell = MakeCaseChanger(wanted, language);
   int64_t changed = 0;
   for (std::string& word : words) {
     std::string form = respell(word);
@@ -80,26 +121,124 @@ Respell MatchCase(std::vector<std::string>& words, LetterCase wanted, std::strin
 }
 
 // A graph that has lost most of its words is a mistake, not a small vocabulary.
-void RequireMostWords(const CompactGraphReport& report, const GraphBuildOptions& options) {
+void RequireMostWords(const CompactGraphReport& report, const GraphBuildOptions& options,
+                      bool has_phones) {
   const auto& lost = report.words_without_spelling;
   if (!options.lexicon.empty() || report.word_count >= std::ssize(lost)) return;
   throw Error("{} of the model's {} words {} {}, such as {}; {}", lost.size(),
               lost.size() + report.word_count,
-              options.lexicon_free ? "are not tokens of" : "cannot be spelled with", options.tokens,
-              NameSome({lost.begin(), lost.end()}),
+              options.lexicon_free ? "are not tokens of"
+              : has_phones         ? "have no pronunciation in the model of"
+                                   : "cannot be spelled with",
+              options.tokens, NameSome({lost.begin(), lost.end()}),
               options.lexicon_free ? "--lexicon-free needs a model of spell-text's output"
                                    : "use a model of the same language, or give a --lexicon");
 }
+
+// The words that a graph can say, and their units.
+class Vocabulary {
+ public:
+  Vocabulary(const GraphBuildOptions& options, const GraphHeritage& heritage,
+             const TokenList& tokens)
+      : options_(options), heritage_(heritage), tokens_(tokens), pronouncer_(heritage.pronouncer) {
+    if (!options.lexicon.empty()) {
+      lexicon = ReadTokenLexicon(tokens, options.lexicon);
+      known_ = Symbols(lexicon.words);
+    } else if (pronouncer_ != nullptr) {
+      known_ = pronouncer_->ListWords();
+    }
+    ReadWords();
+    if (const Respell decode = options.lm.empty() ? nullptr : DecodeNemoTokens(words, tokens)) {
+      if (!options.lexicon_free)
+        throw Error("{} is NeMo's model of tokens, not of words; give --lexicon-free", options.lm);
+      LogInfo("reading the characters of {} as NeMo's codes for tokens", options.lm);
+      respell = decode;
+    } else if (known_.empty()) {
+      respell = MatchCase(words, tokens.letter_case(), language, "the tokens");
+    } else {
+      respell = MatchCase(words, CaseOf(known_), language, "the lexicon's words");
+    }
+    if (options.lexicon.empty()) MakeOwnLexicon();
+  }
+
+  std::string language;
+  std::optional<WordGrammar> grammar;  // Nothing with an n-gram.
+  std::vector<std::string> words;
+  Respell respell;
+  Lexicon lexicon;
+
+ private:
+  void ReadWords() {
+    if (!options_.grammar.empty())
+      grammar = ReadWordAcceptor(options_.grammar, options_.grammar_words);
+    if (!options_.lm.empty()) words = ReadVocabulary(options_.lm);
+    if (options_.grammar.empty() && options_.lm.empty() && options_.phrases.empty())
+      grammar = MakeWordLoop(known_);
+    if (grammar) words = Symbols(grammar->words);
+    std::string phrases;
+    if (!options_.phrases.empty()) {
+      phrases = ReadTypedText(Input::FromPath(options_.phrases));
+      for (const std::string_view word : SplitText(phrases)) words.emplace_back(word);
+    }
+    language = CanonicalLanguage(options_.language);
+    if (language.empty())
+      language = heritage_.rules ? heritage_.rules->language : heritage_.weights.language;
+    if (language.empty()) language = FindLanguage(words, tokens_);
+    if (options_.phrases.empty()) return;
+    LineReader reader(Input::FromBytes(std::move(phrases), options_.phrases));
+    grammar = ReadPhraseList(reader, std::bind_front(&TextRules::Apply, PhraseRules()));
+    words = Symbols(grammar->words);
+  }
+
+  TextRules PhraseRules() const {
+    TextRules rules = heritage_.rules.value_or(TextRules());
+    rules.language = language;
+    std::set<std::string> folded;
+    for (const std::string& word : known_) folded.insert(Folded(word, language));
+    const bool spells = options_.lexicon.empty() && !heritage_.rules &&
+                        (pronouncer_ == nullptr || pronouncer_->units_spell());
+    rules.is_model_word = [this, spells, folded = std::move(folded)](std::string_view word) {
+      return IsReservedWord(word) || folded.contains(Folded(word, language)) ||
+             (spells && SpellsAsTyped(tokens_, word, language));
+    };
+    return rules;
+  }
+
+  void MakeOwnLexicon() {
+    if (options_.lexicon_free) {
+      lexicon = LexiconOfTokens(tokens_);
+    } else if (pronouncer_ == nullptr) {
+      lexicon = SpellLexicon(tokens_, words);
+    } else {
+      // A model's pronunciations all stay in its graph, for the next one and for hotwords.
+      std::vector<std::string> all = words;
+      if (!pronouncer_->units_spell()) all.insert(all.end(), known_.begin(), known_.end());
+      lexicon = MakeLexicon(tokens_, all, std::bind_front(&Pronouncer::Pronounce, pronouncer_));
+    }
+  }
+
+  const GraphBuildOptions& options_;
+  const GraphHeritage& heritage_;
+  const TokenList& tokens_;
+  const Pronouncer* pronouncer_;
+  std::vector<std::string> known_;  // The words that have pronunciations of their own.
+};
 
 }  // namespace
 
 void GraphBuildOptions::Register(Options& options) {
   options.Add("tokens", &tokens,
-              "The acoustic model's outputs: a vocab.json, a tokens.txt or a SentencePiece model.");
+              "The acoustic model's outputs: a vocab.json, a tokens.txt or a SentencePiece model. "
+              "For a model directory, its own by default.");
   options.Add("blank", &blank, kBlankOptionHelp);
+  options.Add("sentencepiece", &sentencepiece, kSentencePieceOptionHelp);
+  options.Add("language", &language,
+              fmt::format("{} It also chooses from a vocab.json of several languages.",
+                          kLanguageOptionHelp));
   options.Add("lm", &lm, "An n-gram model in ARPA format, gzipped or not.");
   options.Add("lexicon", &lexicon,
-              "Lines of a word and its tokens. By default each word is spelled with the tokens. "
+              "Lines of a word and its tokens. By default each word is spelled with the tokens, or "
+              "pronounced as the model directory has it. "
               "With no model or grammar, its words may follow each other freely.");
   options.Add("phrases", &phrases,
               "Instead of --lm: the phrases that may be said, one on each line.");
@@ -124,8 +263,7 @@ void GraphBuildOptions::Check() const {
   const int sources = !lm.empty() + !phrases.empty() + !grammar.empty();
   require(!tokens.empty(), "give --tokens, the acoustic model's vocabulary file");
   require(sources <= 1, "give only one of --lm, --phrases and --grammar");
-  require(sources == 1 || !lexicon.empty(),
-          "give --lm, --phrases, --grammar or --lexicon; hearken decode --greedy needs no graph");
+  CanonicalLanguage(language);
   require(grammar.empty() == grammar_words.empty(), "--grammar and --grammar-words go together");
   require(!lexicon_free || (!lm.empty() && lexicon.empty() && !optional_separator),
           "--lexicon-free needs --lm, and takes no --lexicon or --optional-separator");
@@ -137,50 +275,54 @@ void GraphBuildOptions::Check() const {
 
 void BuildGraphDirectory(const GraphBuildOptions& options, const std::string& directory) {
   options.Check();
-  const TokenList tokens = TokenList::Read(options.tokens, options.blank);
+  BuildGraphDirectory(options, options.ReadTokens(), directory, {});
+}
+
+void BuildGraphDirectory(const GraphBuildOptions& options, const TokenList& tokens,
+                         const std::string& directory, const GraphHeritage& heritage) {
   LogTokens(tokens);
   if (options.optional_separator && tokens.separator() == 0) {
     throw UsageError("--optional-separator needs a token such as | or <space>, and {} has none",
                      options.tokens);
   }
+  const Vocabulary vocabulary(options, heritage, tokens);
   CompactGraphOptions build;
   if (tokens.separator() != 0 && !options.lexicon_free) {
     build.separator = tokens.UnitName(tokens.separator());
   }
-  build.separator_required = !options.optional_separator;
+  build.separator_required = !options.optional_separator && !heritage.optional_separator &&
+                             !AreOftenUnspaced(vocabulary.words);
+  build.respell = vocabulary.respell;
   build.max_order = options.max_order;
   build.max_memory = ParseBytes(options.max_memory).value_or(0);
 
-  std::optional<WordGrammar> grammar = ReadGrammar(options);
-  std::vector<std::string> words;
-  if (grammar) words = Symbols(grammar->words);
-  if (!options.lm.empty()) words = ReadVocabulary(options.lm);
-  Lexicon lexicon;
-  if (options.lexicon.empty()) {
-    build.respell = MatchCase(words, tokens.letter_case(), "the tokens");
-    lexicon = options.lexicon_free ? LexiconOfTokens(tokens) : SpellLexicon(tokens, words);
-  } else {
-    lexicon = ReadTokenLexicon(tokens, options.lexicon);
-    const std::vector<std::string> known = Symbols(lexicon.words);
-    build.respell = MatchCase(words, CaseOf(known), "the lexicon's words");
-    if (!grammar && options.lm.empty()) grammar = MakeWordLoop(known);
-  }
-
   Output output = GraphDirectory::OpenGraphFile(directory);
   const CompactGraphReport report = [&] {
-    if (grammar) return WriteCompactGraph(lexicon, *grammar, build, output);
+    if (vocabulary.grammar)
+      return WriteCompactGraph(vocabulary.lexicon, *vocabulary.grammar, build, output);
     LineReader arpa(Input::FromPath(options.lm));
-    return WriteCompactGraph(lexicon, arpa, build, output);
+    return WriteCompactGraph(vocabulary.lexicon, arpa, build, output);
   }();
-  RequireMostWords(report, options);
+  RequireMostWords(report, options,
+                   heritage.pronouncer != nullptr && !heritage.pronouncer->units_spell());
+  GraphSettings settings = heritage.weights;
+  settings.lexicon_free = options.lexicon_free;
+  settings.language = vocabulary.language;
   FileGroup group;
   for (const char* stale : {"TLG.fst", "words.txt", "tokens.txt"}) {
     RemoveFile(directory + "/tlg/" + stale);
   }
-  GraphDirectory::Publish(directory, {.lexicon_free = options.lexicon_free}, tokens, output);
+  GraphDirectory::Publish(directory, settings, tokens, output);
   if (options.export_tlg) ExportTlg(GraphDirectory(directory).graph(), directory + "/tlg");
   group.Commit();
   report.Log(output.name());
+}
+
+Respell RespellFor(const GraphDirectory& graph, const std::string& lm) {
+  const bool may_be_nemo = graph.settings().lexicon_free && IsRegularFile(lm);
+  if (Respell decode = may_be_nemo ? DecodeNemoTokens(ReadVocabulary(lm), graph.tokens()) : nullptr)
+    return decode;
+  return MakeCaseChanger(graph.FindLetterCase(), graph.settings().language);
 }
 
 }  // namespace hearken

@@ -2,6 +2,9 @@
 #include <string>
 
 #include "base/options.h"
+#include "graph/compact-builder.h"
+#include "recognizer/graph-directory.h"
+#include "recognizer/pronouncer.h"
 
 namespace hearken {
 
@@ -9,6 +12,8 @@ namespace hearken {
 struct GraphBuildOptions {
   std::string tokens;
   std::string blank;
+  std::string sentencepiece;
+  std::string language;
   std::string lexicon;
   std::string lm;
   std::string phrases;
@@ -22,9 +27,23 @@ struct GraphBuildOptions {
 
   void Register(Options& options);
   void Check() const;
+  TokenList ReadTokens() const { return TokenList::Read({tokens, blank, sentencepiece, language}); }
+};
+
+// What a graph takes over from the one that it replaces, and from its model.
+struct GraphHeritage {
+  GraphSettings weights = {};
+  std::optional<TextRules> rules = {};     // Those that the model was trained with.
+  const Pronouncer* pronouncer = nullptr;  // Stands in for a lexicon.
+  bool optional_separator = false;
 };
 
 // Writes a GraphDirectory, and logs what it found and what it left out.
 void BuildGraphDirectory(const GraphBuildOptions& options, const std::string& directory);
+void BuildGraphDirectory(const GraphBuildOptions& options, const TokenList& tokens,
+                         const std::string& directory, const GraphHeritage& heritage);
+
+// Brings the words of another ARPA file to a graph's, for rescoring.
+Respell RespellFor(const GraphDirectory& graph, const std::string& lm);
 
 }  // namespace hearken

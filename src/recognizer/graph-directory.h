@@ -3,6 +3,7 @@
 
 #include "decoder/compact-graph.h"
 #include "io/output.h"
+#include "text/text-rules.h"
 #include "text/token-list.h"
 
 namespace hearken {
@@ -15,10 +16,17 @@ struct GraphSettings {
   float word_penalty = 0;
   bool unknown_words = false;  // Words that the graph lacks may be spelled, at this further cost:
   float unknown_penalty = 2;
+  std::string language = {};  // If it is known.
 
   static GraphSettings Read(const std::string& directory);
   void Write(const std::string& directory) const;
 };
+
+// The model directory whose graph this is or would be; empty if there is none.
+std::string ModelOfGraph(const std::string& graph_directory);
+
+// Whether tokens can spell a word with its punctuation or digits, so that no rule need change it.
+bool SpellsAsTyped(const TokenList& tokens, std::string_view word, const std::string& language);
 
 // What `hearken graph` writes. Threads may share it.
 class GraphDirectory {
@@ -37,7 +45,18 @@ class GraphDirectory {
   // That of the graph's words.
   LetterCase FindLetterCase() const;
 
+  // How typed text becomes this graph's words: by the rules that its model was trained with, or
+  // else by the default ones, in its letter case and language. The graph must outlive them.
+  TextRules FindRules() const;
+
+  // The id of a word as it is, or else in lower or upper case.
+  std::optional<int32_t> FindWord(std::string_view word, const std::string& language) const;
+
+  // Whether --unknown-words can work.
+  bool CanSpellUnknownWords() const;
+
  private:
+  std::string directory_;
   CompactGraph graph_;
   GraphSettings settings_;
   TokenList tokens_;

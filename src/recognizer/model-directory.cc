@@ -207,12 +207,8 @@ void WriteModelDirectory(const AcousticModel& model, const std::string& director
 ModelDirectory::ModelDirectory(const std::string& directory, bool quantize)
     : acoustic_(ReadAcousticModel(directory)), graph_(ModelGraphPath(directory)) {
   const TokenList own = TokenList::ReadFromDirectory(directory);
-  bool agree = own.size() == tokens().size() && own.blank() == tokens().blank();
-  for (int column = 0; agree && column < own.size(); ++column) {
-    agree = own[column] == tokens()[column];
-  }
-  if (!agree) {
-    throw Error("{} was built for another network; run hearken graph with --tokens {}/tokens.txt",
+  if (!own.HasSameTokens(tokens())) {
+    throw Error("{} was built for another network; run hearken graph on {} again",
                 ModelGraphPath(directory), directory);
   }
   WithContext(directory, [&] {

@@ -14,8 +14,10 @@
 #include "net/quantized-model.h"
 #include "recognizer/audio-scorer.h"
 #include "recognizer/graph-build.h"
+#include "recognizer/graph-command.h"
 #include "recognizer/transcriber.h"
 #include "recognizer/weight-sweep.h"
+#include "text/text-breaks.h"
 #include "text/transcripts.h"
 
 namespace hearken {
@@ -96,7 +98,7 @@ std::vector<SweepUtterance> ScoreValidation(const AcousticModel& model, const st
                   feats->cols());
     }
     inputs.push_back(WithContext(key, [&] { return scorer.PrepareFeatures(*feats); }));
-    utterances.push_back({{}, words});
+    utterances.push_back({{}, SplitForScoring(words)});
     tally.Done();
   }
   tally.RequireSome();
@@ -104,7 +106,7 @@ std::vector<SweepUtterance> ScoreValidation(const AcousticModel& model, const st
     const std::span batch = std::span(inputs).subspan(done, std::min(kBatch, inputs.size() - done));
     for (Matrix& scores : scorer.ScoreInputs(batch)) {
       scorer.ApplyPriors(scores);
-      utterances[done++].scores = std::move(scores);
+      utterances[done++].pieces.push_back({std::move(scores)});
     }
   }
   return utterances;
@@ -117,6 +119,7 @@ void BuildGraph(const PackOptions& options, const std::string& lang, const Token
   graph.lexicon = directory + "/lexicon.txt";
   graph.optional_separator = tokens.separator() != 0;  // As in a TLG.fst.
   graph.lm = options.lm;
+  graph.language = options.language;
   if (options.lm.empty()) {
     graph.grammar = lang + "/G.fst";
     graph.grammar_words = lang + "/words.txt";
@@ -129,6 +132,23 @@ void BuildGraph(const PackOptions& options, const std::string& lang, const Token
   MakeDirectories(directory);
   WriteFile(graph.lexicon, lexicon);
   BuildGraphDirectory(graph, ModelGraphPath(directory));
+}
+
+// Outside a model directory, files of a model's names are someone's own. The exception is a model
+// that a kill has left without its model.conf.
+void RequireModelDestination(const std::string& directory) {
+  if (FileExists(directory + "/model.conf") ||
+      FileExists(ModelGraphPath(directory) + "/graph.conf"))
+    return;
+  for (const char* name : {"fbank.conf", "global.cmvn", "final.nnet", "label.counts", "tokens.txt",
+                           "tokens.model", "lexicon.txt"}) {
+    if (!FileExists(directory + '/' + name)) continue;
+    throw UsageError(
+        "{0}/{1} is not part of a model, and would be replaced; name a directory of its own, such "
+        "as {0}/model",
+        directory, name);
+  }
+  RequireGraphDestination(ModelGraphPath(directory));
 }
 
 // One weight after the other: a whole grid would take four times as long, and gain little.
@@ -159,6 +179,7 @@ void PackOptions::Register(Options& options) {
   options.Add("lm-weight", &weights.lm_weight,
               "Instead, the weight of the language model: 1 over the acoustic scale.");
   options.Add("word-penalty", &weights.word_penalty, "And the cost of each word.");
+  options.Add("language", &language, kLanguageOptionHelp);
   options.Add("prior-scale", &prior_scale, "Power of the priors that divide the posteriors.");
   options.Add("int8", &int8,
               "Round the network to 8 bits: smaller and faster, but only for the CPU.");
@@ -180,8 +201,9 @@ void RunPackCommand(const PackOptions& options, const Options& parsed,
   if (IsSameFile(directory, experiment) || IsSameFile(directory, lang)) {
     throw UsageError("the model needs a directory of its own, such as {}/model", directory);
   }
+  RequireModelDestination(directory);
   const AcousticModel model = ReadExperiment(options, parsed, experiment);
-  const TokenList tokens = TokenList::Read(lang + "/units.txt", "");
+  const TokenList tokens = TokenList::Read({lang + "/units.txt"});
   WithContext(experiment, [&] { model.Check(tokens.size()); });
   if (model.input.normalize == "speaker" && model.stats.empty()) {
     LogWarning("without --train-data, short recordings will have more errors");
@@ -191,8 +213,12 @@ void RunPackCommand(const PackOptions& options, const Options& parsed,
 
   FileGroup group;  // An older model here keeps its graph until the new one is whole.
   BuildGraph(options, lang, tokens, directory);
-  if (tune) weights = TuneWeights(GraphDirectory(ModelGraphPath(directory)), utterances);
+  const GraphDirectory graph(ModelGraphPath(directory));
+  if (tune) weights = TuneWeights(graph, utterances);
+  weights.language = graph.settings().language;
   weights.Write(ModelGraphPath(directory));
+  if (FileExists(directory + "/model.conf"))
+    RemoveFile(directory + "/text.conf");  // An older model's.
   WriteModelDirectory(model, directory);
   group.Commit();
   LogInfo("wrote {}; try: hearken transcribe {} AUDIO", directory, ShellQuote(directory));

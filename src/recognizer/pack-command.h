@@ -10,6 +10,7 @@ namespace hearken {
 struct PackOptions {
   std::string fbank_config = "conf/fbank.conf";
   std::string lm;
+  std::string language;
   std::string train_data;
   std::string valid_data;
   GraphSettings weights{.lm_weight = 1, .word_penalty = 0};

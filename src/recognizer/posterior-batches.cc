@@ -23,28 +23,19 @@ std::vector<Posteriors> PosteriorBatches::Next() {
     }
     if (batch.empty()) break;
 
-    struct Fault {
-      std::string reason;
-      bool unreadable = false;
-    };
-    std::vector<Fault> faults(batch.size());
+    std::vector<std::string> faults(batch.size());
     pool_.ParallelFor(static_cast<int>(batch.size()), [&](int i, int) {
       try {
         batch[i].Load();
+        faults[i] = NormalizePosteriors(tokens_, batch[i].scores);
+        if (!faults[i].empty()) faults[i] = batch[i].where + ": " + faults[i];
       } catch (const Error& error) {
-        faults[i] = {error.what(), true};
-        return;
+        faults[i] = error.what();
       }
-      faults[i].reason = WithContext(batch[i].where,
-                                     [&] { return NormalizePosteriors(tokens_, batch[i].scores); });
     });
     for (size_t i = 0; i < batch.size(); ++i) {
-      if (faults[i].reason.empty()) {
-        CheckBlank(usable.emplace_back(std::move(batch[i])));
-      } else {
-        unreadable_ += faults[i].unreadable ? 1 : 0;
-        tally_.Skip(batch[i].key, faults[i].reason);
-      }
+      faults[i].empty() ? CheckBlank(usable.emplace_back(std::move(batch[i])))
+                        : Skip(batch[i].key, faults[i]);
     }
   }
   return usable;
@@ -61,12 +52,23 @@ void PosteriorBatches::CheckBlank(const Posteriors& utterance) {
   }
 }
 
-void PosteriorBatches::RequireAllFilesRead() const {
-  if (unreadable_ == 0) return;
+void PosteriorBatches::Skip(const std::string& key, const std::string& reason) {
+  tally_.Skip(key, reason);
+  if (first_failure_.empty()) first_failure_ = reason;
+}
+
+void PosteriorBatches::RequireSome() const {
+  if (tally_.done() == 0 && tally_.skipped() > 0)
+    throw Error("no utterance could be used ({} skipped): {}", tally_.skipped(), first_failure_);
+  tally_.RequireSome();
+}
+
+void PosteriorBatches::RequireAll() const {
+  if (tally_.skipped() == 0) return;
   throw Error(
-      "{} of the files could not be read; the warnings above name them, and the rest are "
-      "done",
-      unreadable_);
+      "{} of the utterances could not be read or decoded; the warnings above name them, and the "
+      "rest are done",
+      tally_.skipped());
 }
 
 }  // namespace hearken

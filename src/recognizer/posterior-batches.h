@@ -19,9 +19,13 @@ class PosteriorBatches {
   std::vector<Posteriors> Next();
 
   Tally& tally() { return tally_; }
+  void Skip(const std::string& key, const std::string& reason);
 
-  // Call it last, once the rest is written: a file that could not be read is never a success.
-  void RequireAllFilesRead() const;
+  // Call it before closing the outputs. If nothing could be decoded, it throws the first cause.
+  void RequireSome() const;
+
+  // Call it last, once the rest is written: a run that skipped an utterance is never a success.
+  void RequireAll() const;
 
  private:
   void CheckBlank(const Posteriors& utterance);
@@ -30,7 +34,7 @@ class PosteriorBatches {
   const TokenList& tokens_;
   ThreadPool& pool_;
   Tally tally_;
-  int unreadable_ = 0;
+  std::string first_failure_;
   bool blank_checked_ = false;
 };
 

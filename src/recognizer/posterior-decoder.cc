@@ -10,6 +10,7 @@
 #include "io/line-reader.h"
 #include "recognizer/greedy.h"
 #include "text/speller.h"
+#include "text/text-breaks.h"
 #include "text/words.h"
 
 namespace hearken {
@@ -26,8 +27,9 @@ std::optional<float> TakeBoost(std::string_view& line) {
   return boost;
 }
 
-Spelling SpellOrThrow(const TokenList& tokens, std::span<const std::string_view> words) {
-  SpelledText spelled = SpellText(tokens, words);
+Spelling SpellOrThrow(const TokenList& tokens, std::span<const std::string_view> words,
+                      const std::string& language) {
+  SpelledText spelled = SpellText(tokens, words, language);
   if (!spelled.unknown_word.empty()) {
     throw Error(
         "'{}' is not in the lexicon, and the model's tokens cannot spell it; write it as it "
@@ -38,44 +40,49 @@ Spelling SpellOrThrow(const TokenList& tokens, std::span<const std::string_view>
 }
 
 // The graph's words for a phrase as it was typed.
-std::vector<std::string> PhraseWords(const GraphDirectory& graph, LetterCase letter_case,
+std::vector<std::string> PhraseWords(const GraphDirectory& graph, const TextRules& rules,
                                      std::string_view phrase) {
-  const std::vector<std::string_view> typed = SplitWords(phrase);
-  if (typed.empty()) throw Error("there is no word before the boost");
+  const std::string text = rules.Apply(phrase);
+  const std::vector<std::string_view> normal = SplitWords(text);
+  if (normal.empty()) throw Error("there is no word before the boost");
   std::vector<std::string> words;
   if (graph.settings().lexicon_free) {
-    for (const int32_t unit : SpellOrThrow(graph.tokens(), typed)) {
+    for (const int32_t unit : SpellOrThrow(graph.tokens(), normal, rules.language)) {
       words.push_back(graph.tokens().UnitName(unit));
     }
     return words;
   }
-  for (const std::string_view& word : typed) {
-    words.push_back(graph.graph().FindWord(word) ? std::string(word)
-                                                 : ToCase(Composed(word), letter_case));
+  for (const std::string_view& word : normal) {
+    const std::optional<int32_t> id = graph.FindWord(word, rules.language);
+    words.emplace_back(id ? graph.graph().Word(*id) : word);
     // Tried here, where an error can name the line.
-    if (!graph.graph().FindWord(words.back())) SpellOrThrow(graph.tokens(), {&word, 1});
+    if (!id) SpellOrThrow(graph.tokens(), {&word, 1}, rules.language);
   }
   return words;
 }
 
 // An unknown word costs the language model as much as if each of its units were drawn at random.
 UnknownWords AllowUnknownWords(const GraphDirectory& graph, float cost) {
+  if (!graph.CanSpellUnknownWords()) {
+    throw UsageError(
+        "--unknown-words needs a graph of an n-gram of words, and tokens that separate words or "
+        "mark their starts");
+  }
   const TokenList& tokens = graph.tokens();
   const bool has_bounds =
       tokens.has_word_pieces() || graph.graph().separator() == compact::Separator::kRequired;
-  if (graph.settings().lexicon_free || !has_bounds ||
-      !std::isfinite(graph.graph().new_word_cost())) {
-    throw UsageError(
-        "--unknown-words needs a graph of an n-gram of words, and tokens that separate words");
-  }
   UnknownWords unknown{{{}}, cost, std::log(static_cast<float>(tokens.size()))};
   for (int32_t unit = 1; unit < tokens.size(); ++unit) {
-    const std::string& name = tokens.UnitName(unit);
-    const bool spells = unit != tokens.separator() && !IsMarker(name);
-    const bool marked = name.starts_with(kWordStartMark);
-    unknown.roles.push_back({.begins = spells && marked == tokens.has_word_pieces(),
-                             .continues = spells && !marked,
-                             .ends = spells && name != kWordStartMark});
+    const TokenList::Piece piece = tokens.PieceOf(unit);
+    const bool is_bare_mark = tokens.UnitName(unit) == kWordStartMark;
+    const bool is_marker = IsMarker(piece.text) || AsciiLower(piece.text) == "[unk]";
+    const bool spells = is_bare_mark || (!piece.text.empty() && !is_marker &&
+                                         static_cast<unsigned char>(piece.text[0]) > ' ');
+    const bool may_begin =
+        has_bounds ? piece.starts_word == tokens.has_word_pieces() : HasUnspacedScript(piece.text);
+    unknown.roles.push_back({.begins = spells && may_begin,
+                             .continues = spells && has_bounds && !piece.starts_word,
+                             .ends = spells && !is_bare_mark});
   }
   return unknown;
 }
@@ -131,11 +138,15 @@ void DecoderSettings::Register(Options& options) {
               "Log-probability added for a hotword with no :BOOST.");
 }
 
-void DecoderSettings::TakeWeights(const GraphSettings& stored, const Options& options) {
+void DecoderSettings::TakeWeights(const GraphDirectory& graph, const Options& options) {
+  const GraphSettings& stored = graph.settings();
   if (!options.WasSet("lm-weight")) lm_weight = stored.lm_weight;
   if (!options.WasSet("word-penalty")) word_penalty = stored.word_penalty;
-  if (!options.WasSet("unknown-words")) unknown_words = stored.unknown_words;
+  if (!options.WasSet("unknown-words"))
+    unknown_words = stored.unknown_words && graph.CanSpellUnknownWords();
   if (!options.WasSet("unknown-penalty")) unknown_penalty = stored.unknown_penalty;
+  if (options.WasSet("unknown-penalty") && !unknown_words)
+    throw UsageError("--unknown-penalty has no use without --unknown-words");
 }
 
 void DecoderSettings::Check() const {
@@ -166,22 +177,22 @@ CompactDecoderOptions DecoderSettings::ForSearch() const {
 
 std::optional<Hotwords> ReadHotwords(const GraphDirectory& graph, const DecoderSettings& settings) {
   if (settings.hotwords.empty()) return std::nullopt;
-  const LetterCase letter_case = graph.FindLetterCase();
+  const TextRules rules = graph.FindRules();
   std::vector<HotPhrase> phrases;
   LineReader reader(Input::FromPath(settings.hotwords));
   while (reader.Next()) {
     WithContext(reader.Where(), [&] {
       std::string_view line = reader.line();
       const float boost = TakeBoost(line).value_or(settings.hotword_boost);
-      phrases.push_back({PhraseWords(graph, letter_case, line), boost / settings.lm_weight});
+      phrases.push_back({PhraseWords(graph, rules, line), boost / settings.lm_weight});
     });
   }
   if (phrases.empty()) LogWarning("{} lists no hotwords", settings.hotwords);
   return WithContext(settings.hotwords, [&] {
-    return std::optional<Hotwords>(std::in_place, graph.graph(), phrases,
-                                   [&](std::string_view word) {
-                                     return SpellOrThrow(graph.tokens(), {&word, 1});
-                                   });
+    return std::optional<Hotwords>(
+        std::in_place, graph.graph(), phrases, [&](std::string_view word) {
+          return SpellOrThrow(graph.tokens(), {&word, 1}, rules.language);
+        });
   });
 }
 
@@ -257,13 +268,12 @@ std::vector<Transcript::Word> PosteriorDecoder::Name(const Path& path,
 std::vector<Transcript::Word> PosteriorDecoder::Time(const Lattice& scaled,
                                                      const Path& path) const {
   const std::vector<WordFrames> frames = decoder_.FindWordFrames(path);
-  const std::optional<RiskResult> risk = AssessRisk(scaled, path.words, false);
-  if (!risk) throw Error("it is too long to give confidences; cut it, or narrow --lattice-beam");
-  HEARKEN_CHECK(risk->hypothesis.words.size() == frames.size());
+  const RiskResult risk = AssessRisk(scaled, path.words, false);
+  HEARKEN_CHECK(risk.hypothesis.words.size() == frames.size());
   std::vector<Transcript::Word> spans(frames.size());
   for (size_t i = 0; i < frames.size(); ++i) {
     spans[i] = {"", frames[i].begin * settings_.frame_shift, frames[i].end * settings_.frame_shift,
-                risk->hypothesis.words[i].confidence};
+                risk.hypothesis.words[i].confidence};
   }
   return spans;
 }

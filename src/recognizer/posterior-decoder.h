@@ -31,8 +31,9 @@ struct DecoderSettings {
   void Register(Options& options);
   void RegisterSearch(Options& options);  // All but those of lattices and hotwords.
 
-  // Takes from the graph the weights that the parsed `options` left unset.
-  void TakeWeights(const GraphSettings& stored, const Options& options);
+  // Takes from the graph the weights that the parsed `options` left unset. Throws UsageError for an
+  // option that then has no use.
+  void TakeWeights(const GraphDirectory& graph, const Options& options);
 
   void Check() const;  // Throws UsageError.
 

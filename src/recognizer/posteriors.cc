@@ -5,10 +5,12 @@
 #include <filesystem>
 
 #include "base/strings.h"
+#include "corpus/folder-listing.h"
 #include "decoder/score-checks.h"
 #include "io/files.h"
 #include "io/npy.h"
 #include "matrix/cpu/row-kernel.h"
+#include "text/token-file.h"
 
 namespace hearken {
 namespace {
@@ -17,9 +19,33 @@ bool IsNpyName(std::string_view name) {
   return name.ends_with(".npy") || name.ends_with(".npy.gz");
 }
 
-void RequireWidth(const TokenList& tokens, const Matrix& scores) {
-  if (scores.cols() == tokens.size()) return;
-  throw Error(
+// Hugging Face's tokenizers add <s> and </s>, for which a model may have no outputs.
+bool LacksOnlyMarkers(const TokenList& tokens, int columns) {
+  bool only_markers = columns > tokens.blank() && columns < tokens.size();
+  for (int column = columns; only_markers && column < tokens.size(); ++column) {
+    const std::string& name = tokens[column];
+    only_markers = name.size() > 2 && (name.starts_with('<') || name.starts_with('[')) &&
+                   !name.starts_with("<0x") && name != kSpaceToken;
+  }
+  return only_markers;
+}
+
+// The rows between those at either end that hold one value throughout, as the padding of a batch
+// does.
+std::pair<int, int> FindUnpadded(const Matrix& scores) {
+  const auto is_padding = [&](int frame) {
+    const std::span<const float> row = scores.Row(frame);
+    return row[0] < INFINITY && std::ranges::adjacent_find(row, std::not_equal_to()) == row.end();
+  };
+  int begin = 0;
+  int end = scores.rows();
+  while (end > 0 && is_padding(end - 1)) --end;
+  while (begin < end && is_padding(begin)) ++begin;
+  return {begin, end};
+}
+
+std::string DescribeWrongWidth(const TokenList& tokens, const Matrix& scores) {
+  return fmt::format(
       "it has {} columns but there are {} tokens, the blank included; {}", scores.cols(),
       tokens.size(),
       scores.rows() == tokens.size() ? "save it transposed, with a row for each frame"
@@ -31,6 +57,7 @@ void RequireWidth(const TokenList& tokens, const Matrix& scores) {
 }  // namespace
 
 void Posteriors::Load() {
+  if (!failure.empty()) throw Error("{}", failure);
   if (path.empty()) return;
   Input input = Input::FromPath(path);
   scores = WithContext(path, [&] { return ReadNpy(input); });
@@ -43,12 +70,14 @@ PosteriorReader::PosteriorReader(const std::vector<std::string>& names) {
     } else if (IsDirectory(name)) {
       const size_t before = sources_.size();
       for (const std::string& file : ListDirectory(name)) {
-        if (IsNpyName(file) && !file.starts_with('.'))
-          sources_.push_back({fmt::format("{}/{}", name, file), false});
+        const std::string path = std::filesystem::path(name) / file;
+        if (!IsNpyName(file) || file.starts_with('.')) continue;
+        sources_.push_back(
+            {path, false, "", IsRegularFile(path) ? "" : path + " is not a regular file"});
       }
       if (sources_.size() == before)
         throw Error("{} holds no .npy file; name the folder that does", name);
-    } else if (name != "-" && !FileExists(name)) {
+    } else if (name != "-" && !FileExists(name) && (names.size() == 1 || !IsNpyName(name))) {
       throw Error("{}: no such file; name .npy files, a folder of them or an archive", name);
     } else if (name == "-" || name.ends_with(".ark") || name.ends_with(".ark.gz")) {
       sources_.push_back({"ark:" + name, true});
@@ -58,11 +87,26 @@ PosteriorReader::PosteriorReader(const std::vector<std::string>& names) {
       sources_.push_back({name, false});
     }
   }
+  std::vector<std::string> paths;
+  for (const Source& source : sources_) {
+    if (!source.is_table) paths.push_back(source.name);
+  }
+  const std::vector<std::string> keys = KeysOfFiles(paths);
+  auto key = keys.begin();
+  for (Source& source : sources_) {
+    if (!source.is_table)
+      std::ranges::replace_copy_if(*key++, std::back_inserter(source.key), IsSpace, '_');
+  }
 }
 
 std::optional<Posteriors> PosteriorReader::Next() {
   std::optional<Posteriors> next = NextUnchecked();
-  if (next) WithContext(next->where, [&] { keys_.Check(next->key); });
+  try {
+    if (next) WithContext(next->where, [&] { keys_.Check(next->key); });
+  } catch (const Error& error) {
+    if (!next || next->path.empty()) throw;
+    next->failure = error.what();
+  }
   return next;
 }
 
@@ -74,13 +118,8 @@ std::optional<Posteriors> PosteriorReader::NextUnchecked() {
     table_.reset();
     if (next_source_ == sources_.size()) return std::nullopt;
     const Source& source = sources_[next_source_++];
-    if (!source.is_table) {
-      std::filesystem::path path(source.name);
-      if (path.extension() == ".gz") path.replace_extension();
-      std::string key = path.stem();
-      std::ranges::replace_if(key, IsSpace, '_');
-      return Posteriors{key, source.name, source.name, {}};
-    }
+    if (!source.is_table)
+      return Posteriors{source.key, source.name, source.name, {}, source.failure};
     table_.emplace(source.name);
   }
 }
@@ -89,9 +128,25 @@ std::string NormalizePosteriors(const TokenList& tokens, Matrix& scores) {
   // Stands for minus infinity, which the vector code does not take.
   constexpr float kImpossible = -1e4F;
   if (scores.rows() == 0) return "it has no frames";
-  RequireWidth(tokens, scores);
-  if (LooksLikeProbabilities(scores)) {
-    for (float& value : scores.values()) value = std::log(value);
+  if (scores.cols() != tokens.size() && !LacksOnlyMarkers(tokens, scores.cols()))
+    return DescribeWrongWidth(tokens, scores);
+  const auto [begin, end] = FindUnpadded(scores);
+  if (begin < end && LooksLikeProbabilities(scores.View().Rows(begin, end - begin))) {
+    for (int frame = begin; frame < end; ++frame) {
+      for (float& value : scores.Row(frame)) value = std::log(value);
+    }
+  }
+  if (scores.cols() < tokens.size() || begin > 0 || end < scores.rows()) {
+    Matrix whole(std::max(end, 1), tokens.size());
+    std::ranges::fill(whole.values(), kImpossible);
+    for (int frame = 0; frame < whole.rows(); ++frame) {
+      if (frame >= begin && frame < end) {
+        std::ranges::copy(scores.Row(frame), whole.Row(frame).begin());
+      } else {
+        whole(frame, tokens.blank()) = 0;
+      }
+    }
+    scores = std::move(whole);
   }
   const cpu::RowKernel kernel = cpu::GetRowKernel();
   for (int frame = 0; frame < scores.rows(); ++frame) {

@@ -2,13 +2,20 @@
 
 #include <algorithm>
 
+#include "io/files.h"
 #include "text/token-lexicon.h"
 #include "text/words.h"
 
 namespace hearken {
 
-Pronouncer::Pronouncer(const GraphDirectory& graph, const std::string& lexicon)
-    : graph_(graph), units_spell_(UnitsSpell()) {
+std::string FindModelLexicon(const std::string& model_dir) {
+  const std::string path = model_dir + "/lexicon.txt";
+  return FileExists(path) ? path : "";
+}
+
+Pronouncer::Pronouncer(const GraphDirectory& graph, const std::string& lexicon,
+                       std::string language)
+    : graph_(graph), language_(std::move(language)), units_spell_(UnitsSpell()) {
   if (lexicon.empty()) return;
   const Lexicon extra = ReadTokenLexicon(graph.tokens(), lexicon);
   for (int entry = 0; entry < extra.entries.size(); ++entry) {
@@ -30,7 +37,7 @@ std::vector<Spelling> Pronouncer::InGraph(std::string_view word) const {
 }
 
 std::vector<Spelling> Pronouncer::Spelled(std::string_view word) const {
-  return Spell(graph_.tokens(), ToCase(word, graph_.tokens().letter_case()));
+  return Spell(graph_.tokens(), ToCase(word, graph_.tokens().letter_case(), language_));
 }
 
 // Phones are often named with letters, and so seem to spell a few words such as BY. Letters and
@@ -49,9 +56,21 @@ bool Pronouncer::UnitsSpell() const {
   return votes >= 0;
 }
 
+std::vector<std::string> Pronouncer::ListWords() const {
+  std::vector<std::string> words;
+  words.reserve(extra_.size());
+  for (const auto& [word, spellings] : extra_) words.push_back(word);
+  for (int32_t id = 1; id < graph_.graph().word_limit(); ++id) {
+    std::string word(graph_.graph().Word(id));
+    if (!extra_.contains(word) && !InGraph(word).empty()) words.push_back(std::move(word));
+  }
+  return words;
+}
+
 std::vector<Spelling> Pronouncer::Pronounce(std::string_view word) const {
-  const std::string forms[] = {std::string(word), ToCase(word, LetterCase::kLower),
-                               ToCase(word, LetterCase::kUpper)};
+  const std::string forms[] = {std::string(word), ToCase(word, LetterCase::kLower, language_),
+                               ToCase(word, LetterCase::kUpper, language_),
+                               Folded(word, language_)};
   std::vector<Spelling> spellings;
   for (const std::string& form : forms) {
     const auto found = extra_.find(form);

@@ -1,166 +1,175 @@
 #include "recognizer/transcribe-command.h"
 
 #include <algorithm>
-#include <filesystem>
-#include <map>
-#include <set>
 
-#include "audio/audio-stream.h"
 #include "base/log.h"
 #include "base/strings.h"
 #include "base/tally.h"
 #include "base/thread-pool.h"
-#include "corpus/layouts.h"
+#include "corpus/corpus-audio.h"
+#include "corpus/recording-list.h"
+#include "io/file-name.h"
 #include "io/files.h"
+#include "io/media-type.h"
 #include "net/quantized-model.h"
 #include "recognizer/backend-pool.h"
+#include "recognizer/result-files.h"
 #include "recognizer/transcript-formats.h"
 
 namespace hearken {
 namespace {
 
-struct Recording {
-  std::string path;
-  std::string key = {};
-  std::string failure = {};
+struct Recording : ListedRecording {
   Transcript transcript = {};
   bool cut_short = false;
   int rate = 0;
 };
 
-// Links to folders are followed, but not round a loop.
-void ListFolder(const std::string& folder, std::vector<std::string> parents,
-                std::vector<Recording>& recordings) {
-  const auto is_this = [&](const std::string& parent) { return IsSameFile(parent, folder); };
-  if (std::ranges::any_of(parents, is_this)) return;
-  parents.push_back(folder);
-  try {
-    for (const std::string& name : ListDirectory(folder)) {
-      const std::string path = std::filesystem::path(folder) / name;
-      if (name.starts_with('.')) continue;
-      if (IsDirectory(path)) {
-        ListFolder(path, parents, recordings);
-      } else if (HasAudioExtension(path)) {
-        recordings.push_back({path});
+// One thread's share of the work.
+class Worker {
+ public:
+  Worker(const ModelDirectory& model, Backend& backend, const TranscribeOptions& options,
+         const Hotwords* hotwords)
+      : model_(model),
+        backend_(backend),
+        options_(options),
+        hotwords_(hotwords),
+        reader_(options.input.raw.Format()) {
+    Restart();
+  }
+
+  // The recordings share the network's batches. If that fails, each is tried by itself.
+  void Transcribe(std::span<Recording> group) {
+    try {
+      for (Recording& recording : group) Add(recording);
+      transcriber_->Flush();
+    } catch (const Error& error) {
+      Restart();
+      for (Recording& recording : group) {
+        // A pipe cannot be read again.
+        const bool is_tried = group.size() == 1 || !IsRegularFile(recording.utterance.audio);
+        if (is_tried && recording.failure.empty()) recording.failure = error.what();
+        recording.transcript = {};
+        if (!is_tried) Transcribe({&recording, 1});
       }
     }
-  } catch (const Error& error) {
-    recordings.push_back({.path = folder, .failure = error.what()});
   }
-}
 
-// A key is the file's stem, or, where files share a stem, its path.
-void ChooseKeys(std::vector<Recording>& recordings) {
-  const auto as_field = [](std::string key) {
-    std::ranges::replace_if(key, IsSpace, '_');
-    return key;
-  };
-  std::map<std::string, int> stems;
-  for (Recording& recording : recordings) {
-    recording.key = recording.path == "-" ? "stdin" : std::filesystem::path(recording.path).stem();
-    ++stems[as_field(recording.key)];
+ private:
+  void Restart() {
+    transcriber_ = std::make_unique<Transcriber>(model_, backend_, options_.decoder, hotwords_);
   }
-  std::set<std::string> taken;
-  for (Recording& recording : recordings) {
-    std::string& key = recording.key;
-    if (stems[as_field(key)] > 1) {
-      key = recording.path.substr(
-          std::min(recording.path.find_first_not_of("./"), recording.path.size()));
-      std::ranges::replace(key, '/', '_');
-    }
-    if (!taken.insert(as_field(key)).second && recording.failure.empty()) {
-      recording.failure = fmt::format("an earlier file has its key, {}; give each file once", key);
-    }
-  }
-}
 
-std::vector<Recording> ListRecordings(const std::vector<std::string>& names) {
-  std::vector<Recording> recordings;
-  for (const std::string& name : names) {
-    if (name == "-" || !IsDirectory(name)) {
-      recordings.push_back({name});
-      continue;
-    }
-    const size_t before = recordings.size();
-    ListFolder(name, {}, recordings);
-    if (recordings.size() == before) {
-      recordings.push_back({.path = name, .failure = "it holds no .wav, .flac, .mp3 or the like"});
-    }
-  }
-  ChooseKeys(recordings);
-  return recordings;
-}
-
-// A file that cannot be read gets a failure; any other error ends the run.
-void TranscribeGroup(std::span<Recording> group, int rate, int channel, Transcriber& transcriber) {
-  for (Recording& recording : group) {
-    if (!recording.failure.empty()) continue;
-    std::optional<AudioStream> stream;
-    const auto source = [&]() -> std::vector<float> {
+  void Add(Recording& recording) {
+    if (!recording.failure.empty()) return;
+    std::optional<int>& channel = recording.utterance.span.channel;
+    if (!channel && options_.channel >= 0) channel = options_.channel;
+    const auto source = [&, is_open = false]() mutable -> std::vector<float> {
       try {
-        if (!stream) stream.emplace(recording.path, rate, channel);
-        std::vector<float> samples = stream->Read();
-        recording.rate = stream->file_rate();
-        recording.cut_short = stream->cut_short();
-        return samples;
+        if (!std::exchange(is_open, true))
+          reader_.Open(recording.utterance, model_.acoustic().sample_rate());
+        return reader_.Next();
       } catch (const Error& error) {
         recording.failure = error.what();
         return {};
       }
     };
-    transcriber.Add(source, recording.transcript);
+    transcriber_->Add(source, recording.transcript);
+    recording.rate = reader_.file_rate();
+    recording.cut_short = reader_.cut_short();
   }
-  transcriber.Flush();
-}
+
+  const ModelDirectory& model_;
+  Backend& backend_;
+  const TranscribeOptions& options_;
+  const Hotwords* hotwords_;
+  UtteranceReader reader_;
+  std::unique_ptr<Transcriber> transcriber_;
+};
 
 class ResultWriter {
  public:
-  ResultWriter(const TranscribeOptions& options, int model_rate)
+  // Refuses now whatever it may not replace.
+  ResultWriter(const TranscribeOptions& options, std::span<const Recording> recordings,
+               int model_rate)
       : format_(TranscriptFormat::Named(options.format)),
         folder_(options.output_dir),
-        output_(options.output),
         model_rate_(model_rate) {
+    ResultGuard guard(options.overwrite);
+    if (const FileName name = FileName::ForOutput(options.output);
+        name.kind == FileName::Kind::kPath) {
+      guard.RequireWritable(joint_path_ = name.text);
+    }
+    for (const Recording& recording : recordings) {
+      if (!PathOf(recording).empty()) guard.RequireWritable(PathOf(recording));
+    }
     MakeDirectories(folder_);
+    output_ = std::make_unique<Output>(options.output);
   }
 
   void Write(const Recording& recording) {
-    if (!recording.failure.empty()) return tally_.Skip(recording.path, recording.failure);
+    if (!recording.failure.empty()) return Fail(recording, recording.failure);
     if (recording.cut_short) {
-      LogWarning("{} is cut short or damaged; only its first {:.1f} s were read", recording.path,
+      LogWarning("{} is cut short or damaged; only its first {:.1f} s were read", recording.name(),
                  recording.transcript.duration);
     }
     if (recording.rate < model_rate_ * 3 / 4 && !std::exchange(warned_of_rate_, true)) {
       LogWarning("{} is at {} Hz, but the model was trained at {} Hz; expect more errors",
-                 recording.path, recording.rate, model_rate_);
+                 recording.name(), recording.rate, model_rate_);
     }
     if (recording.transcript.partial) {
-      LogWarning("{}: some of its speech fits no whole sentence of the graph", recording.path);
+      LogWarning("{}: some of its speech fits no whole sentence of the graph", recording.name());
     }
-    const std::string text = format_.write(recording.key, recording.transcript);
+    const std::string text = format_.write(recording.utterance.key, recording.transcript);
     if (folder_.empty()) {
-      output_.Write(text);
-      output_.Flush();
+      output_->Write(text);
+      output_->Flush();
     } else {
-      WriteFile(fmt::format("{}/{}{}", folder_, recording.key, format_.extension), text);
+      try {
+        WriteFile(PathOf(recording), text);
+      } catch (const Error& error) {
+        return Fail(recording, error.what());
+      }
     }
     tally_.Done();
   }
 
   void Finish() {
-    tally_.Finish(output_);
+    if (tally_.done() == 0 && has_lost_recording_) RemoveStaleResult(joint_path_);
+    tally_.Finish(*output_);
     if (tally_.skipped() > 0) {
-      throw Error("{} of {} files could not be read; the rest are done", tally_.skipped(),
+      throw Error("{} of {} files could not be transcribed; the rest are done", tally_.skipped(),
                   tally_.skipped() + tally_.done());
     }
   }
 
  private:
+  // Empty if it has no file of its own.
+  std::string PathOf(const Recording& recording) const {
+    const CorpusUtterance& utterance = recording.utterance;
+    return folder_.empty() || utterance.key.empty()
+               ? ""
+               : ResultPath(folder_, utterance.key, format_.extension, utterance.from_wav_scp);
+  }
+
+  void Fail(const Recording& recording, std::string_view cause) {
+    const std::string prefix = recording.name() + ": ";
+    tally_.Skip(recording.name(), cause.starts_with(prefix) ? cause.substr(prefix.size()) : cause);
+    RemoveStaleResult(PathOf(recording));
+    // A slip among the arguments is no reason to remove an earlier output.
+    const CorpusUtterance& utterance = recording.utterance;
+    has_lost_recording_ |= utterance.from_wav_scp ||
+                           (FileExists(utterance.audio) && HasAudioExtension(utterance.audio));
+  }
+
   const TranscriptFormat& format_;
   std::string folder_;
-  Output output_;
+  std::string joint_path_;
+  std::unique_ptr<Output> output_;
   int model_rate_;
   Tally tally_{"file"};
   bool warned_of_rate_ = false;
+  bool has_lost_recording_ = false;
 };
 
 void CheckCombination(const TranscribeOptions& options, const Options& parsed, size_t files) {
@@ -175,20 +184,13 @@ void CheckCombination(const TranscribeOptions& options, const Options& parsed, s
   if (parsed.WasSet("hotword-boost") && options.decoder.hotwords.empty()) {
     throw UsageError("--hotword-boost has no use without --hotwords");
   }
+  if (options.overwrite && options.output == "-" && options.output_dir.empty()) {
+    throw UsageError("--overwrite has no use without --output or --output-dir");
+  }
+  options.input.raw.Format();
   if (options.channel < -1) throw UsageError("--channel must be -1 or a channel from 0");
   CheckThreadCount(options.device.num_threads);
   options.decoder.Check();
-}
-
-// A .txt beside a recording is the transcript that hearken train and align read.
-void SpareTranscripts(const TranscribeOptions& options, std::span<const Recording> recordings) {
-  if (options.output_dir.empty() || TranscriptFormat::Named(options.format).name != "text") return;
-  for (const Recording& recording : recordings) {
-    const std::string beside = std::filesystem::path(recording.path).replace_extension(".txt");
-    if (IsSameFile(beside, fmt::format("{}/{}.txt", options.output_dir, recording.key))) {
-      throw UsageError("this would replace the transcript {}; give another --output-dir", beside);
-    }
-  }
 }
 
 }  // namespace
@@ -199,7 +201,9 @@ void TranscribeOptions::Register(Options& options) {
               "or vtt for subtitles; textgrid for Praat.");
   options.Add("output", &output, "The file that gets them all.");
   options.Add("output-dir", &output_dir, "Instead, a folder that gets a file for each recording.");
-  options.Add("channel", &channel, "The channel to hear, from 0; -1 mixes them all.");
+  options.Add("overwrite", &overwrite, kOverwriteOptionHelp);
+  input.Register(options);
+  options.Add("channel", &channel, "The channel to transcribe, from 0; -1 mixes them all.");
   options.Add("int8", &int8,
               "Round the network to 8 bits as it is loaded, to run faster on the CPU.");
   decoder.Register(options);
@@ -212,24 +216,22 @@ void RunTranscribeCommand(TranscribeOptions options, const Options& parsed,
     if (options.int8) throw UsageError("--int8 runs only on the CPU; give it or --use-gpu=yes");
     RequireGpu();
   }
-  std::vector<Recording> recordings = ListRecordings(audio);
+  std::vector<Recording> recordings;
+  for (ListedRecording& listed : ListRecordings(audio, options.input))
+    recordings.push_back({std::move(listed)});
   CheckCombination(options, parsed, recordings.size());
-  SpareTranscripts(options, recordings);
   const ModelDirectory model(model_dir, options.int8);
-  options.decoder.TakeWeights(model.graph().settings(), parsed);
+  options.decoder.TakeWeights(model.graph(), parsed);
   options.decoder.times = TranscriptFormat::Named(options.format).name != "text";
   const std::optional<Hotwords> hotwords = ReadHotwords(model.graph(), options.decoder);
-  const int rate = model.acoustic().sample_rate();
-  ResultWriter writer(options, rate);
+  ResultWriter writer(options, recordings, model.acoustic().sample_rate());
 
   const int files = static_cast<int>(recordings.size());
   auto [pool, backends] = BackendPool(DeviceFor(model.acoustic().network, options.device), files);
-  std::vector<std::unique_ptr<Transcriber>> transcribers;
-  transcribers.reserve(backends.size());
-  for (const std::unique_ptr<Backend>& backend : backends) {
-    transcribers.push_back(std::make_unique<Transcriber>(model, *backend, options.decoder,
-                                                         hotwords ? &*hotwords : nullptr));
-  }
+  std::vector<Worker> workers;
+  workers.reserve(backends.size());
+  for (const std::unique_ptr<Backend>& backend : backends)
+    workers.emplace_back(model, *backend, options, hotwords ? &*hotwords : nullptr);
 
   const int groups_at_once = 4 * pool.size();
   const int group_size = std::clamp(files / groups_at_once, 1, 16);
@@ -238,8 +240,7 @@ void RunTranscribeCommand(TranscribeOptions options, const Options& parsed,
     const int count = static_cast<int>(round.size());
     pool.ParallelFor((count + group_size - 1) / group_size, [&](int group, int worker) {
       const int first = group * group_size;
-      TranscribeGroup(round.subspan(first, std::min(group_size, count - first)), rate,
-                      options.channel, *transcribers[worker]);
+      workers[worker].Transcribe(round.subspan(first, std::min(group_size, count - first)));
     });
     for (Recording& recording : round) writer.Write(std::exchange(recording, {}));
     rest = rest.subspan(count);

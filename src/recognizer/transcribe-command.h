@@ -2,6 +2,7 @@
 #include <string>
 #include <vector>
 
+#include "corpus/speech-corpus.h"
 #include "matrix/open-backend.h"
 #include "recognizer/transcriber.h"
 
@@ -11,6 +12,8 @@ struct TranscribeOptions {
   std::string format = "text";
   std::string output = "-";
   std::string output_dir;
+  bool overwrite = false;
+  AudioInputOptions input;
   int channel = -1;
   bool int8 = false;
   DecoderSettings decoder = ModelDecoderSettings();
@@ -19,8 +22,8 @@ struct TranscribeOptions {
   void Register(Options& options);
 };
 
-// `hearken transcribe`. `parsed` says which options the user gave. `audio` names files, folders,
-// or "-" for standard input.
+// `hearken transcribe`. `parsed` says which options the user gave. `audio` is as for
+// ListRecordings.
 void RunTranscribeCommand(TranscribeOptions options, const Options& parsed,
                           const std::string& model_dir, const std::vector<std::string>& audio);
 

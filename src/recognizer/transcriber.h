@@ -4,7 +4,7 @@
 
 #include "recognizer/audio-scorer.h"
 #include "recognizer/model-directory.h"
-#include "recognizer/posterior-decoder.h"
+#include "recognizer/piece-decoder.h"
 
 namespace hearken {
 
@@ -15,12 +15,20 @@ DecoderSettings ModelDecoderSettings();
 // Gives a recording's next samples, as AudioScorer takes them; none at the end.
 using SampleSource = std::function<std::vector<float>()>;
 
+inline constexpr double kLongestPieceSeconds = 20;
+
+// Cuts a recording at its pauses, and gives `take` the network's input for each piece of speech.
+// `seconds` follows the length so far. Threads may share the scorer for this.
+void ForEachPiece(const SampleSource& source, const AudioScorer& scorer, double& seconds,
+                  const std::function<void(Piece input)>& take,
+                  double longest_seconds = kLongestPieceSeconds);
+
 // From recordings of any length to words, in bounded memory. Each thread needs its own. The model,
 // the backend and the hotwords, which may be null, must outlive it.
 class Transcriber {
  public:
   Transcriber(const ModelDirectory& model, Backend& backend, const DecoderSettings& settings,
-              const Hotwords* hotwords, double longest_piece_seconds = 20);
+              const Hotwords* hotwords, double longest_piece_seconds = kLongestPieceSeconds);
 
   // Reads a recording to its end. Pieces of several recordings share the network's batches, so
   // `transcript` must stay where it is until Flush has completed it. After an exception, the
@@ -29,29 +37,14 @@ class Transcriber {
   void Flush();
 
  private:
-  struct Place {
-    Transcript* transcript;
-    int64_t start;  // In samples.
-    bool continues;
-  };
-
-  void Join(Matrix scores, int64_t start, Transcript& transcript);
-  int SettleWords(int limit, Transcript& transcript);
-  Transcript Decode(PosteriorDecoder& decoder) const;
-  void Append(Transcript found, Transcript& transcript) const;
-
-  const AcousticModel& model_;
   double longest_piece_;
+  std::string language_;
   AudioScorer scorer_;
-  PosteriorDecoder decoder_;
-  PosteriorDecoder timed_decoder_;
+  PieceDecoder decoder_;
   // The batch that is being gathered.
-  std::vector<Matrix> inputs_;
-  std::vector<Place> places_;
+  std::vector<Piece> pieces_;
+  std::vector<Transcript*> transcripts_;
   int64_t batch_frames_ = 0;
-  // The scores whose words are not yet in a transcript.
-  Matrix open_;
-  int64_t open_start_ = 0;
 };
 
 }  // namespace hearken

@@ -3,10 +3,12 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <map>
 #include <span>
 
 #include "base/error.h"
 #include "base/strings.h"
+#include "text/text-breaks.h"
 #include "text/unicode.h"
 
 namespace hearken {
@@ -36,11 +38,25 @@ std::string Escape(std::string_view text, Replacements replacements) {
   return escaped;
 }
 
-int64_t CountCharacters(std::string_view text) {
-  return std::ranges::count_if(text, [](char byte) { return (byte & 0xC0) != 0x80; });
+// For each word, whether a sentence ends with it. Only punctuation can show that.
+std::vector<bool> MarkSentenceEnds(std::span<const Word> words, const std::string& language) {
+  std::vector<bool> marks(words.size());
+  std::string text;
+  std::vector<size_t> ends;
+  for (const Word& word : words) {
+    text.append(word.follows_space ? " " : "").append(AsValidUtf8(word.text));
+    ends.push_back(text.size());
+  }
+  for (const size_t end : FindSentenceEnds(text, language)) {
+    const auto after = std::ranges::upper_bound(ends, end);
+    // Only a space may lie between the word and the break.
+    if (after != ends.begin() && Trim(text.substr(after[-1], end - after[-1])).empty())
+      marks[after - ends.begin() - 1] = true;
+  }
+  return marks;
 }
 
-// Subtitles of up to two lines, which end at a pause or when they are full.
+// Subtitles of up to two lines, which end at a sentence's end, at a pause or when they are full.
 std::vector<Word> MakeCues(const Transcript& transcript) {
   constexpr int kLineCharacters = 42;
   constexpr double kLongestCue = 7;
@@ -49,20 +65,26 @@ std::vector<Word> MakeCues(const Transcript& transcript) {
   std::vector<Word> cues;
   int lines = 0;
   int64_t width = 0;
-  for (const Word& word : transcript.words) {
-    const int64_t characters = CountCharacters(word.text);
-    const bool wraps = width + 1 + characters > kLineCharacters;
-    if (cues.empty() || word.start - cues.back().end >= kPause ||
-        word.end - cues.back().start > kLongestCue || (wraps && lines == 2)) {
+  const std::vector<Word>& words =
+      transcript.subtitle_words.empty() ? transcript.words : transcript.subtitle_words;
+  const std::vector<bool> ends_sentence = MarkSentenceEnds(words, transcript.language);
+  for (size_t i = 0; i < words.size(); ++i) {
+    const Word& word = words[i];
+    const std::string space = word.follows_space ? " " : "";
+    const int64_t characters = CountColumns(word.text);
+    const bool wraps = width + std::ssize(space) + characters > kLineCharacters;
+    if (cues.empty() || ends_sentence[i - 1] || word.speaker != cues.back().speaker ||
+        word.start - cues.back().end >= kPause || word.end - cues.back().start > kLongestCue ||
+        (wraps && lines == 2)) {
       cues.push_back(word);
       lines = 1;
       width = characters;
       continue;
     }
-    cues.back().text += (wraps ? '\n' : ' ') + word.text;
+    cues.back().text += (wraps ? "\n" : space) + word.text;
     cues.back().end = word.end;
     lines += wraps ? 1 : 0;
-    width = characters + (wraps ? 0 : width + 1);
+    width = characters + (wraps ? 0 : width + std::ssize(space));
   }
   for (size_t i = 0; i < cues.size(); ++i) {
     const double limit = i + 1 < cues.size() ? cues[i + 1].start : transcript.duration;
@@ -104,27 +126,36 @@ std::string FormatVtt(const std::string& /*key*/, const Transcript& transcript) 
 
 // Praat wants intervals that cover the whole time, none of them of zero length.
 struct Tier {
-  std::string_view name;
+  std::string name;
   std::vector<std::pair<int64_t, std::string>> intervals = {};  // Each one's end, in milliseconds.
 
   int64_t end() const { return intervals.empty() ? 0 : intervals.back().first; }
   void PadTo(int64_t time) {
     if (time > end()) intervals.emplace_back(time, "");
   }
-  void Add(std::span<const Word> words) {
-    for (const Word& word : words) {
-      PadTo(Milliseconds(word.start));
-      intervals.emplace_back(std::max(Milliseconds(word.end), end() + 1), word.text);
-    }
+  void Add(const Word& word) {
+    PadTo(Milliseconds(word.start));
+    intervals.emplace_back(std::max(Milliseconds(word.end), end() + 1), word.text);
   }
 };
 
+// Speakers may overlap, so each has a tier, named as the Montreal Forced Aligner names them.
+void AddTiers(std::span<const Word> words, const std::string& kind, std::vector<Tier>& tiers) {
+  std::map<std::string, size_t> of_speaker;
+  if (words.empty()) tiers.push_back({kind});
+  for (const Word& word : words) {
+    const auto [place, is_new] = of_speaker.emplace(word.speaker, tiers.size());
+    if (is_new) tiers.push_back({word.speaker.empty() ? kind : word.speaker + " - " + kind});
+    tiers[place->second].Add(word);
+  }
+}
+
 std::string FormatTextGrid(const std::string& /*key*/, const Transcript& transcript) {
   std::vector<Tier> tiers;
-  tiers.emplace_back(Tier{"words"}).Add(transcript.words);
-  if (!transcript.units.empty()) tiers.emplace_back(Tier{"units"}).Add(transcript.units);
-  const int64_t end = std::max(
-      {int64_t{1}, Milliseconds(transcript.duration), tiers.front().end(), tiers.back().end()});
+  AddTiers(transcript.words, "words", tiers);
+  if (!transcript.units.empty()) AddTiers(transcript.units, "units", tiers);
+  int64_t end = std::max(int64_t{1}, Milliseconds(transcript.duration));
+  for (const Tier& tier : tiers) end = std::max(end, tier.end());
   const auto range = [](int indent, int64_t from, int64_t to) {
     return fmt::format("{0:{1}}xmin = {2:.3f}\n{0:{1}}xmax = {3:.3f}\n", "", indent, from / 1e3,
                        to / 1e3);
@@ -138,7 +169,8 @@ std::string FormatTextGrid(const std::string& /*key*/, const Transcript& transcr
     text += fmt::format(
         "    item [{}]:\n        class = \"IntervalTier\"\n        name = \"{}\"\n{}"
         "        intervals: size = {}\n",
-        ++tier_number, tier.name, range(8, 0, end), tier.intervals.size());
+        ++tier_number, Escape(tier.name, {{"\"", "\"\""}}), range(8, 0, end),
+        tier.intervals.size());
     int64_t from = 0;
     for (int number = 0; const auto& [to, label] : tier.intervals) {
       text += fmt::format("        intervals [{}]:\n{}            text = \"{}\"\n", ++number,
@@ -160,7 +192,7 @@ constexpr std::array<TranscriptFormat, 6> kFormats{
 
 const TranscriptFormat& TranscriptFormat::Named(std::string_view name) {
   for (const TranscriptFormat& format : kFormats) {
-    if (format.name == ToCase(name, LetterCase::kLower)) return format;
+    if (format.name == AsciiLower(name)) return format;
   }
   throw UsageError("--format must be text, ctm, srt, vtt, textgrid or json, not '{}'",
                    Printable(name));

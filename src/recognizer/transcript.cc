@@ -1,10 +1,11 @@
 #include "recognizer/transcript.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 
 #include "base/strings.h"
+#include "text/text-breaks.h"
 
 namespace hearken {
 namespace {
@@ -47,8 +48,15 @@ std::string Line(const std::string& key, std::string_view text) {
 
 std::string Transcript::Text() const {
   std::string text;
-  for (const Word& word : words) text.append(text.empty() ? "" : " ").append(word.text);
+  for (const Word& word : words)
+    text.append(text.empty() || !word.follows_space ? "" : " ").append(word.text);
   return text;
+}
+
+void Transcript::JoinUnspacedWords() {
+  for (size_t i = 1; i < words.size(); ++i) {
+    words[i].follows_space = !IsWrittenJoined(words[i - 1].text, words[i].text);
+  }
 }
 
 std::string FormatTextLines(const std::string& key, const Transcript& transcript) {
@@ -63,8 +71,10 @@ std::string FormatTextLines(const std::string& key, const Transcript& transcript
 std::string FormatCtm(const std::string& key, const Transcript& transcript) {
   std::string lines;
   for (const Transcript::Word& word : transcript.words) {
+    // A typed word may hold a space, as in "« oui »", and must stay one field.
+    const std::string text = fmt::format("{}", fmt::join(SplitWords(word.text), "\u00A0"));
     lines += fmt::format("{} 1 {:.3f} {:.3f} {} {:.2f}\n", Field(key), word.start,
-                         word.end - word.start, word.text, word.confidence);
+                         word.end - word.start, text, word.confidence);
   }
   return lines;
 }

@@ -12,6 +12,8 @@ struct Transcript {
     double start = 0;  // Seconds.
     double end = 0;
     double confidence = 1;
+    bool follows_space = true;
+    std::string speaker = {};  // Only where a recording has several.
   };
 
   // A sentence that may have been said. The costs are negated natural logarithms, unweighted.
@@ -22,12 +24,17 @@ struct Transcript {
   };
 
   std::vector<Word> words;
-  std::vector<Word> units;  // The phones or letters of the words, if they were aligned.
-  double duration = 0;      // Of the audio, in seconds, if it is known.
+  std::vector<Word> subtitle_words;  // If subtitles differ, as by numbers in digits.
+  std::vector<Word> units;           // The phones or letters of the words, if they were aligned.
+  double duration = 0;               // Of the audio, in seconds, if it is known.
   std::vector<Alternative> alternatives;  // Best first, if they were asked for.
   bool partial = false;                   // The frames ended where no sentence of the graph does.
+  std::string language;                   // If it is known.
 
   std::string Text() const;
+
+  // Takes the spaces from between words of Chinese, Japanese, Thai and the like.
+  void JoinUnspacedWords();
 };
 
 // "key word..."; with alternatives, a line for each, whose keys end in -1, -2 and so on.

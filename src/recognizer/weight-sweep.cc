@@ -2,10 +2,12 @@
 
 #include <algorithm>
 #include <numeric>
+#include <tuple>
 
 #include "base/log.h"
 #include "base/strings.h"
 #include "text/error-rate.h"
+#include "text/text-breaks.h"
 
 namespace hearken {
 namespace {
@@ -18,23 +20,24 @@ std::vector<float> ParseList(std::string_view name, std::string_view text) {
     values.push_back(*value);
   }
   std::ranges::sort(values);
+  values.erase(std::unique(values.begin(), values.end()), values.end());
   return values;
 }
 
-int64_t CountErrors(const GraphDirectory& graph, const DecoderSettings& settings,
-                    std::span<const SweepUtterance> utterances) {
+int64_t CountAllErrors(const GraphDirectory& graph, const DecoderSettings& settings,
+                       std::span<const SweepUtterance> utterances) {
   const std::optional<Hotwords> hotwords = ReadHotwords(graph, settings);
-  PosteriorDecoder decoder(graph, settings, hotwords ? &*hotwords : nullptr);
+  PieceDecoder decoder(graph, settings, hotwords ? &*hotwords : nullptr);
   int64_t errors = 0;
   for (const SweepUtterance& utterance : utterances) {
-    const auto found = decoder.Search(utterance.scores);
-    errors += CountWordErrors(utterance.reference, found ? decoder.Describe(*found) : Transcript());
+    errors += CountErrors(utterance.reference, decoder.Decode(utterance.pieces),
+                          graph.settings().language);
   }
   return errors;
 }
 
 int ChooseCell(const std::vector<int64_t>& errors, int rows, int cols) {
-  std::vector<std::pair<int64_t, int64_t>> ranks;
+  std::vector<std::tuple<int64_t, int64_t, int>> ranks;
   ranks.reserve(errors.size());
   for (int cell = 0; cell < rows * cols; ++cell) {
     int64_t around = 0;
@@ -42,13 +45,19 @@ int ChooseCell(const std::vector<int64_t>& errors, int rows, int cols) {
       around += errors[std::clamp(cell / cols + step / 3 - 1, 0, rows - 1) * cols +
                        std::clamp(cell % cols + step % 3 - 1, 0, cols - 1)];
     }
-    ranks.emplace_back(errors[cell], around);
+    const int row_offset = 2 * (cell / cols) - (rows - 1);
+    const int col_offset = 2 * (cell % cols) - (cols - 1);
+    ranks.emplace_back(errors[cell], around, row_offset * row_offset + col_offset * col_offset);
   }
   return static_cast<int>(std::ranges::min_element(ranks) - ranks.begin());
 }
 
-void WarnAtEdge(std::string_view name, const std::vector<float>& values, float best) {
-  if (values.size() > 2 && (best == values.front() || best == values.back())) {
+// `stride` leads from a cell to that of the next value. A tie with that is no reason to look
+// further.
+void WarnAtEdge(std::string_view name, const std::vector<float>& values, float best,
+                const int64_t* errors, int stride) {
+  if (values.size() <= 2 || (best != values.front() && best != values.back())) return;
+  if (*errors < errors[best == values.front() ? stride : -stride]) {
     LogWarning("the best value, {}, is at the end of --{}; try a wider range", best, name);
   }
 }
@@ -71,15 +80,30 @@ void SweepOptions::Check() const {
   }
 }
 
-int64_t CountWordErrors(const std::vector<std::string>& reference, const Transcript& transcript) {
+std::vector<std::string> ReferenceUnits(std::string_view text) {
+  const std::vector<std::string_view> words = SplitWords(text);
+  return SplitForScoring(std::vector<std::string>(words.begin(), words.end()));
+}
+
+std::vector<std::string> ScoringUnits(const Transcript& transcript) {
+  std::vector<std::string> words(transcript.words.size());
+  std::ranges::transform(transcript.words, words.begin(), &Transcript::Word::text);
+  return SplitForScoring(words);
+}
+
+bool AreMostlyCharacters(std::span<const std::string> units) {
+  return 2 * std::ranges::count_if(units, HasUnspacedScript) > std::ssize(units);
+}
+
+int64_t CountErrors(std::span<const std::string> reference_units, const Transcript& transcript,
+                    const std::string& language) {
   SymbolTable symbols;
-  const auto id = [&](const std::string& word) {
-    return symbols.Add(ToCase(word, LetterCase::kLower));
-  };
-  std::vector<int32_t> said(reference.size());
-  std::vector<int32_t> heard(transcript.words.size());
-  std::ranges::transform(reference, said.begin(), id);
-  std::ranges::transform(transcript.words, heard.begin(), id, &Transcript::Word::text);
+  const auto id = [&](const std::string& unit) { return symbols.Add(Folded(unit, language)); };
+  const std::vector<std::string> units = ScoringUnits(transcript);
+  std::vector<int32_t> said(reference_units.size());
+  std::vector<int32_t> heard(units.size());
+  std::ranges::transform(reference_units, said.begin(), id);
+  std::ranges::transform(units, heard.begin(), id);
   return CountEdits(said, heard).total();
 }
 
@@ -90,8 +114,10 @@ SweepResult SweepWeights(const GraphDirectory& graph, DecoderSettings settings,
   settings.Check();
   const std::vector<float> weights = ParseList("lm-weights", options.lm_weights);
   const std::vector<float> penalties = ParseList("word-penalties", options.word_penalties);
-  int64_t words = 0;
-  for (const SweepUtterance& utterance : utterances) words += std::ssize(utterance.reference);
+  std::vector<std::string> units;
+  for (const SweepUtterance& utterance : utterances)
+    units.insert(units.end(), utterance.reference.begin(), utterance.reference.end());
+  const int64_t words = std::ssize(units);
   if (words == 0) throw Error("the references have no words, so there is no rate to compare");
 
   std::vector<DecoderSettings> cells;
@@ -104,7 +130,7 @@ SweepResult SweepWeights(const GraphDirectory& graph, DecoderSettings settings,
   }
   std::vector<int64_t> errors(cells.size());
   pool.ParallelFor(static_cast<int>(cells.size()), [&](int cell, int) {
-    errors[cell] = CountErrors(graph, cells[cell], utterances);
+    errors[cell] = CountAllErrors(graph, cells[cell], utterances);
   });
 
   const int cols = static_cast<int>(penalties.size());
@@ -115,11 +141,12 @@ SweepResult SweepWeights(const GraphDirectory& graph, DecoderSettings settings,
     if (cell % cols == 0) result.table += fmt::format("\n{:16}", cells[cell].lm_weight);
     result.table += fmt::format(" {:7.2f}", 100.0 * errors[cell] / words);
   }
-  result.table += fmt::format("\n%WER {:.2f} [ {} / {} ] with --lm-weight={} --word-penalty={}\n",
-                              100.0 * errors[best] / words, errors[best], words, result.lm_weight,
-                              result.word_penalty);
-  WarnAtEdge("lm-weights", weights, result.lm_weight);
-  WarnAtEdge("word-penalties", penalties, result.word_penalty);
+  result.table +=
+      fmt::format("\n%{} {:.2f} [ {} / {} ] with --lm-weight={} --word-penalty={}\n",
+                  AreMostlyCharacters(units) ? "CER" : "WER", 100.0 * errors[best] / words,
+                  errors[best], words, result.lm_weight, result.word_penalty);
+  WarnAtEdge("lm-weights", weights, result.lm_weight, &errors[best], cols);
+  WarnAtEdge("word-penalties", penalties, result.word_penalty, &errors[best], 1);
   return result;
 }
 

@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "base/thread-pool.h"
-#include "recognizer/posterior-decoder.h"
+#include "recognizer/piece-decoder.h"
 
 namespace hearken {
 
@@ -16,22 +16,27 @@ struct SweepOptions {
   void Check() const;  // Throws UsageError.
 };
 
-// Letter case does not count.
-int64_t CountWordErrors(const std::vector<std::string>& reference, const Transcript& transcript);
+// What error rates count: words, but characters in Chinese, Japanese, Thai and the like. They are
+// compared in the form of Folded, so letter case does not count.
+std::vector<std::string> ReferenceUnits(std::string_view text);
+std::vector<std::string> ScoringUnits(const Transcript& transcript);
+bool AreMostlyCharacters(std::span<const std::string> units);
+int64_t CountErrors(std::span<const std::string> reference_units, const Transcript& transcript,
+                    const std::string& language);
 
 struct SweepUtterance {
-  Matrix scores;  // Normalised.
-  std::vector<std::string> reference;
+  std::vector<Piece> pieces;           // Normalised scores.
+  std::vector<std::string> reference;  // As ReferenceUnits gives it.
 };
 
 struct SweepResult {
   float lm_weight;
   float word_penalty;
-  std::string table;  // The rate at each pair, and last a %WER line for the best.
+  std::string table;  // The rate at each pair, and last a %WER or %CER line for the best.
 };
 
 // Decodes the utterances at each pair of weights. Letter case does not count as an error. Of pairs
-// that tie, the one with the best neighbours wins.
+// that tie, the one with the best neighbours wins, and then the one nearest the middle.
 SweepResult SweepWeights(const GraphDirectory& graph, DecoderSettings settings,
                          const SweepOptions& options, std::span<const SweepUtterance> utterances,
                          ThreadPool& pool);

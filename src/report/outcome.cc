@@ -2,6 +2,7 @@
 
 #include "base/strings.h"
 #include "text/speller.h"
+#include "text/text-breaks.h"
 #include "text/words.h"
 
 namespace hearken {
@@ -10,24 +11,26 @@ namespace {
 // Costs closer than this are equal but for rounding.
 constexpr double kTie = 0.01;
 
-std::vector<AlignedWord> Align(const std::vector<std::string>& reference,
-                               const Transcript& transcript) {
-  SymbolTable symbols;
-  const auto id = [&](std::string_view word) {
-    return symbols.Add(ToCase(Composed(word), LetterCase::kLower));
-  };
-  std::vector<int32_t> said(reference.size());
-  std::vector<int32_t> heard(transcript.words.size());
-  std::ranges::transform(reference, said.begin(), id);
-  std::ranges::transform(transcript.words, heard.begin(), id, &Transcript::Word::text);
-  std::vector<AlignedWord> words;
-  auto next_said = reference.begin();
-  auto next_heard = transcript.words.begin();
-  for (const Edit edit : AlignEdits(said, heard)) {
-    words.push_back({edit, edit == Edit::kInsertion ? "" : *next_said++,
-                     edit == Edit::kDeletion ? "" : (next_heard++)->text});
-  }
+std::vector<std::string> WordsOf(const Transcript& transcript) {
+  std::vector<std::string> words(transcript.words.size());
+  std::ranges::transform(transcript.words, words.begin(), &Transcript::Word::text);
   return words;
+}
+
+// All the pieces' frames, one after the other.
+Matrix JoinPieces(std::span<const Piece> pieces, double frame_shift, int cols) {
+  std::vector<float> values;
+  for (size_t i = 0; i < pieces.size(); ++i) {
+    int rows = pieces[i].frames.rows();
+    if (pieces[i].continues && i + 1 < pieces.size()) {
+      rows = std::min(rows, static_cast<int>(std::lround((pieces[i + 1].start - pieces[i].start) /
+                                                         frame_shift)));
+    }
+    values.insert(values.end(), pieces[i].frames.data(),
+                  pieces[i].frames.data() + ptrdiff_t{rows} * cols);
+  }
+  const int rows = static_cast<int>(values.size() / cols);
+  return {rows, cols, std::move(values)};
 }
 
 // Enough for any spelling of the words, with a separator after each and a blank after every unit.
@@ -46,15 +49,43 @@ int64_t Outcome::Count(Edit edit) const {
 }
 
 Examiner::Examiner(const GraphDirectory& graph, const DecoderSettings& settings)
-    : graph_(graph), settings_(settings), decoder_(graph, settings, nullptr) {
+    : graph_(graph),
+      settings_(settings),
+      piece_decoder_(graph, settings, nullptr),
+      decoder_(graph, settings, nullptr) {
   HEARKEN_CHECK(!settings.needs_lattice() && settings.hotwords.empty());
 }
 
-Outcome Examiner::Examine(const std::vector<std::string>& reference, ConstMatrixView scores) {
-  const Found found = decoder_.Search(scores);
+std::vector<AlignedWord> Examiner::Align(const std::vector<std::string>& said,
+                                         const std::vector<std::string>& heard) const {
+  SymbolTable symbols;
+  const auto ids = [&](const std::vector<std::string>& words) {
+    std::vector<int32_t> result(words.size());
+    std::ranges::transform(words, result.begin(), [&](const std::string& word) {
+      return symbols.Add(Folded(word, graph_.settings().language));
+    });
+    return result;
+  };
+  std::vector<AlignedWord> words;
+  auto next_said = said.begin();
+  auto next_heard = heard.begin();
+  for (const Edit edit : AlignEdits(ids(said), ids(heard))) {
+    words.push_back({edit, edit == Edit::kInsertion ? "" : *next_said++,
+                     edit == Edit::kDeletion ? "" : *next_heard++});
+  }
+  return words;
+}
+
+Outcome Examiner::Examine(const std::vector<std::string>& reference,
+                          std::span<const Piece> pieces) {
+  const Transcript transcript = piece_decoder_.Decode(pieces);
   Outcome outcome;
-  outcome.words = Align(reference, found ? decoder_.Describe(*found) : Transcript());
-  if (outcome.errors() > 0) outcome.diagnosis = Diagnose(reference, outcome, found, scores);
+  outcome.words = Align(SplitForScoring(reference), SplitForScoring(WordsOf(transcript)));
+  if (outcome.errors() == 0) return outcome;
+  const Matrix scores = JoinPieces(pieces, settings_.frame_shift, graph_.tokens().size());
+  outcome.diagnosis = scores.empty()
+                          ? Diagnosis{Cause::kAcoustics, "No speech was found in the audio."}
+                          : Diagnose(reference, transcript, scores);
   return outcome;
 }
 
@@ -62,25 +93,30 @@ Outcome Examiner::Examine(const std::vector<std::string>& reference, ConstMatrix
 std::optional<std::vector<int32_t>> Examiner::FindIds(std::span<const std::string> words) const {
   std::vector<std::string_view> names(words.begin(), words.end());
   if (graph_.settings().lexicon_free) {
-    const SpelledText spelled = SpellText(graph_.tokens(), names);
+    const SpelledText spelled = SpellText(graph_.tokens(), names, graph_.settings().language);
     if (!spelled.unknown_word.empty()) return std::nullopt;
     names.clear();
     for (const int32_t unit : spelled.units) names.emplace_back(graph_.tokens().UnitName(unit));
   }
   std::vector<int32_t> ids;
   for (const std::string_view name : names) {
-    const std::optional<int32_t> id = graph_.graph().FindWord(name);
+    const std::optional<int32_t> id = graph_.FindWord(name, graph_.settings().language);
     if (!id || !graph_.graph().HasArcs(*id)) return std::nullopt;
     ids.push_back(*id);
   }
   return ids;
 }
 
-Diagnosis Examiner::Diagnose(const std::vector<std::string>& reference, const Outcome& outcome,
-                             const Found& found, ConstMatrixView scores) {
-  if (const auto ids = FindIds(reference)) return Compare(*ids, found, scores);
+Diagnosis Examiner::Diagnose(const std::vector<std::string>& reference,
+                             const Transcript& transcript, ConstMatrixView scores) {
+  if (const auto ids = FindIds(reference)) {
+    const Found found = decoder_.Search(scores);
+    if (found && found->path.words == *ids)
+      return {Cause::kLanguageModel, "The error goes if the audio is not cut at its pauses."};
+    return Compare(*ids, found, scores);
+  }
   std::vector<std::string> missed;
-  for (const AlignedWord& word : outcome.words) {
+  for (const AlignedWord& word : Align(reference, WordsOf(transcript))) {
     if (word.edit != Edit::kCorrect && word.edit != Edit::kInsertion && !FindIds({&word.said, 1})) {
       missed.push_back(word.said);
     }
@@ -107,7 +143,7 @@ Diagnosis Examiner::DiagnoseKnownWords(const std::vector<std::string>& reference
   Matrix rest(scores);
   std::vector<std::string> known;
   size_t heard = 0;
-  for (const AlignedWord& word : Align(reference, transcript)) {
+  for (const AlignedWord& word : Align(reference, WordsOf(transcript))) {
     if (word.edit != Edit::kInsertion && FindIds({&word.said, 1})) {
       known.push_back(word.said);
     } else if (word.edit == Edit::kCorrect) {

@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "recognizer/posterior-decoder.h"
+#include "recognizer/piece-decoder.h"
 #include "text/error-rate.h"
 
 namespace hearken {
@@ -28,7 +28,7 @@ struct Outcome {
   std::string key;
   std::string speaker;
   double seconds = 0;
-  std::vector<AlignedWord> words;
+  std::vector<AlignedWord> words;      // Characters, in Chinese, Japanese, Thai and the like.
   std::optional<Diagnosis> diagnosis;  // If any word is wrong.
 
   int64_t Count(Edit edit) const;
@@ -43,20 +43,23 @@ class Examiner {
   Examiner(const GraphDirectory& graph, const DecoderSettings& settings);
 
   // Gives the outcome's words and diagnosis.
-  Outcome Examine(const std::vector<std::string>& reference, ConstMatrixView scores);
+  Outcome Examine(const std::vector<std::string>& reference, std::span<const Piece> pieces);
 
  private:
   using Found = std::optional<PosteriorDecoder::Hypotheses>;
 
+  std::vector<AlignedWord> Align(const std::vector<std::string>& said,
+                                 const std::vector<std::string>& heard) const;
   std::optional<std::vector<int32_t>> FindIds(std::span<const std::string> words) const;
-  Diagnosis Diagnose(const std::vector<std::string>& reference, const Outcome& outcome,
-                     const Found& found, ConstMatrixView scores);
+  Diagnosis Diagnose(const std::vector<std::string>& reference, const Transcript& transcript,
+                     ConstMatrixView scores);
   Diagnosis DiagnoseKnownWords(const std::vector<std::string>& reference, ConstMatrixView scores);
   Diagnosis Compare(std::span<const int32_t> reference, const Found& found,
                     ConstMatrixView scores) const;
 
   const GraphDirectory& graph_;
   DecoderSettings settings_;
+  PieceDecoder piece_decoder_;
   PosteriorDecoder decoder_;
 };
 

@@ -100,12 +100,15 @@ class Page {
                 name, value, note);
     };
     const Interval interval = BootstrapErrorRate(outcomes_);
-    tile("Word error rate", fmt::format("{:.2f}%", ErrorRate(score_)),
+    const bool by_characters = CountsCharacters(outcomes_);
+    tile(by_characters ? "Character error rate" : "Word error rate",
+         fmt::format("{:.2f}%", ErrorRate(score_)),
          interval.low < interval.high
              ? fmt::format("95% interval: {:.2f}% to {:.2f}%", interval.low, interval.high)
              : "No interval: the utterances' rates do not vary");
     const EditCounts& edits = score_.edits;
-    tile("Word errors", fmt::format("{} in {}", edits.total(), score_.reference_length),
+    tile(by_characters ? "Character errors" : "Word errors",
+         fmt::format("{} in {}", edits.total(), score_.reference_length),
          fmt::format("{} substituted, {} deleted, {} inserted", edits.substitutions,
                      edits.deletions, edits.insertions));
     tile("Wrong utterances", fmt::format("{:.1f}%", 100.0 * wrong_.size() / outcomes_.size()),

@@ -1,6 +1,5 @@
 #include "report/report.h"
 
-#include "audio/resample.h"
 #include "base/log.h"
 #include "base/stopwatch.h"
 #include "base/strings.h"
@@ -8,7 +7,7 @@
 #include "corpus/corpus-audio.h"
 #include "io/files.h"
 #include "net/quantized-model.h"
-#include "recognizer/audio-scorer.h"
+#include "recognizer/corpus-scorer.h"
 #include "report/figures.h"
 #include "report/history.h"
 #include "report/page.h"
@@ -17,20 +16,19 @@
 namespace hearken {
 namespace {
 
-constexpr size_t kBatch = 32;
-constexpr double kLongestSeconds = 120;
+constexpr size_t kBatch = CorpusScorer::kBatch;
 constexpr double kLongestDrawn = 40;
 
 class Evaluation {
  public:
   Evaluation(const AcousticModel& model, const GraphDirectory& graph, Backend& backend,
-             ThreadPool& pool, ReportFindings& findings)
+             ThreadPool& pool, const std::optional<PcmFormat>& raw, ReportFindings& findings)
       : model_(model),
         graph_(graph),
         pool_(pool),
         findings_(findings),
-        scorer_(model, backend),
-        readers_(pool.size()) {
+        scorer_(model, backend, pool, raw),
+        reader_(raw) {
     for (int i = 0; i < pool.size(); ++i) examiners_.emplace_back(graph, findings.decoder);
     findings.decoding_time = {{"audio and features", 0}, {"network", 0}, {"search and causes", 0}};
   }
@@ -38,42 +36,32 @@ class Evaluation {
   void Add(std::span<const CorpusUtterance> batch) {
     const int count = static_cast<int>(batch.size());
     Stopwatch watch;
-    std::vector<Matrix> inputs(count);
-    std::vector<double> seconds(count);
-    std::vector<std::string> failures(count);
-    pool_.ParallelFor(count, [&](int i, int worker) {
-      try {
-        const std::vector<float> samples = ReadSamples(batch[i], worker);
-        seconds[i] = static_cast<double>(samples.size()) / model_.sample_rate();
-        inputs[i] = scorer_.MakeInput(samples);
-        if (inputs[i].empty()) throw Error("its audio is shorter than a frame");
-      } catch (const Error& error) {
-        failures[i] = error.what();
-      }
-    });
+    std::vector<ScoredUtterance> scored = scorer_.Prepare(batch);
     findings_.decoding_time[0].second += watch.Lap();
-    std::vector<Matrix> scores = scorer_.ScoreInputs(inputs);
+    scorer_.Score(scored);
     findings_.decoding_time[1].second += watch.Lap();
     std::vector<Outcome> outcomes(count);
     pool_.ParallelFor(count, [&](int i, int worker) {
-      if (!failures[i].empty()) return;
-      scorer_.ApplyPriors(scores[i]);
+      if (!scored[i].failure.empty()) return;
+      for (Piece& piece : scored[i].pieces) scorer_.scorer().ApplyPriors(piece.frames);
       const std::vector<std::string_view> words = SplitWords(batch[i].text);
-      outcomes[i] = WithContext(batch[i].key, [&] {
-        return examiners_[worker].Examine({words.begin(), words.end()}, scores[i]);
-      });
+      try {
+        outcomes[i] = examiners_[worker].Examine({words.begin(), words.end()}, scored[i].pieces);
+      } catch (const Error& error) {
+        scored[i].failure = error.what();
+      }
     });
     findings_.decoding_time[2].second += watch.Lap();
 
     for (int i = 0; i < count; ++i) {
-      if (!failures[i].empty()) {
-        tally_.Skip(batch[i].key, failures[i]);
-        findings_.skipped.push_back(batch[i].key + ": " + failures[i]);
+      if (!scored[i].failure.empty()) {
+        tally_.Skip(batch[i].key, scored[i].failure);
+        findings_.skipped.push_back(batch[i].key + ": " + scored[i].failure);
         continue;
       }
       outcomes[i].key = batch[i].key;
       outcomes[i].speaker = batch[i].speaker;
-      outcomes[i].seconds = seconds[i];
+      outcomes[i].seconds = scored[i].seconds;
       findings_.outcomes.push_back(std::move(outcomes[i]));
       sources_.push_back(&batch[i]);
       tally_.Done();
@@ -94,49 +82,50 @@ class Evaluation {
       if (findings_.figures.size() == count) break;
       const double seconds = findings_.outcomes[i].seconds;
       if (seconds > kLongestDrawn) continue;
-      const std::vector<float> samples = ReadSamples(*sources_[i], 0);
-      findings_.figures[i] = DrawSound(
-          {fbank.Compute(samples, 0), scorer_.Score(samples), seconds, model_.frame_shift()},
-          graph_.tokens());
+      const std::vector<float> samples = ReadSamples(*sources_[i]);
+      findings_.figures[i] = DrawSound({fbank.Compute(samples, 0), scorer_.scorer().Score(samples),
+                                        seconds, model_.frame_shift()},
+                                       graph_.tokens());
     }
   }
 
   const Tally& tally() const { return tally_; }
 
  private:
-  std::vector<float> ReadSamples(const CorpusUtterance& utterance, int worker) {
-    Audio audio = readers_[worker].Read(utterance);
-    if (audio.duration() > kLongestSeconds) {
-      throw Error("it is longer than {} s; cut it into sentences", kLongestSeconds);
-    }
-    if (audio.sample_rate == model_.sample_rate()) return std::move(audio.samples);
-    return Resample(audio.samples, audio.sample_rate, model_.sample_rate());
+  std::vector<float> ReadSamples(const CorpusUtterance& utterance) {
+    reader_.Open(utterance, model_.sample_rate());
+    return reader_.ReadRest();
   }
 
   const AcousticModel& model_;
   const GraphDirectory& graph_;
   ThreadPool& pool_;
   ReportFindings& findings_;
-  AudioScorer scorer_;
-  std::vector<UtteranceReader> readers_;
+  CorpusScorer scorer_;
+  UtteranceReader reader_;
   std::vector<Examiner> examiners_;
   std::vector<const CorpusUtterance*> sources_;  // Of the outcomes.
   Tally tally_;
 };
 
+struct Summary {
+  std::string rate;  // Kaldi's %WER line.
+  int64_t skipped;
+};
+
 // `skipped` is what was left out before.
-std::string Write(const ReportOptions& options, const AcousticModel& model,
-                  const GraphDirectory& graph, std::span<const CorpusUtterance> utterances,
-                  std::vector<std::string> skipped, Backend& backend, ThreadPool& pool,
-                  Output& output) {
+Summary Write(const ReportOptions& options, const AcousticModel& model, const GraphDirectory& graph,
+              std::span<const CorpusUtterance> utterances, std::vector<std::string> skipped,
+              Backend& backend, ThreadPool& pool, Output& output) {
   ReportFindings findings;
   findings.title = options.title;
   findings.decoder = options.decoder;
+  findings.decoder.frame_shift = model.frame_shift();
   findings.worst = options.worst;
   findings.skipped = std::move(skipped);
   if (!options.experiment.empty()) findings.history = ReadHistory(options.experiment);
 
-  Evaluation evaluation(model, graph, backend, pool, findings);
+  Evaluation evaluation(model, graph, backend, pool, options.input.raw.Format(), findings);
   for (size_t done = 0; done < utterances.size(); done += kBatch) {
     evaluation.Add(utterances.subspan(done, std::min(kBatch, utterances.size() - done)));
   }
@@ -147,20 +136,10 @@ std::string Write(const ReportOptions& options, const AcousticModel& model,
   if (evaluation.tally().skipped() > 0) evaluation.tally().Report();
 
   Score score;
+  score.characters = CountsCharacters(findings.outcomes);
   for (const Outcome& outcome : findings.outcomes) AddOutcome(outcome, score);
   const std::string lines = score.Report();
-  return lines.substr(0, lines.find('\n'));
-}
-
-// A recipe's model has no rules of its own, and a Kaldi data directory's text is ready for it.
-TextRules ChooseRules(const std::string& model_dir, const GraphDirectory& graph,
-                      const std::string& corpus) {
-  const LetterCase letter_case = graph.FindLetterCase();
-  return TextRules::Read(model_dir).value_or(
-      TextRules{.letter_case = letter_case == LetterCase::kMixed   ? "keep"
-                               : letter_case == LetterCase::kUpper ? "upper"
-                                                                   : "lower",
-                .strip_punctuation = !FileExists(corpus + "/wav.scp")});
+  return {lines.substr(0, lines.find('\n')), evaluation.tally().skipped()};
 }
 
 }  // namespace
@@ -172,6 +151,7 @@ void ReportOptions::Register(Options& options) {
   options.Add("title", &title, "The page's heading; by default the two names.");
   options.Add("worst", &worst, "How many wrong utterances to show word by word.");
   options.Add("spectrograms", &spectrograms, "How many to show with spectrogram and posteriors.");
+  input.Register(options);
   decoder.RegisterSearch(options);
 }
 
@@ -179,15 +159,16 @@ void ReportOptions::Check() const {
   if (worst < 0 || spectrograms < 0) {
     throw UsageError("--worst and --spectrograms must not be negative");
   }
+  input.raw.Format();
   decoder.Check();
 }
 
-std::string WriteReport(const ReportOptions& options, const AcousticModel& model,
-                        const GraphDirectory& graph, std::span<const CorpusUtterance> utterances,
-                        Backend& backend, ThreadPool& pool, const std::string& path) {
+void WriteReport(const ReportOptions& options, const AcousticModel& model,
+                 const GraphDirectory& graph, std::span<const CorpusUtterance> utterances,
+                 Backend& backend, ThreadPool& pool, const std::string& path) {
   options.Check();
   Output output = Output::ToPath(path);
-  return Write(options, model, graph, utterances, {}, backend, pool, output);
+  Write(options, model, graph, utterances, {}, backend, pool, output);
 }
 
 void RunReportCommand(ReportOptions options, const BackendOptions& device, const Options& parsed,
@@ -202,10 +183,7 @@ void RunReportCommand(ReportOptions options, const BackendOptions& device, const
   const ModelDirectory model(model_dir);
   const Model& network = model.acoustic().network;
   if (network.quantized) backend = OpenBackend(DeviceFor(network, device));
-  options.decoder.TakeWeights(model.graph().settings(), parsed);
-  if (parsed.WasSet("unknown-penalty") && !options.decoder.unknown_words) {
-    throw UsageError("--unknown-penalty has no use without --unknown-words");
-  }
+  options.decoder.TakeWeights(model.graph(), parsed);
   if (options.title.empty()) options.title = fmt::format("{} on {}", model_dir, corpus);
   if (options.experiment.empty()) {
     options.experiment = model_dir + "/work/net";
@@ -216,7 +194,8 @@ void RunReportCommand(ReportOptions options, const BackendOptions& device, const
   }
   Output output = Output::ToPath(path);
 
-  const SpeechCorpus read = ReadSpeechCorpus(corpus, ChooseRules(model_dir, model.graph(), corpus));
+  const SpeechCorpus read =
+      ReadSpeechCorpus(corpus, {model.graph().FindRules(), options.input.allow_commands});
   std::vector<CorpusProblem> problems = read.problems;
   std::erase_if(problems, [](const CorpusProblem& problem) { return !problem.left_out; });
   LogProblems(problems, 3);
@@ -229,12 +208,20 @@ void RunReportCommand(ReportOptions options, const BackendOptions& device, const
     skipped.push_back(fmt::format("{}: {}: {}", problem.where, problem.kind, problem.detail));
   }
   ThreadPool pool(device.num_threads);
-  const std::string rate = Write(options, model.acoustic(), model.graph(), read.utterances,
-                                 std::move(skipped), *backend, pool, output);
+  const Summary summary = Write(options, model.acoustic(), model.graph(), read.utterances,
+                                std::move(skipped), *backend, pool, output);
   LogInfo("wrote {}", path);
   Output result("-");
-  result.Write(rate + '\n');
+  result.Write(summary.rate + '\n');
   result.Close();
+  if (const int64_t failed =
+          summary.skipped + std::ranges::count_if(problems, &CorpusProblem::is_failure);
+      failed > 0) {
+    throw Error(
+        "the rate leaves out {} of the corpus's utterances; the warnings above and the page name "
+        "them",
+        failed);
+  }
 }
 
 }  // namespace hearken

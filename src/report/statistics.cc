@@ -5,6 +5,7 @@
 #include <map>
 
 #include "base/random.h"
+#include "recognizer/weight-sweep.h"
 
 namespace hearken {
 namespace {
@@ -30,6 +31,16 @@ std::vector<std::pair<int64_t, int64_t>> ListCounts(std::span<const Outcome> out
 }
 
 }  // namespace
+
+bool CountsCharacters(std::span<const Outcome> outcomes) {
+  std::vector<std::string> units;
+  for (const Outcome& outcome : outcomes) {
+    for (const AlignedWord& word : outcome.words) {
+      if (word.edit != Edit::kInsertion) units.push_back(word.said);
+    }
+  }
+  return AreMostlyCharacters(units);
+}
 
 void AddOutcome(const Outcome& outcome, Score& score) {
   score.edits.insertions += outcome.Count(Edit::kInsertion);

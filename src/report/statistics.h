@@ -8,6 +8,9 @@
 
 namespace hearken {
 
+// Whether most of the references are scored by characters.
+bool CountsCharacters(std::span<const Outcome> outcomes);
+
 void AddOutcome(const Outcome& outcome, Score& score);
 
 // In percent.

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <optional>
+#include <tuple>
 #include <utility>
 
 #include "base/log.h"
@@ -29,7 +30,13 @@ bool ArpaReader::Next() {
   while (true) {
     if (order_ > 0 && NextInSection()) {
       ++found_;
-      if (order_ <= options_.max_order && ParseNgram()) return true;
+      if (order_ <= options_.max_order && ParseNgram() && !IsSecondEnd()) return true;
+    } else if (order_ == 1 && copied_end_ && !has_end_) {
+      // The copy was the only one.
+      fields_ = {"", options_.end_symbol};
+      std::tie(log_probability_, log_backoff_) = start_weights_;
+      has_end_ = at_section_end_ = true;
+      return true;
     } else if (!NextSection()) {
       break;
     }
@@ -48,7 +55,21 @@ bool ArpaReader::Next() {
   return false;
 }
 
+// A widely used recipe for KenLM's files adds an end of sentence by copying the line of <s>, though
+// there is one already. The copy is held back until that is known.
+bool ArpaReader::IsSecondEnd() {
+  if (order_ > 1) return false;
+  const std::pair weights{log_probability_, log_backoff_};
+  if (fields_[1] == options_.start_symbol) start_weights_ = weights;
+  if (fields_[1] != options_.end_symbol) return false;
+  const bool is_copy = has_start_ && weights == start_weights_ && !copied_end_;
+  copied_end_ |= is_copy;
+  has_end_ |= !is_copy;
+  return is_copy;
+}
+
 bool ArpaReader::NextInSection() {
+  if (std::exchange(at_section_end_, false)) return false;
   if (!lines_.Next()) {
     throw Error("{}: the file ends before its \\end\\ line; it was cut short", name());
   }

@@ -39,6 +39,7 @@ class ArpaReader {
   void SplitLine();
   float ParseLogarithm(std::string_view field, std::string_view what) const;
   bool ParseNgram();
+  bool IsSecondEnd();
   void Skip(std::string_view reason);
 
   LineReader& lines_;
@@ -51,6 +52,10 @@ class ArpaReader {
   float log_backoff_ = 0;
   int64_t skipped_ = 0;
   bool has_start_ = false;
+  std::pair<float, float> start_weights_;
+  bool has_end_ = false;
+  bool copied_end_ = false;
+  bool at_section_end_ = false;  // The line that ends it has been read.
   bool has_top_order_backoff_ = false;
 };
 

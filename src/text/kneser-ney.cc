@@ -48,7 +48,7 @@ std::vector<int64_t> CountNgrams(LineReader& text, int order, NgramModel& model)
   };
 
   while (text.Next()) {
-    const std::vector<std::string_view> fields = SplitWords(text.line());
+    const std::vector<std::string_view> fields = SplitText(text.line());
     std::span<const std::string_view> words(fields);
     if (!words.empty() && words.front() == kSentenceStart) words = words.subspan(1);
     if (!words.empty() && words.back() == kSentenceEnd) words = words.first(words.size() - 1);

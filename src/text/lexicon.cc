@@ -73,8 +73,10 @@ class LexiconBuilder {
     for (const std::string_view unit : units) {
       const std::optional<int32_t> id = UnitId(unit);
       if (!id) {
-        throw Error("the word {} uses the unit {}, which units.txt lacks; add it there",
-                    Printable(word), Printable(unit));
+        throw Error(
+            "the word {} uses the unit {}, which units.txt or the token list lacks; correct one of "
+            "them",
+            Printable(word), Printable(unit));
       }
       ids_.push_back(*id);
     }
@@ -149,6 +151,60 @@ float ParseCost(std::string_view word, std::string_view field) {
   return static_cast<float>(0 - std::log(*probability));
 }
 
+bool IsDecimal(std::string_view field) {
+  return field.find_first_of(".e") != std::string_view::npos &&
+         ParseNumber<double>(field).has_value();
+}
+
+// Tells the numbers after a word from units that are named with digits, as in SAMPA. Kaldi puts one
+// there, and the Montreal Forced Aligner up to four; the first is the probability.
+class NumberColumns {
+ public:
+  explicit NumberColumns(const LexiconFormat& format) : format_(format) {}
+
+  // Call it for every line first.
+  void Survey(std::span<const std::string_view> fields) {
+    const bool has_decimal = fields.size() > 1 && IsDecimal(fields[1]) && !IsUnit(fields[1]);
+    has_decimals_ |= has_decimal;
+    all_have_one_ &= has_decimal || (fields.size() > 2 && fields[1] == "1");
+    has_named_units_ |= !ParseNumber<double>(fields.back());
+    ++lines_;
+  }
+
+  size_t Count(std::span<const std::string_view> fields) const {
+    constexpr size_t kMostNumbers = 4;
+    if (fields.size() < 2) return 0;
+    const auto ends_at_tab = [&](size_t i) {
+      return i + 1 < fields.size() && *fields[i].end() == '\t';
+    };
+    size_t numbers = 0;
+    size_t through_decimals = 0;
+    while (numbers < kMostNumbers && numbers + 1 < fields.size() &&
+           ParseNumber<double>(fields[numbers + 1])) {
+      if (IsDecimal(fields[++numbers]) && !IsUnit(fields[numbers])) through_decimals = numbers;
+    }
+    if (numbers == kMostNumbers && fields.size() > kMostNumbers + 1 &&
+        (through_decimals > 1 || (has_decimals_ && ends_at_tab(numbers)))) {
+      return numbers;
+    }
+    const bool is_one = fields[1] == "1" && fields.size() > 2 &&
+                        (has_decimals_ ? all_have_one_ || ends_at_tab(1)
+                                       : all_have_one_ && has_named_units_ && lines_ > 2);
+    return std::max<size_t>(through_decimals, format_.has_probabilities || is_one ? 1 : 0);
+  }
+
+ private:
+  bool IsUnit(std::string_view field) const {
+    return format_.units != nullptr && format_.units->Find(field);
+  }
+
+  const LexiconFormat& format_;
+  int64_t lines_ = 0;
+  bool has_decimals_ = false;
+  bool all_have_one_ = true;
+  bool has_named_units_ = false;
+};
+
 }  // namespace
 
 void Pronunciations::Add(int32_t word, float cost, std::span<const int32_t> word_units) {
@@ -183,25 +239,29 @@ SymbolTable ReadUnits(const std::string& path) {
 
 Lexicon ReadLexicon(LineReader& reader, const LexiconFormat& format) {
   LexiconBuilder builder(format);
-  bool has_probabilities = format.has_probabilities;
-  bool detect = format.detect_probabilities;
-  std::vector<std::string> repeated;
+  NumberColumns columns(format);
+  const auto split = [&](std::string_view line) {
+    std::vector<std::string_view> fields = SplitWords(line);
+    DropCmudictMarks(fields, format.units);
+    return fields;
+  };
+  std::vector<std::pair<int64_t, std::string>> lines;
   while (reader.Next()) {
     if (reader.line().starts_with(";;;")) continue;
-    std::vector<std::string_view> fields = SplitWords(reader.line());
-    DropCmudictMarks(fields, format.units);
-    if (std::exchange(detect, false) && fields.size() > 1) {
-      has_probabilities |= fields[1].find('.') != std::string_view::npos &&
-                           ParseNumber<double>(fields[1]).has_value();
-    }
-    const bool has_probability = has_probabilities && fields.size() > 1;
+    columns.Survey(split(lines.emplace_back(reader.line_number(), reader.line()).second));
+  }
+  bool has_probabilities = format.has_probabilities;
+  std::vector<std::string> repeated;
+  for (const auto& [number, line] : lines) {
+    const std::vector<std::string_view> fields = split(line);
+    const size_t numbers = columns.Count(fields);
+    has_probabilities |= numbers > 0;
     try {
-      const float cost = has_probability ? ParseCost(fields[0], fields[1]) : 0;
-      if (!builder.Add(fields[0], cost, std::span(fields).subspan(has_probability ? 2 : 1))) {
+      const float cost = numbers > 0 ? ParseCost(fields[0], fields[1]) : 0;
+      if (!builder.Add(fields[0], cost, std::span(fields).subspan(1 + numbers)))
         repeated.emplace_back(fields[0]);
-      }
     } catch (Error& error) {
-      error.AddContext(reader.Where());
+      error.AddContext(fmt::format("{}:{}", reader.name(), number));
       throw;
     }
   }

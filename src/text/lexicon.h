@@ -39,14 +39,14 @@ struct Lexicon {
 SymbolTable ReadUnits(const std::string& path);
 
 struct LexiconFormat {
-  bool has_probabilities = false;      // A probability follows each word, as in lexiconp.txt.
+  bool has_probabilities = false;      // A probability must follow each word, as in lexiconp.txt.
   const SymbolTable* units = nullptr;  // If null, the units found are numbered in byte order.
   std::string_view space_unit = {};    // If not empty, a unit whether or not a word uses it.
-  bool detect_probabilities = false;   // It has them too if a decimal follows the first word.
   bool is_disambiguated = false;       // #1, #2 and so on count as units.
 };
 
-// Reads "word unit..." lines. CMUdict's comments and its WORD(2) variants are understood.
+// Reads "word unit..." lines. CMUdict's comments and its WORD(2) variants are understood, and so
+// are probabilities after a word, as Kaldi and the Montreal Forced Aligner write them.
 Lexicon ReadLexicon(LineReader& reader, const LexiconFormat& format);
 
 // Reads lexiconp.txt or else lexicon.txt, and units.txt if it is there.

@@ -65,7 +65,7 @@ int64_t ScoreText(LineReader& text, std::span<const NgramModel* const> models,
   for (; text.Next(); ++sentences) {
     std::ranges::fill(histories, NgramModel::kRoot);
     step(kSentenceStart);
-    for (const std::string_view word : SplitWords(text.line())) {
+    for (const std::string_view word : SplitText(text.line())) {
       if (word == kSentenceStart || word == kSentenceEnd) continue;
       step(word);
       visit(probabilities);

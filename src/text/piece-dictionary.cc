@@ -61,7 +61,7 @@ void WritePieceDictionary(LineReader& text, int size, const std::string& directo
   std::set<std::string> words;
   while (text.Next()) {
     std::string& sentence = sentences.emplace_back();
-    for (const std::string_view word : SplitWords(text.line())) {
+    for (const std::string_view word : SplitText(text.line())) {
       sentence.append(sentence.empty() ? "" : " ").append(word);
       words.emplace(word);
     }

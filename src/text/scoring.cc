@@ -9,7 +9,7 @@
 #include "base/strings.h"
 #include "io/symbol-table.h"
 #include "io/table.h"
-#include "io/text-encoding.h"
+#include "text/text-breaks.h"
 #include "text/unicode.h"
 
 namespace hearken {
@@ -21,16 +21,20 @@ using Ids = std::vector<int32_t>;
 // Turns one table's words into ids, and watches for text that would count as errors unfairly.
 class Transcripts {
  public:
-  Transcripts(const std::string& rspecifier, bool characters, SymbolTable& symbols)
-      : reader_(rspecifier), characters_(characters), symbols_(symbols) {}
+  Transcripts(const std::string& rspecifier, const ScoringOptions& options, SymbolTable& symbols)
+      : reader_(rspecifier), options_(options), symbols_(symbols) {}
 
   bool Next() {
     entry_ = reader_.Next();
     if (entry_ == nullptr) return false;
-    WatchForSpace(entry_->key);
+    if (!warned_ && SplitText(key()).size() > 1) {
+      warned_ = true;
+      LogWarning("{}: a space such as U+00A0 does not end a key; replace it with a plain one",
+                 Where());
+    }
     ids_.clear();
-    for (const std::string& word : entry_->value) {
-      WatchForSpace(word);
+    for (const std::string& word :
+         options_.mixed ? SplitForScoring(entry_->value) : entry_->value) {
       letter_case_.Add(word);
       AddWord(Composed(word));
     }
@@ -45,23 +49,15 @@ class Transcripts {
  private:
   void AddWord(std::string_view word) {
     while (!word.empty()) {
-      const size_t length = characters_ ? Utf8CharacterLength(word) : word.size();
+      const size_t length = options_.cer ? Utf8CharacterLength(word) : word.size();
       HEARKEN_CHECK(length > 0);
       ids_.push_back(symbols_.Add(word.substr(0, length)));
       word.remove_prefix(length);
     }
   }
 
-  void WatchForSpace(std::string_view text) {
-    const std::optional<char32_t> space = warned_ ? std::nullopt : FindUnicodeSpace(text);
-    if (!space) return;
-    LogWarning("{}: U+{:04X} does not separate words; replace it with a plain space if it should",
-               Where(), static_cast<uint32_t>(*space));
-    warned_ = true;
-  }
-
   TableReader<Words> reader_;
-  bool characters_;
+  const ScoringOptions& options_;
   SymbolTable& symbols_;
   TableReader<Words>::Entry* entry_ = nullptr;
   Ids ids_;
@@ -108,6 +104,8 @@ void ScoringOptions::Register(Options& options) {
               "counts its words as deleted.");
   options.Add("cer", &cer,
               "Score UTF-8 characters and print %CER; the spaces between words are not counted.");
+  options.Add("mixed", &mixed,
+              "Score Chinese, Japanese and Thai by characters, and other scripts by words.");
 }
 
 std::string Score::Report() const {
@@ -127,9 +125,10 @@ Score ScoreTranscripts(const ScoringOptions& options, const std::string& referen
     throw UsageError("--mode is \"{}\" but must be strict, present or all",
                      Printable(options.mode));
   }
+  if (options.cer && options.mixed) throw UsageError("give only one of --cer and --mixed");
   SymbolTable symbols;
-  Transcripts said(references, options.cer, symbols);
-  Transcripts heard(hypotheses, options.cer, symbols);
+  Transcripts said(references, options, symbols);
+  Transcripts heard(hypotheses, options, symbols);
   std::optional<Output> details_output;
   if (!details.empty()) details_output.emplace(details);
 

@@ -10,6 +10,7 @@ namespace hearken {
 struct ScoringOptions {
   std::string mode = "strict";
   bool cer = false;
+  bool mixed = false;
 
   void Register(Options& options);
 };

@@ -1,94 +1,149 @@
 #include "text/text-rules.h"
 
-#include <utf8proc.h>
-
 #include <algorithm>
 
 #include "base/strings.h"
 #include "io/files.h"
 #include "io/versioned-config.h"
+#include "text/language.h"
+#include "text/number-speller.h"
+#include "text/punctuation.h"
+#include "text/text-breaks.h"
 #include "text/unicode.h"
 
 namespace hearken {
 namespace {
 
-constexpr int kFormatVersion = 1;
+constexpr int kFormatVersion = 2;
 
-utf8proc_category_t Category(char32_t c) { return utf8proc_category(static_cast<int32_t>(c)); }
-bool IsIn(char32_t c, utf8proc_category_t first, utf8proc_category_t last) {
-  return Category(c) >= first && Category(c) <= last;
-}
-bool IsAmong(char32_t c, std::u32string_view set) { return set.find(c) != set.npos; }
-
-bool IsLetter(char32_t c) { return IsIn(c, UTF8PROC_CATEGORY_LU, UTF8PROC_CATEGORY_ME); }
-bool IsDigit(char32_t c) { return IsIn(c, UTF8PROC_CATEGORY_ND, UTF8PROC_CATEGORY_NO); }
-bool IsApostrophe(char32_t c) { return IsAmong(c, U"'’‘`´"); }
-
-// Signs that are read aloud, though Unicode counts some of them as punctuation.
-bool IsSign(char32_t c) {
-  return IsAmong(c, U"%&#@+=°§℃℉№") || Category(c) == UTF8PROC_CATEGORY_SC;
-}
-
-// Unicode's modifier symbols stay, since linguists write tones with them.
-bool IsPunctuation(char32_t c) {
-  return !IsSign(c) && (IsIn(c, UTF8PROC_CATEGORY_PC, UTF8PROC_CATEGORY_SM) ||
-                        Category(c) == UTF8PROC_CATEGORY_SO || IsApostrophe(c));
-}
-
-bool IsBlank(char32_t c) {
-  return c == 0x200B || IsIn(c, UTF8PROC_CATEGORY_ZS, UTF8PROC_CATEGORY_CC);
-}
-
-// Soft hyphens, direction marks and the like. The two joiners are part of some scripts' spelling.
-bool IsInvisible(char32_t c) {
-  if (c == 0xFE0E || c == 0xFE0F) return true;  // They choose the look of an emoji.
-  return Category(c) == UTF8PROC_CATEGORY_CF && !IsAmong(c, U"\u200B\u200C\u200D");
-}
-
-std::u32string Decode(std::string_view text) {
-  std::u32string characters;
-  while (!text.empty()) {
-    int32_t c = 0;
-    const auto length =
-        utf8proc_iterate(reinterpret_cast<const uint8_t*>(text.data()), std::ssize(text), &c);
-    if (length <= 0) throw Error("'{}' is not UTF-8; convert the text with iconv", Printable(text));
-    characters.push_back(c);
-    text.remove_prefix(length);
+// Calls visit(run) for each run of characters between blanks.
+template <typename Visit>
+void ForEachRun(std::u32string_view text, Visit visit) {
+  for (auto at = text.begin(); (at = std::find_if_not(at, text.end(), IsBlank)) != text.end();) {
+    const auto end = std::find_if(at, text.end(), IsBlank);
+    visit(std::u32string_view(at, end));
+    at = end;
   }
-  return characters;
 }
 
-std::string EncodeWords(std::u32string_view characters) {
-  std::string text;
-  bool gap = false;
-  for (const char32_t c : characters) {
-    if (IsBlank(c)) {
-      gap = !text.empty();
-      continue;
+class Splitter {
+ public:
+  Splitter(const TextRules& rules, std::string_view text)
+      : rules_(rules),
+        language_(CanonicalLanguage(rules.language)),
+        change_case_(MakeCaseChanger(rules.letter_case == "lower"   ? LetterCase::kLower
+                                     : rules.letter_case == "upper" ? LetterCase::kUpper
+                                                                    : LetterCase::kMixed,
+                                     language_)),
+        text_(DecodeUtf8(rules.compose_unicode ? Composed(text) : text)),
+        in_note_(rules.strip_punctuation ? FindNotes(text_) : std::vector<bool>(text_.size())),
+        numbers_(std::ranges::any_of(text_, IsDecimalDigit) ? NumberSpeller::For(language_)
+                                                            : nullptr) {}
+
+  std::vector<TypedWord> Split() && {
+    std::u32string_view last;
+    ForEachRun(text_, [&](std::u32string_view run) {
+      if (ContinuesNumber(last, run)) {
+        last = {last.begin(), run.end()};
+      } else {
+        AddRun(std::exchange(last, run));
+      }
+    });
+    AddRun(last);
+    if (!waiting_.typed.empty() && !result_.empty()) Append(waiting_, result_.back());
+    return std::move(result_);
+  }
+
+ private:
+  // As "000" does after "10" in French, and "%" after any number.
+  bool ContinuesNumber(std::u32string_view number, std::u32string_view run) const {
+    if (numbers_ == nullptr || number.empty() || !IsDecimalDigit(number.back()) ||
+        run.begin() != number.end() + 1)
+      return false;
+    const auto digits = [](auto begin, auto end) {
+      return std::find_if_not(begin, end, IsDecimalDigit) - begin;
+    };
+    return run.starts_with('%') ||
+           (numbers_->groups_with_spaces() && digits(number.rbegin(), number.rend()) <= 3 &&
+            digits(run.begin(), run.end()) == 3);
+  }
+
+  size_t Place(std::u32string_view part) const { return part.data() - text_.data(); }
+
+  void AddRun(std::u32string_view run) {
+    if (run.empty()) return;
+    const bool is_whole_note =
+        (run[0] == '<' || run[0] == '[') && (run.back() == '>' || run.back() == ']');
+    const bool is_plain =
+        std::ranges::all_of(run, [](char32_t c) { return (c | 0x20) >= 'a' && (c | 0x20) <= 'z'; });
+    if (rules_.is_model_word && !is_plain && (!in_note_[Place(run)] || is_whole_note)) {
+      const std::string typed = EncodeUtf8(run);
+      if (rules_.is_model_word(typed)) return Add({typed, true, {change_case_(typed)}}, false);
     }
-    if (std::exchange(gap, false)) text.push_back(' ');
-    uint8_t bytes[4];
-    text.append(bytes, bytes + utf8proc_encode_char(static_cast<int32_t>(c), bytes));
+    size_t begin = 0;
+    for (const size_t end : FindWordEnds(run)) {
+      const std::u32string_view part = run.substr(begin, end - begin);
+      Add({EncodeUtf8(part), begin == 0, Normalize(part)}, IsOpening(part[0]));
+      begin = end;
+    }
   }
-  return text;
-}
 
-std::u32string WithoutPunctuation(std::u32string_view text) {
-  std::u32string kept;
-  // After these, no note is closed, so none is searched for.
-  const size_t square_end = text.rfind(']') + 1;
-  const size_t angle_end = text.rfind('>') + 1;
-  for (size_t i = 0; i < text.size(); ++i) {
-    const char32_t c = text[i];
-    if (c == '[' && i < square_end) i = text.find(']', i);
-    if (c == '<' && i < angle_end) i = text.find('>', i);
-    const bool in_word =
-        i > 0 && i + 1 < text.size() && IsLetter(text[i - 1]) && IsLetter(text[i + 1]);
-    if (IsAmong(c, U"\u200C\u200D") && (i == 0 || !IsLetter(text[i - 1]))) continue;
-    kept.push_back(IsApostrophe(c) && in_word ? U'\'' : IsPunctuation(c) ? U' ' : c);
+  std::vector<std::string> Normalize(std::u32string_view part) const {
+    std::u32string said(part);
+    for (size_t i = 0; i < said.size(); ++i) {
+      if (in_note_[Place(part) + i]) said[i] = ' ';
+    }
+    if (rules_.compose_unicode) std::erase_if(said, IsInvisible);
+    const bool has_number = numbers_ != nullptr && std::ranges::any_of(said, IsDecimalDigit);
+    if (has_number) said = numbers_->Apply(said);
+    if (rules_.strip_punctuation) said = WithoutPunctuation(said);
+    std::vector<std::string> words;
+    ForEachRun(said, [&](std::u32string_view run) {
+      size_t begin = 0;
+      for (const size_t end : has_number ? FindWordEnds(run) : std::vector{run.size()}) {
+        const std::string word = change_case_(EncodeUtf8(run.substr(begin, end - begin)));
+        words.push_back(rules_.compose_unicode ? Composed(word) : word);
+        begin = end;
+      }
+    });
+    return words;
   }
-  return kept;
-}
+
+  static void Append(const TypedWord& part, TypedWord& whole) {
+    if (whole.typed.empty()) {
+      whole.follows_space = part.follows_space;
+    } else if (part.follows_space) {
+      whole.typed += ' ';
+    }
+    whole.typed += part.typed;
+  }
+
+  void Add(TypedWord word, bool opens) {
+    if (!word.words.empty()) {
+      Append(word, waiting_);
+      waiting_.words = std::move(word.words);
+      result_.push_back(std::exchange(waiting_, {}));
+      return;
+    }
+    // A dash after the end of a sentence belongs to the next.
+    const bool follows_stop =
+        word.follows_space && !result_.empty() &&
+        std::string_view(".!?").find(result_.back().typed.back()) != std::string_view::npos &&
+        (word.typed == "-" || word.typed == "–" || word.typed == "—");
+    Append(word, opens || follows_stop || result_.empty() || !waiting_.typed.empty()
+                     ? waiting_
+                     : result_.back());
+  }
+
+  const TextRules& rules_;
+  std::string language_;
+  std::function<std::string(std::string_view)> change_case_;
+  std::u32string text_;
+  std::vector<bool> in_note_;
+  const NumberSpeller* numbers_;
+  TypedWord waiting_;  // What is not said, and will start the next word.
+  std::vector<TypedWord> result_;
+};
 
 }  // namespace
 
@@ -99,9 +154,11 @@ void TextRules::Register(Options& options) {
               "lower, upper, keep, or auto: upper if the transcripts are all so, otherwise lower.");
   options.Add("strip-punctuation", &strip_punctuation,
               "Drop punctuation, and notes in [] or <>. Apostrophes within words stay.");
+  options.Add("language", &language, kLanguageOptionHelp);
 }
 
 void TextRules::Check() const {
+  CanonicalLanguage(language);
   if (letter_case != "auto" && letter_case != "lower" && letter_case != "upper" &&
       letter_case != "keep") {
     throw UsageError("--letter-case must be auto, lower, upper or keep, not '{}'",
@@ -126,6 +183,7 @@ std::optional<TextRules> TextRules::Read(const std::string& model_dir) {
 
 void TextRules::Write(const std::string& model_dir) const {
   TextRules copy = *this;
+  copy.language = CanonicalLanguage(language);
   Options options;
   copy.Register(options);
   WriteVersionedConfig(model_dir + "/text.conf", kFormatVersion, options);
@@ -136,27 +194,21 @@ TextRules TextRules::Over(const TextRules& stored, const Options& parsed) const 
   if (parsed.WasSet("compose-unicode")) rules.compose_unicode = compose_unicode;
   if (parsed.WasSet("letter-case")) rules.letter_case = letter_case;
   if (parsed.WasSet("strip-punctuation")) rules.strip_punctuation = strip_punctuation;
+  if (parsed.WasSet("language")) rules.language = language;
   return rules;
 }
 
 std::string TextRules::Apply(std::string_view text) const {
-  std::u32string characters = Decode(text);
-  if (compose_unicode) std::erase_if(characters, IsInvisible);
-  if (strip_punctuation) characters = WithoutPunctuation(characters);
-  const auto change_case = MakeCaseChanger(letter_case == "lower"   ? LetterCase::kLower
-                                           : letter_case == "upper" ? LetterCase::kUpper
-                                                                    : LetterCase::kMixed);
-  const std::string words = EncodeWords(characters);
   std::string result;
-  for (const std::string_view word : SplitWords(words)) {
-    if (!result.empty()) result.push_back(' ');
-    result += change_case(compose_unicode ? Composed(word) : std::string(word));
+  for (const TypedWord& typed : Split(text)) {
+    for (const std::string& word : typed.words)
+      result.append(result.empty() ? "" : " ").append(word);
   }
   return result;
 }
 
-bool HasDigitOrSign(std::string_view text) {
-  return std::ranges::any_of(Decode(text), [](char32_t c) { return IsDigit(c) || IsSign(c); });
+std::vector<TypedWord> TextRules::Split(std::string_view text) const {
+  return Splitter(*this, text).Split();
 }
 
 }  // namespace hearken

@@ -1,17 +1,35 @@
 #pragma once
+#include <functional>
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "base/options.h"
 
 namespace hearken {
+
+inline constexpr std::string_view kLanguageOptionHelp =
+    "The language, as a code such as en or tr. It sets the rules of letter case, and digits are "
+    "spelled out in it.";
+
+// A word as it was typed, with its punctuation, and the words of a model that it becomes.
+struct TypedWord {
+  std::string typed;
+  bool follows_space = true;
+  std::vector<std::string> words = {};
+};
 
 // How typed text becomes the words of a model. docs/your-own-corpus.md states the rules.
 struct TextRules {
   bool compose_unicode = true;
   std::string letter_case = "auto";  // Or lower, upper or keep. See SpeechCorpus::rules for auto.
   bool strip_punctuation = true;
+  std::string language = {};  // A code such as "tr", or empty.
+
+  // Optional, and not stored: whether a model has this word as it is, such as "U.S." or "<unk>".
+  // Only its letter case is then changed.
+  std::function<bool(std::string_view word)> is_model_word = {};
 
   void Register(Options& options);
   void Check() const;  // Throws UsageError.
@@ -25,9 +43,9 @@ struct TextRules {
 
   // Words with one space between them. Here auto is taken as keep. `text` must be UTF-8.
   std::string Apply(std::string_view text) const;
-};
 
-// Whether the text holds a digit or a sign such as $ or %, which does not spell what was said.
-bool HasDigitOrSign(std::string_view text);
+  // The same words, with their sources. Punctuation and notes that stand apart join a neighbour.
+  std::vector<TypedWord> Split(std::string_view text) const;
+};
 
 }  // namespace hearken

@@ -9,6 +9,7 @@
 #include "base/strings.h"
 #include "io/files.h"
 #include "io/limits.h"
+#include "text/language.h"
 #include "text/words.h"
 
 namespace hearken {
@@ -46,14 +47,31 @@ std::vector<std::string> InOrder(const TokensById& tokens) {
   return names;
 }
 
-void AddJsonTokens(const std::string& path, TokensById& tokens) {
+const nlohmann::json& ChooseLanguage(const nlohmann::json& vocabularies,
+                                     std::string_view language) {
+  if (const auto exact = vocabularies.find(language); exact != vocabularies.end()) return *exact;
+  std::vector<std::string> all;
+  std::vector<std::string> fitting;
+  for (const auto& [code, vocabulary] : vocabularies.items()) {
+    all.push_back(code);
+    if (IsSameLanguage(code, language)) fitting.push_back(code);
+  }
+  if (all.size() == 1) return vocabularies[all[0]];
+  if (fitting.size() == 1) return vocabularies[fitting[0]];
+  const std::vector<std::string>& choices = fitting.empty() ? all : fitting;
+  throw Error("it has a vocabulary for each of {}; give --language with one of them",
+              NameSome({choices.begin(), choices.end()}));
+}
+
+// Returns whether the file has several languages.
+bool AddJsonTokens(const std::string& path, std::string_view language, TokensById& tokens) {
   std::string text;
   LineReader reader(Input::FromPath(path));
   for (int64_t line = 1; reader.Next(); line = reader.line_number()) {
     text.append(reader.line_number() - line, '\n').append(reader.line());
     if (text.size() > kLongestLine) WithContext(path, [] { RefuseExcess(kLongestLine, "bytes"); });
   }
-  WithContext(path, [&] {
+  return WithContext(path, [&] {
     CheckJsonSize(text);
     nlohmann::json json;
     try {
@@ -64,25 +82,28 @@ void AddJsonTokens(const std::string& path, TokensById& tokens) {
       throw Error("{}; copy the model's vocab.json again", cause.substr(cause.find("] ") + 2));
     }
     int64_t index = 0;
-    for (const auto& [key, value] : json.items()) {
+    const bool is_nested =
+        json.is_object() && !json.empty() && std::ranges::all_of(json, &nlohmann::json::is_object);
+    for (const auto& [key, value] : (is_nested ? ChooseLanguage(json, language) : json).items()) {
       if (json.is_array() && value.is_string()) {
         AddToken(tokens, index++, value.get_ref<const std::string&>());
       } else if (json.is_object() && value.is_number_integer()) {
         AddToken(tokens, value.get<int64_t>(), key);
       } else {
         throw Error(
-            "'{}' is not a token with its id; give a vocab.json of one language, as "
+            "'{}' is not a token with its id; give a vocab.json, as "
             "json.dump(tokenizer.get_vocab(), file) writes it",
             Printable(key));
       }
     }
+    return is_nested && json.size() > 1;
   });
 }
 
 // An FST's symbol table has <eps> before the columns, and #0, #1... after them.
 void DropGraphSymbols(std::vector<std::string>& names) {
-  if (const auto first = std::ranges::find(names, kBackoffSymbol);
-      std::all_of(first, names.end(), [](const auto& name) { return name.starts_with('#'); })) {
+  if (const auto first = std::ranges::find(names, kBackoffSymbol); std::all_of(
+          first, names.end(), [](const auto& name) { return IsDisambiguationSymbol(name); })) {
     names.erase(first, names.end());
   }
   if (names.size() > 1 && names[0] == kEpsilonSymbol && names[1] == kBlankSymbol) {
@@ -92,11 +113,11 @@ void DropGraphSymbols(std::vector<std::string>& names) {
 
 }  // namespace
 
-std::vector<std::string> ReadJsonTokens(const std::string& path) {
+std::vector<std::string> ReadJsonTokens(const std::string& path, std::string_view language) {
   TokensById tokens;
-  AddJsonTokens(path, tokens);
+  const bool has_languages = AddJsonTokens(path, language, tokens);
   const std::string added = std::filesystem::path(path).replace_filename("added_tokens.json");
-  if (FileExists(added)) AddJsonTokens(added, tokens);
+  if (!has_languages && FileExists(added)) AddJsonTokens(added, language, tokens);
   return WithContext(path, [&] { return InOrder(tokens); });
 }
 

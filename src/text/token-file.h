@@ -10,8 +10,10 @@ namespace hearken {
 
 inline constexpr std::string_view kSpaceToken = "<space>";
 
-// {"token": column, ...} or ["token", ...], and an added_tokens.json beside the file.
-std::vector<std::string> ReadJsonTokens(const std::string& path);
+// {"token": column, ...} or ["token", ...], and an added_tokens.json beside the file. Of a
+// vocabulary that is nested by language, as MMS's is, `language` chooses one; it may be empty if
+// there is no other.
+std::vector<std::string> ReadJsonTokens(const std::string& path, std::string_view language = "");
 
 // A token on each line: alone, with its id, or with SentencePiece's score.
 std::vector<std::string> ReadTokenLines(LineReader& reader);

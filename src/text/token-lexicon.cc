@@ -8,10 +8,10 @@
 #include "text/words.h"
 
 namespace hearken {
-namespace {
 
-template <typename SpellWord>
-Lexicon MakeLexicon(const TokenList& tokens, std::vector<std::string>& words, SpellWord spell) {
+Lexicon MakeLexicon(
+    const TokenList& tokens, std::vector<std::string>& words,
+    const std::function<std::vector<Spelling>(const std::string& word)>& pronounce) {
   std::ranges::sort(words);
   words.erase(std::unique(words.begin(), words.end()), words.end());
   Lexicon lexicon;
@@ -19,14 +19,12 @@ Lexicon MakeLexicon(const TokenList& tokens, std::vector<std::string>& words, Sp
   lexicon.words.Add(kEpsilonSymbol);
   for (const std::string& word : words) {
     if (IsReservedWord(word)) continue;
-    for (const Spelling& spelling : spell(word)) {
+    for (const Spelling& spelling : pronounce(word)) {
       lexicon.entries.Add(lexicon.words.Add(word), 0, spelling);
     }
   }
   return lexicon;
 }
-
-}  // namespace
 
 Lexicon SpellLexicon(const TokenList& tokens, std::vector<std::string> words) {
   Lexicon lexicon =
@@ -44,7 +42,7 @@ Lexicon LexiconOfTokens(const TokenList& tokens) {
   std::vector<std::string> names;
   for (int32_t unit = 1; unit < tokens.size(); ++unit) names.push_back(tokens.UnitName(unit));
   return MakeLexicon(tokens, names, [&](const std::string& name) {
-    return std::array{Spelling{tokens.units().Find(name).value_or(0)}};
+    return std::vector<Spelling>{Spelling{tokens.units().Find(name).value_or(0)}};
   });
 }
 

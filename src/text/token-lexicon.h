@@ -1,12 +1,18 @@
 #pragma once
+#include <functional>
 #include <string>
 #include <vector>
 
 #include "text/lexicon.h"
+#include "text/speller.h"
 #include "text/token-list.h"
 
 // Lexicons whose units are a TokenList's.
 namespace hearken {
+
+// Leaves out the words that `pronounce` gives no units.
+Lexicon MakeLexicon(const TokenList& tokens, std::vector<std::string>& words,
+                    const std::function<std::vector<Spelling>(const std::string& word)>& pronounce);
 
 // Leaves out the words that cannot be spelled; throws if that is all of them.
 Lexicon SpellLexicon(const TokenList& tokens, std::vector<std::string> words);

@@ -2,8 +2,11 @@
 
 #include <algorithm>
 #include <array>
+#include <filesystem>
+#include <unordered_set>
 
 #include "base/error.h"
+#include "base/log.h"
 #include "base/strings.h"
 #include "io/file-name.h"
 #include "io/files.h"
@@ -19,15 +22,17 @@ namespace {
 constexpr std::array<std::string_view, 9> kBlankNames{
     "", "<blk>", "<blank>", "<ctc_blank>", "[blank]", "<pad>", "[pad]", "<eps>", "<b>"};
 constexpr std::array<std::string_view, 2> kSeparatorNames{kSpaceToken, "|"};
-constexpr std::array<std::string_view, 6> kControlNames{"<s>",   "</s>",      "<pad>",
-                                                        "[pad]", "<sos/eos>", "<eps>"};
+constexpr std::array<std::string_view, 8> kControlNames{"<s>",       "</s>",  "<pad>", "[pad]",
+                                                        "<sos/eos>", "<eps>", "[cls]", "[sep]"};
+constexpr std::string_view kContinuationMark = "##";
+constexpr std::string_view kUnfinishedMark = "@@";
 
 // The first of `names` that the tokens hold, in either case.
 std::optional<int> FindAny(const std::vector<std::string>& tokens,
                            std::span<const std::string_view> names) {
   for (const std::string_view name : names) {
     const auto found = std::ranges::find_if(tokens, [&](const std::string& token) {
-      return token.size() == name.size() && ToCase(token, LetterCase::kLower) == name;
+      return token.size() == name.size() && AsciiLower(token) == name;
     });
     if (found != tokens.end()) return static_cast<int>(found - tokens.begin());
   }
@@ -71,6 +76,55 @@ std::shared_ptr<const WordPieces> ReadModel(const std::string& path) {
       path, [&] { return std::make_shared<WordPieces>(ReadAllWithin(input, kLargestModel)); });
 }
 
+// Lists add a blank and other tokens to a model's, and may leave out its control tokens.
+bool ListsPiecesOf(const std::vector<std::string>& tokens, const WordPieces& model) {
+  const std::unordered_set<std::string_view> listed(tokens.begin(), tokens.end());
+  int64_t found = 0;
+  for (const std::string& piece : model.Pieces()) {
+    if (!listed.contains(piece) && !IsMarker(piece)) return false;
+    found += IsMarker(piece) ? 0 : 1;
+  }
+  return 10 * found >= 9 * std::ranges::count_if(tokens, std::not_fn(IsMarker)) - 10;
+}
+
+std::shared_ptr<const WordPieces> FindModel(const std::vector<std::string>& tokens,
+                                            const TokenSource& source) {
+  if (!source.sentencepiece.empty()) {
+    auto model = ReadModel(source.sentencepiece);
+    if (ListsPiecesOf(tokens, *model)) return model;
+    throw Error("{} has other pieces than {}; give the model that the list was made from",
+                source.sentencepiece, source.path);
+  }
+  const auto is_piece = [](const std::string& token) { return token.starts_with(kWordStartMark); };
+  if (std::ranges::none_of(tokens, is_piece) || !IsRegularFile(source.path)) return nullptr;
+  const std::filesystem::path folder = std::filesystem::path(source.path).parent_path();
+  for (const std::string& name : ListDirectory(folder / ".")) {
+    const std::string path = folder / name;
+    if (!name.ends_with(".model") || !IsRegularFile(path)) continue;
+    try {
+      if (!WordPieces::LooksLikeModel(Input::FromPath(path).PeekBytes(4))) continue;
+      auto model = ReadModel(path);
+      if (!ListsPiecesOf(tokens, *model)) continue;
+      LogInfo("spelling words with {}, which has the pieces of {}", path, source.path);
+      return model;
+    } catch (const Error& error) {
+      LogWarning("not using {}", error.what());
+    }
+  }
+  return nullptr;
+}
+
+PieceMarks FindMarks(const std::vector<std::string>& tokens) {
+  PieceMarks marks = PieceMarks::kNone;
+  for (const std::string& token : tokens) {
+    if (token.starts_with(kWordStartMark)) return PieceMarks::kWordStart;
+    if (token.find_first_not_of("#@") == std::string::npos) continue;
+    if (token.starts_with(kContinuationMark)) marks = PieceMarks::kContinuation;
+    if (token.ends_with(kUnfinishedMark)) marks = PieceMarks::kUnfinished;
+  }
+  return marks;
+}
+
 }  // namespace
 
 TokenList::TokenList(std::vector<std::string> tokens, int blank,
@@ -85,28 +139,32 @@ TokenList::TokenList(std::vector<std::string> tokens, int blank,
       throw Error("the token '{}' is listed twice; rename one", Printable(name));
     if (name == kBlankSymbol) throw Error("its token {} is not the blank; check --blank", name);
     units_.Add(name, unit);
-    has_word_pieces_ |= name.starts_with(kWordStartMark);
     cases.Add(name);
   }
   letter_case_ = cases.result();
-  if (!has_word_pieces_) separator_ = Unit(FindAny(tokens_, kSeparatorNames).value_or(blank_));
+  marks_ = FindMarks(tokens_);
+  if (!has_word_pieces()) separator_ = Unit(FindAny(tokens_, kSeparatorNames).value_or(blank_));
 }
 
-TokenList TokenList::Read(const std::string& path, std::string_view blank) {
+TokenList TokenList::Read(const TokenSource& source) {
+  const std::string& path = source.path;
   std::shared_ptr<const WordPieces> model;
   std::vector<std::string> tokens;
   Input input = Input::FromPath(path);
   if (WordPieces::LooksLikeModel(input.PeekBytes(4))) {
+    if (!source.sentencepiece.empty())
+      throw UsageError("{} is a SentencePiece model itself; leave out --sentencepiece", path);
     model = ReadModel(path);
     tokens = model->Pieces();
   } else if (path.ends_with(".json") || path.ends_with(".JSON")) {
-    tokens = ReadJsonTokens(path);
+    tokens = ReadJsonTokens(path, source.language);
   } else {
     LineReader reader(std::move(input));
     tokens = ReadTokenLines(reader);
   }
+  if (!model) model = FindModel(tokens, source);
   return WithContext(path, [&] {
-    const int column = PlaceBlank(tokens, blank);
+    const int column = PlaceBlank(tokens, source.blank);
     return TokenList(std::move(tokens), column, std::move(model));
   });
 }
@@ -141,32 +199,66 @@ void TokenList::WriteToDirectory(const std::string& directory) const {
   RemoveFile(directory + "/tokens.model");
 }
 
+bool TokenList::HasSameTokens(const TokenList& other) const {
+  bool agree = size() == other.size() && blank_ == other.blank_;
+  for (int32_t unit = 1; agree && unit < size(); ++unit)
+    agree = UnitName(unit) == other.UnitName(unit);
+  return agree;
+}
+
+TokenList::Piece TokenList::PieceOf(int32_t unit) const {
+  std::string_view text = UnitName(unit);
+  if (unit == separator_) return {"", true, true};
+  if (text.size() > 2 && std::ranges::count(kControlNames, AsciiLower(text)) > 0) return {};
+  Piece piece{"", false, marks_ == PieceMarks::kNone && separator_ == 0};
+  if (marks_ == PieceMarks::kWordStart) {
+    piece.starts_word = text.starts_with(kWordStartMark);
+    if (piece.starts_word) text.remove_prefix(kWordStartMark.size());
+  } else if (marks_ == PieceMarks::kContinuation) {
+    piece.starts_word = !text.starts_with(kContinuationMark) || text == kContinuationMark;
+    if (!piece.starts_word) text.remove_prefix(kContinuationMark.size());
+  } else if (marks_ == PieceMarks::kUnfinished) {
+    piece.ends_word = !text.ends_with(kUnfinishedMark) || text == kUnfinishedMark;
+    if (!piece.ends_word) text.remove_suffix(kUnfinishedMark.size());
+  }
+  // A model with byte fallback spells a rare character as <0xE2><0x82><0xAC>.
+  const bool is_byte = text.size() == 6 && text.starts_with("<0x") &&
+                       std::isxdigit(static_cast<unsigned char>(text[3])) != 0;
+  piece.text =
+      is_byte ? std::string(1, static_cast<char>(std::strtol(&text[3], nullptr, 16))) : text;
+  return piece;
+}
+
+std::optional<int32_t> TokenList::FindPiece(std::string_view text, bool is_first,
+                                            bool is_last) const {
+  if (marks_ == PieceMarks::kContinuation && !is_first)
+    return units_.Find(std::string(kContinuationMark).append(text));
+  if (marks_ == PieceMarks::kUnfinished && !is_last)
+    return units_.Find(std::string(text).append(kUnfinishedMark));
+  return units_.Find(text);
+}
+
+std::optional<int32_t> TokenList::FindByte(char byte) const {
+  return units_.Find(fmt::format("<0x{:02X}>", static_cast<unsigned char>(byte)));
+}
+
 std::vector<TokenList::Word> TokenList::JoinIntoWords(std::span<const int32_t> units) const {
   std::vector<Word> words;
   bool in_word = false;
   for (size_t i = 0; i < units.size(); ++i) {
-    std::string_view text = UnitName(units[i]);
-    if (units[i] == separator_) {
-      in_word = false;
-      continue;
-    }
-    if (text.size() > 2 &&
-        std::ranges::count(kControlNames, ToCase(text, LetterCase::kLower)) > 0) {
-      continue;
-    }
-    if (text.starts_with(kWordStartMark)) {
-      text.remove_prefix(kWordStartMark.size());
-      in_word = false;
-    }
-    if (text.empty()) continue;
-    if (!in_word) words.push_back({"", i, i});
-    // A model with byte fallback spells a rare character as <0xE2><0x82><0xAC>.
-    const bool is_byte = text.size() == 6 && text.starts_with("<0x") && std::isxdigit(text[3]) != 0;
-    words.back().text +=
-        is_byte ? std::string(1, static_cast<char>(std::strtol(&text[3], nullptr, 16))) : text;
+    Piece piece = PieceOf(units[i]);
+    if (piece.text.size() == 1 && static_cast<unsigned char>(piece.text[0]) <= ' ')
+      piece = {"", true, true};
+    in_word &= !piece.starts_word;
+    if (piece.text.empty()) continue;
+    // The bytes of one character stay together, though each token be a word.
+    const bool ends_character = !words.empty() && (piece.text[0] & 0xC0) == 0x80;
+    if (!in_word && !ends_character) words.push_back({"", i, i});
+    words.back().text += piece.text;
     words.back().last = i;
-    in_word = separator_ != 0 || has_word_pieces_;
+    in_word = !piece.ends_word;
   }
+  for (Word& word : words) word.text = AsValidUtf8(word.text);
   return words;
 }
 

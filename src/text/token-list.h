@@ -17,14 +17,35 @@ inline constexpr std::string_view kBlankOptionHelp =
     "The blank's token or column; first or last for a column that the file does not list. By "
     "default, the token named <blk>, <blank>, <pad> or the like.";
 
+inline constexpr std::string_view kSentencePieceOptionHelp =
+    "The SentencePiece model of a token list, which gives each word its true spelling. By default, "
+    "one that lies beside the list and has its pieces.";
+
+// Where a token list comes from.
+struct TokenSource {
+  std::string path;  // A Hugging Face vocab.json, a tokens.txt or a SentencePiece model.
+  // The value of --blank: a token, its column, "first" or "last" for a column that the file does
+  // not list, or empty to go by the usual names.
+  std::string blank = {};
+  // The SentencePiece model of a list's pieces. If empty, one that lies beside the list and has its
+  // pieces is taken.
+  std::string sentencepiece = {};
+  std::string language = {};  // For a vocabulary that is nested by language.
+};
+
+// How the pieces of a word are told from those of the next.
+enum class PieceMarks {
+  kNone,
+  kWordStart,     // SentencePiece: "▁jump" "ed".
+  kContinuation,  // WordPiece: "jump" "##ed".
+  kUnfinished,    // subword-nmt: "jump@@" "ed".
+};
+
 // The outputs of anyone's CTC model. Columns are numbered as the model has them. Units are the
 // same with the blank moved to the front, as graphs and decoders want it.
 class TokenList {
  public:
-  // Reads a Hugging Face vocab.json, a tokens.txt or a SentencePiece model. `blank` is the value
-  // of --blank: a token, its column, "first" or "last" for a column that the file does not list,
-  // or empty to go by the usual names.
-  static TokenList Read(const std::string& path, std::string_view blank);
+  static TokenList Read(const TokenSource& source);
 
   // The blank, and then the model's pieces.
   static TokenList AfterBlank(std::shared_ptr<const WordPieces> model);
@@ -32,6 +53,9 @@ class TokenList {
   // tokens.txt, in which the blank is <blk>, and tokens.model if the list came from one.
   static TokenList ReadFromDirectory(const std::string& directory);
   void WriteToDirectory(const std::string& directory) const;
+
+  // Whether they differ at most in the blank's name.
+  bool HasSameTokens(const TokenList& other) const;
 
   int size() const { return static_cast<int>(tokens_.size()); }
   int blank() const { return blank_; }
@@ -47,8 +71,23 @@ class TokenList {
   // The unit between words, such as "|"; 0 if there is none.
   int32_t separator() const { return separator_; }
 
-  // Whether a mark on a token starts each word.
-  bool has_word_pieces() const { return has_word_pieces_; }
+  PieceMarks marks() const { return marks_; }
+  bool has_word_pieces() const { return marks_ != PieceMarks::kNone; }
+
+  // A token without its marks.
+  struct Piece {
+    std::string text;  // Empty for a control token such as <s>; one byte for <0x41> and the like.
+    bool starts_word = false;
+    bool ends_word = false;
+  };
+  Piece PieceOf(int32_t unit) const;
+
+  // The unit of a piece at that place in a word. With kWordStart, the mark is part of `text`.
+  std::optional<int32_t> FindPiece(std::string_view text, bool is_first, bool is_last) const;
+
+  // The unit that stands for a byte, in a model with byte fallback.
+  std::optional<int32_t> FindByte(char byte) const;
+
   const WordPieces* model() const { return model_.get(); }
 
   LetterCase letter_case() const { return letter_case_; }
@@ -71,7 +110,7 @@ class TokenList {
   std::shared_ptr<const WordPieces> model_;
   SymbolTable units_;
   int32_t separator_ = 0;
-  bool has_word_pieces_ = false;
+  PieceMarks marks_ = PieceMarks::kNone;
   LetterCase letter_case_ = LetterCase::kMixed;
 };
 

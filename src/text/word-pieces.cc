@@ -33,11 +33,13 @@ std::vector<std::string> WordPieces::Pieces() const {
   return pieces;
 }
 
-std::vector<int> WordPieces::Encode(std::string_view word) const {
+std::vector<std::string> WordPieces::Encode(std::string_view word) const {
   std::vector<int> ids;
   const bool encoded = processor_->Encode({word.data(), word.size()}, &ids).ok();
   if (!encoded || std::ranges::count(ids, processor_->unk_id()) > 0) ids.clear();
-  return ids;
+  std::vector<std::string> pieces(ids.size());
+  std::ranges::transform(ids, pieces.begin(), [&](int id) { return processor_->IdToPiece(id); });
+  return pieces;
 }
 
 }  // namespace hearken

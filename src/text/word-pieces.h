@@ -30,8 +30,8 @@ class WordPieces {
   // In order of id.
   std::vector<std::string> Pieces() const;
 
-  // The ids of the word's pieces; none if the model does not know one of its characters.
-  std::vector<int> Encode(std::string_view word) const;
+  // The word's pieces; none if the model does not know one of its characters.
+  std::vector<std::string> Encode(std::string_view word) const;
 
  private:
   std::string bytes_;

@@ -4,6 +4,7 @@
 #include <bit>
 #include <span>
 
+#include "base/input-record.h"
 #include "base/strings.h"
 #include "io/encoding.h"
 #include "io/matrix-io.h"
@@ -12,7 +13,7 @@
 namespace hearken {
 namespace {
 
-constexpr int kVersion = 2;
+constexpr int kVersion = 3;
 constexpr std::string_view kOpen = "<HearkenCheckpoint>";
 constexpr std::string_view kClose = "</HearkenCheckpoint>";
 
@@ -75,6 +76,8 @@ Checkpoint ReadBody(Input& input, int version) {
     checkpoint.settings += ReadToken(input, true) + '\n';
   }
   input.Read(&checkpoint.data_fingerprint, sizeof(checkpoint.data_fingerprint));
+  if (version > 2 && ReadBool(input, true))
+    input.Read(&checkpoint.feature_fingerprint.emplace(), sizeof(uint64_t));
   ReadState(input, version, checkpoint, nullptr);
   if (version > 1) {
     checkpoint.rollbacks = ReadSize(input);
@@ -90,6 +93,7 @@ Checkpoint ReadBody(Input& input, int version) {
 
 Checkpoint Checkpoint::Read(const std::string& path) {
   Input input = Input::FromPath(path);
+  AllowRewrite(path);
   int version = 0;
   try {
     if (!ReadBinaryMark(input)) throw Error("it does not start as a checkpoint does");
@@ -114,6 +118,8 @@ void Checkpoint::Write(const std::string& path) const {
   WriteInt(output, true, static_cast<int32_t>(lines.size()));
   for (const std::string_view line : lines) WriteToken(output, line);
   output.Write(&data_fingerprint, sizeof(data_fingerprint));
+  WriteBool(output, true, feature_fingerprint.has_value());
+  if (feature_fingerprint) output.Write(&*feature_fingerprint, sizeof(uint64_t));
   WriteState(output, *this, nullptr);
   WriteInt(output, true, rollbacks);
   WriteBool(output, true, last_good.has_value());
@@ -122,10 +128,16 @@ void Checkpoint::Write(const std::string& path) const {
   output.Close();
 }
 
-void Checkpoint::CheckResumable(const std::string& run_settings, uint64_t run_fingerprint) const {
+void Checkpoint::CheckResumable(const Checkpoint& fresh) const {
+  // The data comes first, since settings that nobody typed may follow from its size.
+  if (data_fingerprint != fresh.data_fingerprint) {
+    throw OtherDataError(
+        "it was made from other utterances, labels, features or --init-model; remove it to train "
+        "from the start");
+  }
   // A setting that the checkpoint lacks came with a later version, and is not held against it.
   for (const std::string_view stored : SplitWords(settings)) {
-    for (const std::string_view given : SplitWords(run_settings)) {
+    for (const std::string_view given : SplitWords(fresh.settings)) {
       if (given != stored && given.starts_with(stored.substr(0, stored.find('=') + 1))) {
         throw Error(
             "it was made with {} but this run has {}; give the same options, or remove it "
@@ -134,10 +146,10 @@ void Checkpoint::CheckResumable(const std::string& run_settings, uint64_t run_fi
       }
     }
   }
-  if (data_fingerprint != run_fingerprint) {
-    throw Error(
-        "it was made from other utterances, labels, features or --init-model; remove it to "
-        "train from the start");
+  if (feature_fingerprint && feature_fingerprint != fresh.feature_fingerprint) {
+    throw OtherDataError(
+        "it was made from other features: some utterances have changed; remove it to train from "
+        "the start");
   }
 }
 

@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "base/error.h"
 #include "net/model.h"
 #include "train/epoch-stats.h"
 #include "train/loss-watch.h"
@@ -24,20 +25,27 @@ struct TrainingState {
   LossWatch losses;
 };
 
+// A checkpoint belongs to other training data.
+class OtherDataError : public Error {
+ public:
+  using Error::Error;
+};
+
 // All that a run needs to go on exactly as if it had never stopped. It has no random state:
 // every draw is a function of the seed, the epoch and the key.
 struct Checkpoint : TrainingState {
   std::string settings;           // TrainerOptions::Settings().
-  uint64_t data_fingerprint = 0;  // Of the keys, labels, features and any initial model.
-  int rollbacks = 0;              // Each has halved the rate.
+  uint64_t data_fingerprint = 0;  // Of the keys, labels, first features and any initial model.
+  std::optional<uint64_t> feature_fingerprint;  // Of all the features; from version 3 on.
+  int rollbacks = 0;                            // Each has halved the rate.
   std::optional<TrainingState> last_good;
 
   // docs/training.md has the format.
   static Checkpoint Read(const std::string& path);
   void Write(const std::string& path) const;
 
-  // Throws, naming the difference, unless a run with these settings and data may resume it.
-  void CheckResumable(const std::string& run_settings, uint64_t run_fingerprint) const;
+  // Throws, naming the difference, unless a run that would start from `fresh` may resume it.
+  void CheckResumable(const Checkpoint& fresh) const;
 };
 
 }  // namespace hearken

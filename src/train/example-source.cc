@@ -3,6 +3,7 @@
 #include <bit>
 #include <cmath>
 
+#include "base/checksum.h"
 #include "feat/cmvn.h"
 #include "io/files.h"
 
@@ -37,6 +38,18 @@ FeatureSurvey SurveyFeatures(const Corpus& corpus, bool want_stats) {
     throw Error("{}: every utterance is empty or holds NaN; make the features again", path);
   }
   return survey;
+}
+
+uint64_t FingerprintFeatures(const Corpus& corpus, const std::vector<std::string>& speed_tags) {
+  uint64_t sum = 0;  // So that the order of the index does not matter.
+  for (const std::string& tag : speed_tags) {
+    const std::string path = FeatsPath(corpus.dir, tag);
+    if (!FileExists(path)) continue;  // ExampleSource says so, with the remedy.
+    for (const auto& [key, feats] : TableReader<Matrix>("scp:" + path)) {
+      sum += DeriveSeed(DeriveSeed(DeriveSeed(0, tag), key), Crc32(AsBytes(feats.values())));
+    }
+  }
+  return sum;
 }
 
 // The features at one speed.

@@ -22,6 +22,9 @@ struct FeatureSurvey {
 };
 FeatureSurvey SurveyFeatures(const Corpus& corpus, bool want_stats);
 
+// Changes when any utterance's features do, at any of these speeds. It reads them all.
+uint64_t FingerprintFeatures(const Corpus& corpus, const std::vector<std::string>& speed_tags);
+
 // Reads a corpus's features and turns them into examples. One thread at a time may use it.
 class ExampleSource {
  public:

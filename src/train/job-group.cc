@@ -36,7 +36,7 @@ void Pause(const Stopwatch& waiting) {
 // Empty if it cannot be read, as happens on NFS while another host replaces it.
 std::string ReadStatus(const std::string& path) {
   try {
-    return Input::FromPath(path).ReadAll();
+    return ReadOwnFile(path);
   } catch (const Error&) {
     return "";
   }
@@ -172,7 +172,7 @@ std::string JobGroup::Await(const Peer& sender) {
                  leads() ? "slow or stuck" : "slow, stuck or waiting for another");
     }
   }
-  return Input::FromPath(path).ReadAll();
+  return ReadOwnFile(path);
 }
 
 void JobGroup::Gather(const std::string& message,

@@ -2,6 +2,7 @@
 
 #include <vector>
 
+#include "base/input-record.h"
 #include "base/log.h"
 #include "io/file-group.h"
 #include "io/file-sink.h"
@@ -24,6 +25,7 @@ RunFiles::RunFiles(const TrainingSetup& setup, const Checkpoint& state, bool fin
   WriteObject(Path("label.counts"), false, setup.train.LabelCounts(setup.tokens));
   group.Commit();
   if (state.step > 0) records_ = ReadEpochRecords(setup.paths.model_dir);
+  AllowRewrite(Path("epochs.tsv"));
 }
 
 std::string RunFiles::Path(std::string_view name) const {
@@ -35,7 +37,7 @@ void RunFiles::SetModelAside() const {
   MakeDirectories(kept);
   for (const char* name : {"label.counts", "input.conf", "global.cmvn", "final.nnet"}) {
     if (FileExists(Path(name))) {
-      WriteFile(kept + name, Input::FromPath(Path(name)).ReadAll());
+      WriteFile(kept + name, ReadOwnFile(Path(name)));
     } else {
       RemoveFile(kept + name);
     }

@@ -111,8 +111,8 @@ void SingleEpochOptions::Register(Options& options) {
   options.Add("adagrad-epsilon", &adagrad_epsilon, "Added under Adagrad's and RMSProp's root.");
   options.Add("rms-prop-rho", &rms_prop_rho, "Decay of RMSProp's sums of squares.");
   options.Add("eesen-arithmetic", &eesen_arithmetic,
-              "As in Eesen, Adagrad and RMSProp ignore <LearnRateCoef>, and RMSProp weighs each "
-              "new square by 0.1. If false, they apply it, and the weight is 1 - rho.");
+              "Repeat Eesen's slips: Adagrad and RMSProp ignore <LearnRateCoef>, and RMSProp "
+              "weighs each new square by 0.1 rather than by 1 - rho.");
   options.Add("cross-validate", &cross_validate,
               "Only measure: no dropout, update or output model.");
   options.Add("report-step", &report_step, "Utterances between progress lines at --verbose=1.");

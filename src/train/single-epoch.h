@@ -18,7 +18,7 @@ struct SingleEpochOptions {
   std::string opt_algorithm = "SGD";
   float adagrad_epsilon = 1e-6F;
   float rms_prop_rho = 0.9F;
-  bool eesen_arithmetic = true;
+  bool eesen_arithmetic = false;
   bool cross_validate = false;
   int report_step = 100;
   double frame_shift = 0.01;

@@ -95,9 +95,9 @@ class TrainingRun {
   }
 
   void RequireSameStart() {
-    const std::vector<std::string> starts =
-        ranks_.Gather(fmt::format("{} {} {} {} {}", options_.Settings(), options_.max_rollbacks,
-                                  state_.data_fingerprint, state_.step, state_.rollbacks));
+    const std::vector<std::string> starts = ranks_.Gather(fmt::format(
+        "{} {} {} {} {} {}", options_.Settings(), options_.max_rollbacks,
+        setup_.feature_fingerprint, state_.data_fingerprint, state_.step, state_.rollbacks));
     const auto other = std::ranges::adjacent_find(starts, std::not_equal_to());
     if (other == starts.end()) return;
     throw Error(

@@ -78,12 +78,16 @@ TrainingSetup::TrainingSetup(const TrainerOptions& options, const TrainerPaths& 
   feature_dim = survey.dim;
   fingerprint = DeriveSeed(DeriveSeed(train.Fingerprint(), valid.Fingerprint()),
                            DeriveSeed(survey.fingerprint, tokens));
+  feature_fingerprint = FingerprintFeatures(valid, {""});
+  feature_fingerprint =
+      DeriveSeed(feature_fingerprint, FingerprintFeatures(train, options.augment.SpeedTags()));
 }
 
 Checkpoint TrainingSetup::StartingState() const {
   Checkpoint state;
   state.settings = options.Settings();
   state.data_fingerprint = fingerprint;
+  state.feature_fingerprint = feature_fingerprint;
   if (options.init_model.empty()) {
     state.model = RandomModel(options, options.input.InputDim(feature_dim), tokens);
   } else {
@@ -94,8 +98,8 @@ Checkpoint TrainingSetup::StartingState() const {
   }
   if (FileExists(CheckpointPath())) {
     Checkpoint stored = Checkpoint::Read(CheckpointPath());
-    WithContext(CheckpointPath(),
-                [&] { stored.CheckResumable(state.settings, state.data_fingerprint); });
+    WithContext(CheckpointPath(), [&] { stored.CheckResumable(state); });
+    stored.feature_fingerprint = feature_fingerprint;
     state = std::move(stored);
   }
   for (LayerSpec& layer : state.model.layers) {

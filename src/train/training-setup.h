@@ -33,6 +33,7 @@ struct TrainingSetup {
   NetInputRecipe recipe;
   int feature_dim;
   uint64_t fingerprint;
+  uint64_t feature_fingerprint;
 };
 
 }  // namespace hearken

@@ -4,11 +4,14 @@
 
 #include <algorithm>
 #include <filesystem>
+#include <numeric>
+#include <set>
 
 #include "base/strings.h"
 #include "io/files.h"
 #include "io/output.h"
 #include "text/lexicon.h"
+#include "text/text-breaks.h"
 #include "text/token-file.h"
 #include "text/words.h"
 
@@ -26,27 +29,58 @@ std::vector<std::string> Characters(std::string_view word) {
 
 }  // namespace
 
-Dictionary::Dictionary(const std::string& lexicon, const TextRules& rules) {
+PronunciationList ReadPronunciations(const std::string& path) {
+  if (path.empty()) return {};
+  LineReader reader(Input::FromPath(path));
+  const Lexicon lexicon =
+      ReadLexicon(reader, {.has_probabilities = std::filesystem::path(path).stem() == "lexiconp"});
+  // Training takes a word's first pronunciation, which should be its likeliest.
+  std::vector<int> entries(lexicon.entries.size());
+  std::iota(entries.begin(), entries.end(), 0);
+  std::ranges::stable_sort(entries, {}, [&](int entry) { return lexicon.entries.costs[entry]; });
+  PronunciationList list;
+  for (const int entry : entries) {
+    std::vector<std::string>& units =
+        list.emplace_back(lexicon.words.Symbol(lexicon.entries.words[entry]), 0).second;
+    for (const int32_t unit : lexicon.entries.units[entry])
+      units.push_back(lexicon.units.Symbol(unit));
+  }
+  return list;
+}
+
+void AddPronunciationsOf(const Pronouncer& pronouncer, const TokenList& tokens,
+                         PronunciationList& list) {
+  std::set<std::string> words;
+  std::set<std::string> phones;
+  for (const auto& [word, units] : list) {
+    words.insert(Folded(word));
+    phones.insert(units.begin(), units.end());
+  }
+  const auto is_new = [&](const std::string& phone) { return !tokens.units().Find(phone); };
+  if (2 * std::ranges::count_if(phones, is_new) > std::ssize(phones)) return;
+  for (const std::string& word : pronouncer.ListWords()) {
+    if (words.contains(Folded(word))) continue;
+    for (const Spelling& spelling : pronouncer.Pronounce(word)) {
+      std::vector<std::string>& units = list.emplace_back(word, 0).second;
+      for (const int32_t unit : spelling) units.push_back(tokens.UnitName(unit));
+    }
+  }
+}
+
+Dictionary::Dictionary(const PronunciationList& lexicon, const TextRules& rules) {
   if (lexicon.empty()) return;
-  LineReader reader(Input::FromPath(lexicon));
-  const bool has_probabilities = std::filesystem::path(lexicon).stem() == "lexiconp";
-  const Lexicon listed = ReadLexicon(reader, {.has_probabilities = has_probabilities});
   TextRules gentle = rules;
   gentle.strip_punctuation = false;
   // A word such as 'EM or A. must not lend its sound to EM or A, if those are listed too.
   Entries stripped;
-  for (int entry = 0; entry < listed.entries.size(); ++entry) {
-    const std::string& typed = listed.words.Symbol(listed.entries.words[entry]);
+  for (const auto& [typed, units] : lexicon) {
     const std::string word = rules.Apply(typed);
     if (SplitWords(word).size() != 1 || IsReservedWord(word)) continue;
-    Units units;
-    for (const int32_t unit : listed.entries.units[entry])
-      units.push_back(listed.units.Symbol(unit));
     std::vector<Units>& known = (word == gentle.Apply(typed) ? pronunciations_ : stripped)[word];
-    if (std::ranges::count(known, units) == 0) known.push_back(std::move(units));
+    if (std::ranges::count(known, units) == 0) known.push_back(units);
   }
   pronunciations_.merge(stripped);
-  if (pronunciations_.empty()) throw Error("{} has no words; write 'word unit...' lines", lexicon);
+  if (pronunciations_.empty()) throw Error("the lexicon has no words; write 'word unit...' lines");
 }
 
 std::string_view Dictionary::FindUnknownWord(std::string_view text) const {
@@ -65,23 +99,35 @@ int32_t Dictionary::AddUnit(std::string_view name) {
 std::vector<int32_t> Dictionary::Label(std::string_view text) {
   Entries& entries = has_characters() ? spellings_ : pronunciations_;
   std::vector<int32_t> labels;
+  std::string_view previous;
   for (const std::string_view word : SplitWords(text)) {
     if (has_characters()) {
       if (!entries.contains(word)) entries[std::string(word)] = {Characters(word)};
       // Even a corpus of single words gets the unit, so that no letter is taken for a word.
       const int32_t space = AddUnit(kSpaceToken);
-      if (!labels.empty()) labels.push_back(space);
+      if (!labels.empty() && !IsWrittenJoined(previous, word)) labels.push_back(space);
+      previous = word;
     }
     for (const std::string& unit : entries.find(word)->second[0]) labels.push_back(AddUnit(unit));
   }
   return labels;
 }
 
-void Dictionary::KeepUnitsOf(const TokenList& tokens) {
-  if (tokens.has_word_pieces() || (tokens.separator() != 0) != has_characters()) return;
+void Dictionary::KeepUnitsOf(const TokenList& tokens, bool are_letters) {
+  if (tokens.has_word_pieces() || are_letters != has_characters()) return;
   for (int32_t unit = 1; unit < tokens.size(); ++unit) {
     if (unit != tokens.separator()) AddUnit(tokens.UnitName(unit));
   }
+}
+
+bool Dictionary::CanSay(std::string_view word) const {
+  const auto has_units = [&](const Units& units) {
+    return std::ranges::all_of(
+        units, [&](const std::string& name) { return units_.Find(name).has_value(); });
+  };
+  if (has_characters()) return !IsMarker(word) && has_units(Characters(word));
+  const auto found = pronunciations_.find(word);
+  return found != pronunciations_.end() && std::ranges::any_of(found->second, has_units);
 }
 
 Dictionary::Entries Dictionary::UsableEntries() const {

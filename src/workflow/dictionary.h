@@ -5,16 +5,27 @@
 #include <vector>
 
 #include "net/model.h"
+#include "recognizer/pronouncer.h"
 #include "text/text-rules.h"
 #include "text/token-list.h"
 
 namespace hearken {
 
+// Words as they are listed, each with the names of the units of one pronunciation.
+using PronunciationList = std::vector<std::pair<std::string, std::vector<std::string>>>;
+
+// None for an empty path.
+PronunciationList ReadPronunciations(const std::string& path);
+
+// Adds a model's pronunciations for the words that the list lacks, unless it has other phones.
+void AddPronunciationsOf(const Pronouncer& pronouncer, const TokenList& tokens,
+                         PronunciationList& list);
+
 // Turns a corpus's words into units: their characters, or a lexicon's pronunciations.
 class Dictionary {
  public:
   // An empty `lexicon` stands for characters. The rules are applied to a lexicon's words.
-  Dictionary(const std::string& lexicon, const TextRules& rules);
+  Dictionary(const PronunciationList& lexicon, const TextRules& rules);
 
   bool has_characters() const { return pronunciations_.empty(); }
 
@@ -25,7 +36,10 @@ class Dictionary {
   std::vector<int32_t> Label(std::string_view text);
 
   // Adds another model's units, if they are of the same kind.
-  void KeepUnitsOf(const TokenList& tokens);
+  void KeepUnitsOf(const TokenList& tokens, bool are_letters);
+
+  // Whether the units so far can say the word.
+  bool CanSay(std::string_view word) const;
 
   const SymbolTable& units() const { return units_; }
 

@@ -21,6 +21,7 @@
 #include "workflow/screening.h"
 #include "workflow/training-data.h"
 #include "workflow/training-plan.h"
+#include "workflow/training-sources.h"
 #include "workflow/tuning.h"
 #include "workflow/word-graph.h"
 #include "workflow/work-directory.h"
@@ -39,6 +40,7 @@ void CheckOptions(const TrainCommandOptions& options) {
     throw UsageError("--epochs, --layers and --cells must not be negative");
   }
   options.grid.Check();
+  options.input.raw.Format();
   if (!options.lm_text.empty() && !FileExists(options.lm_text)) {
     throw Error("{} does not exist; --lm-text names a file of sentences", options.lm_text);
   }
@@ -56,37 +58,12 @@ void HelpToTrain(const TrainCommandOptions& options, const std::string& model_di
   Train(schedule, PathsIn(WorkDirectory(model_dir)), *backend, CatchStopSignals(), ranks);
 }
 
-std::unique_ptr<ModelDirectory> LoadInitialModel(const std::string& directory) {
-  if (directory.empty()) return nullptr;
-  auto model = std::make_unique<ModelDirectory>(directory);
-  if (model->acoustic().network.quantized) {
-    throw Error("{} is quantised, so it cannot be trained; name a model packed without --int8",
-                directory);
-  }
-  if (model->acoustic().left_context != 0 || model->acoustic().deltas_after != "normalize") {
-    throw Error("{} stacks its frames as Eesen does; go on training it with Eesen's scripts",
-                directory);
-  }
-  return model;
-}
-
-// The options that were given, and for the rest those of the model that is fine-tuned.
-TextRules ChooseRules(const TrainCommandOptions& options, const Options& parsed,
-                      const ModelDirectory* init) {
-  if (init == nullptr) return options.rules;
-  const TextRules stored =
-      TextRules::Read(options.init)
-          .value_or(TextRules{.letter_case = init->graph().FindLetterCase() == LetterCase::kUpper
-                                                 ? "upper"
-                                                 : "lower"});
-  return options.rules.Over(stored, parsed);
-}
-
 class TrainCommand {
  public:
   TrainCommand(const TrainCommandOptions& options, const Options& parsed, const std::string& corpus,
                const std::string& model_dir, Ranks& ranks)
       : options_(options),
+        parsed_(parsed),
         ranks_(ranks),
         model_dir_(model_dir),
         work_(WorkDirectory(model_dir)),
@@ -94,9 +71,11 @@ class TrainCommand {
                                                      : nullptr),
         backend_(OpenBackend(options.device)),
         pool_(options.device.num_threads),
-        init_(LoadInitialModel(options.init)),
-        corpus_(ReadSpeechCorpus(corpus, ChooseRules(options, parsed, init_.get()))),
-        dictionary_(options.lexicon, corpus_.rules) {
+        raw_(options.input.raw.Format()),
+        sources_(options, parsed, model_dir),
+        init_(sources_.init.get()),
+        corpus_(ReadSpeechCorpus(corpus, {sources_.rules, options.input.allow_commands})),
+        dictionary_(sources_.lexicon, corpus_.rules) {
     if (init_) {
       model_.features = init_->acoustic().features;
       model_.input = init_->acoustic().input;
@@ -107,16 +86,18 @@ class TrainCommand {
   void Run() {
     LogInfo("found {} transcripts in {}; checking their audio", corpus_.utterances.size(),
             corpus_.layout);
-    audio_ = SurveyAudio(corpus_, pool_);
+    audio_ = SurveyAudio(corpus_, pool_, raw_);
     LeaveOutMisfits(corpus_, audio_, model_, dictionary_);
-    if (init_) dictionary_.KeepUnitsOf(init_->tokens());
+    if (init_) dictionary_.KeepUnitsOf(init_->tokens(), sources_.init_has_letters);
     if (!options_.dry_run && corpus_.utterances.size() >= 2) OpenWork();
     DescribeCorpus();
     std::tie(train_, valid_) = SplitCorpus(corpus_, audio_);
     Plan();
     if (options_.dry_run) return;
 
-    WordGraphMaker graphs(dictionary_, options_.lm_text, corpus_.rules, work_);
+    WordGraphMaker graphs(
+        dictionary_, parsed_.WasSet("lm-text") ? std::optional(options_.lm_text) : std::nullopt,
+        corpus_.rules, init_ ? &init_->graph() : nullptr, work_);
     WriteData();
     should_stop_ = CatchStopSignals();
     TrainNetwork();
@@ -129,6 +110,8 @@ class TrainCommand {
     graphs.Build("all", corpus_.utterances, valid_.utterances, ModelGraphPath(model_dir_));
     tuning.settings.Write(ModelGraphPath(model_dir_));
     corpus_.rules.Write(model_dir_);
+    graphs.KeepExtraText();
+    WriteFile(model_dir_ + "/lexicon.txt", ReadOwnFile(work_ + "/dict/lexicon.txt"));
     WriteModelDirectory(model_, model_dir_);
     group.Commit();
     Report(tuning);
@@ -248,8 +231,8 @@ class TrainCommand {
     }
     LogInfo("computing features");
     RemoveFile(feats + "/fbank.conf");
-    WriteFeatures(train_.utterances, schedule_.augment, model_, feats + "/train", pool_);
-    WriteFeatures(valid_.utterances, {}, model_, feats + "/valid", pool_);
+    WriteFeatures(train_.utterances, schedule_.augment, model_, feats + "/train", raw_, pool_);
+    WriteFeatures(valid_.utterances, {}, model_, feats + "/valid", raw_, pool_);
     WriteObject(feats + "/global.cmvn", true, model_.stats);
     WriteFile(feats + "/fbank.conf", stamp);
   }
@@ -259,23 +242,25 @@ class TrainCommand {
     Options settings;
     schedule_.Register(settings);
     ranks_.Gather(settings.ToConfig());
-    if (!Train(schedule_, paths, *backend_, should_stop_, ranks_)) throw Stopped();
+    try {
+      if (!Train(schedule_, paths, *backend_, should_stop_, ranks_)) throw Stopped();
+    } catch (const OtherDataError&) {
+      throw Error(
+          "the corpus differs from the one that {} was trained on, in its recordings or words, or "
+          "through --lexicon, --init or the text rules; name a new directory, or remove {} to "
+          "train again",
+          model_dir_, Shown("work/net"));
+    }
     StopIfAsked();
     model_.network = ReadObject<Model>(paths.model_dir + "/final.nnet");
     model_.label_counts = ReadObject<std::vector<float>>(paths.model_dir + "/label.counts");
-    if (!init_) return;
-    // A unit that only the older corpus had would otherwise seem so rare as to win every frame.
-    for (size_t unit = 0; unit < unit_sources_.size(); ++unit) {
-      if (model_.label_counts[unit] > 1 || unit_sources_[unit] < 0) continue;
-      const std::vector<float>& old = init_->acoustic().label_counts;
-      model_.label_counts[unit] +=
-          old[unit_sources_[unit]] * model_.label_counts[0] / std::max(old[0], 1.0F);
-    }
+    if (init_) BlendLabelCounts(init_->acoustic().label_counts, unit_sources_, model_.label_counts);
   }
 
   Tuning Tune() {
+    const bool has_grid = parsed_.WasSet("lm-weights") || parsed_.WasSet("word-penalties");
     Tuning tuning = TuneDecoding(model_, GraphDirectory(work_ + "/graph"), valid_.utterances,
-                                 options_.grid, *backend_, pool_);
+                                 options_.grid, has_grid ? nullptr : init_, raw_, *backend_, pool_);
     model_.prior_scale = tuning.prior_scale;
     tuning.settings.Write(work_ + "/graph");
     WriteFile(work_ + "/valid-weights.txt", tuning.table);
@@ -288,6 +273,7 @@ class TrainCommand {
     report.title = fmt::format("{} on its validation set", Printable(model_dir_));
     report.experiment = work_ + "/net";
     report.decoder = tuning.decoder;
+    report.input = options_.input;
     WriteReport(report, model_, GraphDirectory(work_ + "/graph"), valid_.utterances, *backend_,
                 pool_, Shown("report.html"));
   }
@@ -295,16 +281,16 @@ class TrainCommand {
   void Conclude(const Tuning& tuning) const {
     const auto percent = [&](int64_t count) { return 100.0 * count / tuning.words; };
     std::string text = fmt::format(
-        "The model is in {}, after {}.\nValidation word error rate: {:.2f}% ({} errors in {} "
-        "words)\n",
+        "The model is in {0}, after {1}.\nValidation {4} error rate: {2:.2f}% ({3} errors in {5} "
+        "{4}s)\n",
         model_dir_, FormatDuration(watch_.Elapsed()), percent(tuning.errors), tuning.errors,
-        tuning.words);
-    if (percent(tuning.unknown_words) >= 5) {
+        tuning.by_characters ? "character" : "word", tuning.words);
+    if (100 * tuning.unknown_share >= 5) {
       text += fmt::format(
-          "{:.0f}% of those words are new to the language model. To teach it more, run this "
+          "{:.0f}% of the words are new to the language model. To teach it more, run this "
           "command "
           "again\nwith --lm-text FILE; the network is not trained again.\n",
-          percent(tuning.unknown_words));
+          100 * tuning.unknown_share);
     }
     if (percent(tuning.errors) >= 30 && train_.seconds < 3600 && !init_) {
       text += "There is little audio. Record more, or start from another model with --init.\n";
@@ -317,6 +303,7 @@ class TrainCommand {
   }
 
   const TrainCommandOptions& options_;
+  const Options& parsed_;
   Ranks& ranks_;
   Stopwatch watch_;
   std::string model_dir_;
@@ -324,7 +311,9 @@ class TrainCommand {
   std::unique_ptr<DirectoryLock> lock_;
   std::unique_ptr<Backend> backend_;
   ThreadPool pool_;
-  std::unique_ptr<ModelDirectory> init_;
+  std::optional<PcmFormat> raw_;
+  TrainingSources sources_;
+  const ModelDirectory* init_;
   SpeechCorpus corpus_;
   std::vector<AudioFacts> audio_;  // Of the corpus's utterances.
   Dictionary dictionary_;
@@ -342,10 +331,12 @@ void TrainCommandOptions::Register(Options& options) {
   options.Add("lexicon", &lexicon,
               "A file of 'word unit...' lines, to learn its units instead of characters.");
   options.Add("lm-text", &lm_text,
-              "More text for the language model: a sentence or a word on each line.");
+              "More text for the language model: a sentence or a word on each line. Later runs "
+              "keep it, unless this is given as empty.");
   options.Add("init", &init, "Fine-tune the model in this directory instead of starting afresh.");
   options.Add("dry-run", &dry_run,
               "List the corpus, all its problems and the plan; write nothing.");
+  input.Register(options);
   rules.Register(options);
   options.Add("epochs", &epochs, "Passes over the corpus; 0 to suit its size.");
   options.Add("layers", &layers, "LSTM layers; 0 to suit the corpus.");

@@ -1,9 +1,9 @@
 #pragma once
 #include <string>
 
+#include "corpus/speech-corpus.h"
 #include "matrix/open-backend.h"
 #include "recognizer/weight-sweep.h"
-#include "text/text-rules.h"
 #include "train/ranks.h"
 #include "train/trainer-options.h"
 
@@ -15,6 +15,7 @@ struct TrainCommandOptions {
   std::string lm_text;
   std::string init;
 
+  AudioInputOptions input;
   TextRules rules;
   bool dry_run = false;
 

@@ -10,6 +10,7 @@
 #include "io/compressed-matrix.h"
 #include "io/data-dir.h"
 #include "io/files.h"
+#include "io/media-type.h"
 #include "io/scratch.h"
 
 namespace hearken {
@@ -46,7 +47,8 @@ std::string WavScpValue(const CorpusUtterance& utterance) {
   if (utterance.from_wav_scp) return utterance.audio;
   std::string path = std::filesystem::absolute(utterance.audio).lexically_normal();
   std::string escaped;
-  bool plain = std::isalpha(static_cast<unsigned char>(path.back())) != 0 || path.ends_with(".mp3");
+  bool plain =
+      std::isalpha(static_cast<unsigned char>(path.back())) != 0 || HasAudioExtension(path);
   for (std::string_view rest = path; !rest.empty();) {
     const int length = Utf8CharacterLength(rest);
     const bool is_text = length > 1 || (length == 1 && rest[0] >= ' ');
@@ -72,10 +74,11 @@ DoubleMatrix StatsFromBytes(std::string_view bytes) {
 
 // Returns each utterance's own statistics, for StatsFromBytes.
 ScratchRows WriteArchive(std::span<const CorpusUtterance> utterances, const AcousticModel& model,
-                         double speed, const std::string& stem, ThreadPool& pool) {
+                         double speed, const std::string& stem, const std::optional<PcmFormat>& raw,
+                         ThreadPool& pool) {
   constexpr size_t kAtOnce = 256;
   const Fbank fbank(model.features);
-  std::vector<UtteranceReader> readers(pool.size());
+  std::vector<UtteranceReader> readers = MakeReaders(pool.size(), raw);
   IndexedArchive archive(stem);
   ScratchRows stats;
   for (size_t first = 0; first < utterances.size(); first += kAtOnce) {
@@ -108,7 +111,7 @@ std::vector<float> SamplesAt(const Audio& audio, int sample_rate, double speed) 
 
 void WriteKaldiData(std::span<const CorpusUtterance> utterances, const std::string& directory) {
   const bool has_segments = std::ranges::any_of(utterances, [](const CorpusUtterance& utterance) {
-    return utterance.start > 0 || utterance.end || utterance.channel;
+    return !utterance.span.is_whole() || utterance.span.channel;
   });
   DataDir dir(directory);
   const auto add = [&](const char* name, const auto& value_of) {
@@ -124,15 +127,16 @@ void WriteKaldiData(std::span<const CorpusUtterance> utterances, const std::stri
   add("utt2spk", [](const CorpusUtterance& u) { return u.speaker.empty() ? u.key : u.speaker; });
   if (has_segments) {
     add("segments", [](const CorpusUtterance& u) {
-      return fmt::format("{} {} {}{}", u.key, u.start, u.end.value_or(-1),
-                         u.channel ? fmt::format(" {}", *u.channel) : "");
+      return fmt::format("{} {} {}{}", u.key, u.span.start, u.span.end.value_or(-1),
+                         u.span.channel ? fmt::format(" {}", *u.span.channel) : "");
     });
   }
   dir.Write(directory);
 }
 
 void WriteFeatures(std::span<const CorpusUtterance> utterances, const AugmentOptions& augment,
-                   AcousticModel& model, const std::string& directory, ThreadPool& pool) {
+                   AcousticModel& model, const std::string& directory,
+                   const std::optional<PcmFormat>& raw, ThreadPool& pool) {
   MakeDirectories(directory);
   Output own_speakers = Output::ToPath(directory + "/utt2spk");
   for (const CorpusUtterance& utterance : utterances) {
@@ -145,8 +149,8 @@ void WriteFeatures(std::span<const CorpusUtterance> utterances, const AugmentOpt
     if (!tag.empty()) speeds['_' + tag] = ParseNumber<double>(tag.substr(2)).value_or(1);
   }
   for (const auto& [suffix, speed] : speeds) {
-    const ScratchRows stats =
-        WriteArchive(utterances, model, speed, fmt::format("{}/feats{}", directory, suffix), pool);
+    const ScratchRows stats = WriteArchive(utterances, model, speed,
+                                           fmt::format("{}/feats{}", directory, suffix), raw, pool);
     if (model.stats.empty()) {
       for (size_t i = 0; i < stats.size(); ++i) AddCmvnStats(StatsFromBytes(stats[i]), model.stats);
     }

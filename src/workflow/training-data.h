@@ -19,6 +19,7 @@ void WriteKaldiData(std::span<const CorpusUtterance> utterances, const std::stri
 // utterance is a speaker of its own, with just the statistics that transcription would have for it.
 // If `model.stats` is empty, it becomes the statistics of these utterances.
 void WriteFeatures(std::span<const CorpusUtterance> utterances, const AugmentOptions& augment,
-                   AcousticModel& model, const std::string& directory, ThreadPool& pool);
+                   AcousticModel& model, const std::string& directory,
+                   const std::optional<PcmFormat>& raw, ThreadPool& pool);
 
 }  // namespace hearken

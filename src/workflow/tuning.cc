@@ -4,8 +4,7 @@
 
 #include "base/log.h"
 #include "base/strings.h"
-#include "recognizer/audio-scorer.h"
-#include "workflow/training-data.h"
+#include "recognizer/corpus-scorer.h"
 
 namespace hearken {
 namespace {
@@ -21,14 +20,19 @@ struct Trial {
 class Tuner {
  public:
   Tuner(AcousticModel model, const GraphDirectory& graph,
-        std::span<const CorpusUtterance> utterances, Backend& backend, ThreadPool& pool)
+        std::span<const CorpusUtterance> utterances, const std::optional<PcmFormat>& raw,
+        Backend& backend, ThreadPool& pool)
       : model_(std::move(model)), graph_(graph), backend_(backend), pool_(pool) {
-    AudioScorer scorer(model_, backend);
-    UtteranceReader reader;
-    for (const CorpusUtterance& utterance : utterances) {
-      const std::vector<std::string_view> words = SplitWords(utterance.text);
-      plain_.push_back({scorer.Score(SamplesAt(reader.Read(utterance), model_.sample_rate())),
-                        {words.begin(), words.end()}});
+    CorpusScorer scorer(model_, backend, pool, raw);
+    for (size_t done = 0; done < utterances.size();) {
+      std::vector<ScoredUtterance> batch = scorer.Prepare(
+          utterances.subspan(done, std::min(CorpusScorer::kBatch, utterances.size() - done)));
+      scorer.Score(batch);
+      for (ScoredUtterance& scored : batch) {
+        const CorpusUtterance& utterance = utterances[done++];
+        if (!scored.failure.empty()) throw Error("{}: {}", utterance.where, scored.failure);
+        plain_.push_back({std::move(scored.pieces), ReferenceUnits(utterance.text)});
+      }
     }
   }
 
@@ -36,7 +40,9 @@ class Tuner {
     model_.prior_scale = scale;
     const AudioScorer scorer(model_, backend_);
     std::vector<SweepUtterance> utterances = plain_;
-    for (SweepUtterance& utterance : utterances) scorer.ApplyPriors(utterance.scores);
+    for (SweepUtterance& utterance : utterances) {
+      for (Piece& piece : utterance.pieces) scorer.ApplyPriors(piece.frames);
+    }
     return utterances;
   }
 
@@ -45,7 +51,7 @@ class Tuner {
     std::vector<DecoderSettings> choices{weights};
     choices[0].unknown_words = false;
     for (const float penalty : {6.0F, 2.0F, -2.0F}) {
-      if (graph_.tokens().separator() == 0) break;
+      if (!graph_.CanSpellUnknownWords()) break;
       choices.push_back(weights);
       choices.back().unknown_words = true;
       choices.back().unknown_penalty = penalty;
@@ -66,18 +72,18 @@ class Tuner {
     return best;
   }
 
- private:
   Trial Try(Trial trial, std::span<const SweepUtterance> utterances) const {
-    PosteriorDecoder decoder(graph_, trial.settings, nullptr);
+    PieceDecoder decoder(graph_, trial.settings, nullptr);
     trial.errors = 0;
     for (const SweepUtterance& utterance : utterances) {
-      const auto found = decoder.Search(utterance.scores);
-      trial.transcripts.push_back(found ? decoder.Describe(*found) : Transcript());
-      trial.errors += CountWordErrors(utterance.reference, trial.transcripts.back());
+      trial.transcripts.push_back(decoder.Decode(utterance.pieces));
+      trial.errors +=
+          CountErrors(utterance.reference, trial.transcripts.back(), graph_.settings().language);
     }
     return trial;
   }
 
+ private:
   AcousticModel model_;
   const GraphDirectory& graph_;
   Backend& backend_;
@@ -89,31 +95,51 @@ class Tuner {
 
 Tuning TuneDecoding(AcousticModel model, const GraphDirectory& graph,
                     std::span<const CorpusUtterance> utterances, const SweepOptions& grid,
+                    const ModelDirectory* base, const std::optional<PcmFormat>& raw,
                     Backend& backend, ThreadPool& pool) {
-  Tuner tuner(std::move(model), graph, utterances, backend, pool);
-  Trial best = tuner.Choose({}, std::array{0.5F, 1.0F, 0.0F});
-  const SweepResult swept =
-      SweepWeights(graph, best.settings, grid, tuner.WithPriors(best.prior_scale), pool);
-  best.settings.lm_weight = swept.lm_weight;
-  best.settings.word_penalty = swept.word_penalty;
-  best = tuner.Choose(best.settings, std::array{best.prior_scale});
-
+  constexpr size_t kFewestToRetune = 200;
+  std::string text;
+  for (const CorpusUtterance& utterance : utterances) text += utterance.text + ' ';
+  const std::vector<std::string> units = ReferenceUnits(text);
+  Trial best{ModelDecoderSettings()};
+  best.settings.frame_shift = model.frame_shift();
+  Tuner tuner(std::move(model), graph, utterances, raw, backend, pool);
   Tuning tuning;
-  tuning.settings = {.lm_weight = swept.lm_weight,
-                     .word_penalty = swept.word_penalty,
+  if (base != nullptr && units.size() < kFewestToRetune) {
+    LogInfo("the validation set is small, so the weights of --init are kept");
+    const GraphSettings& old = base->graph().settings();
+    best.settings.lm_weight = old.lm_weight;
+    best.settings.word_penalty = old.word_penalty;
+    best.settings.unknown_words = old.unknown_words && graph.CanSpellUnknownWords();
+    best.settings.unknown_penalty = old.unknown_penalty;
+    best.prior_scale = base->acoustic().prior_scale;
+    best = tuner.Try(best, tuner.WithPriors(best.prior_scale));
+  } else {
+    best = tuner.Choose(best.settings, std::array{0.5F, 1.0F, 0.0F});
+    const SweepResult swept =
+        SweepWeights(graph, best.settings, grid, tuner.WithPriors(best.prior_scale), pool);
+    best.settings.lm_weight = swept.lm_weight;
+    best.settings.word_penalty = swept.word_penalty;
+    best = tuner.Choose(best.settings, std::array{best.prior_scale});
+    tuning.table = swept.table;
+  }
+
+  tuning.settings = {.lm_weight = best.settings.lm_weight,
+                     .word_penalty = best.settings.word_penalty,
                      .unknown_words = best.settings.unknown_words,
-                     .unknown_penalty = best.settings.unknown_penalty};
+                     .unknown_penalty = best.settings.unknown_penalty,
+                     .language = graph.settings().language};
   tuning.decoder = best.settings;
   tuning.prior_scale = best.prior_scale;
-  tuning.table = swept.table;
   tuning.errors = best.errors;
-  for (size_t i = 0; i < utterances.size(); ++i) {
+  tuning.words = std::ssize(units);
+  tuning.by_characters = AreMostlyCharacters(units);
+  for (size_t i = 0; i < utterances.size(); ++i)
     tuning.hypotheses += FormatTextLines(utterances[i].key, best.transcripts[i]);
-    for (const std::string_view word : SplitWords(utterances[i].text)) {
-      ++tuning.words;
-      tuning.unknown_words += graph.graph().FindWord(word) ? 0 : 1;
-    }
-  }
+  const std::vector<std::string_view> words = SplitWords(text);
+  const auto is_unknown = [&](std::string_view word) { return !graph.graph().FindWord(word); };
+  tuning.unknown_share = static_cast<double>(std::ranges::count_if(words, is_unknown)) /
+                         static_cast<double>(words.size());
   return tuning;
 }
 

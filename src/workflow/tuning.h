@@ -17,13 +17,16 @@ struct Tuning {
   std::string hypotheses;  // "key word..." lines.
   int64_t errors = 0;
   int64_t words = 0;
-  int64_t unknown_words = 0;  // Those of the references that the graph lacks.
+  bool by_characters = false;  // Then `words` counts those.
+  double unknown_share = 0;    // Of the references' words, that the graph lacks.
 };
 
-// Finds how best to decode the utterances, each as the only one of an unknown speaker: the scale of
-// the priors, whether words outside the graph may be spelled, and the graph's two weights.
+// Finds how best to decode the utterances, each as hearken transcribe would: the scale of the
+// priors, whether words outside the graph may be spelled, and the graph's two weights. `base` is
+// null, or a model whose choices stand if the utterances are too few to make better ones.
 Tuning TuneDecoding(AcousticModel model, const GraphDirectory& graph,
                     std::span<const CorpusUtterance> utterances, const SweepOptions& grid,
+                    const ModelDirectory* base, const std::optional<PcmFormat>& raw,
                     Backend& backend, ThreadPool& pool);
 
 }  // namespace hearken

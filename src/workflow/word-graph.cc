@@ -2,7 +2,10 @@
 
 #include <algorithm>
 
+#include "base/input-record.h"
 #include "base/log.h"
+#include "base/strings.h"
+#include "decoder/compact-ngrams.h"
 #include "io/files.h"
 #include "recognizer/graph-build.h"
 #include "text/arpa.h"
@@ -12,36 +15,59 @@
 namespace hearken {
 namespace {
 
-void WriteSentences(std::span<const CorpusUtterance> utterances, Output output) {
-  for (const CorpusUtterance& utterance : utterances) output.Write(utterance.text + '\n');
-  output.Close();
+std::string Sentences(std::span<const CorpusUtterance> utterances) {
+  std::string text;
+  for (const CorpusUtterance& utterance : utterances) text += utterance.text + '\n';
+  return text;
+}
+
+std::string ReadExtraText(const std::string& path, const TextRules& rules) {
+  std::string text;
+  for (LineReader lines(Input::FromPath(path)); lines.Next();) {
+    if (lines.line() == "\\data\\") {
+      throw Error("{} is an ARPA model, not text; hearken graph --lm takes it after training",
+                  path);
+    }
+    const std::string sentence = rules.Apply(lines.line());
+    if (!sentence.empty()) text += sentence + '\n';
+  }
+  if (text.empty()) throw Error("{} has no words; write a sentence on each line", path);
+  return text;
 }
 
 }  // namespace
 
-WordGraphMaker::WordGraphMaker(const Dictionary& dictionary, const std::string& extra_text,
-                               const TextRules& rules, std::string work)
-    : dictionary_(dictionary), work_(std::move(work)) {
+WordGraphMaker::WordGraphMaker(const Dictionary& dictionary,
+                               const std::optional<std::string>& extra_text, const TextRules& rules,
+                               const GraphDirectory* base, std::string work)
+    : dictionary_(dictionary), language_(rules.language), work_(std::move(work)) {
   MakeDirectories(work_ + "/lm");
-  if (extra_text.empty()) return;
-  const std::string path = work_ + "/lm/extra.txt";
-  Output output = Output::ToPath(path);
-  for (LineReader lines(Input::FromPath(extra_text)); lines.Next();) {
-    if (lines.line() == "\\data\\") {
-      throw Error("{} is an ARPA model, not text; hearken graph --lm takes it after training",
-                  extra_text);
-    }
-    const std::string sentence = rules.Apply(lines.line());
-    if (!sentence.empty()) output.Write(sentence + '\n');
+  if (const std::string kept = work_ + "/lm/extra.txt"; !extra_text && FileExists(kept)) {
+    LogInfo("keeping the --lm-text of the last run; --lm-text='' leaves it out");
+    AllowRewrite(kept);
+    extra_text_ = ReadExtraText(kept, rules);
+  } else if (extra_text && !extra_text->empty()) {
+    extra_text_ = ReadExtraText(*extra_text, rules);
   }
-  if (output.offset() == 0)
-    throw Error("{} has no words; write a sentence on each line", extra_text);
-  output.Close();
-  extra_ = Estimate(path);
+  if (!extra_text_.empty())
+    additions_.push_back({"the extra text", Estimate(extra_text_, "--lm-text"), 0});
+  if (base == nullptr || base->settings().lexicon_free) return;
+  NgramModel old = ExtractNgrams(base->graph(), [&](std::string_view word) {
+    std::string form = rules.Apply(word);
+    return dictionary.CanSay(form) && SplitWords(form).size() == 1 ? form : "";
+  });
+  // A few utterances must not outvote all that the model knew.
+  constexpr double kDoubt = 200;
+  if (old.words().size() > 2) additions_.push_back({"the model of --init", std::move(old), kDoubt});
 }
 
-NgramModel WordGraphMaker::Estimate(const std::string& path) const {
-  LineReader text(Input::FromPath(path));
+void WordGraphMaker::KeepExtraText() const {
+  const std::string path = work_ + "/lm/extra.txt";
+  extra_text_.empty() ? RemoveFile(path) : WriteFile(path, extra_text_);
+}
+
+NgramModel WordGraphMaker::Estimate(const std::string& sentences, const std::string& name) const {
+  LineReader text(Input::FromBytes(sentences, name));
   return EstimateKneserNey(text, dictionary_.ListWords(), {});
 }
 
@@ -49,23 +75,27 @@ void WordGraphMaker::Build(const std::string& name, std::span<const CorpusUttera
                            std::span<const CorpusUtterance> valid,
                            const std::string& graph_directory) {
   const std::string stem = fmt::format("{}/lm/{}", work_, name);
-  WriteSentences(utterances, Output::ToPath(stem + ".txt"));
-  NgramModel model = Estimate(stem + ".txt");
-  if (extra_) {
-    if (!own_weight_) {
-      std::string sentences;
-      WriteSentences(valid, Output::ToBytes(sentences));
-      LineReader text(Input::FromBytes(sentences, "the validation text"));
+  const std::string sentences = Sentences(utterances);
+  WriteFile(stem + ".txt", sentences);
+  NgramModel model = Estimate(sentences, stem + ".txt");
+  for (Addition& addition : additions_) {
+    if (!addition.own_weight) {
+      const std::string held_out = Sentences(valid);
+      const auto words = static_cast<double>(SplitWords(held_out).size());
+      LineReader text(Input::FromBytes(held_out, "the validation text"));
+      const double fitted = FitInterpolationWeight(model, addition.model, text);
       // Neither side may vanish on the word of a small validation set.
-      own_weight_ = std::clamp(FitInterpolationWeight(model, *extra_, text), 0.05, 0.95);
-      LogInfo("the extra text has {:.0f}% of the language model's weight",
-              100 * (1 - *own_weight_));
+      addition.own_weight =
+          std::clamp((words * fitted + addition.doubt / 2) / (words + addition.doubt), 0.05, 0.95);
+      LogInfo("{} has {:.0f}% of the language model's weight", addition.name,
+              100 * (1 - *addition.own_weight));
     }
-    model = InterpolateNgrams(model, *extra_, *own_weight_);
+    model = InterpolateNgrams(model, addition.model, *addition.own_weight);
   }
   WriteArpaFile(model, stem + ".arpa");
   GraphBuildOptions options;
   options.tokens = work_ + "/dict/units.txt";
+  options.language = language_;
   options.lm = stem + ".arpa";
   if (!dictionary_.has_characters()) options.lexicon = work_ + "/dict/lexicon.txt";
   BuildGraphDirectory(options, graph_directory);

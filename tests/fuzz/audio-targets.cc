@@ -1,12 +1,12 @@
-// WAV and SPHERE, read whole, from an archive and as a stream.
+// Audio, read whole, from an archive and as a stream that seeks.
 #include <array>
 #include <cstdint>
 #include <string>
 #include <string_view>
 #include <vector>
 
-#include "audio/audio-stream.h"
-#include "audio/wav.h"
+#include "audio/audio-table.h"
+#include "audio/mono-stream.h"
 #include "graph/fst-header.h"
 #include "io/table.h"
 #include "target.h"
@@ -31,15 +31,17 @@ std::string WavFile(uint16_t tag, uint16_t channels, uint16_t bits) {
                            Chunk("data", std::string(24, '<')) + Chunk("LIST", "INFO"));
 }
 
-// The other containers are libsndfile's alone.
+// Of the other containers we read next to nothing ourselves.
 void RequireOwnContainer(std::string_view bytes) {
-  if (!bytes.starts_with("RIFF") && !bytes.starts_with("NIST_1A")) throw Error("other audio");
+  for (const std::string_view magic : {"RIFF", "NIST_1A", "ID3", "OggS", "fLaC", ".snd"}) {
+    if (bytes.starts_with(magic)) return;
+  }
+  throw Error("other audio");
 }
 
 void ReadWhole(const std::string& bytes) {
   RequireOwnContainer(bytes);
   Input input = Input::FromPath(AsFile(bytes));
-  PeekWavDuration(input);
   const Audio audio = Codec<Audio>::Read(input);
   HEARKEN_CHECK(audio.sample_rate > 0 &&
                 audio.length() * audio.channels == std::ssize(audio.samples));
@@ -47,15 +49,19 @@ void ReadWhole(const std::string& bytes) {
 }
 
 void ReadArchive(const std::string& bytes) {
-  const std::string rspecifier = "ark:" + AsFile(bytes);
-  TableReader<Audio> reader(rspecifier);
-  for (const auto& entry : reader) CheckExtent(entry.value, entry.key, rspecifier);
+  for (const auto& entry : TableReader<Audio>("ark:" + AsFile(bytes)))
+    HEARKEN_CHECK(!entry.value.cut_short);
 }
 
 void ReadStream(const std::string& bytes) {
   RequireOwnContainer(bytes);
-  for (AudioStream stream(AsFile(bytes), kRate); !stream.Read().empty();) {
+  Input input = Input::FromPath(AsFile(bytes));
+  AudioReader reader(input, {.seeks_back = true});
+  for (const int64_t sample : {100000, 2, 0}) {
+    reader.Seek(sample);
+    reader.Read(1);
   }
+  for (MonoStream stream(reader, {0, 1, {}, 1}, kRate); !stream.Read().empty();) continue;
 }
 
 }  // namespace
@@ -70,7 +76,9 @@ Target Wav() {
   sphere.resize(1024 + 8, ' ');
   const std::vector<std::string> seeds{
       plain, piped, WavFile(1, 2, 24), WavFile(3, 1, 32), WavFile(7, 1, 8), sphere};
-  return {{ReadWhole, seeds}, {ReadArchive, {"a " + plain + "b " + plain}}, {ReadStream, seeds}};
+  std::vector<std::string> streams = seeds;
+  streams.insert(streams.end(), {plain + WavFile(1, 2, 8), Fixture("tones.mp3").substr(0, 1000)});
+  return {{ReadWhole, seeds}, {ReadArchive, {"a " + plain + "b " + plain}}, {ReadStream, streams}};
 }
 
 }  // namespace hearken::fuzz

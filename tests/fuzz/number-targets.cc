@@ -100,7 +100,7 @@ void ReadQuantizedLayers(const std::string& body) {
 
 void ReadCheckpoint(const std::string& bytes) {
   const Checkpoint checkpoint = Checkpoint::Read(AsFile(bytes));
-  checkpoint.CheckResumable(checkpoint.settings, checkpoint.data_fingerprint);
+  checkpoint.CheckResumable(checkpoint);
 }
 
 std::string CheckpointOf(const Model& model) {

@@ -29,7 +29,7 @@ copy_package() {
   done < <(dpkg -L "$1")
 }
 
-# All the headers of each package that the sources name one of.
+# All the headers of each package that the sources name one of. FFmpeg's need libavutil's too.
 pack_headers() {
   local header folder path package
   while IFS= read -r header; do
@@ -39,7 +39,8 @@ pack_headers() {
       package=$(dpkg -S "$path") || die "$path belongs to no package, so it cannot be packed"
       [[ $package =~ $TOOLCHAIN ]] || copy_package "${package%%: *}" "${path%/"$header"}" "$stage/include"
     done
-  done < <(grep -rhoP '^\s*#\s*include <\K[^>]+' "${modules[@]/#/src/}" tests/unit/support | sort -u)
+  done < <(grep -rhoP '^\s*#\s*include <\K[^>]+' "${modules[@]/#/src/}" tests/unit/support |
+    cat - <(echo libavutil/avutil.h) | sort -u)
 }
 
 # A shared library under its run-time name, with all that it loads; or else the static one.

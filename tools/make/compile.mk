@@ -19,9 +19,10 @@ COMPILE := $(CXX) $(SOURCE_FLAGS) -fPIC -fno-semantic-interposition -fno-math-er
   $(CXXFLAGS) $(VARIANT_FLAGS_$(VARIANT))
 LINK := $(CXX) -pthread $(VARIANT_FLAGS_$(VARIANT)) $(LDFLAGS)
 # With a static archive and --as-needed, a tool loads only the libraries that it calls. That is never
-# libsndfile or soxr (src/base/late-library.h), but gpu-pack gathers what this names.
+# libsndfile or soxr (src/audio/libraries.h), but gpu-pack gathers what this names. FFmpeg is loaded
+# in the same way, and is too large to gather.
 LIBS := -Wl,--as-needed -lfstscript -lfst -lhwy -lsndfile -lsoxr \
-  -lsentencepiece_train -lsentencepiece -lutf8proc -lfmt -lz -ldl $(LDLIBS)
+  -lsentencepiece_train -lsentencepiece -licui18n -licuuc -lfmt -lz -ldl $(LDLIBS)
 
 LIB_SOURCES := $(filter-out src/bin/% src/matrix/cuda/% src/train/mpi/%,$(wildcard src/*/*.cc src/*/*/*.cc))
 TOOL_SOURCES := $(wildcard src/bin/*/*.cc)

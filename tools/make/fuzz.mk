@@ -5,14 +5,17 @@ FUZZ_CXX ?= clang++
 FUZZ := $(OBJ)/fuzz
 FUZZER := $(FUZZ)/fuzzer
 
-FUZZED := base/options base/strings base/utf16 \
+FUZZED := base/options base/strings base/text-decoder \
   $(addprefix io/,codec compressed-matrix encoding file-name gzip input limits line-reader \
-    matrix-io npy script-file symbol-table table-stream text-encoding) \
-  $(addprefix audio/,audio audio-stream container sound-file sphere wav) \
-  $(addprefix text/,arpa arpa-reader lexicon text-rules token-file token-list) \
+    matrix-io media-type npy script-file symbol-table table-stream text-encoding) \
+  $(addprefix audio/,audio audio-reader channel-mixer demuxer ffmpeg-decoder file-range media-file \
+    mono-stream pcm sound-file sphere wav wav-samples) \
+  $(addprefix text/,arpa arpa-reader lexicon number-speller punctuation speller text-breaks text-rules \
+    token-file token-list unicode) \
   net/layer-header net/model net/model-file net/quantized-file matrix/int8/quantized-matrix \
   train/checkpoint \
-  corpus/delimited corpus/manifest-layout \
+  $(addprefix corpus/,delimited json-manifest manifest-layout subtitles table-columns \
+    table-manifest text-grid) \
   $(addprefix graph/,compact-writer fst-header fst-reader grammar-fst ngram-table) \
   $(addprefix decoder/,bayes-risk compact-decoder compact-export compact-graph determinize \
     fst-graph hotwords lattice lattice-read lattice-write search-options select-paths trellis \

@@ -5,7 +5,7 @@ GPU_BUILD := build/gpu
 GPU_MODULES := base matrix io audio feat text net train front
 GPU_TOOLS := hearken hearken-doctor net-check-device net-initialize net-output-extract net-train \
   train-ctc-parallel
-GPU_LIBS := $(filter-out -lfst%,$(LIBS))
+GPU_LIBS := $(filter-out -lfst% -licu%,$(LIBS))
 GPU_VARIABLES := CUDA=yes OBJ=$(GPU_BUILD) BIN=$(GPU_BUILD)/bin UNIT_MODULES='matrix net train' \
   LIB_SOURCES='$(filter $(foreach module,$(GPU_MODULES),src/$(module)/%),$(LIB_SOURCES))' \
   TOOL_SOURCES='$(wildcard $(GPU_TOOLS:%=src/bin/*/%.cc))' LIBS='$(GPU_LIBS)'

@@ -4,7 +4,9 @@
 # Usage:   egs/an4/local/download.sh <url> <corpus-dir>
 # Example: egs/an4/local/download.sh http://127.0.0.1:8000/an4.tar.gz work/download/an4
 set -euo pipefail
-source "$(dirname "$(readlink -f "$0")")/../../../utils/common.sh"
+utils=$(dirname "$(readlink -f "$0")")/../../../utils
+[[ -f $utils/stages.sh ]] || utils=$(hearken locate utils)
+source "$utils/common.sh"
 
 parse_args 2 "$@"
 url=${args[0]} corpus=${args[1]}

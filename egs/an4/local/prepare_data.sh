@@ -5,7 +5,9 @@
 # Usage:   egs/an4/local/prepare_data.sh <corpus-dir> <valid-speakers> <data-root>
 # Example: egs/an4/local/prepare_data.sh an4 conf/valid_speakers data
 set -euo pipefail
-source "$(dirname "$(readlink -f "$0")")/../../../utils/common.sh"
+utils=$(dirname "$(readlink -f "$0")")/../../../utils
+[[ -f $utils/stages.sh ]] || utils=$(hearken locate utils)
+source "$utils/common.sh"
 
 parse_args 3 "$@"
 corpus=$(absolute_path "${args[0]}") valid_speakers=${args[1]} data=${args[2]}

@@ -4,7 +4,9 @@
 # Usage:   egs/an4/local/prepare_dict.sh <corpus-dir> <dict-dir>
 # Example: egs/an4/local/prepare_dict.sh an4 data/local/dict
 set -euo pipefail
-source "$(dirname "$(readlink -f "$0")")/../../../utils/common.sh"
+utils=$(dirname "$(readlink -f "$0")")/../../../utils
+[[ -f $utils/stages.sh ]] || utils=$(hearken locate utils)
+source "$utils/common.sh"
 
 parse_args 2 "$@"
 dictionary=${args[0]}/etc/an4.dic dict=${args[1]}

@@ -5,7 +5,9 @@
 # Usage:   egs/festvox_ru/local/download.sh <corpus-dir>
 # Example: egs/festvox_ru/local/download.sh work/download/festvox_ru
 set -euo pipefail
-source "$(dirname "$(readlink -f "$0")")/../../../utils/common.sh"
+utils=$(dirname "$(readlink -f "$0")")/../../../utils
+[[ -f $utils/stages.sh ]] || utils=$(hearken locate utils)
+source "$utils/common.sh"
 
 parse_args 1 "$@"
 corpus=$(absolute_path "${args[0]}")

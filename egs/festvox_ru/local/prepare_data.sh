@@ -6,7 +6,9 @@
 # Example: egs/festvox_ru/local/prepare_data.sh msu_ru_nsh_clunits data
 set -euo pipefail
 here=$(dirname "$(readlink -f "$0")")
-source "$here/../../../utils/common.sh"
+utils=$here/../../../utils
+[[ -f $utils/stages.sh ]] || utils=$(hearken locate utils)
+source "$utils/common.sh"
 
 parse_args 2 "$@"
 voice=$(absolute_path "${args[0]}") data=${args[1]}

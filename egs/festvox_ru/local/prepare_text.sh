@@ -7,7 +7,9 @@
 # Example: egs/festvox_ru/local/prepare_text.sh msu_ru_nsh_clunits fortunes/ru data
 set -euo pipefail
 here=$(dirname "$(readlink -f "$0")")
-source "$here/../../../utils/common.sh"
+utils=$here/../../../utils
+[[ -f $utils/stages.sh ]] || utils=$(hearken locate utils)
+source "$utils/common.sh"
 
 parse_args 3 "$@"
 dictionary=${args[0]}/dict/msu_ru_nsh_dict.scm fortunes=${args[1]} data=${args[2]}

@@ -5,7 +5,9 @@
 # Usage:   egs/librispeech/local/download.sh <url> <part-or-arpa.gz>... <corpus-dir>
 # Example: egs/librispeech/local/download.sh file:///mirror dev-clean work/download/LibriSpeech
 set -euo pipefail
-source "$(dirname "$(readlink -f "$0")")/../../../utils/common.sh"
+utils=$(dirname "$(readlink -f "$0")")/../../../utils
+[[ -f $utils/stages.sh ]] || utils=$(hearken locate utils)
+source "$utils/common.sh"
 
 parse_args 3+ "$@"
 url=${args[0]} corpus=$(absolute_path "${args[-1]}")

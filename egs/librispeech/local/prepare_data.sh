@@ -4,7 +4,9 @@
 # Usage:   egs/librispeech/local/prepare_data.sh <corpus-dir> <part>... <data-dir>
 # Example: egs/librispeech/local/prepare_data.sh LibriSpeech train-clean-100 data/train
 set -euo pipefail
-source "$(dirname "$(readlink -f "$0")")/../../../utils/common.sh"
+utils=$(dirname "$(readlink -f "$0")")/../../../utils
+[[ -f $utils/stages.sh ]] || utils=$(hearken locate utils)
+source "$utils/common.sh"
 
 parse_args 3+ "$@"
 corpus=$(absolute_path "${args[0]}") data=${args[-1]}

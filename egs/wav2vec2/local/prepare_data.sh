@@ -4,7 +4,9 @@
 # Usage:   egs/wav2vec2/local/prepare_data.sh <corpus-dir> <data-dir>
 # Example: egs/wav2vec2/local/prepare_data.sh LibriSpeech/dev-other work/data
 set -euo pipefail
-source "$(dirname "$(readlink -f "$0")")/../../../utils/common.sh"
+utils=$(dirname "$(readlink -f "$0")")/../../../utils
+[[ -f $utils/stages.sh ]] || utils=$(hearken locate utils)
+source "$utils/common.sh"
 
 parse_args 2 "$@"
 corpus=$(absolute_path "${args[0]}") data=${args[1]}

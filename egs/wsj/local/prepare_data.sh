@@ -8,7 +8,9 @@
 # Files are found by the ends of their paths, in either case, so the discs may have been merged.
 set -euo pipefail
 here=$(dirname "$(readlink -f "$0")")
-source "$here/../../../utils/common.sh"
+utils=$here/../../../utils
+[[ -f $utils/stages.sh ]] || utils=$(hearken locate utils)
+source "$utils/common.sh"
 
 parse_args 3 "$@"
 wsj0=$(absolute_path "${args[0]}") wsj1=$(absolute_path "${args[1]}") data=${args[2]}

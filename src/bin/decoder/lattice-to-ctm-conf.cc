@@ -22,7 +22,7 @@ int main(int argc, char** argv) {
     const std::vector<std::string> arguments = cli.ParseList(
         std::array<std::string_view, 3>{"lattice-rspecifier", "[1best-rspecifier]", "ctm-file"});
 
-    options.Complete(cli);
+    options.Complete(cli, arguments[0]);
     const hearken::LatticeScale scale = scales.Resolve();
     std::optional<hearken::RandomAccessTableReader<std::vector<int32_t>>> given;
     if (arguments.size() == 3 && !arguments[1].empty()) given.emplace(arguments[1]);
@@ -35,11 +35,10 @@ int main(int argc, char** argv) {
       const hearken::Path best = BestPath(lattice).value_or(hearken::Path());
       const std::vector<int32_t>* words = given ? given->Find(key) : &best.words;
       if (words == nullptr) return tally.Skip(key, arguments[1] + " lacks it");
-      const std::optional<hearken::RiskResult> result = AssessRisk(lattice, *words, minimize);
-      if (!result) return tally.Skip(key, "it is too large; use lattice-prune, or cut the audio");
-      writer.Write(key, hearken::ChannelInKey(key), result->hypothesis);
-      errors += result->expected_errors;
-      word_count += result->hypothesis.words.size();
+      const hearken::RiskResult result = AssessRisk(lattice, *words, minimize);
+      writer.Write(key, hearken::ChannelInKey(key), result.hypothesis);
+      errors += result.expected_errors;
+      word_count += result.hypothesis.words.size();
       tally.Done();
     });
     if (given) given->Close();

@@ -13,7 +13,7 @@ int main(int argc, char** argv) {
     options.Register(cli);
     const auto [in, out] = cli.Parse("lattice-rspecifier", "ctm-file");
 
-    options.Complete(cli);
+    options.Complete(cli, in);
     hearken::CtmWriter writer(out, options);
     hearken::Tally tally("lattice");
     ForEachLattice(in, tally, [&](const std::string& key, const hearken::Lattice& lattice) {

@@ -8,8 +8,10 @@ int main(int argc, char** argv) {
                  "wav-to-duration scp:wav.scp ark,t:reco2dur");
     bool read_entire_file = false;
     cli.Add("read-entire-file", &read_entire_file,
-            "Decode even a WAV file whose size bears out its header; the result is the same.");
+            "Decode even the samples of an uncompressed WAV file; the result is the same.");
+    RawAudioOptions raw;
+    raw.Register(cli);
     const auto [in, out] = cli.Parse("wav-rspecifier", "duration-wspecifier");
-    WriteDurations(in, out, read_entire_file);
+    WriteDurations(in, out, raw, read_entire_file);
   });
 }

@@ -5,8 +5,9 @@ int main(int argc, char** argv) {
   return hearken::RunTool(argc, argv, [](hearken::CommandLine& cli) {
     cli.Describe(
         "Turn recordings into text, subtitles or timed words, with a model directory.\n"
-        "Audio is files, folders of them, or - for standard input: WAV, FLAC, MP3, Ogg or SPHERE,\n"
-        "of any rate and length.",
+        "Audio is files, folders of them, - for standard input, a Kaldi data directory or "
+        "scp:FILE.\n"
+        "It may be WAV, FLAC, MP3, Ogg, AAC, video and more, of any rate and length.",
         "hearken transcribe --format srt --output-dir subtitles model lectures/");
     cli.AcceptScriptOptions();
     hearken::TranscribeOptions options;

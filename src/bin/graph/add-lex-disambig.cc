@@ -10,9 +10,9 @@ int main(int argc, char** argv) {
         "Prints the highest number used.",
         "add-lex-disambig --pron-probs lexiconp.txt lexiconp_disambig.txt");
     cli.AcceptScriptOptions();
-    LexiconFormat format{.detect_probabilities = true};
+    LexiconFormat format;
     cli.Add("pron-probs", &format.has_probabilities,
-            "A probability follows each word; implied if the first word has one such as 1.0");
+            "A probability follows each word; one such as 1.0 is known without this");
     const auto [in, out] = cli.Parse("lexicon", "lexicon-out");
 
     LineReader reader(in);

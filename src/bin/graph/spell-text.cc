@@ -3,6 +3,7 @@
 #include "base/tool.h"
 #include "io/line-reader.h"
 #include "io/output.h"
+#include "text/language.h"
 #include "text/speller.h"
 
 int main(int argc, char** argv) {
@@ -11,16 +12,22 @@ int main(int argc, char** argv) {
     cli.Describe(
         "Rewrite each line of a text as a model's tokens, for a lexicon-free language model.",
         "spell-text vocab.json sentences.txt - | estimate-ngram --order=5 - tokens.arpa");
-    std::string blank;
-    cli.Add("blank", &blank, kBlankOptionHelp);
+    TokenSource source;
+    cli.Add("blank", &source.blank, kBlankOptionHelp);
+    cli.Add("sentencepiece", &source.sentencepiece, kSentencePieceOptionHelp);
+    cli.Add(
+        "language", &source.language,
+        "The language, as a code such as tr: for letter case, and for a vocab.json of several.");
     const auto [token_file, in, out] = cli.Parse("tokens", "text", "spelled-text");
 
-    const TokenList tokens = TokenList::Read(token_file, blank);
+    source.path = token_file;
+    const std::string language = CanonicalLanguage(source.language);
+    const TokenList tokens = TokenList::Read(source);
     LineReader reader(in);
     Output output(out);
     Tally tally("sentence");
     while (reader.Next()) {
-      const SpelledText spelled = SpellText(tokens, SplitWords(reader.line()));
+      const SpelledText spelled = SpellText(tokens, SplitText(reader.line()), language);
       if (!spelled.unknown_word.empty()) {
         tally.Skip(reader.Where(),
                    fmt::format("the tokens cannot spell '{}'", Printable(spelled.unknown_word)));

@@ -43,7 +43,7 @@ void Run(CommandLine& cli) {
     if (!words.empty()) write(Line(words));
   }
   if (!extra_name.empty()) {
-    for (LineReader extra(extra_name); extra.Next();) write(Line(SplitWords(extra.line())));
+    for (LineReader extra(extra_name); extra.Next();) write(Line(SplitText(extra.line())));
   }
   output.Close();
   if (left_out > 0) LogInfo("sentences left out because {} has them: {}", held_out_name, left_out);

@@ -1,3 +1,4 @@
+#include "base/input-record.h"
 #include "base/tool.h"
 #include "net/model-file.h"
 
@@ -13,6 +14,7 @@ int main(int argc, char** argv) {
 
     auto model = hearken::ReadObject<hearken::Model>(in);
     for (hearken::LayerSpec& layer : model.layers) layer.parallel = false;
+    hearken::AllowRewrite(in);  // A model may be edited in place.
     hearken::WriteObject(out, binary, model);
   });
 }

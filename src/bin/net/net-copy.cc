@@ -1,3 +1,4 @@
+#include "base/input-record.h"
 #include "base/tool.h"
 #include "net/model-edit.h"
 #include "net/model-file.h"
@@ -16,6 +17,7 @@ int main(int argc, char** argv) {
 
     auto model = hearken::ReadObject<hearken::Model>(in);
     hearken::WithContext(in, [&] { RemoveLayers(first, last, model); });
+    hearken::AllowRewrite(in);  // A model may be edited in place.
     hearken::WriteObject(out, binary, model);
   });
 }

@@ -196,7 +196,7 @@ TEST(Corridor, OneTooWideForMemoryIsRefused) {
 // Each character of `speech` is a frame; _ is the blank.
 struct Example {
   Example(std::string_view text, std::string_view speech)
-      : tokens(TokenList::Read(dir.Write("tokens.txt", "<blk>\n|\na\nb\nc\nd\n"), "")) {
+      : tokens(TokenList::Read({dir.Write("tokens.txt", "<blk>\n|\na\nb\nc\nd\n")})) {
     for (const std::string_view word : SplitWords(text)) {
       words.push_back({std::string(word), Spell(tokens, word)});
     }

@@ -1,6 +1,9 @@
 // The stored model hears the letters A, B, E, N and O as tones, and knows four words.
+#include <malloc.h>
+
 #include <cmath>
 #include <filesystem>
+#include <latch>
 #include <numbers>
 #include <thread>
 
@@ -93,6 +96,18 @@ TEST(PauseCutterTest, SilenceAndSteadyNoiseGiveNothing) {
       Cut(Speech().Noise(3, 0).Noise(5, 20).Noise(5, 500).Noise(3, 0).samples, 999).empty());
 }
 
+TEST(PauseCutterTest, AClipTrimmedToOneQuietSoundIsKept) {
+  for (const double seconds : {0.15, 0.3, 0.45}) {
+    std::vector<float> samples(static_cast<size_t>(seconds * kRate));
+    EXPECT_TRUE(Cut(samples, 1000).empty());
+    for (size_t i = 0; i < samples.size(); ++i)
+      samples[i] = 20 * std::sin(0.2F * static_cast<float>(i));
+    const std::vector<AudioPiece> pieces = Cut(samples, 1000);
+    ASSERT_EQ(pieces.size(), 1U);
+    EXPECT_EQ(pieces[0].samples, samples);
+  }
+}
+
 TEST(PauseCutterTest, PiecesHoldAllTheSpeechWhateverTheBlocks) {
   const Speech speech = Speech().Noise(3).Say(5).Noise(4).Say(40).Noise(0.4).Say(120);
   const std::vector<AudioPiece> pieces = Cut(speech.samples, speech.samples.size());
@@ -150,6 +165,46 @@ TEST(TranscriptFormatTest, MarkupStaysText) {
     EXPECT_NE(grid.find(part), std::string::npos) << part << grid;
   }
   EXPECT_TRUE(FailsWith([&] { write("doc"); }, {"--format", "doc"}));
+}
+
+TEST(TranscriptFormatTest, CuesEndAtSentences) {
+  Transcript transcript;
+  for (const char* word : {"Ask", "Mr.", "Lee", "at", "3.9.", "Why?", "Go"}) {
+    transcript.words.push_back({word, transcript.duration, transcript.duration + 0.2});
+    transcript.duration += 0.2;
+  }
+  const std::string cues = TranscriptFormat::Named("vtt").write("", transcript);
+  for (const char* cue : {"0\nAsk Mr. Lee at 3.9.\n", "0\nWhy?\n", "0\nGo\n"})
+    EXPECT_NE(cues.find(cue), std::string::npos) << cues;
+}
+
+TEST(InterfaceTest, ReadsFiles) {
+  const Recognizer recognizer(StoredModel());
+  EXPECT_STREQ(recognizer.TranscribeFile(StoredModel() + "/../tones.mp3").text(),
+               "NO A ONE A ONE ONE BE");
+  EXPECT_FALSE(recognizer.TranscribeFile("touch ran |").ok());
+}
+
+TEST(InterfaceTest, MemoryFollowsTheCallsInProgress) {
+  constexpr int kThreads = 32;
+  const auto allocated = [] {
+    return static_cast<double>(mallinfo2().uordblks + mallinfo2().hblkhd);
+  };
+  const std::vector<int16_t> samples = Speech().Say(100).Integers();
+  const Recognizer recognizer(StoredModel());
+  const double before = allocated();
+  recognizer.Transcribe(samples.data(), samples.size(), kRate);
+  const double for_one = allocated() - before;
+  std::latch together(kThreads);
+  std::vector<std::jthread> threads;
+  while (threads.size() < kThreads) {
+    threads.emplace_back([&] {
+      together.arrive_and_wait();
+      recognizer.Transcribe(samples.data(), samples.size(), kRate);
+    });
+  }
+  threads.clear();
+  EXPECT_LE(allocated() - before, 2 * for_one);
 }
 
 TEST(InterfaceTest, ThreadsShareOneModel) {

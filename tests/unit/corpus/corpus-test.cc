@@ -2,30 +2,13 @@
 
 #include <filesystem>
 
+#include "audio/audio-table.h"
 #include "corpus/corpus-audio.h"
 #include "io/files.h"
 #include "support/test-support.h"
 
 namespace hearken {
 namespace {
-
-TEST(TextRules, FollowTheStatedRules) {
-  const TextRules rules{.letter_case = "lower"};
-  EXPECT_EQ(rules.Apply("  “Don’t,” she said—twenty-one\tDOGS’ 'tails'… "),
-            "don't she said twenty one dogs tails");
-  EXPECT_EQ(rules.Apply("CAFE\u0301\u00A0Ёж, hy\u00ADphen"), "caf\u00E9 ёж hyphen");
-  EXPECT_EQ(rules.Apply("<s> yes [door slams] no </s> a < b"), "yes no a b");
-  EXPECT_EQ(rules.Apply("$5 or 10%, ʼa ma˥ می\u200Cرود।"), "$5 or 10% ʼa ma˥ می\u200Cرود");
-  EXPECT_EQ(rules.Apply("hot \U0001F468\u200D\U0001F4BB \u2764\uFE0F 9℃"), "hot 9℃");
-  EXPECT_TRUE(HasDigitOrSign("r&b") && HasDigitOrSign("٣") && !HasDigitOrSign("it's"));
-}
-
-TEST(TextRules, CanEachBeSwitchedOff) {
-  const std::string text = "E\u0301h, [no]!";
-  EXPECT_EQ((TextRules{false, "keep", false}).Apply(text), text);
-  EXPECT_EQ((TextRules{true, "keep", false}).Apply(text), "\u00C9h, [no]!");
-  EXPECT_EQ((TextRules{false, "upper", true}).Apply(text), "E\u0301H");
-}
 
 class CorpusTest : public testing::Test {
  protected:
@@ -48,7 +31,9 @@ class CorpusTest : public testing::Test {
     return fmt::format("{}", fmt::join(parts, "; "));
   }
 
-  SpeechCorpus Read(const std::string& name = "") { return ReadSpeechCorpus(dir_.Path(name), {}); }
+  SpeechCorpus Read(const std::string& name = "") {
+    return ReadSpeechCorpus(dir_.Path(name), {.allow_commands = true});
+  }
 
   std::string ReadTable(std::string_view bytes) {
     Put("table.csv", bytes);
@@ -131,11 +116,105 @@ TEST_F(CorpusTest, ReadsJsonLinesWithSpans) {
   const SpeechCorpus corpus = Read();
   ASSERT_EQ(Describe(corpus),
             "a-0001/7: café; a-0002/: two; bad times; missing audio; malformed row");
-  EXPECT_FALSE(corpus.utterances[0].end);
-  EXPECT_EQ(corpus.utterances[1].start, 2);
-  EXPECT_EQ(corpus.utterances[1].end, 3.5);
+  EXPECT_FALSE(corpus.utterances[0].span.end);
+  EXPECT_EQ(corpus.utterances[1].span.start, 2);
+  EXPECT_EQ(corpus.utterances[1].span.end, 3.5);
   Put("m.json", "{\"audio_filepath\": \"a.wav\", \"text\": \"a\"}\n{\"audio");
   EXPECT_TRUE(FailsWith([&] { Read(); }, {"m.json:2", "one whole object"}));
+}
+
+// "start-end" for each utterance.
+std::string Spans(const SpeechCorpus& corpus) {
+  std::string text;
+  for (const CorpusUtterance& u : corpus.utterances)
+    text += fmt::format("{:g}-{:g} ", u.span.start, u.span.end.value_or(-1));
+  return text;
+}
+
+TEST_F(CorpusTest, KnowsTheUsualNamesOfTimes) {
+  Put("a.wav");
+  for (const char* table :
+       {"begin,end\na.wav,x,1,2.5", "start,stop\na.wav,x,1,2.5", "Start (s),End (s)\na.wav,x,1,2.5",
+        "start_ms,end_ms\na.wav,x,1000,2500", "onset,offset\na.wav,x,1,2.5",
+        "From,To\na.wav,x,0:01,00:00:02.5", "segmentStartTime,Duration [sec]\na.wav,x,1,1.5"}) {
+    Put("table.csv", std::string("file,text,") + table);
+    EXPECT_EQ(Spans(Read("table.csv")), "1-2.5 ") << table;
+  }
+}
+
+TEST_F(CorpusTest, AnAmbiguousTableIsAnErrorThatNamesThePlace) {
+  for (const char* name : {"a.wav", "b.wav", "c.wav"}) Put(name);
+  const auto fails = [&](std::string_view table, std::string_view place, std::string_view cause) {
+    return FailsWith([&] { ReadTable(table); }, {place, cause});
+  };
+  EXPECT_TRUE(fails("path,client_id\na.wav,ann\n", "csv:1", "'client_id'"));
+  EXPECT_TRUE(
+      fails("file,text,start_sample,end_sample\na.wav,x,0,800\n", "csv:1", "'start_sample'"));
+  EXPECT_TRUE(fails("file,text,von,bis\na.wav,x,0,1\na.wav,y,1,2\n", "csv:3", "'start' and 'end'"));
+  EXPECT_TRUE(fails("file,text\na.wav,\"one\nb.wav,two\nc.wav,three\"\n", "csv:2", "quote"));
+}
+
+TEST_F(CorpusTest, ReadsTheIntervalsOfATextGrid) {
+  Put("talk.mp4");
+  Put("talk.TextGrid", R"(File type = "ooTextFile"
+Object class = "TextGrid"
+0 9 <exists> 4 ! Praat's short format; 7 "tiers"
+"IntervalTier" "Ann" 0 9 3  0 1 ""  1 4 "Say ""so""
+now"  4 9 "[music]"
+"IntervalTier" "Bo" 0 9 1  3.5 6e0 "Yes"
+"TextTier" "events" 0 9 1  2 "bell"
+"IntervalTier" "Bo - phones" 0 9 1  0 9 "j")");
+  EXPECT_EQ(Describe(Read()), "talk-0001/Ann: say so now; talk-0002/Bo: yes; empty transcript");
+  EXPECT_EQ(Spans(Read()), "1-4 3.5-6 ");
+  Put("talk.TextGrid",
+      R"("ooTextFile" "TextGrid" 0 9 1 "IntervalTier" "words" 0 9 3 1 2 "a" 2 3 "b" 5 6 "c")");
+  EXPECT_EQ(Describe(Read()), "talk-0001/: a b; talk-0002/: c");
+  Put("talk.TextGrid", R"("ooTextFile" "TextGrid" 0 9 1 "IntervalTier" "words" 0 9 3 1 2 "a")");
+  EXPECT_EQ(Describe(Read()), "unreadable transcript");
+}
+
+TEST_F(CorpusTest, ReadsSubtitles) {
+  Put("a.webm");
+  Put("b.mkv");
+  Put("a.en.vtt",
+      "WEBVTT\nKind: captions\n\nNOTE not\nsaid\n\nintro\n00:01.000 --> 00:02.500 align:start\n"
+      "<v Ann>One &amp; <i>two</i>\n\nNOTE nor this\n\n01:00:00.000 --> 01:00:01.000\n- 3 &lt; "
+      "4\n");
+  Put("b.srt",
+      "\xEF\xBB\xBF"
+      "1\r\n00:00:01,000 --> 00:00:02,000\r\n{\\an8}<font color=\"red\">Five</font>\r\n6\r\n\r\n"
+      "2\r\n00:00:03,000 --> 00:00:04,000\r\nSeven\r\n");
+  const CorpusOptions options{.rules = {.language = "en"}};
+  const SpeechCorpus corpus = ReadSpeechCorpus(dir_.path(), options);
+  EXPECT_EQ(Describe(corpus),
+            "a-0001/Ann: one & two; a-0002/: three four; b-0001/: five six; b-0002/: seven; digits "
+            "or signs");
+  EXPECT_EQ(Spans(corpus), "1-2.5 3600-3601 1-2 3-4 ");
+  EXPECT_EQ(ReadSpeechCorpus(dir_.path(), {.joins_cues = true}).utterances.at(1).text,
+            "five 6 seven");
+  Put("a.fr.vtt", "WEBVTT\n\n00:01.000 --> 00:02.000\nUn\n");
+  EXPECT_EQ(Describe(ReadSpeechCorpus(dir_.path(), options)), Describe(corpus));
+  EXPECT_EQ(Read().problems.at(0).kind, "unreadable transcript");
+}
+
+TEST_F(CorpusTest, ReadsLhotsesManifests) {
+  Put("a.wav");
+  const std::string recording =
+      R"({"id": "r", "sources": [{"type": "file", "channels": [0, 1], "source": "a.wav"}], "sampling_rate": 8000})";
+  const std::string supervision =
+      R"({"id": "s1", "recording_id": "r", "start": 1, "duration": 2, "channel": 1, "text": "Hi", "speaker": "ann"})";
+  Put("x_recordings_train.jsonl", recording);
+  WriteFile(dir_.Path("x_supervisions_train.jsonl.gz"), supervision);
+  EXPECT_EQ(Describe(Read()) + Spans(Read()), "s1/ann: hi1-3 ");
+  EXPECT_EQ(Read().utterances.at(0).span.channel, 1);
+  std::string cut =
+      fmt::format(R"({{"id": "c", "start": 10, "supervisions": [{}], "recording": {}}})",
+                  supervision, recording);
+  Put("cuts.jsonl", cut);
+  EXPECT_EQ(Spans(Read("cuts.jsonl")), "11-13 ");
+  Put("cuts.jsonl", cut.replace(cut.find("file"), 4, "command"));
+  EXPECT_TRUE(FailsWith([&] { ReadSpeechCorpus(dir_.Path("cuts.jsonl"), {}); },
+                        {"'a.wav'", "--allow-commands"}));
 }
 
 TEST_F(CorpusTest, CutsAKaldiDirectorysSegmentsAndMixesChannels) {

@@ -322,10 +322,6 @@ double ExactRisk(const Hypotheses& all, const std::vector<int32_t>& words) {
   return sum / total;
 }
 
-RiskResult Assess(const Lattice& lattice, const std::vector<int32_t>& words, bool minimize) {
-  return AssessRisk(lattice, words, minimize).value_or(RiskResult{{}, -1});
-}
-
 std::vector<int32_t> WordsOf(const RiskResult& result) {
   std::vector<int32_t> words;
   words.reserve(result.hypothesis.words.size());
@@ -341,8 +337,8 @@ TEST(AssessRisk, BoundsTheExactRiskAndLowersIt) {
     const Hypotheses all = ListPaths(lattice);
     if (all.paths.empty()) continue;
     const std::vector<int32_t>& best = all.Best().words;
-    const RiskResult kept = Assess(lattice, best, false);
-    const RiskResult changed = Assess(lattice, best, true);
+    const RiskResult kept = AssessRisk(lattice, best, false);
+    const RiskResult changed = AssessRisk(lattice, best, true);
     EXPECT_EQ(WordsOf(kept), best);
     EXPECT_GE(kept.expected_errors, ExactRisk(all, best) - 1e-9);
     EXPECT_GE(changed.expected_errors, ExactRisk(all, WordsOf(changed)) - 1e-9);
@@ -367,14 +363,14 @@ TEST(AssessRisk, BoundsTheExactRiskAndLowersIt) {
       tree.finals.back() = tree.MakeWeight(all.Cost(path), 0, {});
     }
     SortArcsBySource(tree);
-    EXPECT_NEAR(Assess(tree, best, false).expected_errors, ExactRisk(all, best), 1e-4);
+    EXPECT_NEAR(AssessRisk(tree, best, false).expected_errors, ExactRisk(all, best), 1e-4);
   }
   EXPECT_GT(gain, 1);
 }
 
 TEST(AssessRisk, SharesProbabilityRightlyWhenCostsAreEnormous) {
   const Lattice lattice = Parse("\n0 1 1 0,1.7e38,2\n1 2 2 0,0,2\n1 2 3 0,0,3\n2\n\n");
-  const TimedWords result = Assess(lattice, {1, 2}, true).hypothesis;
+  const TimedWords result = AssessRisk(lattice, {1, 2}, true).hypothesis;
   ASSERT_EQ(result.words.size(), 2U);
   EXPECT_EQ(result.words[0].confidence, 1);
   EXPECT_EQ(result.words[1].confidence, 0.5);
@@ -392,13 +388,34 @@ TEST(MakeWeight, SaturatesAGraphCostThatOverflowedDownwards) {
   EXPECT_EQ(best->graph_cost, std::numeric_limits<float>::lowest());
 }
 
-TEST(AssessRisk, RefusesWhatWouldNotFitInMemory) {
+// In a row of choices, a word's confidence is its probability and the risk is their sum.
+TEST(AssessRisk, KeepsToABandInALongUtterance) {
+  constexpr int32_t kChoices = 30000;
   Lattice lattice;
-  for (int32_t state = 0; state < 6000; ++state) {
-    lattice.arcs.push_back({lattice.AddState(), state + 1, 1, {}});
+  std::vector<int32_t> words;
+  std::vector<double> probabilities;
+  double risk = 0;
+  for (int32_t state = 0; state < kChoices; ++state) {
+    const double probability = 0.6 + 0.05 * (state % 7);
+    lattice.AddState();
+    // Every fifth word is more likely absent, and every third rival is no word.
+    const int32_t word = state % 5 == 0 ? 0 : 1 + state % 1000;
+    const int32_t rival = word != 0 && state % 3 == 0 ? 0 : 2000 + state % 11;
+    lattice.arcs.push_back({state, state + 1, word, {static_cast<float>(-std::log(probability))}});
+    lattice.arcs.push_back(
+        {state, state + 1, rival, {static_cast<float>(-std::log(1 - probability))}});
+    risk += 1 - probability;
+    if (word == 0) continue;
+    words.push_back(word);
+    probabilities.push_back(probability);
   }
   lattice.finals.emplace_back();
-  EXPECT_FALSE(AssessRisk(lattice, std::vector<int32_t>(6000, 1), true).has_value());
+  const RiskResult result = AssessRisk(lattice, words, true);
+  ASSERT_EQ(WordsOf(result), words);
+  EXPECT_LE(result.expected_errors, risk + 1);
+  EXPECT_GT(result.expected_errors, 0.95 * risk);
+  for (size_t i = 0; i < words.size(); ++i)
+    ASSERT_NEAR(result.hypothesis.words[i].confidence, probabilities[i], 1e-3) << i;
 }
 
 }  // namespace

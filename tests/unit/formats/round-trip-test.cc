@@ -11,7 +11,7 @@
 #include <tuple>
 #include <vector>
 
-#include "audio/audio.h"
+#include "audio/audio-table.h"
 #include "base/random.h"
 #include "base/strings.h"
 #include "corpus/layouts.h"

@@ -43,7 +43,8 @@ class Causes : public testing::Test {
     BuildGraphDirectory(graph_, dir_.Path("graph"));
     const GraphDirectory graph(dir_.Path("graph"));
     const std::vector<std::string_view> words = SplitWords(reference);
-    return Examiner(graph, settings_).Examine({words.begin(), words.end()}, Plant(frames));
+    return Examiner(graph, settings_)
+        .Examine({words.begin(), words.end()}, std::array{Piece{Plant(frames)}});
   }
 
   void Expect(std::string_view reference, std::string_view frames, Cause cause,

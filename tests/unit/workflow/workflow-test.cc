@@ -62,7 +62,7 @@ TEST(TrainingPlan, GivesMoreAudioALargerNetworkAndFewerEpochs) {
 }
 
 TEST(Dictionary, SpellsCharactersWithASpaceBetweenWords) {
-  Dictionary dictionary("", {});
+  Dictionary dictionary({}, {});
   EXPECT_EQ(dictionary.Label("да ад"), (std::vector<int32_t>{2, 3, 1, 3, 2}));
   EXPECT_EQ(dictionary.units().Symbol(1), "<space>");
   EXPECT_EQ(dictionary.FindUnknownWord("a </s>"), "</s>");
@@ -70,8 +70,9 @@ TEST(Dictionary, SpellsCharactersWithASpaceBetweenWords) {
 
 TEST(Dictionary, BringsALexiconsWordsUnderTheTextRules) {
   const TempDir dir;
-  Dictionary dictionary(dir.Write("lexicon", "A. EY\nA AH\nMR. M R\nZOO Z UW\nRUM R AH M\n"),
-                        {.letter_case = "lower"});
+  Dictionary dictionary(
+      ReadPronunciations(dir.Write("lexicon", "A. EY\nA AH\nMR. M R\nZOO Z UW\nRUM R AH M\n")),
+      {.letter_case = "lower"});
   EXPECT_EQ(dictionary.FindUnknownWord("a mr b"), "b");
   EXPECT_EQ(dictionary.Label("a mr"), (std::vector<int32_t>{1, 2, 3}));
   EXPECT_EQ(dictionary.units().Symbol(1), "AH");

@@ -3,9 +3,10 @@
 #include <string>
 #include <vector>
 
-#include "audio/audio.h"
+#include "audio/audio-table.h"
+#include "audio/mono-stream.h"
 #include "audio/resample.h"
-#include "feat/foreign-features.h"
+#include "base/random.h"
 #include "support/test-support.h"
 
 namespace hearken {
@@ -40,17 +41,22 @@ std::string Sphere(const std::string& coding, int count, const std::string& data
   return header + data;
 }
 
-template <typename T = Audio>
-T Decode(const std::string& bytes) {
+Audio Decode(const std::string& bytes) {
   Input input = Input::FromBytes(bytes, "test");
-  return Codec<T>::Read(input);
+  return Codec<Audio>::Read(input);
 }
 
-template <typename T>
-std::string Encode(const T& value) {
+// An archive, after its first key.
+Input AtEntry(const std::string& bytes) {
+  Input input = Input::FromBytes("u " + bytes, "test");
+  input.Skip(input.PeekBytes(2).size());
+  return input;
+}
+
+std::string Encode(const Audio& audio) {
   std::string bytes;
   Output output = Output::ToBytes(bytes);
-  Codec<T>::Write(output, true, value);
+  Codec<Audio>::Write(output, true, audio);
   output.Close();
   return bytes;
 }
@@ -75,7 +81,7 @@ TEST(Audio, EveryEncodingIsOnThe16BitScale) {
 TEST(Audio, AWavIsReadToItsEndAndNoFurther) {
   const std::string file = Wav(Chunk("JUNK", "odd") + Format(1, 8) + Chunk("LIST", "INFO") +
                                Chunk("data", "\x81\x40\x80") + Chunk("LIST", "INFOx"));
-  Input input = Input::FromBytes(file + "next", "test");
+  Input input = AtEntry(file + "next");
   EXPECT_EQ(Codec<Audio>::Read(input).samples, kSamples);
   EXPECT_EQ(input.ReadAll(), "next");
 }
@@ -84,15 +90,17 @@ TEST(Audio, AnOverstatedRiffSizeLeavesTheNextKeyAlone) {
   std::string file = Wav(Format(1, 16) + Chunk("data", kPcm16));
   file.replace(4, 4, Little(file.size(), 4));
   EXPECT_FALSE(Decode(file).cut_short);
-  Input input = Input::FromBytes(file + "utterance2 RIFF", "test");
+  Input input = AtEntry(file + "utterance2 RIFF");
   EXPECT_EQ(Codec<Audio>::Read(input).samples, kSamples);
   EXPECT_EQ(input.ReadAll(), "utterance2 RIFF");
 }
 
-TEST(Audio, ACutAmongTheTagsIsNoticed) {
+TEST(Audio, ACutAmongTheTagsLosesAnArchiveButNoSamples) {
   const std::string file = Wav(Format(1, 16) + Chunk("data", kPcm16) + Chunk("LIST", "INFO"));
   for (size_t lost = 1; lost <= 12; ++lost) {
-    EXPECT_TRUE(Decode(file.substr(0, file.size() - lost)).cut_short) << lost;
+    EXPECT_EQ(Decode(file.substr(0, file.size() - lost)).samples, kSamples) << lost;
+    Input input = AtEntry(file.substr(0, file.size() - lost));
+    EXPECT_TRUE(FailsWith([&] { Codec<Audio>::Read(input); }, {"cut short"})) << lost;
   }
 }
 
@@ -184,24 +192,48 @@ TEST(SincResampler, KeepsAToneInPlace) {
   }
 }
 
-TEST(ForeignFeatures, HtkIsBigEndian) {
-  const std::string file = "\0\0\0\x01\0\x01\x86\xA0\0\x08\0\x07\x3F\x80\0\0\xC0\0\0\0"s;
-  const Matrix feats(1, 2, {1, -2});
-  EXPECT_EQ(Encode(HtkFeatures{feats, 100000, HtkFeatures::kFbank}), file);
-  EXPECT_EQ(Decode<HtkFeatures>(file).feats, feats);
-  EXPECT_TRUE(FailsWith([&] { Decode<HtkFeatures>("\x7F" + file.substr(1)); }, {"cut short"}));
-  std::string compressed = file;
-  compressed[10] = 4;
-  EXPECT_TRUE(FailsWith([&] { Decode<HtkFeatures>(compressed); }, {"compressed"}));
+std::vector<float> Mix(int channels, const std::function<float(int channel, float tone)>& sample) {
+  Audio audio{8000, channels, {}};
+  for (const float tone : Tone(440, 8000, 50000)) {
+    for (int channel = 0; channel < channels; ++channel)
+      audio.samples.push_back(sample(channel, tone));
+  }
+  AudioReader reader(audio);
+  MonoStream stream(reader, {}, 8000);
+  std::vector<float> mixed;
+  for (std::vector<float> block; !(block = stream.Read()).empty();)
+    mixed.insert(mixed.end(), block.begin(), block.end());
+  return mixed;
 }
 
-TEST(ForeignFeatures, SphinxComesInEitherByteOrder) {
-  Matrix expected(1, 13);
-  expected(0, 0) = 1;
-  const std::string zeros(48, '\0');
-  EXPECT_EQ(Decode<SphinxFeatures>("\0\0\0\x0D\x3F\x80\0\0"s + zeros).feats, expected);
-  EXPECT_EQ(Decode<SphinxFeatures>("\x0D\0\0\0\0\0\x80\x3F"s + zeros).feats, expected);
-  EXPECT_TRUE(FailsWith([] { Decode<SphinxFeatures>("\0\0\0\x0C"s); }, {"12 values"}));
+TEST(MonoStream, ChannelsNeverCancel) {
+  const std::vector<float> tone = Tone(440, 8000, 50000);
+  Random random(1);
+  const auto expect_gain = [&](const std::vector<float>& mixed, float gain, float offset = 0) {
+    ASSERT_EQ(mixed.size(), tone.size());
+    for (size_t i = 0; i < tone.size(); ++i)
+      ASSERT_NEAR(mixed[i], gain * tone[i] + offset, 300) << i;
+  };
+  expect_gain(Mix(2, [](int, float x) { return x; }), 1);
+  expect_gain(Mix(2, [](int channel, float x) { return channel == 0 ? x : -x; }), 1);
+  expect_gain(Mix(2,
+                  [&](int channel, float x) {
+                    return channel == 0 ? x + 20000 : 20000 - 0.9F * x + random.Uniform(-500, 500);
+                  }),
+              0.95);
+  expect_gain(Mix(3, [](int channel, float x) { return channel == 0   ? 0
+                                                       : channel == 1 ? x
+                                                                      : -x; }),
+              2.0 / 3);
+}
+
+TEST(AudioReader, JoinedWavsKeepTheFirstOnesFormat) {
+  const Audio audio = Decode(Encode(Audio{8000, 1, Tone(440, 8000, 8000)}) +
+                             Encode(Audio{16000, 1, Tone(440, 16000, 16000)}) +
+                             Encode(Audio{8000, 2, std::vector<float>(200, 7)}));
+  ASSERT_EQ(audio.length(), 16100);
+  EXPECT_NEAR(audio.samples[12004], Tone(440, 8000, 5000)[4004], 5);
+  EXPECT_EQ(audio.samples.back(), 7);
 }
 
 }  // namespace

@@ -1,0 +1,32 @@
+#pragma once
+#include <cstdint>
+#include <optional>
+
+#include "audio/audio.h"
+
+namespace hearken {
+
+// About how many values a decoder returns at a time.
+inline constexpr int kBlockValues = 1 << 15;
+
+// One format's part of an AudioReader.
+class AudioDecoder {
+ public:
+  virtual ~AudioDecoder() = default;
+
+  // The next samples; none only at the end. Where files were joined, the rate and the channels may
+  // change from one block to the next. The first block has them even if it is empty.
+  virtual Audio Read() = 0;
+
+  // Moves to a sample at or before `sample`, and returns which. Samples count at the first block's
+  // rate. Nothing if it has not moved.
+  virtual std::optional<int64_t> Seek(int64_t sample) = 0;
+
+  // Whether a seek to the end gives the length, for the price of a few reads.
+  virtual bool counts_exactly() const { return false; }
+
+  // Known at the end: the data is damaged, or ends before it should.
+  virtual bool cut_short() const = 0;
+};
+
+}  // namespace hearken

@@ -1,0 +1,179 @@
+#include "audio/demuxer.h"
+
+#include <algorithm>
+#include <array>
+#include <bit>
+#include <cerrno>
+#include <mutex>
+#include <span>
+#include <string>
+
+#include "base/error.h"
+#include "io/media-type.h"
+
+namespace hearken {
+
+const LateLibrary kFfmpeg{"libavformat.so." AV_STRINGIFY(LIBAVFORMAT_VERSION_MAJOR),
+                          "decoding compressed audio"};
+
+namespace {
+
+constexpr int kBufferBytes = 1 << 15;
+
+// By the first of their names. None of these refers to other files.
+constexpr auto kFormats = std::to_array<std::string_view>(
+    {"aac",  "ac3",  "aiff", "amr",  "ape",      "asf", "au",  "avi", "caf",  "dss",  "dts",
+     "eac3", "flac", "flv",  "loas", "matroska", "mov", "mp3", "mpc", "mpc8", "mpeg", "mpegts",
+     "mxf",  "nut",  "ogg",  "oma",  "rm",       "tta", "w64", "wav", "wv"});
+
+std::string_view NameOf(const AVInputFormat& format) {
+  const std::string_view names = format.name;
+  return names.substr(0, names.find(','));
+}
+
+int ReadBytes(void* file, uint8_t* data, int count) {
+  const int64_t done = static_cast<FileRange*>(file)->Read(data, count);
+  return done > 0 ? static_cast<int>(done) : done == 0 ? AVERROR_EOF : AVERROR(EIO);
+}
+
+int64_t SeekBytes(void* opaque, int64_t offset, int whence) {
+  FileRange& file = *static_cast<FileRange*>(opaque);
+  return (whence & AVSEEK_SIZE) != 0 ? file.size() : file.Seek(offset, whence & ~AVSEEK_FORCE);
+}
+
+void FreeIo(AVIOContext** io) {
+  FFMPEG_CALL(av_free)((*io)->buffer);
+  FFMPEG_CALL(avio_context_free)(io);
+}
+
+// Where the audio starts, after any ID3v2 tags. Their sizes have seven bits in each byte.
+int64_t SkipId3(const FileRange& file) {
+  constexpr int64_t kHeaderBytes = 10;
+  int64_t offset = 0;
+  for (std::string tag;
+       (tag = file.Bytes(offset, kHeaderBytes)).starts_with("ID3") && tag.size() == kHeaderBytes;) {
+    int64_t size = 0;
+    for (const char byte : tag.substr(6)) size = size << 7 | (byte & 0x7F);
+    offset += kHeaderBytes + size;
+  }
+  return offset;
+}
+
+// Matroska's header is followed by a segment, which gives its size unless it was streamed. A
+// number's leading zeros count its further bytes (RFC 8794).
+bool MatroskaIsCutShort(const FileRange& file) {
+  int64_t offset = 0;
+  for (int element = 0; element < 2; ++element) {
+    const std::string field = file.Bytes(offset + 4, 8);
+    if (field.size() < 8 || field[0] == 0) return false;
+    const int bytes = std::countl_zero(static_cast<uint8_t>(field[0])) + 1;
+    const int64_t unknown = (int64_t{1} << 7 * bytes) - 1;
+    int64_t size = 0;
+    for (const uint8_t byte : field.substr(0, bytes)) size = (size << 8 | byte) & unknown;
+    if (size == unknown) return false;
+    offset += 4 + bytes + size;
+  }
+  return offset > file.size();
+}
+
+}  // namespace
+
+const AVInputFormat* Demuxer::Probe(const FileRange& file) {
+  static std::once_flag silenced;
+  std::call_once(silenced, FFMPEG_CALL(av_log_set_level), AV_LOG_QUIET);
+  const int64_t start = SkipId3(file);
+  // Trying every format would take longer than decoding a short MP3.
+  if (StartsMpegAudio(file.Bytes(start, kSignatureBytes)))
+    return FFMPEG_CALL(av_find_input_format)("mp3");
+  constexpr int64_t kMostProbed = 1 << 20;
+  for (int64_t size = kSignatureBytes;; size *= 4) {
+    std::string bytes = file.Bytes(start, size);
+    const bool is_last = std::ssize(bytes) < size || size >= kMostProbed;
+    AVProbeData probed{"", nullptr, static_cast<int>(bytes.size()), nullptr};
+    probed.buf = reinterpret_cast<unsigned char*>(bytes.append(AVPROBE_PADDING_SIZE, '\0').data());
+    int score = 0;
+    const AVInputFormat* format = FFMPEG_CALL(av_probe_input_format3)(&probed, 1, &score);
+    // A lower score is a guess, which would turn headerless PCM into noise.
+    if (format != nullptr && score >= AVPROBE_SCORE_RETRY + (is_last ? 0 : 1)) {
+      return std::ranges::count(kFormats, NameOf(*format)) > 0 ? format : nullptr;
+    }
+    if (is_last) return nullptr;
+  }
+}
+
+Demuxer::Demuxer(FileRange file, const AVInputFormat* format) : file_(file) {
+  auto* buffer = static_cast<unsigned char*>(FFMPEG_CALL(av_malloc)(kBufferBytes));
+  if (buffer == nullptr) throw std::bad_alloc();
+  io_ = {FFMPEG_CALL(avio_alloc_context)(buffer, kBufferBytes, 0, &file_, ReadBytes, nullptr,
+                                         SeekBytes),
+         {FreeIo}};
+  AVFormatContext* context = io_ ? FFMPEG_CALL(avformat_alloc_context)() : nullptr;
+  if (context == nullptr) throw std::bad_alloc();
+  context->pb = io_.get();
+  context->protocol_whitelist = FFMPEG_CALL(av_strdup)("none");
+  context->io_open = [](AVFormatContext*, AVIOContext**, const char*, int, AVDictionary**) {
+    return AVERROR(EPERM);
+  };
+  // On failure it frees the context.
+  if (const int code = FFMPEG_CALL(avformat_open_input)(&context, "", format, nullptr); code < 0) {
+    std::array<char, AV_ERROR_MAX_STRING_SIZE> cause{};
+    FFMPEG_CALL(av_strerror)(code, cause.data(), cause.size());
+    throw Error("this {} file is cut short or damaged ({}); copy or make it again",
+                format->long_name, cause.data());
+  }
+  format_ = {context, {FFMPEG_CALL(avformat_close_input)}};
+  ChooseStream();
+}
+
+void Demuxer::ChooseStream() {
+  // Most headers say enough, and this search decodes seconds of every track.
+  if ((format_->ctx_flags & AVFMTCTX_NOHEADER) != 0 || !has_steady_clock())
+    FFMPEG_CALL(avformat_find_stream_info)(format_.get(), nullptr);
+  const auto is_default = [](const AVStream* stream) {
+    return (stream->disposition & AV_DISPOSITION_DEFAULT) != 0;
+  };
+  for (AVStream* stream : std::span(format_->streams, format_->nb_streams)) {
+    stream->discard = AVDISCARD_ALL;
+    if (stream->codecpar->codec_type != AVMEDIA_TYPE_AUDIO) continue;
+    if (stream_ == nullptr || (is_default(stream) && !is_default(stream_))) stream_ = stream;
+  }
+  if (stream_ == nullptr) throw Error("it has no audio track");
+  stream_->discard = AVDISCARD_DEFAULT;
+  // Opus decodes at this rate whatever was recorded, and its padding must be counted at it too.
+  if (stream_->codecpar->codec_id == AV_CODEC_ID_OPUS) stream_->codecpar->sample_rate = 48000;
+  // Other formats give the length of the longest track, or an estimate.
+  const std::string_view name = NameOf(*format_->iformat);
+  if (stream_->duration > 0 &&
+      (name == "mp3" || name == "mov" || (name == "asf" && format_->nb_streams == 1))) {
+    declared_seconds_ = static_cast<double>(stream_->duration) * av_q2d(stream_->time_base);
+  }
+}
+
+// Ogg's clock restarts only at the links of a chain, which are decoded apart.
+bool Demuxer::has_steady_clock() const {
+  return (format_->iformat->flags & AVFMT_TS_DISCONT) == 0 || NameOf(*format_->iformat) == "ogg";
+}
+
+bool Demuxer::Read(AVPacket& packet) {
+  constexpr int kMostFailuresInARow = 100;
+  for (int failures = 0; failures < kMostFailuresInARow;) {
+    FFMPEG_CALL(av_packet_unref)(&packet);
+    const int code = FFMPEG_CALL(av_read_frame)(format_.get(), &packet);
+    if (code >= 0 && packet.stream_index == stream_->index && packet.size > 0) return true;
+    if (code == AVERROR_EOF || (code < 0 && io_->eof_reached != 0 && io_->error == 0)) break;
+    failures = code < 0 ? failures + 1 : 0;
+    failed_ |= code < 0 && code != AVERROR(EAGAIN);
+  }
+  return false;
+}
+
+bool Demuxer::Seek(int64_t timestamp) {
+  return FFMPEG_CALL(av_seek_frame)(format_.get(), stream_->index, timestamp,
+                                    AVSEEK_FLAG_BACKWARD) >= 0;
+}
+
+bool Demuxer::cut_short() const {
+  return failed_ || (NameOf(*format_->iformat) == "matroska" && MatroskaIsCutShort(file_));
+}
+
+}  // namespace hearken

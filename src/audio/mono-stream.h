@@ -1,0 +1,46 @@
+#pragma once
+#include <optional>
+#include <vector>
+
+#include "audio/audio-reader.h"
+#include "audio/channel-mixer.h"
+
+namespace hearken {
+
+// What is wanted of a recording.
+struct AudioSpan {
+  double start = 0;                 // Seconds.
+  std::optional<double> end = {};   // Nothing for the recording's end.
+  std::optional<int> channel = {};  // Nothing to mix them all.
+  // Seconds by which `end` may lie past the recording's. This much extract-segments allows too.
+  double max_overshoot = 0.5;
+
+  bool is_whole() const { return start == 0 && !end; }
+};
+
+// A span of a recording, as one channel at a chosen rate. The reader must outlive it.
+class MonoStream {
+ public:
+  MonoStream(AudioReader& reader, const AudioSpan& span, int rate);
+
+  // The next samples, with a full scale of 32768; none only at the end. Throws Error if the span
+  // turns out not to lie within the recording.
+  std::vector<float> Read();
+
+  int file_rate() const { return reader_.sample_rate(); }
+  bool cut_short() const { return cut_short_; }  // Known at the end.
+
+ private:
+  void CheckEnd() const;
+
+  AudioReader& reader_;
+  AudioSpan span_;
+  int64_t first_;
+  int64_t end_;
+  ChannelMixer mixer_;
+  StreamResampler resampler_;
+  bool ended_ = false;
+  bool cut_short_ = false;
+};
+
+}  // namespace hearken

@@ -1,0 +1,180 @@
+#include "audio/pcm.h"
+
+#include <algorithm>
+#include <array>
+#include <bit>
+#include <cstring>
+
+#include "base/strings.h"
+#include "io/limits.h"
+
+namespace hearken {
+namespace {
+
+static_assert(std::endian::native == std::endian::little);
+
+using Coding = PcmFormat::Coding;
+
+// ITU-T G.711: a sign, three bits of exponent and four of mantissa.
+int FromMuLaw(uint8_t code) {
+  constexpr int kBias = 132;
+  code = ~code;
+  const int size = ((8 * (code & 15) + kBias) << (code >> 4 & 7)) - kBias;
+  return code >= 128 ? -size : size;
+}
+
+int FromALaw(uint8_t code) {
+  code ^= 0x55;
+  const int exponent = code >> 4 & 7;
+  const int mantissa = 16 * (code & 15) + 8;
+  const int size = exponent == 0 ? mantissa : (mantissa + 256) << (exponent - 1);
+  return code >= 128 ? size : -size;
+}
+
+// `convert` takes a little-endian sample in the low bytes of a word.
+template <int kBytes, typename Convert>
+void ConvertEach(const char* bytes, std::vector<float>& samples, Convert convert) {
+  for (float& sample : samples) {
+    std::conditional_t<kBytes <= 2, uint16_t, std::conditional_t<kBytes <= 4, uint32_t, uint64_t>>
+        word = 0;
+    std::memcpy(&word, bytes, kBytes);
+    sample = static_cast<float>(convert(word));
+    bytes += kBytes;
+  }
+}
+
+void Convert(const PcmFormat& format, const char* bytes, std::vector<float>& samples) {
+  if (format.coding == Coding::kMuLaw) return ConvertEach<1>(bytes, samples, FromMuLaw);
+  if (format.coding == Coding::kALaw) return ConvertEach<1>(bytes, samples, FromALaw);
+  if (format.coding == Coding::kUnsigned) {
+    return ConvertEach<1>(bytes, samples, [](int code) { return (code - 128) * 256; });
+  }
+  if (format.coding == Coding::kFloat && format.sample_bytes == 4) {
+    return ConvertEach<4>(bytes, samples,
+                          [](uint32_t bits) { return std::bit_cast<float>(bits) * 32768; });
+  }
+  if (format.coding == Coding::kFloat) {
+    return ConvertEach<8>(bytes, samples,
+                          [](uint64_t bits) { return std::bit_cast<double>(bits) * 32768; });
+  }
+  const auto scaled = [](uint32_t bits) {
+    return static_cast<float>(static_cast<int32_t>(bits)) / 65536;
+  };
+  switch (format.sample_bytes) {
+    case 1:
+      return ConvertEach<1>(bytes, samples,
+                            [](uint16_t bits) { return static_cast<int16_t>(bits << 8); });
+    case 2:
+      return ConvertEach<2>(bytes, samples,
+                            [](uint16_t bits) { return static_cast<int16_t>(bits); });
+    case 3:
+      return ConvertEach<3>(bytes, samples, [&](uint32_t bits) { return scaled(bits << 8); });
+    default:
+      return ConvertEach<4>(bytes, samples, scaled);
+  }
+}
+
+class PipedPcm final : public AudioDecoder {
+ public:
+  PipedPcm(Input& input, const PcmFormat& format) : input_(input), format_(format) {}
+
+  Audio Read() override { return format_.Decode(ReadUpTo(input_, format_.block_bytes())); }
+  std::optional<int64_t> Seek(int64_t /*sample*/) override { return std::nullopt; }
+  bool cut_short() const override { return false; }
+
+ private:
+  Input& input_;
+  PcmFormat format_;
+};
+
+class StoredPcm final : public AudioDecoder {
+ public:
+  StoredPcm(FileRange file, const PcmFormat& format) : file_(file), format_(format) {}
+
+  Audio Read() override {
+    Audio block = format_.Decode(file_.Bytes(next_ * format_.frame_bytes(), format_.block_bytes()));
+    next_ += block.length();
+    return block;
+  }
+
+  std::optional<int64_t> Seek(int64_t sample) override {
+    return next_ = std::min(sample, file_.size() / format_.frame_bytes());
+  }
+
+  bool counts_exactly() const override { return true; }
+  bool cut_short() const override { return false; }
+
+ private:
+  FileRange file_;
+  PcmFormat format_;
+  int64_t next_ = 0;
+};
+
+}  // namespace
+
+Audio PcmFormat::Decode(std::string_view bytes) const {
+  Audio audio{sample_rate, channels, std::vector<float>(bytes.size() / frame_bytes() * channels)};
+  std::string swapped;
+  if (big_endian) {
+    swapped = bytes.substr(0, audio.samples.size() * sample_bytes);
+    for (auto at = swapped.begin(); at != swapped.end(); at += sample_bytes) {
+      std::reverse(at, at + sample_bytes);
+    }
+    bytes = swapped;
+  }
+  Convert(*this, bytes.data(), audio.samples);
+  return audio;
+}
+
+void RawAudioOptions::Register(Options& options) {
+  options.Add("raw-rate", &rate,
+              "The sample rate of headerless PCM, in Hz. Audio with a header is read as usual.");
+  options.Add("raw-encoding", &encoding,
+              "The encoding of headerless PCM: s16le, s16be, s24le, s24be, s32le, s32be, f32le, "
+              "f32be, f64le, f64be, s8, u8, mulaw or alaw.");
+  options.Add("raw-channels", &channels, "The channels of headerless PCM, interleaved.");
+}
+
+std::optional<PcmFormat> RawAudioOptions::Format() const {
+  if (rate == 0 && encoding.empty() && channels == 1) return std::nullopt;
+  if (rate <= 0 || encoding.empty()) {
+    throw UsageError(
+        "headerless PCM needs both options, as in --raw-rate=16000 --raw-encoding=s16le");
+  }
+  if (channels < 1 || channels > 64) throw UsageError("--raw-channels must be from 1 to 64");
+  struct Named {
+    std::string_view name;
+    Coding coding;
+    int bytes;
+  };
+  constexpr std::array<Named, 9> kEncodings{{{"s8", Coding::kSigned, 1},
+                                             {"u8", Coding::kUnsigned, 1},
+                                             {"mulaw", Coding::kMuLaw, 1},
+                                             {"alaw", Coding::kALaw, 1},
+                                             {"s16", Coding::kSigned, 2},
+                                             {"s24", Coding::kSigned, 3},
+                                             {"s32", Coding::kSigned, 4},
+                                             {"f32", Coding::kFloat, 4},
+                                             {"f64", Coding::kFloat, 8}}};
+  for (const auto& [name, coding, bytes] : kEncodings) {
+    for (const std::string_view order : {"", "le", "be"}) {
+      if (order.empty() == (bytes == 1) &&
+          AsciiLower(encoding) == std::string(name).append(order)) {
+        return PcmFormat{rate, channels, coding, bytes, order == "be"};
+      }
+    }
+  }
+  throw UsageError("--raw-encoding={} is unknown; --help lists the encodings, such as s16le",
+                   Printable(encoding));
+}
+
+std::unique_ptr<AudioDecoder> OpenPcm(Input& input, const PcmFormat& format) {
+  if (const Descriptor* file = input.PlainFile()) return OpenPcm(FileRange(*file), format);
+  return std::make_unique<PipedPcm>(input, format);
+}
+
+std::unique_ptr<AudioDecoder> OpenPcm(FileRange file, const PcmFormat& format) {
+  return std::make_unique<StoredPcm>(file, format);
+}
+
+}  // namespace hearken

@@ -1,0 +1,134 @@
+#include <algorithm>
+
+#include "base/strings.h"
+#include "corpus/layouts.h"
+#include "corpus/table-columns.h"
+#include "io/data-dir.h"
+#include "io/file-name.h"
+#include "io/files.h"
+
+namespace hearken {
+namespace {
+
+// Returns the key of the recording.
+std::string_view ApplySegment(const DataFile::Line& line, AudioSpan& span) {
+  const std::vector<std::string_view> fields = SplitWords(line.value);
+  if (fields.size() != 3 && fields.size() != 4) {
+    throw Error("expected 'utterance recording start end [channel]'");
+  }
+  span = MakeSpan(ParseTime(fields[1]),
+                  ParseNumber<double>(fields[2]) == -1 ? std::nullopt : ParseTime(fields[2]));
+  if (fields.size() == 4) {
+    span.channel = ParseNumber<int>(fields[3]);
+    if (!span.channel) throw Error("'{}' is not a channel", Printable(fields[3]));
+  }
+  return fields[0];
+}
+
+void CheckCommands(const DataFile& recordings, bool allowed) {
+  const DataFile::Line* first = nullptr;
+  for (const DataFile::Line& line : recordings.lines) {
+    if (line.value.ends_with('|') && (first == nullptr || line.number < first->number))
+      first = &line;
+  }
+  if (first == nullptr) return;
+  WithContext(recordings.Where(*first),
+              [&] { RequireAllowedInScript(FileName::ForInput(first->value)); });
+  if (!allowed) RefuseCommand(recordings.Where(*first), first->value);
+}
+
+// Adds the utterance that `line` of `list` names, or else a problem. Returns it or null.
+CorpusUtterance* AddUtterance(const DataFile& list, const DataFile::Line& line,
+                              const DataFile& recordings, const DataFile& segments,
+                              SpeechCorpus& corpus) {
+  CorpusUtterance utterance;
+  utterance.key = line.key;
+  utterance.where = list.Where(line);
+  const auto fail = [&](const char* kind, std::string where, std::string detail) {
+    corpus.LeaveOut(kind, std::move(where), std::move(detail)).key = line.key;
+    return nullptr;
+  };
+  if (list.Find(line.key) != &line) {
+    corpus.LeaveOut("duplicate key", utterance.where, utterance.key + " is on an earlier line too");
+    return nullptr;
+  }
+  std::string_view recording_key = line.key;
+  if (const DataFile::Line* segment = segments.Find(line.key)) {
+    try {
+      recording_key = ApplySegment(*segment, utterance.span);
+    } catch (const Error& error) {
+      return fail("bad times", segments.Where(*segment), error.what());
+    }
+  }
+  const DataFile::Line* recording = recordings.Find(recording_key);
+  if (recording == nullptr || recording->value.empty() || recording->value == "-") {
+    return fail("missing audio", utterance.where,
+                fmt::format("{} has no file for {}", recordings.path, recording_key));
+  }
+  const FileName name = WithContext(recordings.Where(*recording),
+                                    [&] { return FileName::ForInput(recording->value); });
+  if (name.kind == FileName::Kind::kPath && !IsRegularFile(name.text)) {
+    return fail("missing audio", recordings.Where(*recording),
+                name.text + (FileExists(name.text) ? " is not a regular file" : " does not exist"));
+  }
+  utterance.audio = recording->value;
+  utterance.from_wav_scp = true;
+  return &corpus.utterances.emplace_back(std::move(utterance));
+}
+
+}  // namespace
+
+void RefuseCommand(std::string_view where, std::string_view command) {
+  throw Error(
+      "{}: the audio comes from the command '{}'; read the commands, and give --allow-commands if "
+      "you trust them",
+      where, Printable(command, 1000));
+}
+
+SpeechCorpus ReadKaldiLayout(const std::string& directory, bool allow_commands) {
+  const DataDir dir(directory);
+  const auto read_if_there = [&](const std::string& name) {
+    return FileExists(dir.PathOf(name)) ? dir.ReadFile(name) : DataFile();
+  };
+  const DataFile recordings = dir.ReadFile("wav.scp");
+  CheckCommands(recordings, allow_commands);
+  const DataFile text = dir.ReadFile("text");
+  const DataFile segments = read_if_there("segments");
+  const DataFile speakers = read_if_there("utt2spk");
+
+  SpeechCorpus corpus;
+  corpus.layout = "a Kaldi data directory";
+  for (const DataFile::Line& line : text.lines) {
+    CorpusUtterance* utterance = AddUtterance(text, line, recordings, segments, corpus);
+    if (utterance == nullptr) continue;
+    utterance->raw_text = line.value;
+    const DataFile::Line* speaker = speakers.Find(line.key);
+    if (speaker != nullptr && speaker->value != line.key) utterance->speaker = speaker->value;
+  }
+  const DataFile& listed = segments.lines.empty() ? recordings : segments;
+  for (const DataFile::Line& line : listed.lines) {
+    if (text.Find(line.key) != nullptr) continue;
+    corpus
+        .LeaveOut("missing transcript", listed.Where(line),
+                  fmt::format("{} is not in {}", line.key, text.path))
+        .key = line.key;
+  }
+  return corpus;
+}
+
+SpeechCorpus ListKaldiAudio(const std::string& wav_scp, const std::string& segments,
+                            bool allow_commands) {
+  const DataFile recordings = DataFile::Read(wav_scp);
+  CheckCommands(recordings, allow_commands);
+  const DataFile spans = segments.empty() ? DataFile() : DataFile::Read(segments);
+  const DataFile& list = segments.empty() ? recordings : spans;
+  std::vector<const DataFile::Line*> in_order;
+  in_order.reserve(list.lines.size());
+  for (const DataFile::Line& line : list.lines) in_order.push_back(&line);
+  std::ranges::sort(in_order, {}, &DataFile::Line::number);
+  SpeechCorpus corpus;
+  for (const DataFile::Line* line : in_order) AddUtterance(list, *line, recordings, spans, corpus);
+  return corpus;
+}
+
+}  // namespace hearken
