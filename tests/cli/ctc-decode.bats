@@ -243,11 +243,32 @@ assert abs(found["words"][1]["confidence"] - odds / (1 + odds)) < 0.01'
   assert_one_error sentences 'more pieces than'
 }
 
-@test "a version 1 graph directory decodes, and one of mixed parts is refused" {
+@test "a graph directory of each version decodes, and one of mixed parts is refused" {
+  [[ $(decode "$ROOT/tests/fixtures/graph-directory-v2" one.ark) == 'one THE CAT' ]]
   [[ $(decode "$ROOT/tests/fixtures/graph-directory-v1" one.ark) == 'one THE CAT' ]]
   sed -i 's/^A /B /' graph/tokens.txt
   run -1 --separate-stderr hearken decode graph one.ark
   assert_one_error graph.bin tokens.txt
+}
+
+@test "a token list is spelled by its SentencePiece model, whatever its ids" {
+  make-piece-lexicon --pieces=20 sentences pieces
+  mkdir list
+  { echo '<blank>' && cut -d' ' -f1 pieces/units.txt | tac && echo '<sos/eos>'; } >list/units.txt
+  spell-text --blank=first pieces/tokens.model sentences expected
+  spell-text --sentencepiece=pieces/tokens.model list/units.txt sentences - | diff - expected
+  cp pieces/tokens.model list/bpe.model
+  hearken graph --tokens list/units.txt --lm lm.arpa beside
+  cmp beside/tokens.model pieces/tokens.model
+  run -1 --separate-stderr hearken graph --tokens vocab.json --sentencepiece pieces/tokens.model --lm lm.arpa other
+  assert_one_error 'other pieces'
+}
+
+@test "--unknown-penalty counts where the graph allows unknown words" {
+  sed -i 's/--unknown-words=false/--unknown-words=true/' graph/graph.conf
+  say new T H E '|' T E A '|' >new.ark
+  [[ $(decode --unknown-penalty=0 graph new.ark) == 'new THE TEA' ]]
+  [[ $(decode --unknown-penalty=100 graph new.ark) != *TEA ]]
 }
 
 @test "an option that would have no effect is refused" {

@@ -163,3 +163,14 @@ END
   run -1 --separate-stderr convert-ctm segments reco2file ctm
   assert_one_error segments:4 "duplicate key u1"
 }
+
+@test "times follow the frame_shift file beside the lattices, and otherwise say what is assumed" {
+  make_lattice
+  mkdir decode && gzip <lat.txt >decode/lat.1.gz && echo 0.03 >decode/frame_shift
+  lattice-to-ctm-conf --frame-shift=0.03 ark:lat.txt expected
+  lattice-to-ctm-conf ark:decode/lat.1.gz - | diff - expected
+  lattice-to-ctm-conf 'ark:gunzip -c decode/lat.*.gz |' - | diff - expected
+  nbest-to-ctm 'ark:lattice-1best ark:decode/lat.1.gz ark:- |' - | grep -q '^s-a-1 1 0.03 0.06 1$'
+  run -0 --separate-stderr lattice-to-ctm-conf ark:lat.txt -
+  [[ $stderr == *'assume 0.01 s'* ]]
+}

@@ -52,7 +52,7 @@ validate() { train-ctc-parallel "${CPU[@]}" --cross-validate=true "$@"; }
   [[ $output == *'utterance d: it has 11 frames, more than --frame-limit=10'* ]]
 }
 
-@test "Adagrad and RMSProp take Eesen's steps by default, and the textbook's on request" {
+@test "Adagrad and RMSProp take the textbook's steps by default, and Eesen's on request" {
   echo 'u [ 1 ]' >feats.txt
   echo 'u 1' >labels.txt
   # The gradients are 0.5 and -0.5, for the weights and for the biases.
@@ -65,13 +65,16 @@ validate() { train-ctc-parallel "${CPU[@]}" --cross-validate=true "$@"; }
     near 1e-6 "$(weights out.nnet | head -1)" "$1"
     near 1e-6 "$(weights out.nnet | tail -1)" "$2"
   }
-  check 0.025 0.567962 --opt-algorithm=RMSProp
-  check 0.125 1.603567 --opt-algorithm=RMSProp --eesen-arithmetic=false
-  check 0.25 1.5 --opt-algorithm=Adagrad --eesen-arithmetic=false
-  check 0.25 0.5 --opt-algorithm=Adagrad
+  check 0.025 0.567962 --opt-algorithm=RMSProp --eesen-arithmetic
+  check 0.125 1.603567 --opt-algorithm=RMSProp
+  check 0.25 1.5 --opt-algorithm=Adagrad
+  check 0.25 0.5 --opt-algorithm=Adagrad --eesen-arithmetic
   # The next epoch goes on from the stored sums; its gradient is 1 / (1 + e^2).
   mv out.nnet first.nnet
-  check 0.264209 0.618365 --opt-algorithm=Adagrad
+  check 0.264209 0.618365 --opt-algorithm=Adagrad --eesen-arithmetic
+  net-copy --binary=false first.nnet - | sed 's/<LearnRateCoef> 3/<LearnRateCoef> 0/' >frozen.nnet
+  mv frozen.nnet first.nnet
+  check 0.264209 0.5 --opt-algorithm=Adagrad
 }
 
 @test "each kind of dropout gives its own update, follows the seed, and is off in validation" {

@@ -84,6 +84,17 @@ interrupt() {
   cmp <(cut -f1-5 whole/epochs.tsv) <(cut -f1-5 broken/epochs.tsv)
 }
 
+@test "a change in any utterance's features is noticed, from a version 3 checkpoint on" {
+  mkdir exp
+  cp "$ROOT/tests/fixtures/net-train-v3/checkpoint" exp
+  run -0 train exp
+  [[ $output == *'kept epoch'* && $output != *'epoch 1/'* ]]
+  sed -i '$s/^ [^ ]*/ 0.75/' train/feats.txt
+  index_features train
+  run -1 --separate-stderr train exp
+  assert_one_error exp/checkpoint 'other features'
+}
+
 @test "a version 1 checkpoint resumes in the middle of an epoch" {
   local stored=$ROOT/tests/fixtures/net-train-v1
   mkdir exp
@@ -106,7 +117,7 @@ interrupt() {
   truncate -s -40 exp/checkpoint
   run -1 --separate-stderr train exp
   assert_one_error exp/checkpoint 'remove it'
-  printf '\0B<HearkenCheckpoint> \4\3\0\0\0' >exp/checkpoint
+  printf '\0B<HearkenCheckpoint> \4\4\0\0\0' >exp/checkpoint
   run -1 --separate-stderr train exp
   assert_one_error exp/checkpoint 'newer Hearken'
 }

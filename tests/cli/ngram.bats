@@ -35,3 +35,7 @@ setup() {
   assert_one_error calls.arpa '6 unigrams'
   [[ ! -e none.arpa ]]
 }
+
+@test "a no-break space separates words" {
+  printf 'a\xc2\xa0b\nb\xe3\x80\x80a\n' | estimate-ngram - - | diff - <(printf 'a b\nb a\n' | estimate-ngram - -)
+}

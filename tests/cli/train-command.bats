@@ -112,6 +112,89 @@ borrow_tones() { ln -s "$BATS_FILE_TMPDIR/tones" .; }
   assert_one_error work/net/checkpoint --epochs=30 'remove it'
 }
 
+@test "a rerun keeps --lm-text, and refuses other recordings or another corpus" {
+  borrow_tones
+  cp -r "$MODEL" model && cp -r "$CORPUS" corpus
+  echo 'No bone.' >more.txt
+  hearken train "${QUICK[@]}" --epochs 30 --lm-text more.txt corpus model
+  hearken train "${QUICK[@]}" --epochs 30 corpus model
+  grep -q BONE model/work/lm/all.arpa
+  hearken train "${QUICK[@]}" --epochs 30 --lm-text='' corpus model
+  run -1 grep -q BONE model/work/lm/all.arpa
+
+  sox -R "$CORPUS/39.wav" corpus/39.wav gain -3
+  run -1 --separate-stderr hearken train "${QUICK[@]}" --epochs 30 corpus model
+  assert_one_error 'the corpus differs' model/work/net
+  rm corpus/3?.*
+  run -1 --separate-stderr hearken train "${QUICK[@]}" corpus model
+  assert_one_error 'the corpus differs'
+  cmp model/final.nnet "$MODEL/final.nnet"
+}
+
+@test "train, report and transcribe give one error rate" {
+  cp -r "$MODEL" model && rm -r model/graph && cp -r model/work/graph model/graph
+  mkdir data
+  local key file
+  # Silence that only a voice activity detector takes away.
+  for file in "$CORPUS"/1?.wav; do
+    key=${file##*/}
+    sox -R "$file" "$key" pad 3 3
+    echo "$key $key" >>data/wav.scp
+    echo "$key $(tr -d . <"${file%.wav}.txt") A" >>data/text
+  done
+  hearken transcribe model data | compute-wer --text ark:data/text ark:- | head -n 1 >expected
+  hearken report model data page.html | diff - expected
+  hearken transcribe --allow-commands model model/work/data/valid | diff - model/work/valid-hypotheses.txt
+}
+
+@test "a new graph keeps the model's weights, and follows its text rules" {
+  cp -r "$MODEL" model
+  sed -i 's/--lm-weight=.*/--lm-weight=0.75/; s/--unknown-words=.*/--unknown-words=true/' model/graph/graph.conf
+  printf '%s\n' 'No, be-one a!' 'Bone.' >commands.txt
+  kept() {
+    hearken graph "$@"
+    grep -qx -- --lm-weight=0.75 model/graph/graph.conf
+    [[ $(hearken transcribe model "$BATS_FILE_TMPDIR/test.wav") == 'test NO BE ONE A' && ! -e model/graph.bin ]]
+  }
+  kept --tokens model/tokens.txt --lexicon model/lexicon.txt --phrases commands.txt model/graph
+  rm model/lexicon.txt
+  kept --tokens model/tokens.txt --lexicon model/lexicon.txt --phrases commands.txt model/graph
+  kept --lm model/work/lm/all.arpa model
+  printf '%s\n' 'No-Bee' 'Ab. Oboe' >hot.txt
+  hearken transcribe --unknown-penalty 3 --hotwords hot.txt model "$BATS_FILE_TMPDIR/test.wav"
+  run -2 --separate-stderr hearken transcribe --unknown-words=false --unknown-penalty 3 model nothing.wav
+  assert_one_error --unknown-penalty
+}
+
+@test "--init keeps the base model's words and language model" {
+  borrow_tones
+  local index
+  for index in 1 2 3; do
+    speak bare.wav N O pause N O
+    mkdir -p few && sox -R bare.wav "few/$index.wav" pad "0.$index"
+    echo 'no no' >"few/$index.txt"
+  done
+  cp -r "$MODEL" base && rm -r base/work
+  hearken train --epochs 1 --init base few model
+  [[ $(hearken transcribe model "$BATS_FILE_TMPDIR/test.wav") == 'test NO BE ONE A' ]]
+  # Every trigram that the base model had.
+  trigrams() { awk -F '\t' '$2 ~ / .* / { print $2 }' "$1" | sort; }
+  [[ -z $(comm -23 <(trigrams "$MODEL/work/lm/all.arpa") <(trigrams model/work/lm/all.arpa)) ]]
+  diff base/graph/graph.conf model/graph/graph.conf
+}
+
+@test "--language spells digits for training and alignment, and subtitles keep them" {
+  cp -r "$CORPUS" corpus
+  sed -i 's/ONE/1/g' corpus/*.txt corpus/more/*.txt
+  hearken train "${QUICK[@]}" --epochs 30 --language en corpus model
+  cmp model/final.nnet "$MODEL/final.nnet"
+  mkdir talk && cp "$BATS_FILE_TMPDIR/test.wav" talk
+  printf '%s\n' 1 '00:00:05,000 --> 00:00:06,000' 'NO BE' '' 2 '00:00:07,000 --> 00:00:08,000' '1 A' >talk/test.srt
+  hearken align --format srt,ctm model talk out
+  grep -qx 'NO BE 1 A' out/test.srt
+  [[ $(cut -d' ' -f5 out/words.ctm | paste -sd' ') == 'NO BE ONE A' ]]
+}
+
 @test "--init learns a new letter, and keeps the old model's letter case" {
   borrow_tones
   cp -r "$CORPUS" corpus
@@ -135,14 +218,23 @@ borrow_tones() { ln -s "$BATS_FILE_TMPDIR/tones" .; }
   [[ $output == *"word not in the lexicon: 1"*"list.csv:2: add 'OBOE'"* ]]
   [[ $output == *'5 units: b ei i n ou'* ]]
   grep -qx -- --sample-frequency=8000 model/fbank.conf
+  rm model/lexicon.txt
+  run -0 hearken train --dry-run --init model list.csv adapted
+  [[ $output == *'5 units: b ei i n ou'*'with 0 new units'* ]]
+  echo 'No, be one a' >commands.txt
+  hearken graph --phrases commands.txt model
   [[ $(hearken transcribe model "$BATS_FILE_TMPDIR/test.wav") == 'test NO BE ONE A' ]]
 }
 
-@test "text rules of format version 1 are read" {
+@test "text rules of each format version are read" {
   cp -r "$MODEL" old
   cp "$ROOT/tests/fixtures/text-rules-v1/text.conf" old
   run -0 hearken train --dry-run --init old "$CORPUS" model
   [[ $output == *'units: . <space> A B E N O'* ]]
+  cp "$ROOT/tests/fixtures/text-rules-v2/text.conf" old
+  cp -r "$CORPUS" corpus && echo 'I 2' >corpus/5.txt
+  run -0 hearken train --dry-run --init old corpus model
+  [[ $output == *' a b e i k n o ı'* ]]
 }
 
 @test "mistakes get one error, and nothing is written" {

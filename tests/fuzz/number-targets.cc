@@ -164,7 +164,7 @@ Target Models() {
           {ReadQuantizedLayers, {quantized.substr(quantized.find('<', 33))}},
           {ReadCheckpoint,
            {CheckpointOf(second), Fixture("net-train-v1/checkpoint"),
-            Fixture("net-train-v2/checkpoint")}},
+            Fixture("net-train-v2/checkpoint"), Fixture("net-train-v3/checkpoint")}},
           {ReadFeatureOptions,
            {"--format-version=1 # A remark.\n" + Fixture("model-directory-v1/fbank.conf")}}};
 }

@@ -59,6 +59,20 @@ an4() { "$ROOT/egs/an4/run.sh" --train-config "$CONFIG" "$@"; }
   run -1 cmp first.nnet "$work/exp/ctc/final.nnet"
 }
 
+@test "a copy of an4 works outside the checkout, with pipes in its wav.scp" {
+  cp -r "$ROOT/egs/an4" copy
+  local options=(--train-config "$CONFIG" --corpus "$CORPUS" --speeds 1)
+  copy/run.sh "${options[@]}" --stop-stage 1
+  local key file
+  while read -r key file; do
+    printf '%s cat %q |\n' "$key" "$file"
+  done <copy/work/data/test/wav.scp >piped
+  mv piped copy/work/data/test/wav.scp
+  run -0 copy/run.sh "${options[@]}" --stage 2
+  assert_final_wer 30
+  [[ $output == *'one at a time'*'%WER'*'flat unigram'* ]]
+}
+
 @test "an4 names what a corpus lacks" {
   run -1 --separate-stderr an4 --corpus "$CORPUS/wav" --work-dir work
   assert_one_error etc/an4_train.fileids --corpus

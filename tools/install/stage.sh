@@ -32,7 +32,7 @@ shopt -s extglob
 cp -dR --parents steps utils egs/*/@(run*.sh|README.md|conf|local|steps|utils) "$private"
 find "$private" -name __pycache__ -prune -exec rm -r {} +
 cp -R include "$tree"
-cp -R docs/* examples LICENSE INSTALL "$docs"
+cp -R docs/* examples LICENSE INSTALL CHANGELOG.md "$docs"
 sed -i -E 's#\]\(\.\./(INSTALL|examples)#](\1#g; s#\]\(\.\./include#](../../../include#g
   s#\]\(\.\./egs#](../../../lib/hearken/egs#g' "$docs"/*.md
 install -D -m 644 tools/install/completion.bash "$tree/share/bash-completion/completions/hearken"

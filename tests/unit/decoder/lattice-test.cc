@@ -370,7 +370,7 @@ TEST(AssessRisk, BoundsTheExactRiskAndLowersIt) {
 
 TEST(AssessRisk, SharesProbabilityRightlyWhenCostsAreEnormous) {
   const Lattice lattice = Parse("\n0 1 1 0,1.7e38,2\n1 2 2 0,0,2\n1 2 3 0,0,3\n2\n\n");
-  const TimedWords result = AssessRisk(lattice, {1, 2}, true).hypothesis;
+  const TimedWords result = AssessRisk(lattice, std::array{1, 2}, true).hypothesis;
   ASSERT_EQ(result.words.size(), 2U);
   EXPECT_EQ(result.words[0].confidence, 1);
   EXPECT_EQ(result.words[1].confidence, 0.5);

@@ -242,8 +242,11 @@ TEST(RoundTrip, QuotedCsv) {
       file = AnyWord(random);
       table += fmt::format("{},{}\r\n", quoted(text), quoted(file));
     }
+    const auto find_audio = [&](std::string_view cell) {
+      return std::string(std::ranges::any_of(rows, [&](const auto& row) { return row.second == cell; }) ? cell : "");
+    };
     const SpeechCorpus corpus =
-        ParseManifest(FromMemory(table), [](std::string_view cell) { return std::string(cell); });
+        ParseTable("table", ReadTypedText(FromMemory(table)), {find_audio, {}});
     std::vector<std::pair<std::string, std::string>> read;
     read.reserve(rows.size());
     for (const CorpusUtterance& u : corpus.utterances) read.emplace_back(u.raw_text, u.audio);
