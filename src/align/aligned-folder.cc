@@ -27,9 +27,10 @@ AlignedFolder::AlignedFolder(std::string path, const std::vector<const Transcrip
   }
   std::vector<std::string> lost;
   for (const CorpusProblem& problem : corpus.problems) {
-    if (!problem.left_out || !problem.is_failure) continue;
-    ++left_out_;
-    if (!problem.key.empty()) lost.push_back(problem.key);
+    if (!problem.left_out) continue;
+    left_out_ += problem.is_failure ? 1 : 0;
+    if (!problem.key.empty() && (problem.is_failure || problem.kind == "missing audio"))
+      lost.push_back(problem.key);
   }
   keys.insert(keys.end(), lost.begin(), lost.end());
 

@@ -13,7 +13,8 @@ void Codec<Audio>::Write(Output& output, bool binary, const Audio& value) {
 }
 
 void WarnCutShort(std::string_view key, int64_t samples) {
-  LogWarning("{}: the audio is cut short or damaged; using the first {} samples", key, samples);
+  LogWarning("{}: the audio is cut short or damaged; using the {} samples that could be read", key,
+             samples);
 }
 
 }  // namespace hearken

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 #include <array>
-#include <bit>
 #include <cerrno>
+#include <cmath>
 #include <mutex>
 #include <span>
 #include <string>
@@ -46,42 +46,12 @@ void FreeIo(AVIOContext** io) {
   FFMPEG_CALL(avio_context_free)(io);
 }
 
-// Where the audio starts, after any ID3v2 tags. Their sizes have seven bits in each byte.
-int64_t SkipId3(const FileRange& file) {
-  constexpr int64_t kHeaderBytes = 10;
-  int64_t offset = 0;
-  for (std::string tag;
-       (tag = file.Bytes(offset, kHeaderBytes)).starts_with("ID3") && tag.size() == kHeaderBytes;) {
-    int64_t size = 0;
-    for (const char byte : tag.substr(6)) size = size << 7 | (byte & 0x7F);
-    offset += kHeaderBytes + size;
-  }
-  return offset;
-}
-
-// Matroska's header is followed by a segment, which gives its size unless it was streamed. A
-// number's leading zeros count its further bytes (RFC 8794).
-bool MatroskaIsCutShort(const FileRange& file) {
-  int64_t offset = 0;
-  for (int element = 0; element < 2; ++element) {
-    const std::string field = file.Bytes(offset + 4, 8);
-    if (field.size() < 8 || field[0] == 0) return false;
-    const int bytes = std::countl_zero(static_cast<uint8_t>(field[0])) + 1;
-    const int64_t unknown = (int64_t{1} << 7 * bytes) - 1;
-    int64_t size = 0;
-    for (const uint8_t byte : field.substr(0, bytes)) size = (size << 8 | byte) & unknown;
-    if (size == unknown) return false;
-    offset += 4 + bytes + size;
-  }
-  return offset > file.size();
-}
-
 }  // namespace
 
 const AVInputFormat* Demuxer::Probe(const FileRange& file) {
   static std::once_flag silenced;
   std::call_once(silenced, FFMPEG_CALL(av_log_set_level), AV_LOG_QUIET);
-  const int64_t start = SkipId3(file);
+  const int64_t start = SkipId3(file, 0);
   // Trying every format would take longer than decoding a short MP3.
   if (StartsMpegAudio(file.Bytes(start, kSignatureBytes)))
     return FFMPEG_CALL(av_find_input_format)("mp3");
@@ -101,7 +71,7 @@ const AVInputFormat* Demuxer::Probe(const FileRange& file) {
   }
 }
 
-Demuxer::Demuxer(FileRange file, const AVInputFormat* format) : file_(file) {
+Demuxer::Demuxer(FileRange file, const AVInputFormat* format, bool surveys) : file_(file) {
   auto* buffer = static_cast<unsigned char*>(FFMPEG_CALL(av_malloc)(kBufferBytes));
   if (buffer == nullptr) throw std::bad_alloc();
   io_ = {FFMPEG_CALL(avio_alloc_context)(buffer, kBufferBytes, 0, &file_, ReadBytes, nullptr,
@@ -122,12 +92,12 @@ Demuxer::Demuxer(FileRange file, const AVInputFormat* format) : file_(file) {
                 format->long_name, cause.data());
   }
   format_ = {context, {FFMPEG_CALL(avformat_close_input)}};
-  ChooseStream();
+  ChooseStream(surveys);
 }
 
-void Demuxer::ChooseStream() {
+void Demuxer::ChooseStream(bool surveys) {
   // Most headers say enough, and this search decodes seconds of every track.
-  if ((format_->ctx_flags & AVFMTCTX_NOHEADER) != 0 || !has_steady_clock())
+  if (surveys || (format_->ctx_flags & AVFMTCTX_NOHEADER) != 0 || !has_steady_clock())
     FFMPEG_CALL(avformat_find_stream_info)(format_.get(), nullptr);
   const auto is_default = [](const AVStream* stream) {
     return (stream->disposition & AV_DISPOSITION_DEFAULT) != 0;
@@ -139,8 +109,6 @@ void Demuxer::ChooseStream() {
   }
   if (stream_ == nullptr) throw Error("it has no audio track");
   stream_->discard = AVDISCARD_DEFAULT;
-  // Opus decodes at this rate whatever was recorded, and its padding must be counted at it too.
-  if (stream_->codecpar->codec_id == AV_CODEC_ID_OPUS) stream_->codecpar->sample_rate = 48000;
   // Other formats give the length of the longest track, or an estimate.
   const std::string_view name = NameOf(*format_->iformat);
   if (stream_->duration > 0 &&
@@ -154,10 +122,27 @@ bool Demuxer::has_steady_clock() const {
   return (format_->iformat->flags & AVFMT_TS_DISCONT) == 0 || NameOf(*format_->iformat) == "ogg";
 }
 
+bool Demuxer::is_bare_mp3() const { return NameOf(*format_->iformat) == "mp3"; }
+
+double Demuxer::FindVideoStart() const {
+  const auto is_video = [](const AVStream* stream) {
+    return stream->codecpar->codec_type == AVMEDIA_TYPE_VIDEO &&
+           (stream->disposition & AV_DISPOSITION_ATTACHED_PIC) == 0;
+  };
+  if (std::ranges::none_of(std::span(format_->streams, format_->nb_streams), is_video)) return NAN;
+  FileRange whole = file_;
+  whole.Seek(0, SEEK_SET);
+  const int64_t start = Demuxer(whole, format_->iformat, true).format_->start_time;
+  return start == AV_NOPTS_VALUE ? NAN : static_cast<double>(start) / AV_TIME_BASE;
+}
+
 bool Demuxer::Read(AVPacket& packet) {
   constexpr int kMostFailuresInARow = 100;
   for (int failures = 0; failures < kMostFailuresInARow;) {
     FFMPEG_CALL(av_packet_unref)(&packet);
+    // Opus decodes at this rate whatever was recorded, and its padding must be counted at it too.
+    // Each packet that is parsed puts the recorded rate back.
+    if (stream_->codecpar->codec_id == AV_CODEC_ID_OPUS) stream_->codecpar->sample_rate = 48000;
     const int code = FFMPEG_CALL(av_read_frame)(format_.get(), &packet);
     if (code >= 0 && packet.stream_index == stream_->index && packet.size > 0) return true;
     if (code == AVERROR_EOF || (code < 0 && io_->eof_reached != 0 && io_->error == 0)) break;
@@ -170,10 +155,6 @@ bool Demuxer::Read(AVPacket& packet) {
 bool Demuxer::Seek(int64_t timestamp) {
   return FFMPEG_CALL(av_seek_frame)(format_.get(), stream_->index, timestamp,
                                     AVSEEK_FLAG_BACKWARD) >= 0;
-}
-
-bool Demuxer::cut_short() const {
-  return failed_ || (NameOf(*format_->iformat) == "matroska" && MatroskaIsCutShort(file_));
 }
 
 }  // namespace hearken

@@ -29,7 +29,8 @@ class Demuxer {
   static const AVInputFormat* Probe(const FileRange& file);
 
   // Throws Error if the container is damaged or has no audio.
-  Demuxer(FileRange file, const AVInputFormat* format);
+  // With `surveys` it first decodes a little of every track.
+  Demuxer(FileRange file, const AVInputFormat* format, bool surveys = false);
   Demuxer(const Demuxer&) = delete;
   Demuxer& operator=(const Demuxer&) = delete;
 
@@ -37,6 +38,11 @@ class Demuxer {
 
   // Whether a jump in the timestamps is a jump in time.
   bool has_steady_clock() const;
+
+  bool is_bare_mp3() const;
+
+  // The time at which playback starts, in seconds; NaN if there is no video.
+  double FindVideoStart() const;
 
   // False at the end.
   bool Read(AVPacket& packet);
@@ -47,10 +53,10 @@ class Demuxer {
   // The seconds of audio that the header promises, or 0.
   double declared_seconds() const { return declared_seconds_; }
 
-  bool cut_short() const;
+  bool cut_short() const { return failed_; }
 
  private:
-  void ChooseStream();
+  void ChooseStream(bool surveys);
 
   FileRange file_;
   FfmpegOwned<AVIOContext> io_;

@@ -9,6 +9,7 @@
 
 #include "base/error.h"
 #include "io/limits.h"
+#include "io/media-type.h"
 #include "io/scratch.h"
 
 namespace hearken {
@@ -55,6 +56,11 @@ int64_t FileRange::Seek(int64_t offset, int whence) noexcept {
   const int64_t base = whence == SEEK_SET ? 0 : whence == SEEK_CUR ? position_ : size_;
   if (offset < -base || offset > INT64_MAX - base) return -1;
   return position_ = base + offset;
+}
+
+int64_t SkipId3(const FileRange& file, int64_t offset) {
+  while (const int64_t size = Id3Bytes(file.Bytes(offset, 10))) offset += size;
+  return offset;
 }
 
 Descriptor Spool(const std::function<std::string()>& next) {

@@ -35,6 +35,9 @@ class FileRange {
   int64_t position_ = 0;
 };
 
+// Where the audio starts, after any ID3v2 tags at `offset`.
+int64_t SkipId3(const FileRange& file, int64_t offset);
+
 // Keeps piped audio where a decoder can move about in it: a few megabytes in memory, and more in a
 // nameless file under TMPDIR. `next` gives the bytes, and none at the end.
 Descriptor Spool(const std::function<std::string()>& next);

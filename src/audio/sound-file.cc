@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cstdio>
 #include <mutex>
+#include <utility>
 
 #include "audio/libraries.h"
 #include "audio/pcm.h"
@@ -41,8 +42,9 @@ bool StartsChunk(std::string_view start, uint64_t room) {
 
 class SoundFile final : public AudioDecoder {
  public:
-  explicit SoundFile(FileRange file)
+  SoundFile(FileRange file, bool takes_mp3)
       : file_(file),
+        takes_mp3_(takes_mp3),
         start_(file.Bytes(0, 1024)),
         is_flac_(start_.starts_with("fLaC")),
         sound_(nullptr, SNDFILE_CALL(sf_close)) {}
@@ -67,7 +69,8 @@ class SoundFile final : public AudioDecoder {
     failed_ = false;
     const int container = info_.format & SF_FORMAT_TYPEMASK;
     const bool is_mp3 = (info_.format & SF_FORMAT_SUBMASK) == SF_FORMAT_MPEG_LAYER_III;
-    return sound_ && container != SF_FORMAT_MPEG && container != SF_FORMAT_OGG && !is_mp3;
+    return sound_ &&
+           (takes_mp3_ || (container != SF_FORMAT_MPEG && container != SF_FORMAT_OGG && !is_mp3));
   }
 
   // A decoder for all the samples, if the header gives too few. Call it straight after Open.
@@ -98,11 +101,11 @@ class SoundFile final : public AudioDecoder {
     block.samples.resize(wanted * info_.channels);
     const int64_t count = std::max<int64_t>(
         0, SNDFILE_CALL(sf_readf_float)(sound_.get(), block.samples.data(), wanted));
-    // FLAC finds its way again after damage, and takes a tag at the end for damage.
+    // FLAC takes a tag at the end for damage.
     const bool has_error = SNDFILE_CALL(sf_error)(sound_.get()) != SF_ERR_NO_ERROR;
     position_ += count;
     damaged_ |= has_error && position_ != DeclaredLength();
-    failed_ = has_error && (!is_flac_ || count == 0);
+    failed_ = has_error;
     block.samples.resize(count * info_.channels);
     for (float& sample : block.samples) sample *= 32768;
     return block;
@@ -156,7 +159,7 @@ class SoundFile final : public AudioDecoder {
       size = BigEndian(start.substr(4, 4)) + 8;
     if (start.starts_with("riff")) size = LittleEndian(start.substr(16, 8));
     if (start.starts_with("RF64")) size = LittleEndian(start.substr(20, 8)) + 8;
-    return size<kLeastPlaceholder&& static_cast<int64_t>(size)> file_.size();
+    return std::cmp_less(file_.size(), size) && size < kLeastPlaceholder;
   }
 
   std::optional<PcmFormat> FindPcmFormat() const {
@@ -187,6 +190,7 @@ class SoundFile final : public AudioDecoder {
   }
 
   FileRange file_;
+  bool takes_mp3_;
   std::string start_;
   bool is_flac_;
   SF_INFO info_{};
@@ -198,8 +202,8 @@ class SoundFile final : public AudioDecoder {
 
 }  // namespace
 
-std::unique_ptr<AudioDecoder> OpenWithSndfile(FileRange file) {
-  auto sound = std::make_unique<SoundFile>(file);
+std::unique_ptr<AudioDecoder> OpenWithSndfile(FileRange file, bool takes_mp3) {
+  auto sound = std::make_unique<SoundFile>(file, takes_mp3);
   if (!sound->Open()) return nullptr;
   if (std::unique_ptr<AudioDecoder> longer = sound->OpenIfUnderstated()) return longer;
   return sound;

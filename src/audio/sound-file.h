@@ -7,6 +7,6 @@
 namespace hearken {
 
 // Null if libsndfile does not know the format, or it is one that FFmpeg reads better.
-std::unique_ptr<AudioDecoder> OpenWithSndfile(FileRange file);
+std::unique_ptr<AudioDecoder> OpenWithSndfile(FileRange file, bool takes_mp3);
 
 }  // namespace hearken

@@ -6,6 +6,7 @@
 
 #include "base/error.h"
 #include "io/limits.h"
+#include "io/media-type.h"
 
 namespace hearken {
 namespace {
@@ -44,9 +45,19 @@ bool StartsKnownChunk(std::string_view start) {
 
 // `rest` is all that is left, or more than a short tag.
 bool StartsTag(std::string_view rest) {
-  return (rest.starts_with("TAG") && rest.size() == kId3v1Bytes) || rest.starts_with("APETAGEX") ||
-         (rest.starts_with("ID3") && rest.size() > 10 && rest[3] >= 2 && rest[3] <= 4 &&
-          rest[4] == 0);
+  if (rest.starts_with("TAG") && rest.size() >= kId3v1Bytes) {
+    rest.remove_prefix(kId3v1Bytes);
+    if (rest.empty() || IsRiffHeader(rest)) return true;
+  }
+  return rest.starts_with("APETAGEX") || Id3Bytes(rest) > 0;
+}
+
+// 0 unless `start` is the start of a tag.
+int64_t TagBytes(std::string_view start) {
+  if (start.size() < 16 || !StartsTag(start)) return 0;
+  if (start.starts_with("TAG")) return kId3v1Bytes;
+  if (start.starts_with("APE")) return 32 + int64_t{SizeField(start.substr(8))};
+  return Id3Bytes(start);
 }
 
 // Where the chunks or tags that fill the end of `bytes` begin.
@@ -140,7 +151,7 @@ void WavSamples::ReadHeader() {
 
 // Any four letters will do for a chunk that the RIFF size or the file's end bears out.
 bool WavSamples::ChunkFollows(int64_t padding) {
-  const std::string_view rest = Peek(kId3v1Bytes + 2).substr(padding);
+  const std::string_view rest = Peek(kId3v1Bytes + kRiffHeaderBytes + 1).substr(padding);
   if (StartsKnownChunk(rest) || StartsTag(rest) || IsRiffHeader(rest)) return true;
   const auto is_letter = [](char c) { return c >= ' ' && c <= '~'; };
   if (rest.size() < kChunkHeaderBytes || !std::ranges::all_of(rest.substr(0, 4), is_letter)) {
@@ -242,6 +253,10 @@ int64_t WavSamples::Skip(int64_t count, int frame_bytes) {
 bool WavSamples::NextPart() {
   if (in_archive_ || cut_short_) return false;
   while (!IsRiffHeader(Peek(kRiffHeaderBytes))) {
+    if (const int64_t tag = TagBytes(Peek(kId3v1Bytes)); tag > 0) {
+      Drop(tag);
+      continue;
+    }
     const std::string_view chunk = Peek(kChunkHeaderBytes);
     if (chunk.size() < kChunkHeaderBytes) return false;
     const uint32_t size = SizeField(chunk);

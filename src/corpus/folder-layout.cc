@@ -103,8 +103,11 @@ class Folder {
           stem + ".flac";
     if (is_librispeech) transcripts_.clear();  // Its other .txt files describe the corpus.
     for (const auto& [stem, path] : transcripts_) {
-      if (!DescribesCorpus(path))
-        corpus_.LeaveOut("missing audio", path, "no recording has the same name").audio = path;
+      if (DescribesCorpus(path)) continue;
+      CorpusProblem& problem =
+          corpus_.LeaveOut("missing audio", path, "no recording has the same name");
+      problem.audio = path;
+      problem.is_failure = false;  // It may be no transcript at all.
     }
     if (!unknown_.empty()) {
       LogInfo("passed over {} other files: {}", unknown_.size(),

@@ -45,6 +45,13 @@ std::optional<double> TimeOf(const Json& object, const char* name) {
   return ParseTime(TextOf(Field(object, name)));
 }
 
+// It is negative where a cut begins in the middle of the supervision.
+double StartOf(const Json& supervision) {
+  const std::string text = TextOf(Field(supervision, "start"));
+  return text.starts_with('-') ? -ParseTime(text.substr(1)).value_or(0)
+                               : ParseTime(text).value_or(0);
+}
+
 class JsonManifest {
  public:
   explicit JsonManifest(const ManifestFiles& files) : files_(files) {}
@@ -52,6 +59,7 @@ class JsonManifest {
   SpeechCorpus Read(const std::string& path, std::string_view text) && {
     corpus_.layout = "a JSON-lines manifest";
     ForEachObject(path, text, [&](const std::string& where, const Json& object) {
+      if (object.contains("audio_filepath")) return AddPlain(where, object);
       if (object.contains("supervisions") || object.contains("tracks"))
         return AddCut(where, object);
       if (object.contains("recording_id") && object.contains("channel"))
@@ -76,12 +84,12 @@ class JsonManifest {
       names.push_back(name);
       cells.push_back(TextOf(value));
     }
-    const Columns columns = FindColumns(names);
+    const Columns columns = FindColumns(names, cells);
     if (!columns.suffice()) {
       corpus_.LeaveOut("malformed row", where, "it needs 'audio_filepath' and 'text'");
       return;
     }
-    WithContext(where, [&] { RequireWholeSpan(names, columns); });
+    WithContext(where, [&] { RequireWholeSpan(names, cells, columns); });
     AddRow(where, cells, columns, files_, corpus_);
   }
 
@@ -131,8 +139,8 @@ class JsonManifest {
       return;
     }
     try {
-      const double start =
-          TimeOf(cut, "start").value_or(0) + TimeOf(supervision, "start").value_or(0);
+      const double start = TimeOf(cut, "start").value_or(0) + StartOf(supervision);
+      if (start < 0) throw Error("it starts before its recording");
       utterance.span = MakeSpan(start, start + TimeOf(supervision, "duration").value_or(0));
     } catch (const Error& error) {
       return fail("bad times", error.what());

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <charconv>
 #include <optional>
 #include <utility>
 
@@ -6,6 +7,7 @@
 #include "base/strings.h"
 #include "corpus/table-columns.h"
 #include "corpus/timed-text.h"
+#include "text/unicode.h"
 
 namespace hearken {
 namespace {
@@ -33,16 +35,56 @@ size_t TagLength(std::string_view text) {
   return is_time ? end + 1 : 0;
 }
 
+// The text of an HTML reference, such as amp, #x27 or eacute; empty if it is not known.
+std::string DecodeReference(std::string_view name) {
+  constexpr std::pair<std::string_view, std::string_view> kNames[] = {
+      {"amp", "&"},   {"lt", "<"},     {"gt", ">"},     {"nbsp", " "},  {"quot", "\""},
+      {"apos", "'"},  {"lsquo", "‘"},  {"rsquo", "’"},  {"ldquo", "“"}, {"rdquo", "”"},
+      {"laquo", "«"}, {"raquo", "»"},  {"ndash", "–"},  {"mdash", "—"}, {"hellip", "…"},
+      {"iexcl", "¡"}, {"iquest", "¿"}, {"szlig", "ß"},  {"aelig", "æ"}, {"AElig", "Æ"},
+      {"oelig", "œ"}, {"OElig", "Œ"},  {"oslash", "ø"}, {"Oslash", "Ø"}};
+  constexpr std::pair<std::string_view, std::string_view> kAccents[] = {
+      {"grave", "\u0300"}, {"acute", "\u0301"}, {"circ", "\u0302"},  {"tilde", "\u0303"},
+      {"uml", "\u0308"},   {"ring", "\u030A"},  {"caron", "\u030C"}, {"cedil", "\u0327"}};
+  if (name.size() < 2) return "";
+  for (const auto& [known, text] : kNames) {
+    if (name == known) return std::string(text);
+  }
+  for (const auto& [known, mark] : kAccents) {
+    if (name.substr(1) == known && name[0] > ' ' && name[0] <= '~')
+      return Composed(name[0] + std::string(mark));
+  }
+  const bool is_hex = name[1] == 'x' || name[1] == 'X';
+  uint32_t code = 0;
+  const char* end = std::from_chars(name.data() + (is_hex ? 2 : 1), name.data() + name.size(), code,
+                                    is_hex ? 16 : 10)
+                        .ptr;
+  const bool is_character = code >= ' ' && code <= 0x10FFFF && (code < 0xD800 || code > 0xDFFF);
+  if (name[0] != '#' || end != name.data() + name.size() || !is_character) return "";
+  return EncodeUtf8(std::u32string(1, code));
+}
+
+// Takes an escape or one byte off the line.
+std::string TakeCharacter(std::string_view& line) {
+  constexpr std::pair<std::string_view, std::string_view> kEscapes[] = {
+      {"&lrm;", ""}, {"&rlm;", ""}, {"\u2060", ""}, {"\\N", " "}, {"\\h", " "}};
+  for (const auto& [escape, text] : kEscapes) {
+    if (!line.starts_with(escape)) continue;
+    line.remove_prefix(escape.size());
+    return std::string(text);
+  }
+  const size_t end = line.starts_with('&') ? line.substr(0, 12).find(';') : std::string_view::npos;
+  std::string text = end != std::string_view::npos ? DecodeReference(line.substr(1, end - 1)) : "";
+  const size_t length = text.empty() ? 1 : end + 1;
+  if (text.empty()) text = line[0];
+  line.remove_prefix(length);
+  return text;
+}
+
 // Sets `speaker` if the line names a voice.
 std::string WithoutMarkup(std::string_view line, std::string& speaker) {
-  constexpr std::pair<std::string_view, std::string_view> kEscapes[] = {
-      {"&amp;", "&"},   {"&lt;", "<"},   {"&gt;", ">"},  {"&nbsp;", " "},
-      {"&quot;", "\""}, {"&apos;", "'"}, {"&#39;", "'"}, {"&lrm;", ""},
-      {"&rlm;", ""},    {"\u2060", ""},  {"\\N", " "},   {"\\h", " "}};
   std::string text;
   while (!line.empty()) {
-    const auto* escape = std::ranges::find_if(
-        kEscapes, [&](const auto& pair) { return line.starts_with(pair.first); });
     size_t length = TagLength(line);
     if (line.starts_with("<rt>")) {  // A reading of the characters before it.
       length = std::min(line.find("</r"), line.size());
@@ -54,8 +96,7 @@ std::string WithoutMarkup(std::string_view line, std::string& speaker) {
     } else if (length > 0) {
       if (line.starts_with("<br")) text += ' ';
     } else {
-      length = escape != std::end(kEscapes) ? escape->first.size() : 1;
-      text += escape != std::end(kEscapes) ? escape->second : line.substr(0, 1);
+      text += TakeCharacter(line);
     }
     line.remove_prefix(length);
   }

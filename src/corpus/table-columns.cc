@@ -9,8 +9,8 @@ namespace hearken {
 namespace {
 
 constexpr size_t kNone = Columns::kNone;
-constexpr std::string_view kStarts = "start begin from onset tmin xmin";
-constexpr std::string_view kEnds = "end stop finish to tmax xmax";
+constexpr std::string_view kStarts = "start begin onset tmin xmin";
+constexpr std::string_view kEnds = "end stop finish tmax xmax";
 
 bool IsLower(char c) { return c >= 'a' && c <= 'z'; }
 bool IsUpper(char c) { return c >= 'A' && c <= 'Z'; }
@@ -71,9 +71,14 @@ Columns::Time FindTime(std::span<const std::string> names, std::string_view choi
   return {};
 }
 
+bool HoldsTime(std::span<const std::string> cells, size_t column) {
+  const std::string_view cell = column < cells.size() ? Trim(cells[column]) : "";
+  return !cell.empty() && cell.find_first_not_of("0123456789.,:") == std::string_view::npos;
+}
+
 }  // namespace
 
-Columns FindColumns(std::span<const std::string> names) {
+Columns FindColumns(std::span<const std::string> names, std::span<const std::string> example) {
   std::vector<std::string> letters(names.size());
   std::ranges::transform(names, letters.begin(), LettersOf);
   Columns columns{
@@ -84,11 +89,19 @@ Columns FindColumns(std::span<const std::string> names) {
       .text = Find(letters,
                    "normalizedtext normalizedtranscription text sentence transcript transcription "
                    "txt words caption"),
-      .speaker = Find(letters, "speaker speakerid clientid spk"),
+      .speaker = Find(letters, "speaker speakerid clientid client spk spkid speakername talker"),
       .start = FindTime(letters, kStarts),
       .end = FindTime(letters, kEnds),
       .duration = FindTime(letters, "duration dur"),
       .count = names.size()};
+  // These as often name sources or people.
+  const Columns::Time from = FindTime(letters, "from in");
+  const Columns::Time to = FindTime(letters, "to out");
+  if (columns.start.column == kNone && HoldsTime(example, from.column) &&
+      HoldsTime(example, to.column)) {
+    columns.start = from;
+    columns.end = to;
+  }
   // NeMo's offset is a start, and the one that follows an onset is an end.
   const Columns::Time offset = FindTime(letters, "offset");
   if (columns.start.column == kNone) {
@@ -101,11 +114,18 @@ Columns FindColumns(std::span<const std::string> names) {
   return columns;
 }
 
-void RequireWholeSpan(std::span<const std::string> names, const Columns& columns) {
+void RequireWholeSpan(std::span<const std::string> names, std::span<const std::string> example,
+                      const Columns& columns) {
   const bool has_start = columns.start.column != kNone;
   if (has_start && (columns.end.column != kNone || columns.duration.column != kNone)) return;
   for (size_t column = 0; column < names.size(); ++column) {
-    if (column == columns.start.column) continue;
+    // A time in the recording that a clip was cut from says nothing of the clip.
+    const auto is_other = [](const std::string& word) {
+      return IsAmong(word, "orig original source src parent word words");
+    };
+    if (column == columns.start.column || !HoldsTime(example, column) ||
+        std::ranges::any_of(WordsOf(names[column]), is_other))
+      continue;
     const auto is_time = [&](const std::string& word) {
       return IsAmong(word, "start begin onset offset end stop") || (has_start && word == "length");
     };

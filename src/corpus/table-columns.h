@@ -31,10 +31,12 @@ struct Columns {
 };
 
 // Names are compared by their ASCII letters, in either case.
-Columns FindColumns(std::span<const std::string> names);
+// `example` is one row of cells.
+Columns FindColumns(std::span<const std::string> names, std::span<const std::string> example = {});
 
 // Throws Error, naming the column, if the names speak of a span that `columns` does not give.
-void RequireWholeSpan(std::span<const std::string> names, const Columns& columns);
+void RequireWholeSpan(std::span<const std::string> names, std::span<const std::string> example,
+                      const Columns& columns);
 
 // Adds the row's utterance to the corpus, or else a problem.
 void AddRow(const std::string& where, std::span<const std::string> cells, const Columns& columns,

@@ -22,11 +22,12 @@ class Table {
       for (const char delimiter : {'\t', '|', ';', ','}) {
         const std::vector<DelimitedRow> top = SplitRows(delimiter, kMaxTitleRows);
         for (size_t row = 0; row < top.size(); ++row) {
-          const Columns columns =
-              has_header ? FindColumns(top[row].cells) : GuessColumns(top[row].cells, delimiter);
+          const std::vector<std::string>& below = top[std::min(row + 1, top.size() - 1)].cells;
+          const Columns columns = has_header ? FindColumns(top[row].cells, below)
+                                             : GuessColumns(std::span(top).subspan(row), delimiter);
           if (!columns.suffice()) continue;
           if (has_header)
-            WithContext(Where(top[row]), [&] { RequireWholeSpan(top[row].cells, columns); });
+            WithContext(Where(top[row]), [&] { RequireWholeSpan(top[row].cells, below, columns); });
           if (!has_header && row > 0) RefuseHeaderWithoutText(top[row - 1], columns);
           const std::vector<DelimitedRow> rows = SplitRows(delimiter, SIZE_MAX);
           // With no header, what looks like a title may be a row whose audio is missing.
@@ -48,12 +49,24 @@ class Table {
     return WithContext(path_, [&] { return SplitDelimited(text_, delimiter, max_rows); });
   }
 
-  // LJSpeech's rows are name, text and text in words. Otherwise the text must be the only other
-  // cell.
-  Columns GuessColumns(const std::vector<std::string>& cells, char delimiter) const {
+  // With three cells, the text is last, as in LJSpeech, unless that cell is only ever a speaker's
+  // name. Otherwise the text must be the only other cell.
+  Columns GuessColumns(std::span<const DelimitedRow> rows, char delimiter) const {
+    const std::vector<std::string>& cells = rows[0].cells;
+    const auto has_only_names = [&](size_t column) {
+      return std::ranges::all_of(rows, [&](const DelimitedRow& row) {
+        return column >= row.cells.size() ||
+               std::ranges::all_of(Trim(row.cells[column]),
+                                   [](char c) { return c > ' ' && c <= '~'; });
+      });
+    };
     if (cells.size() < 2) return {};
     if (!files_.find_audio(cells[0]).empty()) {
-      if (delimiter == '|' && cells.size() == 3) return {.audio = 0, .text = 2, .count = 3};
+      if (delimiter == '|' && cells.size() == 3) {
+        if (has_only_names(2) && !has_only_names(1))
+          return {.audio = 0, .text = 1, .speaker = 2, .count = 3};
+        return {.audio = 0, .text = 2, .count = 3};
+      }
       if (cells.size() == 2) return {.audio = 0, .text = 1, .count = 2};
     } else if (cells.size() == 2 && !files_.find_audio(cells[1]).empty()) {
       return {.audio = 1, .text = 0, .count = 2};

@@ -69,16 +69,19 @@ class Values {
 
 enum class TierKind { kUtterances, kWords, kOther };
 
-// An aligner's tiers are named "words" or "speaker - words". Leaves the speaker in `name`.
+// An aligner's tiers are named "words" or "speaker - words", or as WebMAUS names them. Leaves the
+// speaker in `name`.
 TierKind Classify(std::string& name) {
   const size_t dash = name.rfind(" - ");
   const std::string kind =
       AsciiLower(Trim(dash == std::string::npos ? name : name.substr(dash + 3)));
   for (const std::string_view other :
-       {"phone", "phoneme", "unit", "syllable", "note", "comment", "translation", "gloss"}) {
+       {"phone", "phoneme", "unit", "syllable", "note", "comment", "translation", "gloss",
+        "silence", "mau", "mas", "kan", "kan-mau", "kas-mau"}) {
     if (kind == other || kind == std::string(other) + 's') return TierKind::kOther;
   }
-  if (kind != "word" && kind != "words") return TierKind::kUtterances;
+  if (kind != "word" && kind != "words" && kind != "ort" && kind != "ort-mau")
+    return TierKind::kUtterances;
   name.resize(dash == std::string::npos ? 0 : dash);
   return TierKind::kWords;
 }

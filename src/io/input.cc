@@ -60,7 +60,7 @@ class MemorySource : public ByteSource {
 std::unique_ptr<ByteSource> OpenFile(const std::string& path) {
   Descriptor file(open(PendingPath(path).c_str(), O_RDONLY | O_CLOEXEC));
   if (!file.is_open()) throw Error("cannot open {}: {}", path, SystemMessage(errno));
-  RecordInput(path);
+  RecordInput(PendingPath(path));
   return std::make_unique<FileSource>(std::move(file), path);
 }
 

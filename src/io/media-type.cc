@@ -77,6 +77,16 @@ size_t MpegFrameBytes(std::string_view start) {
   return bit_rate == 0 ? 0 : samples / 8 * bit_rate / rate + (byte(2) >> 1 & 1);
 }
 
+// Each byte of the size has seven bits.
+int64_t Id3Bytes(std::string_view start) {
+  constexpr size_t kHeaderBytes = 10;
+  if (start.size() < kHeaderBytes || !Matches(start, "ID3?\0"sv) || start[3] < 2 || start[3] > 4)
+    return 0;
+  int64_t size = 0;
+  for (const char byte : start.substr(6, 4)) size = size << 7 | (byte & 0x7F);
+  return size + int64_t{kHeaderBytes};
+}
+
 bool StartsMpegAudio(std::string_view start) { return StartsWithFrames(start, MpegFrameBytes); }
 
 bool HasAudioSignature(std::string_view start) {
@@ -101,6 +111,11 @@ bool HasAudioSignature(std::string_view start) {
                                    "#!AMR"sv,
                                    "FLV\1"sv,
                                    "wvpk???\0"sv,
+                                   "TTA1?\0"sv,
+                                   "Creative Voice File\x1A"sv,
+                                   "\x7F\xFE\x80\x01"sv,
+                                   ".RMF\0"sv,
+                                   "nut/multimedia container\0"sv,
                                    "\0\0\1\xBA"sv};
   constexpr std::array kPictures{"????ftyphei"sv, "????ftypavi"sv, "????ftypmif"sv,
                                  "????ftypcrx"sv};

@@ -56,6 +56,12 @@ std::string Format(const DecodeCommandOptions& options, const std::string& key,
   return options.format == "ctm" ? FormatCtm(key, transcript) : FormatJsonLine(key, transcript);
 }
 
+void RequireSome(PosteriorBatches& batches, const DecodeCommandOptions& options) {
+  if (batches.tally().done() == 0 && batches.tally().skipped() > 0)
+    RemoveStaleResult(options.output);
+  batches.RequireSome();
+}
+
 void RunGreedy(const DecodeCommandOptions& options, const TokenList& tokens, const Names& names,
                ThreadPool& pool) {
   PosteriorBatches batches(names, tokens, pool);
@@ -67,7 +73,7 @@ void RunGreedy(const DecodeCommandOptions& options, const TokenList& tokens, con
       batches.tally().Done();
     }
   }
-  batches.RequireSome();
+  RequireSome(batches, options);
   batches.tally().Finish(output);
   batches.RequireAll();
 }
@@ -92,7 +98,7 @@ void RunSweep(const DecodeCommandOptions& options, const GraphDirectory& graph,
       utterances.back().pieces.push_back({std::move(utterance.scores)});
     }
   }
-  batches.RequireSome();
+  RequireSome(batches, options);
   if (utterances.empty()) {
     throw Error("no key of {} is among the posteriors; a .npy file's key is its name without .npy",
                 options.sweep);
@@ -147,7 +153,7 @@ class SearchRun {
       if (options_.rescore_lm.empty() || pending_.size() >= kRescoredAtOnce) WritePending();
     }
     WritePending();
-    batches_.RequireSome();
+    RequireSome(batches_, options_);
     if (!options_.lattice_words.empty()) decoders_[0].ListWords().Write(options_.lattice_words);
     batches_.tally().Finish(lattices_, output_);
     batches_.RequireAll();

@@ -181,6 +181,11 @@ class Vocabulary {
       for (const std::string_view word : SplitText(phrases)) words.emplace_back(word);
     }
     language = CanonicalLanguage(options_.language);
+    if (const std::string trained = heritage_.rules.value_or(TextRules()).language;
+        !language.empty() && !trained.empty() && !IsSameLanguage(language, trained)) {
+      throw UsageError("the model's text rules are those of {}, not {}; leave out --language",
+                       trained, language);
+    }
     if (language.empty())
       language = heritage_.rules ? heritage_.rules->language : heritage_.weights.language;
     if (language.empty()) language = FindLanguage(words, tokens_);

@@ -52,6 +52,13 @@ void ResultGuard::RequireWritable(const std::string& path) {
   if (!IsRegularFile(path)) return;
   RequireReplaceable(path);
   if (overwrite_) return;
+  const fs::path file(path);
+  if ((file.filename() == "text" && FileExists(fs::path(file).replace_filename("wav.scp"))) ||
+      file.filename() == "metadata.csv" || path.ends_with(".trans.txt")) {
+    throw UsageError(
+        "{} holds a corpus's transcripts, and would be replaced; give --overwrite, or another name",
+        path);
+  }
   std::error_code ignored;
   for (const std::string& place :
        {path, IsLink(path) ? fs::canonical(path, ignored).string() : path}) {

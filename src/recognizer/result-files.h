@@ -22,7 +22,8 @@ class ResultGuard {
   explicit ResultGuard(bool overwrite) : overwrite_(overwrite) {}
 
   // Throws UsageError if the file is a recording or an input. So it does, without --overwrite, if a
-  // recording beside the file has its name: people keep their own transcripts there.
+  // recording beside the file has its name: people keep their own transcripts there. The same goes
+  // for a corpus's table of them.
   void RequireWritable(const std::string& path);
 
  private:

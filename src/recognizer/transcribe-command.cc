@@ -110,8 +110,8 @@ class ResultWriter {
   void Write(const Recording& recording) {
     if (!recording.failure.empty()) return Fail(recording, recording.failure);
     if (recording.cut_short) {
-      LogWarning("{} is cut short or damaged; only its first {:.1f} s were read", recording.name(),
-                 recording.transcript.duration);
+      LogWarning("{} is cut short or damaged; using the {:.1f} s that could be read",
+                 recording.name(), recording.transcript.duration);
     }
     if (recording.rate < model_rate_ * 3 / 4 && !std::exchange(warned_of_rate_, true)) {
       LogWarning("{} is at {} Hz, but the model was trained at {} Hz; expect more errors",

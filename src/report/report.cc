@@ -8,6 +8,7 @@
 #include "io/files.h"
 #include "net/quantized-model.h"
 #include "recognizer/corpus-scorer.h"
+#include "recognizer/result-files.h"
 #include "report/figures.h"
 #include "report/history.h"
 #include "report/page.h"
@@ -129,6 +130,7 @@ Summary Write(const ReportOptions& options, const AcousticModel& model, const Gr
   for (size_t done = 0; done < utterances.size(); done += kBatch) {
     evaluation.Add(utterances.subspan(done, std::min(kBatch, utterances.size() - done)));
   }
+  if (evaluation.tally().done() == 0) RemoveStaleResult(output.name());
   evaluation.tally().RequireSome();
   evaluation.Draw(options.spectrograms);
   output.Write(FormatPage(findings));
@@ -200,6 +202,7 @@ void RunReportCommand(ReportOptions options, const BackendOptions& device, const
   std::erase_if(problems, [](const CorpusProblem& problem) { return !problem.left_out; });
   LogProblems(problems, 3);
   if (read.utterances.empty()) {
+    if (!problems.empty()) RemoveStaleResult(path);
     throw Error("{} has no utterance with both audio and a transcript", corpus);
   }
   std::vector<std::string> skipped;

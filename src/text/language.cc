@@ -49,7 +49,7 @@ bool IsSameLanguage(std::string_view code, std::string_view other) {
 void LanguageSurvey::AddWord(std::string_view word) {
   if (word.starts_with('<') || word.starts_with('[')) return;
   ++words_;
-  turkic_words_ += HoldsAny(word, {"ı", "İ", "ğ", "Ğ"}) ? 1 : 0;
+  turkic_words_ += HoldsAny(word, {"ı", "İ"}) ? 1 : 0;
   azerbaijani_words_ += HoldsAny(word, {"ə", "Ə"}) ? 1 : 0;
   const std::string lower = AsciiLower(word);
   const bool is_english_i = word == "I" || word.starts_with("I'") || word.starts_with("I’");
@@ -61,7 +61,7 @@ void LanguageSurvey::AddToken(std::string_view token) {
 }
 
 std::string LanguageSurvey::result() const {
-  // About a third of Turkish words have one of its own letters.
+  // About a quarter of Turkish words have one of these.
   const bool by_words = 20 * turkic_words_ >= words_ && turkic_words_ > foreign_words_;
   const bool by_tokens = foreign_words_ == 0 && HoldsAny(tokens_, {"ı", "İ"}) &&
                          HoldsAny(tokens_, {"ğ", "Ğ"}) && !HoldsAny(tokens_, {"w", "W"});

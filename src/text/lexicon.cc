@@ -156,6 +156,17 @@ bool IsDecimal(std::string_view field) {
          ParseNumber<double>(field).has_value();
 }
 
+bool HasWholeProbability(std::span<const std::string_view> fields) {
+  return fields.size() > 2 && (fields[1] == "1" || fields[1] == "0");
+}
+
+// The Montreal Forced Aligner lists its silence and noise, which other models have no use for.
+bool IsAlignersOwn(std::string_view word, std::string_view unit, const LexiconFormat& format) {
+  const bool is_unknown = format.units != nullptr && !format.units->Find(unit);
+  return (unit == "sil" || unit == "spn") &&
+         (word == "<eps>" || (is_unknown && (word.starts_with('<') || word.starts_with('['))));
+}
+
 // Tells the numbers after a word from units that are named with digits, as in SAMPA. Kaldi puts one
 // there, and the Montreal Forced Aligner up to four; the first is the probability.
 class NumberColumns {
@@ -166,7 +177,7 @@ class NumberColumns {
   void Survey(std::span<const std::string_view> fields) {
     const bool has_decimal = fields.size() > 1 && IsDecimal(fields[1]) && !IsUnit(fields[1]);
     has_decimals_ |= has_decimal;
-    all_have_one_ &= has_decimal || (fields.size() > 2 && fields[1] == "1");
+    all_have_one_ &= has_decimal || HasWholeProbability(fields);
     has_named_units_ |= !ParseNumber<double>(fields.back());
     ++lines_;
   }
@@ -187,10 +198,10 @@ class NumberColumns {
         (through_decimals > 1 || (has_decimals_ && ends_at_tab(numbers)))) {
       return numbers;
     }
-    const bool is_one = fields[1] == "1" && fields.size() > 2 &&
-                        (has_decimals_ ? all_have_one_ || ends_at_tab(1)
-                                       : all_have_one_ && has_named_units_ && lines_ > 2);
-    return std::max<size_t>(through_decimals, format_.has_probabilities || is_one ? 1 : 0);
+    const bool is_whole = HasWholeProbability(fields) &&
+                          (has_decimals_ ? all_have_one_ || ends_at_tab(1)
+                                         : all_have_one_ && has_named_units_ && lines_ > 2);
+    return std::max<size_t>(through_decimals, format_.has_probabilities || is_whole ? 1 : 0);
   }
 
  private:
@@ -256,6 +267,7 @@ Lexicon ReadLexicon(LineReader& reader, const LexiconFormat& format) {
     const std::vector<std::string_view> fields = split(line);
     const size_t numbers = columns.Count(fields);
     has_probabilities |= numbers > 0;
+    if (fields.size() == numbers + 2 && IsAlignersOwn(fields[0], fields.back(), format)) continue;
     try {
       const float cost = numbers > 0 ? ParseCost(fields[0], fields[1]) : 0;
       if (!builder.Add(fields[0], cost, std::span(fields).subspan(1 + numbers)))

@@ -48,7 +48,8 @@ struct NumberSpeller::Formats {
   Formats(const icu::Locale& locale, UErrorCode& status)
       : words(icu::URBNF_SPELLOUT, locale, status),
         ordinal_digits(icu::URBNF_ORDINAL, locale, status),
-        measures(locale, UMEASFMT_WIDTH_WIDE, status) {
+        measures(locale, UMEASFMT_WIDTH_WIDE, status),
+        is_english(std::string_view(locale.getLanguage()) == "en") {
     const icu::DecimalFormatSymbols symbols(locale, status);
     point = symbols.getSymbol(icu::DecimalFormatSymbols::kDecimalSeparatorSymbol).char32At(0);
     group = symbols.getSymbol(icu::DecimalFormatSymbols::kGroupingSeparatorSymbol).char32At(0);
@@ -75,9 +76,16 @@ struct NumberSpeller::Formats {
     return text;
   }
 
+  // A double forgets the zeros that end a fraction, unless another digit follows them.
+  std::u32string SayWithZeros(const std::string& decimal) const {
+    const std::u32string longer = Say(ParseNumber<double>(decimal + '1').value_or(0));
+    const std::u32string one = Say(1);
+    return longer.ends_with(one) ? longer.substr(0, longer.size() - one.size()) : U"";
+  }
+
   // Takes a suffix such as "st" off `rest`, and returns the ordinal; empty if there is none.
   std::u32string TakeOrdinal(double number, std::u32string_view& rest) const {
-    const size_t dash = rest.starts_with('-') ? 1 : 0;
+    const size_t dash = rest.starts_with('-') || rest.starts_with('.') ? 1 : 0;
     const std::u32string_view suffix(rest.begin(),
                                      std::find_if_not(rest.begin() + dash, rest.end(), IsLetter));
     if (suffix.size() == dash) return U"";
@@ -87,7 +95,9 @@ struct NumberSpeller::Formats {
       const std::u32string written = Format(ordinal_digits, number, name);
       const std::u32string_view own(
           std::find_if(written.rbegin(), written.rend(), IsDecimalDigit).base(), written.end());
-      if (Folded(EncodeUtf8(suffix)) != EncodeUtf8(own)) continue;
+      // Spanish is typed both as 1.º and as 1º.
+      const std::string typed = Folded(EncodeUtf8(suffix));
+      if (typed != EncodeUtf8(own) && '.' + typed != EncodeUtf8(own)) continue;
       std::u32string spelled = Format(words, number, name.replace(0, kPrefix.size(), "%spellout-"));
       if (spelled.empty()) continue;
       rest.remove_prefix(suffix.size());
@@ -113,6 +123,7 @@ struct NumberSpeller::Formats {
   icu::RuleBasedNumberFormat words;
   icu::RuleBasedNumberFormat ordinal_digits;
   icu::MeasureFormat measures;
+  bool is_english;
   char32_t point;
   char32_t group;
 };
@@ -137,7 +148,9 @@ const NumberSpeller* NumberSpeller::For(const std::string& language) {
   return entry->second.get();
 }
 
-bool NumberSpeller::groups_with_spaces() const { return IsGap(formats_->group); }
+bool NumberSpeller::groups_with_spaces() const {
+  return IsGap(formats_->group) || formats_->point == ',';
+}
 
 std::u32string NumberSpeller::TakeNumber(std::u32string_view& text, bool is_negative) const {
   const Formats& formats = *formats_;
@@ -145,8 +158,13 @@ std::u32string NumberSpeller::TakeNumber(std::u32string_view& text, bool is_nega
   TakeDigits(text, whole);
   const size_t ungrouped = whole.size();
   const auto group_follows = [&] {
-    return !text.empty() && (text[0] == formats.group || IsGap(text[0])) &&
-           CountDigits(text.substr(1)) == 3;
+    if (text.empty() || (text[0] != formats.group && !IsGap(text[0]))) return false;
+    // India groups by two before the last three, as in 1,00,000.
+    std::u32string_view rest = text;
+    for (int pairs = 0; pairs < 4 && rest.starts_with(',') && CountDigits(rest.substr(1)) == 2;
+         ++pairs)
+      rest.remove_prefix(3);
+    return rest.starts_with(text[0]) && CountDigits(rest.substr(1)) == 3;
   };
   while (ungrouped <= 3 && whole[0] != '0' && group_follows())
     TakeDigits(text = text.substr(1), whole);
@@ -173,7 +191,16 @@ std::u32string NumberSpeller::TakeNumber(std::u32string_view& text, bool is_nega
   if (is_plain && !is_negative && !is_percentage && number >= 1100 && number < 2100) {
     spelled = Formats::Format(formats.words, number, "%spellout-numbering-year");
   }
+  if (fraction.ends_with('0'))
+    spelled = formats.SayWithZeros((is_negative ? "-" : "") + whole + '.' + fraction);
   if (spelled.empty()) spelled = formats.Say(is_negative ? -number : number);
+  // A decade, as in "the 1990s".
+  if (formats.is_english && is_plain && whole.ends_with('0') &&
+      (text.starts_with('s') || text.starts_with('S')) &&
+      (text.size() == 1 || !IsLetter(text[1]))) {
+    text.remove_prefix(1);
+    return spelled.ends_with('y') ? spelled.replace(spelled.size() - 1, 1, U"ies") : spelled + U's';
+  }
   if (!is_percentage) return spelled;
   text.remove_prefix(1);
   return formats.AsPercentage(number, spelled);
@@ -185,6 +212,17 @@ std::u32string NumberSpeller::Apply(std::u32string_view text) const {
     const bool is_negative =
         result.empty() && (text[0] == '-' || text[0] == U'−') && CountDigits(text.substr(1)) > 0;
     if (is_negative) text.remove_prefix(1);
+    if (result.empty() && text[0] == '.' && formats_->point == '.' &&
+        CountDigits(text.substr(1)) > 0) {
+      const std::u32string half = formats_->Say(0.5);  // The word for the point is in the middle.
+      const size_t zero = formats_->Say(0).size();
+      std::string digits;
+      TakeDigits(text = text.substr(1), digits);
+      const size_t five = formats_->Say(5).size();
+      if (half.size() > zero + five) result += half.substr(zero, half.size() - zero - five);
+      result += formats_->SayDigits(digits) + U' ';
+      continue;
+    }
     if (!IsDecimalDigit(text[0])) {
       result += text[0];
       text.remove_prefix(1);

@@ -43,7 +43,8 @@ size_t NoteLength(std::u32string_view text, char32_t before) {
       (IsBlank(note.front()) || IsBlank(note.back()) || IsIn(note.front(), U_GC_N_MASK) ||
        note.front() == '=' ||
        (gaps > 0 && IsIn(before, U_GC_L_MASK | U_GC_N_MASK) && !note.ends_with('/')));
-  return compares ? 0 : end + 1;
+  const bool is_quote = is_angled && before == '<';  // <<Guillemets>>, as they are typed.
+  return compares || is_quote ? 0 : end + 1;
 }
 
 }  // namespace

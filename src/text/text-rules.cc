@@ -26,15 +26,17 @@ void ForEachRun(std::u32string_view text, Visit visit) {
   }
 }
 
+LetterCase CaseOf(const TextRules& rules) {
+  if (rules.letter_case == "lower") return LetterCase::kLower;
+  return rules.letter_case == "upper" ? LetterCase::kUpper : LetterCase::kMixed;
+}
+
 class Splitter {
  public:
   Splitter(const TextRules& rules, std::string_view text)
       : rules_(rules),
         language_(CanonicalLanguage(rules.language)),
-        change_case_(MakeCaseChanger(rules.letter_case == "lower"   ? LetterCase::kLower
-                                     : rules.letter_case == "upper" ? LetterCase::kUpper
-                                                                    : LetterCase::kMixed,
-                                     language_)),
+        change_case_(MakeCaseChanger(CaseOf(rules), language_)),
         text_(DecodeUtf8(rules.compose_unicode ? Composed(text) : text)),
         in_note_(rules.strip_punctuation ? FindNotes(text_) : std::vector<bool>(text_.size())),
         numbers_(std::ranges::any_of(text_, IsDecimalDigit) ? NumberSpeller::For(language_)
@@ -205,6 +207,10 @@ std::string TextRules::Apply(std::string_view text) const {
       result.append(result.empty() ? "" : " ").append(word);
   }
   return result;
+}
+
+std::string TextRules::WithCase(std::string_view word) const {
+  return MakeCaseChanger(CaseOf(*this), CanonicalLanguage(language))(word);
 }
 
 std::vector<TypedWord> TextRules::Split(std::string_view text) const {

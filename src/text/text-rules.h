@@ -44,6 +44,9 @@ struct TextRules {
   // Words with one space between them. Here auto is taken as keep. `text` must be UTF-8.
   std::string Apply(std::string_view text) const;
 
+  // The word with only its letter case changed.
+  std::string WithCase(std::string_view word) const;
+
   // The same words, with their sources. Punctuation and notes that stand apart join a neighbour.
   std::vector<TypedWord> Split(std::string_view text) const;
 };

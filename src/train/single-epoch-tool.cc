@@ -2,6 +2,7 @@
 
 #include <optional>
 
+#include "base/input-record.h"
 #include "base/log.h"
 #include "io/file-name.h"
 #include "matrix/open-backend.h"
@@ -43,6 +44,7 @@ void RunSingleEpochTool(CommandLine& cli, SingleEpochOptions& options) {
     throw UsageError("give either <model-out> or --cross-validate=true");
   }
   options.Check();
+  AllowRewrite(in);  // A model may be trained in place.
   if (LaunchedRanks() > 1 && options.jobs.num_jobs == 1) {
     LogWarning("each of the {} ranks works alone here; net-train shares batches among them",
                LaunchedRanks());

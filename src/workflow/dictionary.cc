@@ -75,6 +75,7 @@ Dictionary::Dictionary(const PronunciationList& lexicon, const TextRules& rules)
   Entries stripped;
   for (const auto& [typed, units] : lexicon) {
     const std::string word = rules.Apply(typed);
+    if (SplitWords(word).size() > 1) split_by_rules_[rules.WithCase(typed)].push_back(units);
     if (SplitWords(word).size() != 1 || IsReservedWord(word)) continue;
     std::vector<Units>& known = (word == gentle.Apply(typed) ? pronunciations_ : stripped)[word];
     if (std::ranges::count(known, units) == 0) known.push_back(units);
@@ -120,12 +121,13 @@ void Dictionary::KeepUnitsOf(const TokenList& tokens, bool are_letters) {
   }
 }
 
-bool Dictionary::CanSay(std::string_view word) const {
+bool Dictionary::Adopt(const std::string& word) {
   const auto has_units = [&](const Units& units) {
     return std::ranges::all_of(
         units, [&](const std::string& name) { return units_.Find(name).has_value(); });
   };
   if (has_characters()) return !IsMarker(word) && has_units(Characters(word));
+  pronunciations_.insert(split_by_rules_.extract(word));
   const auto found = pronunciations_.find(word);
   return found != pronunciations_.end() && std::ranges::any_of(found->second, has_units);
 }

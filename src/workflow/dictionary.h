@@ -38,8 +38,9 @@ class Dictionary {
   // Adds another model's units, if they are of the same kind.
   void KeepUnitsOf(const TokenList& tokens, bool are_letters);
 
-  // Whether the units so far can say the word.
-  bool CanSay(std::string_view word) const;
+  // Whether the units so far can say the word. If the text rules would split it, as they do
+  // "x-ray", it is listed from now on.
+  bool Adopt(const std::string& word);
 
   const SymbolTable& units() const { return units_; }
 
@@ -57,6 +58,7 @@ class Dictionary {
   Entries UsableEntries() const;
 
   Entries pronunciations_;
+  Entries split_by_rules_;
   Entries spellings_;
   SymbolTable units_;
 };

@@ -6,6 +6,7 @@
 #include <tuple>
 #include <utility>
 
+#include "base/checksum.h"
 #include "base/duration.h"
 #include "base/log.h"
 #include "base/strings.h"
@@ -111,7 +112,8 @@ class TrainCommand {
     tuning.settings.Write(ModelGraphPath(model_dir_));
     corpus_.rules.Write(model_dir_);
     graphs.KeepExtraText();
-    WriteFile(model_dir_ + "/lexicon.txt", ReadOwnFile(work_ + "/dict/lexicon.txt"));
+    if (!IsSameFile(options_.lexicon, LexiconPath()))
+      WriteFile(LexiconPath(), ReadOwnFile(work_ + "/dict/lexicon.txt"));
     WriteModelDirectory(model_, model_dir_);
     group.Commit();
     Report(tuning);
@@ -211,7 +213,21 @@ class TrainCommand {
     return fmt::format("{}# {:016x}\n", features.ToConfig(), hash);
   }
 
+  std::string LexiconPath() const { return model_dir_ + "/lexicon.txt"; }
+
+  // One that the last run did not write is the user's.
+  void SaveEditedLexicon() const {
+    if (!FileExists(LexiconPath()) || IsSameFile(options_.lexicon, LexiconPath())) return;
+    const std::string text = ReadOwnFile(LexiconPath());
+    if (FileHolds(work_ + "/dict/lexicon.txt", text)) return;
+    const std::string name = fmt::format("lexicon.{:08x}.txt", Crc32(text));
+    WriteFile(Shown(name), text);
+    LogWarning("{} will be written anew; its present lines are kept as {}", Shown("lexicon.txt"),
+               Shown(name));
+  }
+
   void WriteData() {
+    SaveEditedLexicon();
     WriteKaldiData(train_.utterances, work_ + "/data/train");
     WriteKaldiData(valid_.utterances, work_ + "/data/valid");
     dictionary_.Write(work_ + "/dict");

@@ -1,6 +1,7 @@
 #include "workflow/word-graph.h"
 
 #include <algorithm>
+#include <set>
 
 #include "base/input-record.h"
 #include "base/log.h"
@@ -11,6 +12,7 @@
 #include "text/arpa.h"
 #include "text/kneser-ney.h"
 #include "text/ngram-mixture.h"
+#include "text/words.h"
 
 namespace hearken {
 namespace {
@@ -37,9 +39,8 @@ std::string ReadExtraText(const std::string& path, const TextRules& rules) {
 
 }  // namespace
 
-WordGraphMaker::WordGraphMaker(const Dictionary& dictionary,
-                               const std::optional<std::string>& extra_text, const TextRules& rules,
-                               const GraphDirectory* base, std::string work)
+WordGraphMaker::WordGraphMaker(Dictionary& dictionary, const std::optional<std::string>& extra_text,
+                               const TextRules& rules, const GraphDirectory* base, std::string work)
     : dictionary_(dictionary), language_(rules.language), work_(std::move(work)) {
   MakeDirectories(work_ + "/lm");
   if (const std::string kept = work_ + "/lm/extra.txt"; !extra_text && FileExists(kept)) {
@@ -52,10 +53,18 @@ WordGraphMaker::WordGraphMaker(const Dictionary& dictionary,
   if (!extra_text_.empty())
     additions_.push_back({"the extra text", Estimate(extra_text_, "--lm-text"), 0});
   if (base == nullptr || base->settings().lexicon_free) return;
+  std::set<std::string> lost;
   NgramModel old = ExtractNgrams(base->graph(), [&](std::string_view word) {
     std::string form = rules.Apply(word);
-    return dictionary.CanSay(form) && SplitWords(form).size() == 1 ? form : "";
+    if (SplitWords(form).size() > 1) form = rules.WithCase(word);
+    if (!form.empty() && dictionary.Adopt(form)) return form;
+    if (!IsMarker(word)) lost.emplace(word);
+    return std::string();
   });
+  if (!lost.empty()) {
+    LogWarning("the units cannot say these words of --init, which are left out: {}",
+               NameSome({lost.begin(), lost.end()}));
+  }
   // A few utterances must not outvote all that the model knew.
   constexpr double kDoubt = 200;
   if (old.words().size() > 2) additions_.push_back({"the model of --init", std::move(old), kDoubt});

@@ -15,7 +15,7 @@ class WordGraphMaker {
   // `work`/dict must be written before Build. `extra_text` is a path, which is read here, or empty
   // for none. Without one, the text of the last run is kept. `base` is null, or the graph of the
   // model that is fine-tuned, whose language model is mixed in.
-  WordGraphMaker(const Dictionary& dictionary, const std::optional<std::string>& extra_text,
+  WordGraphMaker(Dictionary& dictionary, const std::optional<std::string>& extra_text,
                  const TextRules& rules, const GraphDirectory* base, std::string work);
 
   // Writes `work`/lm/`name`.txt and `name`.arpa, and the graph. The first call settles the other

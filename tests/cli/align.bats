@@ -103,7 +103,7 @@ column() { cut -d' ' -f"$1" "$2" | paste -sd' '; }
   echo 'r cat padded.wav |' >data/wav.scp
   echo '../u r 2 3.02' >data/segments
   echo '../u NO A ONE BE' >data/text
-  hearken align model data out
+  hearken align --allow-commands model data out
   assert_middles out/words.ctm 0.08 0.15 0.345 0.585 0.87
   [[ -f out/..%2Fu.TextGrid && ! -e u.TextGrid ]]
 }

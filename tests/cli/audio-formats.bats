@@ -25,8 +25,8 @@ setup_file() {
     if [[ $entry == video* ]]; then video=(-f lavfi -i color=s=32x32:r=2:d=14); fi
     encode "${video[@]}" -i source.wav "${words[@]:1}" "${words[0]}"
   done
-  # ffmpeg has no encoder for AMR.
-  sox source.wav -r 8000 -t amr-nb speech.amr
+  # ffmpeg has no encoder for AMR, and drops its pauses.
+  sox -R -n -r 8000 -t amr-nb speech.amr synth 7 pinknoise tremolo 5 100
 }
 
 setup() {
@@ -95,9 +95,9 @@ assert error < 0.3 * sum(a * a for a in part)' <(samples "$name" 5 5.1) <(sample
   encode -i source.wav -q:a 4 -f mp3 - >piped.mp3
   same_samples <(samples piped.mp3) <(reference piped.mp3)
   near "$(duration piped.mp3)" 12 0.15
-  local pair
+  local pair rate
   for pair in 'vbr.mp3 cbr.mp3' 'vbr.mp3 low.mp3' 'vorbis.ogg vorbis.ogg' 'opus.opus opus.opus' \
-    'vorbis.ogg opus.opus' 'flac.flac flac.flac' 'source.wav alaw.wav' 'adts.aac adts.aac'; do
+    'vorbis.ogg opus.opus' 'video.webm video.webm' 'flac.flac flac.flac' 'source.wav alaw.wav' 'adts.aac adts.aac'; do
     echo "$pair"
     cat "${pair% *}" "${pair#* }" >joined
     run -0 --separate-stderr duration joined
@@ -106,6 +106,39 @@ assert error < 0.3 * sum(a * a for a in part)' <(samples "$name" 5 5.1) <(sample
   done
   cat flac.flac flac.flac >joined
   samples joined 13 14 | cmp - <(samples flac.flac 1 2)
+  for pair in vbr.mp3 video.webm; do
+    cat "$pair" "$pair" "$pair" >joined
+    rate=$(($(samples joined 0 1 | wc -c) / 2))
+    same_samples <(samples joined 27 28) <(samples joined | tail -c +$((54 * rate + 1)) | head -c $((2 * rate)))
+  done
+}
+
+@test "tags between and around joined files are neither sound nor an end" {
+  local name
+  # The picture is noise, in which a decoder finds what look like frames.
+  encode -f lavfi -i 'nullsrc=s=700x700,geq=random(1)*255:128:128' -frames:v 1 cover.png
+  encode -i source.wav -i cover.png -map 0 -map 1 -c:v copy -f mp3 cover.mp3
+  cat cover.mp3 cover.mp3 >joined.mp3
+  { cat source.wav && printf 'TAG%125sID3\3\0\0\0\0\0\x20%32s' '' '' && cat source.wav; } >joined.wav
+  { printf 'ID3\3\0\0\0\0\0\x20%32s' '' && cat flac.flac flac.flac && printf 'TAG%125s' ''; } >joined.flac
+  for name in joined.{mp3,wav,flac}; do
+    run -0 --separate-stderr duration "$name"
+    [[ $output == 24 && $stderr != *warning* ]]
+  done
+}
+
+@test "damage, a pause in AMR and a late start shift nothing that follows" {
+  cp flac.flac damaged.flac && set_bytes damaged.flac 40000 '\1\2\3\4'
+  run -0 --separate-stderr duration damaged.flac
+  [[ $output == 12 && $stderr == *damaged* ]]
+  same_samples <(samples damaged.flac | tail -c +160001) <(samples source.wav | tail -c +160001)
+  sox source.wav -r 8000 -t amr-nb pauses.amr
+  run -0 --separate-stderr duration pauses.amr
+  [[ $output == 12 && $stderr != *warning* ]]
+  encode -f lavfi -i color=s=32x32:r=2:d=16 -itsoffset 3 -i source.wav -c:a flac late.mkv
+  [[ $(duration late.mkv) == 15 ]]
+  samples late.mkv 3.5 4 | cmp - <(samples source.wav 0.5 1)
+  samples late.mkv | tail -c +96001 | cmp - <(samples source.wav)
 }
 
 # set_bytes FILE OFFSET BYTES

@@ -91,7 +91,7 @@ decode() { hearken decode "$@" 2>decode.log; }
   refuse t.txt '<blk> 0\nж 1\n' 'spell none'
   refuse t.txt '<blk> 0\nA 1\n| 2\n' t.txt 'cannot be spelled'
   refuse t.json '{"<pad>": 0,\n\n"A": }' t.json 'line 3'
-  refuse t.json '{"eng": {"A": 1}}' t.json 'one language'
+  refuse t.json '{"eng": {"A": 1}, "fra": {"A": 1}}' t.json --language
   refuse t.model '\n\x0e\n\x05<unk' t.model SentencePiece
   [[ $(decode graph one.ark) == 'one THE CAT' ]]
 }
@@ -117,10 +117,10 @@ decode() { hearken decode "$@" 2>decode.log; }
   echo PK >zip.npy
   run -1 --separate-stderr hearken decode graph {cut,two,ints,good,batch,zip}.npy
   [[ $output == 'good THE CAT' ]]
-  assert_one_error '5 of the files'
+  assert_one_error '5 of the utterances'
   for name in cut two ints batch zip; do [[ $stderr == *"$name.npy: "* ]]; done
   { echo 'empty [ ]' && sed 's/^one/nan/; 3s/6/nan/' one.ark && cat one.ark; } >some.ark
-  run -0 --separate-stderr hearken decode graph some.ark
+  run -1 --separate-stderr hearken decode graph some.ark
   [[ $output == 'one THE CAT' && $stderr == *'utterance empty'*'utterance nan'* ]]
   run -1 --separate-stderr hearken decode graph one.ark one.ark
   assert_one_error one.ark
@@ -157,7 +157,7 @@ assert abs(found["words"][1]["confidence"] - odds / (1 + odds)) < 0.01'
   [[ $(decode --hotwords hot.txt --format ctm graph new.ark) == *' 0.080 0.080 TACO '* ]]
   echo zoo >>hot.txt
   run -1 --separate-stderr hearken decode --hotwords hot.txt graph one.ark
-  assert_one_error hot.txt:4 zoo
+  assert_one_error hot.txt:4 ZOO
 }
 
 @test "--unknown-words spells what the lexicon lacks, and leaves known words to the model" {

@@ -249,8 +249,8 @@ validate() { train-ctc-parallel "${CPU[@]}" --cross-validate=true "$@"; }
   }
   check lstm step1 --num-sequence=3
   check mixed momentum --num-sequence=1 --momentum=0.9
-  check mixed adagrad --num-sequence=2 --momentum=0.9 --opt-algorithm=Adagrad
-  check mixed rmsprop --num-sequence=2 --momentum=0.9 --opt-algorithm=RMSProp
+  check mixed adagrad --num-sequence=2 --momentum=0.9 --opt-algorithm=Adagrad --eesen-arithmetic
+  check mixed rmsprop --num-sequence=2 --momentum=0.9 --opt-algorithm=RMSProp --eesen-arithmetic
   check bilstm step1 --num-sequence=3
   diff <(grep -o 'After.*TokenAcc\|^TOKEN.*' log) <(grep -o 'After.*TokenAcc\|^TOKEN.*' train/bilstm.step1.log)
 }

@@ -49,7 +49,7 @@ load ../support/mocks
 }
 
 @test "Ogg Vorbis gives the features of its decoded samples" {
-  make_audio a.ogg 0.5
+  make_audio a.ogg 3
   sox -D a.ogg -b 16 decoded.wav
   assert_near <(fbank a.ogg) <(fbank decoded.wav) 0.01
 }
@@ -160,7 +160,8 @@ make_shortened() {
   [[ $(feat-to-len ark:expected ark,t:- | flat) == "é 48 B 73" ]]
   [[ $(feat-to-dim ark:expected -) == 20 ]]
   for filter in "sed 's/$/\r/'" "tr '\n' '\r'" "sed '1s/^/\xEF\xBB\xBF/'" "sed 's/ /\t/;G'" \
-    "head -c -1" "sed 's/$/\r/' | iconv -f UTF-8 -t UTF-16" "iconv -f UTF-8 -t UTF-16BE"; do
+    "head -c -1" "sed 's/$/\r/' | iconv -f UTF-8 -t UTF-16" \
+    "sed '1s/^/\xEF\xBB\xBF/' | iconv -f UTF-8 -t UTF-16BE"; do
     for file in clean/*; do eval "($filter)" <"$file" >"saved/${file#*/}"; done
     compute saved | cmp - expected
   done

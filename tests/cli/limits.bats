@@ -115,14 +115,14 @@ WAV='RIFF\0\0\0\0WAVEfmt \x10\0\0\0\x01\0\x01\0\x80\x3e\0\0\0\x7d\0\0\x02\0\x10\
   [[ ${HEARKEN_BIN:-} != */[at]san/bin ]] || skip "a sanitizer allows no cap on memory"
   bomb matrix.gz 'u \0BFM \x04\0\0\0\x01\x04\x1c\0\0\0'
   refused 'out of memory after reading from matrix.gz' copy-feats ark:matrix.gz ark:out
-  refused 'out of memory after reading from standard input' wav-to-duration ark:- ark:out \
+  refused 'out of memory after reading from standard input' compute-fbank-feats ark:- ark:out \
     < <(endless "u ${WAV}data\0\0\0\0")
 }
 
 @test "audio of more than a day is refused" {
   # At 1 Hz.
   endless "${WAV/\\x80\\x3e/\\x01\\0}data\0\0\0\0" | head -c 200000 >slow.wav
-  refused 'limit of 24 hours' extract-segments 'scp:echo u slow.wav|' - ark:out <<<'s u 0 1'
+  refused 'limit of 24 hours' extract-segments 'scp:echo u slow.wav|' - ark:out <<<'s u 0 -1'
 }
 
 @test "rows with too many fields are refused, and long ones take linear time" {

@@ -31,6 +31,8 @@ refused() {
   refused 'is a recording' hearken report "$MODEL" r r/a.html
   refused 'is a recording' wav-to-duration scp:<(echo b r/b.flac) ark,t:r/a.flac
   refused 'is a recording' estimate-ngram r/a.txt r/a.flac
+  sox r/a.flac r/c.voc && cp r/c.voc r/unnamed
+  refused 'is a recording' hearken transcribe --output r/unnamed "$MODEL" r/a.flac
   # Audio that a tool wrote may be written again, but not over what it reads.
   for _ in 1 2; do extract-segments scp:<(echo r r/a.flac) <(echo u r 0 0.3) scp:<(echo u u.wav); done
   refused 'r/a.flac' extract-segments scp:<(echo r r/a.flac) <(echo u r 0 0.3) scp:<(echo u r/a.flac)
@@ -55,6 +57,9 @@ refused() {
   refused --overwrite hearken transcribe --format srt --output-dir r "$MODEL" r
   refused --overwrite hearken transcribe --format textgrid --output-dir r "$MODEL" r
   printf '%s\n' file,text 'a.flac,no be' 'b.flac,one a' >r/metadata.csv
+  refused --overwrite hearken transcribe --output r/metadata.csv "$MODEL" r
+  mkdir r/data && echo a r/a.flac >r/data/wav.scp && echo a no >r/data/text
+  refused --overwrite hearken transcribe --output r/data/text "$MODEL" r/data
   echo junk >r/a.flac
   refused r/a.TextGrid hearken align "$MODEL" r/metadata.csv r
   hearken transcribe --overwrite --output r/b.txt "$MODEL" r/b.flac
@@ -92,6 +97,15 @@ refused() {
   [[ -e one.txt ]]
   run -1 hearken transcribe --output one.txt "$MODEL" r/a.flac
   [[ ! -e one.txt ]]
+}
+
+@test "a run in which everything fails leaves no stale result" {
+  hearken report "$MODEL" r page.html
+  echo junk | tee r/a.flac r/b.flac
+  run -1 hearken report "$MODEL" r page.html
+  echo junk >u.npy && echo 'u old words' >out
+  run -1 hearken decode --output out "$MODEL/graph" u.npy
+  [[ ! -e page.html && ! -e out ]]
 }
 
 @test "a FIFO or a very long path in a folder holds nothing up, and other files are counted" {

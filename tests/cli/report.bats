@@ -45,7 +45,7 @@ page_text() { sed 's/<[^>]*>/ /g' "$1" | tr -s ' \n' ' '; }
 @test "bad utterances are named on the page, and a corpus of nothing else writes none" {
   echo 'not audio' >data/1.wav
   rm data/2.wav
-  run -0 --separate-stderr hearken report model data page.html
+  run -1 --separate-stderr hearken report model data page.html
   [[ $output == '%WER 60.00 [ 3 / 5,'* ]]
   [[ $(page_text page.html) == *'2 more utterances left out'*'2.wav does not exist'*'a-right: '* ]]
   rm data/[34].wav page.html

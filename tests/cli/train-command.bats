@@ -108,6 +108,11 @@ borrow_tones() { ln -s "$BATS_FILE_TMPDIR/tones" .; }
   [[ $output != *'epoch 1/'* ]]
   speak bone.wav A pause B O N E
   [[ $(hearken transcribe model bone.wav) == 'bone A BONE' ]]
+  # Nor does a rerun lose a word that was added by hand, or stop at a graph that was replaced.
+  echo 'NEON N E O N' >>model/lexicon.txt
+  hearken graph --phrases more.txt model
+  hearken train "${QUICK[@]}" --epochs 30 "$CORPUS" model
+  grep -q NEON model/lexicon.*.txt
   run -1 --separate-stderr hearken train "${QUICK[@]}" --epochs 31 "$CORPUS" model
   assert_one_error work/net/checkpoint --epochs=30 'remove it'
 }
@@ -193,6 +198,15 @@ borrow_tones() { ln -s "$BATS_FILE_TMPDIR/tones" .; }
   hearken align --format srt,ctm model talk out
   grep -qx 'NO BE 1 A' out/test.srt
   [[ $(cut -d' ' -f5 out/words.ctm | paste -sd' ') == 'NO BE ONE A' ]]
+}
+
+@test "--init keeps a word that the text rules would split" {
+  borrow_tones
+  cp -r "$CORPUS" corpus
+  sed -i 's/NO/NO-NO/' corpus/*.txt
+  hearken train "${QUICK[@]}" --epochs 1 --strip-punctuation=false corpus base
+  hearken train --epochs 1 --strip-punctuation=true --init base "$CORPUS" model
+  grep -q NO-NO model/work/lm/all.arpa
 }
 
 @test "--init learns a new letter, and keeps the old model's letter case" {

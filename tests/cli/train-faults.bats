@@ -98,17 +98,37 @@ pause_run() {
   await_pause "$pid"
 }
 
-@test "a damaged archive leaves a checkpoint, from which the mended run goes on" {
-  local options=(--config=toy.conf --normalize=utterance --batch-size=1 --checkpoint-interval=1000)
-  net-train "${options[@]}" "${TOY[@]}" whole
-  cp train/feats.ark kept.ark
-  truncate --size=-8 train/feats.ark
-  run -1 --separate-stderr net-train "${options[@]}" "${TOY[@]}" exp
-  assert_one_error train/feats.ark
-  cp kept.ark train/feats.ark
-  run -0 net-train "${options[@]}" "${TOY[@]}" exp
+# damage_midway SET: the run fails with a checkpoint, and goes on from there once it is mended.
+damage_midway() {
+  local status=0
+  # A small archive stays in a buffer, so one utterance gets a file of its own.
+  local key
+  key=$(tail -n 1 "$1/feats.scp" | cut -d' ' -f1)
+  copy-feats scp:<(tail -n 1 "$1/feats.scp") scp:<(echo "$key last.mat")
+  sed -i '$s/ .*/ last.mat/' "$1/feats.scp"
+  "${TRAIN[@]}" whole
+  cp last.mat kept.mat
+  pause_run
+  truncate --size=-8 last.mat
+  kill -CONT "$pid"
+  wait "$pid" || status=$?
+  [[ $status == 1 && -s exp/checkpoint ]]
+  stderr=$(<log) assert_one_error last.mat
+  cp kept.mat last.mat
+  run -0 "${TRAIN[@]}" exp
   [[ $output == *'resuming at'* ]]
   cmp {whole,exp}/final.nnet
+}
+
+@test "a damaged archive is refused before training" {
+  truncate --size=-8 valid/feats.ark
+  run -1 --separate-stderr "${TRAIN[@]}" exp
+  assert_one_error valid/feats.ark
+  [[ $stderr != *epoch* ]]
+}
+
+@test "features that are damaged during training leave a checkpoint" {
+  damage_midway train
 }
 
 @test "a second run in a directory refuses, but not once the first has been killed" {
@@ -132,16 +152,7 @@ pause_run() {
 }
 
 @test "an error in validation leaves a checkpoint too" {
-  local train=(net-train --config=toy.conf --normalize=utterance --checkpoint-interval=1000 "${TOY[@]}")
-  "${train[@]}" whole
-  cp valid/feats.ark kept.ark
-  truncate --size=-8 valid/feats.ark
-  run -1 --separate-stderr "${train[@]}" exp
-  assert_one_error valid/feats.ark
-  [[ -s exp/checkpoint ]]
-  cp kept.ark valid/feats.ark
-  "${train[@]}" exp
-  cmp {whole,exp}/final.nnet
+  damage_midway valid
 }
 
 @test "a finished model outlasts a new run, wherever that one fails" {

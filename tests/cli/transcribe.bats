@@ -81,7 +81,7 @@ make_experiment() {
   hearken transcribe --output-dir . "$MODEL" talk.wav
   echo mine >talk.txt
   run -2 --separate-stderr hearken transcribe --output-dir "$PWD" "$MODEL" talk.wav
-  assert_one_error talk.txt --output-dir
+  assert_one_error talk.txt --overwrite
   [[ $(<talk.txt) == mine ]]
 }
 
@@ -122,7 +122,10 @@ assert talk["duration"] == 1.02 and abs(talk["words"][2]["start"] - 0.54) < 0.15
   refused 'takes 48 inputs'
   sed 's/^B /X /' copy/tokens.txt >other.txt
   echo NO >phrases.txt
-  hearken graph --tokens other.txt --phrases phrases.txt copy/graph
+  run -1 hearken graph --tokens other.txt --phrases phrases.txt copy/graph
+  [[ $output == *'other tokens'* ]]
+  hearken graph --tokens other.txt --phrases phrases.txt elsewhere
+  cp elsewhere/* copy/graph
   refused 'another network'
   rm copy/model.conf
   refused 'hearken pack'

@@ -113,7 +113,7 @@ for line in map(json.loads, sys.stdin): print(line["key"], *(w["word"] for w in 
   printf '%s\n' 'touch ran |,s,A' '| touch ran,s,A' '/dev/zero,s,A' >>list.csv
   mv ./-rf.wav ./- && mv ./--help.wav 'touch ran;|'
   printf '%s\n' '-,s,A' 'touch ran;|,s,A' >>list.csv
-  run -0 hearken align "$MODEL" list.csv out </dev/null
+  run -1 hearken align "$MODEL" list.csv out </dev/null
   [[ $output == *'missing audio: 5, left out'* && $output == *' of 10 transcripts'* ]]
 }
 

@@ -65,11 +65,11 @@ p q r x y|x y s t u|100.00 [ 5 / 5, 0 ins, 0 del, 5 sub ]
 EOF
 }
 
-@test "compute-wer warns of the other letter case, and of spaces that separate nothing" {
+@test "compute-wer warns of the other letter case, and splits at a no-break space" {
   echo 'a ДА <unk> NO' >ref
   printf 'a да\302\240no\n' >hyp
   run -0 --separate-stderr compute-wer ark:ref ark:hyp
-  [[ $output == '%WER 100.00 '* && $stderr == *"hyp:1"*U+00A0*"is in capitals"* ]]
+  [[ $output == '%WER 100.00 [ 3 / 3, 0 ins, 1 del, 2 sub ]'* && $stderr == *"is in capitals"* ]]
 }
 
 @test "a repeated key in either table is an error" {

@@ -38,6 +38,6 @@ add_tones() {
 make_tone_data() {
   add_tones a-right ann 'do mi' 450 1140
   add_tones b-homophone ann 'do me' 450 1140
-  add_tones c-unknown bo "re$HOSTILE mi" 450 1140
+  add_tones c-unknown bo 're mi' 450 1140
   add_tones "d-$HOSTILE" "$HOSTILE" 'do mi mi' 450 2240 450
 }

@@ -142,6 +142,15 @@ TEST_F(CorpusTest, KnowsTheUsualNamesOfTimes) {
   }
 }
 
+TEST_F(CorpusTest, TakesNoOtherColumnForATimeOrForTheText) {
+  for (const char* name : {"a.wav", "b.wav"}) Put(name);
+  EXPECT_EQ(ReadTable("file,text,from,stop_words\na.wav,one,radio,1\n"), "a/: one");
+  EXPECT_EQ(ReadTable("a.wav|one two|ann\nb.wav|three|bo\n"), "a/ann: one two; b/bo: three");
+  Put("nemo.json", R"({"audio_filepath": "a.wav", "text": "one", "duration": 1, "orig_start": 7,)"
+                   R"( "recording_id": "r", "channel": 0})");
+  EXPECT_EQ(Describe(Read("nemo.json")), "a/: one");
+}
+
 TEST_F(CorpusTest, AnAmbiguousTableIsAnErrorThatNamesThePlace) {
   for (const char* name : {"a.wav", "b.wav", "c.wav"}) Put(name);
   const auto fails = [&](std::string_view table, std::string_view place, std::string_view cause) {
@@ -158,10 +167,11 @@ TEST_F(CorpusTest, ReadsTheIntervalsOfATextGrid) {
   Put("talk.mp4");
   Put("talk.TextGrid", R"(File type = "ooTextFile"
 Object class = "TextGrid"
-0 9 <exists> 4 ! Praat's short format; 7 "tiers"
+0 9 <exists> 5 ! Praat's short format; 7 "tiers"
 "IntervalTier" "Ann" 0 9 3  0 1 ""  1 4 "Say ""so""
 now"  4 9 "[music]"
 "IntervalTier" "Bo" 0 9 1  3.5 6e0 "Yes"
+"IntervalTier" "silences" 0 9 1  0 9 "sounding"
 "TextTier" "events" 0 9 1  2 "bell"
 "IntervalTier" "Bo - phones" 0 9 1  0 9 "j")");
   EXPECT_EQ(Describe(Read()), "talk-0001/Ann: say so now; talk-0002/Bo: yes; empty transcript");
@@ -195,6 +205,12 @@ TEST_F(CorpusTest, ReadsSubtitles) {
   Put("a.fr.vtt", "WEBVTT\n\n00:01.000 --> 00:02.000\nUn\n");
   EXPECT_EQ(Describe(ReadSpeechCorpus(dir_.path(), options)), Describe(corpus));
   EXPECT_EQ(Read().problems.at(0).kind, "unreadable transcript");
+}
+
+TEST_F(CorpusTest, DecodesReferencesInSubtitles) {
+  Put("a.webm");
+  Put("a.vtt", "WEBVTT\n\n00:01.000 --> 00:02.000\nit&#x27;s Caf&eacute; l&rsquo;&#101;au\n");
+  EXPECT_EQ(Describe(Read()), "a-0001/: it's café l'eau");
 }
 
 TEST_F(CorpusTest, ReadsLhotsesManifests) {

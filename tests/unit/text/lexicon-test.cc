@@ -77,6 +77,7 @@ TEST(ReadLexicon, TellsProbabilitiesFromPhonesNamedWithDigits) {
   EXPECT_EQ(read("eux\t0.5\t0.1\t1.2\t1\t2\nheure 0.25 9 R\n<unk>\tspn\nyn\t1\t1 n\n"),
             "eux\t0.5 2\nheure\t0.25 9 R\n<unk>\t1.0 spn\nyn\t1.0 1 n\n");
   EXPECT_EQ(read("a 1 x\nb 1 y\nc 1 2 z\n"), "a\t1.0 x\nb\t1.0 y\nc\t1.0 2 z\n");
+  EXPECT_EQ(read("<eps>\t1.0\t0.0\t0.0\t0.0\tsil\na\tx\n"), "a\t1.0 x\n");
 }
 
 }  // namespace

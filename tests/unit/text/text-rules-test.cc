@@ -57,6 +57,12 @@ TEST(TextRules, ALanguageSpellsNumbers) {
             "in nineteen ninety five twenty one of one thousand nine hundred ninety five");
   EXPECT_EQ(Apply("3.9 -4 21st 007 5% B2 1-2", "en"),
             "three point nine minus four twenty first zero zero seven five percent b two one two");
+  EXPECT_EQ(Apply("2.0 3.10 .5 1990s", "en"),
+            "two point zero three point one zero point five nineteen nineties");
+  EXPECT_EQ(Apply("1,00,000", "en"), "one hundred thousand");
+  EXPECT_EQ(Apply("10 000", "de"), "zehntausend");
+  EXPECT_EQ(Apply("1.º 2ª", "es"), "primero segunda");
+  EXPECT_EQ(Apply("<<oui>> <unk> dit-il", "fr"), "oui dit il");
   EXPECT_EQ(Apply("10 000 et 3,5", "fr"), "dix mille et trois virgule cinq");
   EXPECT_EQ(Apply("1.000 und 21", "de"), "eintausend und einundzwanzig");
   EXPECT_EQ(Apply("25 лет, 2 %", "ru"), "двадцать пять лет два процента");
