@@ -187,6 +187,7 @@ std::u32string NumberSpeller::TakeNumber(std::u32string_view& text, bool is_nega
   std::u32string spelled =
       fraction.empty() && !is_negative ? formats.TakeOrdinal(number, text) : U"";
   if (!spelled.empty()) return spelled;
+  if (text.size() > 1 && IsGap(text[0]) && text[1] == '%') text.remove_prefix(1);
   const bool is_percentage = text.starts_with('%');
   if (is_plain && !is_negative && !is_percentage && number >= 1100 && number < 2100) {
     spelled = Formats::Format(formats.words, number, "%spellout-numbering-year");

@@ -157,10 +157,10 @@ TEST(LineReaderTest, EveryWayOfSavingGivesTheSameLines) {
   for (size_t i = 0; i < big.size(); i += 2) std::swap(big[i], big[i + 1]);
   for (const std::string& bytes :
        {"ab я\n\n\xF0\x9F\x98\x80\n"s, "\xEF\xBB\xBF ab я\t\r\n \r\n\xF0\x9F\x98\x80"s,
-        "ab я\r\r\xEF\xBB\xBF\xF0\x9F\x98\x80\r\x1A"s, "\xFF\xFE" + little, "\xFE\xFF" + big,
-        little, big}) {
+        "ab я\r\r\xEF\xBB\xBF\xF0\x9F\x98\x80\r\x1A"s, "\xFF\xFE" + little, "\xFE\xFF" + big}) {
     EXPECT_EQ(LinesOf(bytes), expected);
   }
+  EXPECT_TRUE(FailsWith([&] { LinesOf(little); }, {"f:1", "byte-order mark", "iconv"}));
 }
 
 TEST(LineReaderTest, RefusesWhatIsNotUnicodeText) {

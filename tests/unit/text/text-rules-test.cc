@@ -67,7 +67,7 @@ TEST(TextRules, ALanguageSpellsNumbers) {
   EXPECT_EQ(Apply("1.000 und 21", "de"), "eintausend und einundzwanzig");
   EXPECT_EQ(Apply("25 лет, 2 %", "ru"), "двадцать пять лет два процента");
   EXPECT_EQ(Apply("1995'te", "tr"), "bin dokuz yüz doksan beş'te");
-  EXPECT_EQ(Apply("42", "quz"), "42");
+  EXPECT_EQ(Apply("42", "zu"), "42");
   EXPECT_TRUE(FailsWith([] { CanonicalLanguage("english"); }, {"--language"}));
   EXPECT_EQ(CanonicalLanguage("POR_br"), "pt-BR");
 }

@@ -266,6 +266,7 @@ TEST_P(Objective, ReproducesEesensUpdates) {
     options.num_sequence = batch;
     options.momentum = momentum;
     options.opt_algorithm = algorithm;
+    options.eesen_arithmetic = true;  // The mixed model has a <LearnRateCoef>.
     auto model = ReadObject<Model>(golden + "models/" + from + ".nnet");
     RunSingleEpoch(options, backend(), "ark:" + golden + "feats/input.ark",
                    "ark:" + golden + "train/labels.txt", model);
