@@ -1,6 +1,8 @@
 #include "audio/audio-reader.h"
 
 #include <algorithm>
+#include <cstdlib>
+#include <mutex>
 
 #include "audio/channel-mixer.h"
 #include "audio/media-file.h"
@@ -11,9 +13,22 @@
 #include "io/media-type.h"
 
 namespace hearken {
+namespace {
+
+// glibc keeps twice as much free memory as the largest block that was ever freed. With less, it
+// gives the buffers back after each short file, and the page faults cost as much as the features
+// do.
+void KeepHeapWarm() {
+  void* volatile block = std::malloc(size_t{4} << 20);
+  std::free(block);
+}
+
+}  // namespace
 
 AudioReader::AudioReader(Input& input, const AudioAccess& access)
     : input_(&input), access_(access), start_(input.offset()) {
+  static std::once_flag warmed;
+  std::call_once(warmed, KeepHeapWarm);
   const std::string_view start = input.PeekBytes(start_ > 0 ? 1 : kSignatureBytes);
   if (start.empty()) throw Error("there is no audio here: it is empty");
   if (start_ > 0 || HasAudioSignature(start)) access_.raw.reset();
