@@ -13,6 +13,7 @@
 #include "io/file-name.h"
 #include "io/files.h"
 #include "io/output.h"
+#include "io/script-file.h"
 #include "text/pair-map.h"
 #include "text/words.h"
 
@@ -260,6 +261,16 @@ Lexicon ReadLexicon(LineReader& reader, const LexiconFormat& format) {
   while (reader.Next()) {
     if (reader.line().starts_with(";;;")) continue;
     columns.Survey(split(lines.emplace_back(reader.line_number(), reader.line()).second));
+  }
+  for (const char delimiter : {',', ';'}) {
+    const auto is_row = [&](const auto& line) {
+      const std::string_view word = SplitKey(line.second).first;
+      return word.find(delimiter, 1) < word.size() - 1;
+    };
+    if (lines.size() < 2 || !std::ranges::all_of(lines, is_row)) continue;
+    throw Error(
+        "{}: every word holds a '{}', as in a CSV file; put a tab or a space after the word",
+        reader.name(), delimiter);
   }
   bool has_probabilities = format.has_probabilities;
   std::vector<std::string> repeated;

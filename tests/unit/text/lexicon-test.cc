@@ -45,6 +45,7 @@ TEST(Lexicon, ProbabilitiesBecomeCosts) {
 TEST(Lexicon, ErrorsNameTheLineAndTheCause) {
   SymbolTable units;
   units.Add("A", 1);
+  EXPECT_TRUE(FailsWith([] { Parse("no,N OW\nyes,Y EH S\n", {}); }, {"lexicon.txt", "CSV"}));
   EXPECT_TRUE(FailsWith([&] { Parse("a A\nzoo Z\n", {.units = &units}); }, {":2", "zoo", "Z"}));
   EXPECT_TRUE(FailsWith([&] { Parse("a A", {.units = &units, .space_unit = "_"}); }, {"space"}));
   EXPECT_TRUE(FailsWith([] { Parse("a A\ntot\n"); }, {":2", "tot"}));
