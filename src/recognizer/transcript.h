@@ -25,11 +25,11 @@ struct Transcript {
 
   std::vector<Word> words;
   std::vector<Word> subtitle_words = {};  // If subtitles differ, as by numbers in digits.
-  std::vector<Word> units;           // The phones or letters of the words, if they were aligned.
-  double duration = 0;               // Of the audio, in seconds, if it is known.
+  std::vector<Word> units;  // The phones or letters of the words, if they were aligned.
+  double duration = 0;      // Of the audio, in seconds, if it is known.
   std::vector<Alternative> alternatives;  // Best first, if they were asked for.
   bool partial = false;                   // The frames ended where no sentence of the graph does.
-  std::string language = {};                   // If it is known.
+  std::string language = {};              // If it is known.
 
   std::string Text() const;
 

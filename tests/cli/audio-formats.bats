@@ -187,8 +187,8 @@ set_bytes() { printf '%b' "$3" | dd of="$1" bs=1 seek="$2" conv=notrunc status=n
   local name
   for name in cbr.mp3 piped.mp3 opus.opus fast.m4a video.mkv flac.flac pcm.w64 wma.wma; do
     echo "$name"
-    head -c $(($(stat -Lc %s "$name") / 2 + 1)) "$name" >cut
-    run -0 --separate-stderr duration cut
+    head -c $(($(stat -Lc %s "$name") / 2 + 1)) "$name" >half
+    run -0 --separate-stderr duration half
     near "$output" 4.5 3
     [[ $stderr == *'cut short'* ]]
   done

@@ -125,6 +125,7 @@ refused() {
   make_letter_graph
   mkdir x y
   to_npy '<f4' C <one.ark | tee x/u.npy >y/u.npy
+  # shellcheck disable=SC2034 # say reads it.
   TOKENS=(A B) && say bad A | to_npy '<f4' C >x/bad.npy
   run -1 --separate-stderr hearken decode graph x y
   [[ $output == $'x_u.npy THE CAT\ny_u.npy THE CAT' && $stderr == *'x/bad.npy: it has 2 columns'* ]]

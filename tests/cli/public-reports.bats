@@ -132,7 +132,7 @@ decodes() {
   sed -i 's/^{/{"eng": {"<pad>": 0, "a": 1}, /' vocab.json
   run -1 --separate-stderr hearken graph --tokens vocab.json --lm lm.arpa g
   assert_one_error 'eng, fin' --language
-  hearken graph --language fi --tokens vocab.json --lm lm.arpa g
+  hearken graph --language=fi --tokens vocab.json --lm lm.arpa g
   decodes 'hyvää päivää'
   [[ $(hearken decode --greedy --language fin vocab.json u.npy) == 'u hyvää päivää' ]]
 }

@@ -115,8 +115,8 @@ damage_midway() {
   [[ $status == 1 && -s exp/checkpoint ]]
   stderr=$(<log) assert_one_error last.mat
   cp kept.mat last.mat
-  run -0 "${TRAIN[@]}" exp
-  [[ $output == *'resuming at'* ]]
+  "${TRAIN[@]}" exp 2>log
+  grep -q 'resuming at' log
   cmp {whole,exp}/final.nnet
 }
 

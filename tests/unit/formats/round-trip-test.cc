@@ -243,7 +243,9 @@ TEST(RoundTrip, QuotedCsv) {
       table += fmt::format("{},{}\r\n", quoted(text), quoted(file));
     }
     const auto find_audio = [&](std::string_view cell) {
-      return std::string(std::ranges::any_of(rows, [&](const auto& row) { return row.second == cell; }) ? cell : "");
+      return std::string(
+          std::ranges::any_of(rows, [&](const auto& row) { return row.second == cell; }) ? cell
+                                                                                         : "");
     };
     const SpeechCorpus corpus =
         ParseTable("table", ReadTypedText(FromMemory(table)), {find_audio, {}});
