@@ -183,6 +183,12 @@ assert abs(found["words"][1]["confidence"] - odds / (1 + odds)) < 0.01'
   [[ $(decode graph one.ark) == 'one THE COT' ]]
 }
 
+@test "where all weights tie, a sweep takes the middle and advises no wider range" {
+  echo 'one the cat' >references
+  run -0 decode --sweep references --lm-weights 0.8,1,1.2 --word-penalties=-0.1,0,0.1 graph one.ark
+  [[ $output == *'--lm-weight=1 --word-penalty=0'* && $output != *wider* ]]
+}
+
 @test "a lexicon, a phrase list or an acceptor sets what may be said" {
   printf '%s\n' 'the T H E |' 'feline C A T |' 'cat C A T S |' >lexicon.txt
   hearken graph --tokens vocab.json --lexicon lexicon.txt loop
