@@ -97,7 +97,7 @@ std::string_view WavSamples::Peek(size_t count) {
   if (ahead_.empty()) return input_.PeekBytes(count);
   if (ahead_.size() < count)
     ahead_ += ReadUpTo(input_, static_cast<int64_t>(count - ahead_.size()));
-  return std::string_view(ahead_).substr(0, count);
+  return std::string_view{ahead_}.substr(0, count);
 }
 
 // False if the input ends first.
@@ -209,7 +209,7 @@ void WavSamples::LookAhead(size_t count) {
         "in an scp file");
   }
   end_found_ = next != std::string::npos || std::ssize(ahead_) < wanted;
-  left_ = static_cast<int64_t>(end_found_ ? FindTrailer(std::string_view(ahead_).substr(0, next))
+  left_ = static_cast<int64_t>(end_found_ ? FindTrailer(std::string_view{ahead_}.substr(0, next))
                                           : count);
 }
 
@@ -224,7 +224,7 @@ std::string WavSamples::Read(int64_t count) {
         cut_short_ = true;
         state_ = State::kEnded;
       }
-      bytes = bytes.empty() ? std::move(more) : bytes + more;
+      bytes.empty() ? bytes = std::move(more) : bytes += more;
     } else if (state_ == State::kDeclared) {
       PassDeclaredEnd();
     } else if (end_found_) {

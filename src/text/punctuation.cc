@@ -33,7 +33,7 @@ size_t NoteLength(std::u32string_view text, char32_t before) {
   constexpr int kMostWords = 12;
   const bool is_angled = text[0] == '<';
   const size_t end = text.substr(0, kLongest).find_first_of(is_angled ? U"<>\n\r" : U"[]\n\r", 1);
-  if (end == text.npos || text[end] != (is_angled ? '>' : ']')) return 0;
+  if (end == text.npos || text[end] != (is_angled ? U'>' : U']')) return 0;
   const std::u32string_view note = text.substr(1, end - 1);
   const auto gaps = std::ranges::count_if(note, IsBlank);
   if (gaps >= kMostWords) return 0;

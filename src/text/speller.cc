@@ -87,7 +87,7 @@ class WordCutter {
   static constexpr size_t kLongestUnit = 24;  // Characters.
 
   std::optional<int32_t> Find(size_t begin, size_t end) const {
-    return tokens_.FindPiece(std::string_view(text_).substr(begin, end - begin), begin == 0,
+    return tokens_.FindPiece(std::string_view{text_}.substr(begin, end - begin), begin == 0,
                              end == text_.size());
   }
 
@@ -97,7 +97,7 @@ class WordCutter {
       spelling.push_back(*unit);
       return true;
     }
-    const std::string_view part = std::string_view(text_).substr(begin, end - begin);
+    const std::string_view part = std::string_view{text_}.substr(begin, end - begin);
     if (Utf8CharacterLength(part) != std::ssize(part) || part == kWordStartMark) return false;
     if (!std::ranges::all_of(part, [&](char byte) { return tokens_.FindByte(byte).has_value(); }))
       return false;

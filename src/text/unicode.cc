@@ -35,7 +35,7 @@ icu::StringPiece Piece(std::string_view text) {
   return {text.data(), static_cast<int32_t>(text.size())};
 }
 
-std::string Replaced(std::string text, std::string_view from, std::string_view to) {
+std::string Replaced(const std::string& text, std::string_view from, std::string_view to) {
   std::string result;
   size_t done = 0;
   for (size_t at = 0; (at = text.find(from, done)) != std::string::npos; done = at + from.size()) {
