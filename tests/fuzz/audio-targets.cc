@@ -33,7 +33,8 @@ std::string WavFile(uint16_t tag, uint16_t channels, uint16_t bits) {
 
 // Of the other containers we read next to nothing ourselves.
 void RequireOwnContainer(std::string_view bytes) {
-  for (const std::string_view magic : {"RIFF", "NIST_1A", "ID3", "OggS", "fLaC", ".snd"}) {
+  for (const std::string_view magic :
+       {"RIFF", "NIST_1A", "ID3", "OggS", "fLaC", ".snd", "\xFF\xFB"}) {
     if (bytes.starts_with(magic)) return;
   }
   throw Error("other audio");
