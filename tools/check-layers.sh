@@ -14,31 +14,36 @@ cd "${args[0]}"
 layers="\
 base
 matrix base
-io matrix
-audio io
+io base
+table io matrix
+datadir table
+audio table
 feat audio
-text io
-net io
-corpus feat text
-train net feat text
-graph text
-decoder graph
-recognizer corpus net decoder
+text table
+lm text
+lexicon text
+scoring text
+corpus audio datadir text
+model feat
+train model scoring
+graph lm lexicon
+lattice graph datadir
+search lattice
+recognizer corpus model scoring search
 align recognizer
 report train recognizer
 api recognizer
-front audio
-workflow report
-bin align workflow front"
+commands align report
+bin commands"
 
 # The start of a header's name, then the folders that may include it.
 libraries="\
 fst/ graph/
-mpi train/mpi/
+mpi train/parallel/mpi/
 cuda matrix/cuda/
 cublas matrix/cuda/
 nccl matrix/cuda/
-hwy/ base/ feat/ matrix/cpu/ matrix/int8/
+hwy/ base/ feat/ matrix/cpu/
 sndfile audio/
 soxr audio/
 libav audio/

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "align/frame-costs.h"
-#include "text/speller.h"
+#include "lexicon/speller.h"
 
 namespace hearken {
 

@@ -2,8 +2,8 @@
 #include <span>
 
 #include "align/aligner.h"
+#include "lexicon/token-list.h"
 #include "recognizer/transcript.h"
-#include "text/token-list.h"
 
 namespace hearken {
 

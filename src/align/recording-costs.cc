@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "audio/pause-cutter.h"
+#include "audio/vad-segmenter.h"
 
 namespace hearken {
 namespace {

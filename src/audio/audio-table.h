@@ -2,7 +2,7 @@
 #include <string_view>
 
 #include "audio/audio-reader.h"
-#include "io/codec.h"
+#include "table/codec.h"
 
 // Audio as a value of Kaldi's tables.
 namespace hearken {

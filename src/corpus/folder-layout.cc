@@ -14,7 +14,7 @@
 #include "io/files.h"
 #include "io/line-reader.h"
 #include "io/media-type.h"
-#include "io/script-file.h"
+#include "table/script-file.h"
 #include "text/language.h"
 
 namespace hearken {

@@ -3,7 +3,7 @@
 #include "base/strings.h"
 #include "corpus/layouts.h"
 #include "corpus/table-columns.h"
-#include "io/data-dir.h"
+#include "datadir/data-dir.h"
 #include "io/file-name.h"
 #include "io/files.h"
 

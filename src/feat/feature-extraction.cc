@@ -9,10 +9,10 @@
 #include "base/random.h"
 #include "base/strings.h"
 #include "base/tally.h"
-#include "feat/cmvn.h"
 #include "feat/foreign-features.h"
 #include "feat/speaker-table.h"
-#include "io/table.h"
+#include "feat/transform/cmvn.h"
+#include "table/table.h"
 
 namespace hearken {
 namespace {

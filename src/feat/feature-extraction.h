@@ -7,7 +7,7 @@
 #include "audio/pcm.h"
 #include "base/options.h"
 #include "feat/feature-writer.h"
-#include "feat/framing.h"
+#include "feat/spectral/framing.h"
 #include "matrix/matrix.h"
 
 namespace hearken {

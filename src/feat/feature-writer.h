@@ -4,8 +4,8 @@
 #include <string_view>
 
 #include "base/options.h"
-#include "io/compressed-matrix.h"
-#include "io/table.h"
+#include "table/compressed-matrix.h"
+#include "table/table.h"
 
 namespace hearken {
 

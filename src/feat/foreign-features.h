@@ -1,8 +1,8 @@
 #pragma once
 #include <cstdint>
 
-#include "io/codec.h"
 #include "matrix/matrix.h"
+#include "table/codec.h"
 
 namespace hearken {
 

@@ -1,7 +1,7 @@
 #include "feat/map-features.h"
 
 #include "base/tally.h"
-#include "io/table.h"
+#include "table/table.h"
 
 namespace hearken {
 

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "feat/cmvn.h"
-#include "feat/deltas.h"
+#include "feat/transform/cmvn.h"
+#include "feat/transform/deltas.h"
 #include "io/file-name.h"
 #include "io/files.h"
 #include "io/versioned-config.h"

@@ -3,7 +3,7 @@
 #include <string>
 
 #include "base/options.h"
-#include "io/table.h"
+#include "table/table.h"
 
 // From a data directory's features to a network's input: normalisation, deltas, then stacking.
 namespace hearken {

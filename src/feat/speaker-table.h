@@ -2,7 +2,7 @@
 #include <optional>
 #include <string>
 
-#include "io/table.h"
+#include "table/table.h"
 
 namespace hearken {
 

@@ -4,7 +4,7 @@
 #include "base/log.h"
 #include "base/thread-pool.h"
 #include "matrix/cpu/cpu-backend.h"
-#include "matrix/gpu/diagnosis.h"
+#include "matrix/probe/diagnosis.h"
 
 namespace hearken {
 namespace {

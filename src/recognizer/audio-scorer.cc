@@ -2,11 +2,11 @@
 
 #include <algorithm>
 
-#include "feat/cmvn.h"
-#include "feat/deltas.h"
-#include "feat/frames.h"
+#include "feat/transform/cmvn.h"
+#include "feat/transform/deltas.h"
+#include "feat/transform/frames.h"
 #include "matrix/cpu/row-kernel.h"
-#include "net/priors.h"
+#include "model/priors.h"
 
 namespace hearken {
 namespace {

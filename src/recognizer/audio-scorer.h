@@ -2,8 +2,8 @@
 #include <span>
 #include <vector>
 
-#include "feat/fbank.h"
-#include "net/scorer.h"
+#include "feat/spectral/fbank.h"
+#include "model/encoder-runner.h"
 #include "recognizer/model-directory.h"
 
 namespace hearken {

@@ -6,8 +6,8 @@
 #include "base/strings.h"
 #include "io/files.h"
 #include "io/line-reader.h"
-#include "io/matrix-io.h"
-#include "net/model-file.h"
+#include "model/lstm/nnet-file.h"
+#include "table/matrix-io.h"
 
 namespace hearken {
 namespace {

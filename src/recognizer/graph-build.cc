@@ -8,14 +8,14 @@
 #include "base/log.h"
 #include "base/strings.h"
 #include "corpus/layouts.h"
-#include "decoder/compact-export.h"
-#include "graph/compact-builder.h"
+#include "graph/compact/compact-builder.h"
+#include "graph/compact/compact-export.h"
+#include "graph/graph-directory.h"
 #include "io/file-group.h"
 #include "io/files.h"
-#include "recognizer/graph-directory.h"
+#include "lexicon/token-lexicon.h"
 #include "text/language.h"
 #include "text/text-breaks.h"
-#include "text/token-lexicon.h"
 #include "text/words.h"
 
 namespace hearken {

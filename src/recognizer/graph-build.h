@@ -2,8 +2,8 @@
 #include <string>
 
 #include "base/options.h"
-#include "graph/compact-builder.h"
-#include "recognizer/graph-directory.h"
+#include "graph/compact/compact-builder.h"
+#include "graph/graph-directory.h"
 #include "recognizer/pronouncer.h"
 
 namespace hearken {

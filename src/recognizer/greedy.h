@@ -1,9 +1,9 @@
 #pragma once
 #include <vector>
 
+#include "lexicon/token-list.h"
 #include "matrix/matrix.h"
 #include "recognizer/transcript.h"
-#include "text/token-list.h"
 
 namespace hearken {
 

@@ -6,13 +6,13 @@
 #include <filesystem>
 
 #include "base/checksum.h"
-#include "feat/cmvn.h"
+#include "feat/transform/cmvn.h"
 #include "io/file-group.h"
 #include "io/files.h"
 #include "io/versioned-config.h"
-#include "net/model-file.h"
-#include "net/quantized-file.h"
-#include "net/quantized-model.h"
+#include "model/lstm/inference-nnet.h"
+#include "model/lstm/nnet-file.h"
+#include "model/lstm/quantized-file.h"
 
 namespace hearken {
 namespace {

@@ -2,10 +2,10 @@
 #include <string>
 #include <vector>
 
-#include "feat/fbank.h"
 #include "feat/net-input.h"
-#include "net/model.h"
-#include "recognizer/graph-directory.h"
+#include "feat/spectral/fbank.h"
+#include "graph/graph-directory.h"
+#include "model/lstm/nnet.h"
 
 // A model directory holds all that turns audio into words. To make one:
 //

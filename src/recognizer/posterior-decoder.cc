@@ -4,12 +4,12 @@
 
 #include "base/log.h"
 #include "base/strings.h"
-#include "decoder/bayes-risk.h"
-#include "decoder/select-paths.h"
-#include "graph/token-fst.h"
+#include "graph/fst/token-fst.h"
 #include "io/line-reader.h"
+#include "lattice/bayes-risk.h"
+#include "lattice/select-paths.h"
+#include "lexicon/speller.h"
 #include "recognizer/greedy.h"
-#include "text/speller.h"
 #include "text/text-breaks.h"
 #include "text/words.h"
 

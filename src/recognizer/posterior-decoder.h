@@ -3,9 +3,9 @@
 #include <string>
 
 #include "base/options.h"
-#include "decoder/compact-decoder.h"
-#include "recognizer/graph-directory.h"
+#include "graph/graph-directory.h"
 #include "recognizer/transcript.h"
+#include "search/compact-decoder.h"
 
 namespace hearken {
 

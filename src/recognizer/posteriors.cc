@@ -6,11 +6,11 @@
 
 #include "base/strings.h"
 #include "corpus/folder-listing.h"
-#include "decoder/score-checks.h"
 #include "io/files.h"
-#include "io/npy.h"
+#include "lexicon/token-file.h"
 #include "matrix/cpu/row-kernel.h"
-#include "text/token-file.h"
+#include "search/score-checks.h"
+#include "table/npy.h"
 
 namespace hearken {
 namespace {

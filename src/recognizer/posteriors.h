@@ -3,9 +3,9 @@
 #include <string>
 #include <vector>
 
-#include "io/key-checker.h"
-#include "io/table.h"
-#include "text/token-list.h"
+#include "lexicon/token-list.h"
+#include "table/key-checker.h"
+#include "table/table.h"
 
 namespace hearken {
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "io/files.h"
-#include "text/token-lexicon.h"
+#include "lexicon/token-lexicon.h"
 #include "text/words.h"
 
 namespace hearken {

@@ -4,8 +4,8 @@
 #include <string_view>
 #include <vector>
 
-#include "recognizer/graph-directory.h"
-#include "text/speller.h"
+#include "graph/graph-directory.h"
+#include "lexicon/speller.h"
 
 namespace hearken {
 

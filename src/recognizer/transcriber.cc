@@ -1,6 +1,6 @@
 #include "recognizer/transcriber.h"
 
-#include "audio/pause-cutter.h"
+#include "audio/vad-segmenter.h"
 
 namespace hearken {
 namespace {

@@ -4,7 +4,7 @@
 
 #include "recognizer/audio-scorer.h"
 #include "recognizer/model-directory.h"
-#include "recognizer/piece-decoder.h"
+#include "recognizer/segment-search.h"
 
 namespace hearken {
 

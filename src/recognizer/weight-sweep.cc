@@ -6,7 +6,7 @@
 
 #include "base/log.h"
 #include "base/strings.h"
-#include "text/error-rate.h"
+#include "scoring/error-rate.h"
 #include "text/text-breaks.h"
 
 namespace hearken {

@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "base/thread-pool.h"
-#include "recognizer/piece-decoder.h"
+#include "recognizer/segment-search.h"
 
 namespace hearken {
 

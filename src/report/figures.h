@@ -3,9 +3,9 @@
 #include <string>
 #include <vector>
 
+#include "lexicon/token-list.h"
 #include "matrix/matrix.h"
 #include "report/markup.h"
-#include "text/token-list.h"
 
 // Inline SVG, coloured by the page's style sheet.
 namespace hearken {

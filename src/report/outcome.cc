@@ -1,7 +1,7 @@
 #include "report/outcome.h"
 
 #include "base/strings.h"
-#include "text/speller.h"
+#include "lexicon/speller.h"
 #include "text/text-breaks.h"
 #include "text/words.h"
 

@@ -3,8 +3,8 @@
 #include <string>
 #include <vector>
 
-#include "recognizer/piece-decoder.h"
-#include "text/error-rate.h"
+#include "recognizer/segment-search.h"
+#include "scoring/error-rate.h"
 
 namespace hearken {
 

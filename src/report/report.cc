@@ -6,7 +6,7 @@
 #include "base/tally.h"
 #include "corpus/corpus-audio.h"
 #include "io/files.h"
-#include "net/quantized-model.h"
+#include "model/lstm/inference-nnet.h"
 #include "recognizer/corpus-scorer.h"
 #include "recognizer/result-files.h"
 #include "report/figures.h"

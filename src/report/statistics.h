@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "report/outcome.h"
-#include "text/scoring.h"
+#include "scoring/scoring.h"
 
 namespace hearken {
 

@@ -2,7 +2,7 @@
 #include <string>
 #include <vector>
 
-#include "io/table.h"
+#include "table/table.h"
 
 namespace hearken {
 

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "io/line-reader.h"
-#include "io/symbol-table.h"
+#include "text/symbol-table.h"
 
 namespace hearken {
 

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "base/ragged.h"
-#include "net/packed-frames.h"
+#include "model/lstm/packed-frames.h"
 
 namespace hearken {
 

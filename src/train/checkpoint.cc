@@ -6,9 +6,9 @@
 
 #include "base/input-record.h"
 #include "base/strings.h"
-#include "io/encoding.h"
-#include "io/matrix-io.h"
-#include "net/model-file.h"
+#include "model/lstm/nnet-file.h"
+#include "table/encoding.h"
+#include "table/matrix-io.h"
 
 namespace hearken {
 namespace {

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "base/error.h"
-#include "net/model.h"
+#include "model/lstm/nnet.h"
 #include "train/epoch-stats.h"
 #include "train/loss-watch.h"
 #include "train/optimizer.h"

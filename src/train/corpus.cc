@@ -10,9 +10,9 @@
 #include "feat/net-input.h"
 #include "io/files.h"
 #include "io/line-reader.h"
-#include "io/script-file.h"
-#include "io/symbol-table.h"
 #include "matrix/ctc-labels.h"
+#include "table/script-file.h"
+#include "text/symbol-table.h"
 
 namespace hearken {
 namespace {

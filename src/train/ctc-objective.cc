@@ -5,8 +5,8 @@
 #include <optional>
 
 #include "base/stopwatch.h"
-#include "net/layer-header.h"
-#include "text/error-rate.h"
+#include "model/lstm/layer-header.h"
+#include "scoring/error-rate.h"
 
 namespace hearken {
 namespace {

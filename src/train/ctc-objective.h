@@ -2,7 +2,7 @@
 #include <string>
 #include <vector>
 
-#include "net/memory-budget.h"
+#include "model/memory-budget.h"
 #include "train/batch.h"
 #include "train/epoch-stats.h"
 

@@ -4,7 +4,7 @@
 #include <cmath>
 
 #include "base/checksum.h"
-#include "feat/cmvn.h"
+#include "feat/transform/cmvn.h"
 #include "io/files.h"
 
 namespace hearken {

@@ -3,7 +3,7 @@
 #include <span>
 #include <vector>
 
-#include "net/network.h"
+#include "model/lstm/network.h"
 
 namespace hearken {
 

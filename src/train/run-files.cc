@@ -7,7 +7,7 @@
 #include "io/file-group.h"
 #include "io/file-sink.h"
 #include "io/files.h"
-#include "net/model-file.h"
+#include "model/lstm/nnet-file.h"
 
 namespace hearken {
 

@@ -11,9 +11,9 @@
 #include "io/directory-lock.h"
 #include "io/files.h"
 #include "train/example-source.h"
+#include "train/parallel/shared-objective.h"
 #include "train/progress.h"
 #include "train/run-files.h"
-#include "train/shared-objective.h"
 
 namespace hearken {
 namespace {

@@ -3,7 +3,7 @@
 #include <string>
 
 #include "matrix/backend.h"
-#include "train/ranks.h"
+#include "train/parallel/ranks.h"
 #include "train/trainer-options.h"
 
 namespace hearken {

@@ -6,8 +6,8 @@
 
 #include "base/stopwatch.h"
 #include "io/files.h"
-#include "net/model-file.h"
-#include "net/prototype.h"
+#include "model/lstm/nnet-file.h"
+#include "model/lstm/prototype.h"
 #include "train/ctc-objective.h"
 #include "train/example-source.h"
 

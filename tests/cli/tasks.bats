@@ -93,16 +93,16 @@ mock_system() {
 }
 
 @test "the layering check allows includes downwards only" {
-  mkdir -p src/{decoder,matrix/cpu,bin/net}
-  printf '#include "%s/a.h"\n' base text graph decoder >src/decoder/a.cc
-  printf '#include "%s/a.h"\n' train decoder >src/bin/net/a.cc
+  mkdir -p src/{search,matrix/cpu,bin/net}
+  printf '#include "%s/a.h"\n' base text graph search >src/search/a.cc
+  printf '#include "%s/a.h"\n' train search >src/bin/net/a.cc
   "$ROOT/tools/check-layers.sh" src
-  echo '#include "net/a.h"' >>src/decoder/a.cc
+  echo '#include "model/a.h"' >>src/search/a.cc
   echo '#include "io/a.h"' >src/matrix/cpu/a.h
   run -1 "$ROOT/tools/check-layers.sh" src
-  [[ ${#lines[@]} == 2 && $output == *'decoder/a.cc:5: decoder may not include net/'* ]]
+  [[ ${#lines[@]} == 2 && $output == *'search/a.cc:5: search may not include model/'* ]]
   [[ $output == *'matrix/cpu/a.h:1: matrix may not include io/'* ]]
-  printf '#include %s\n' '"text/../net/a.h"' '"a.h"' '<fst/fst.h>' '<vector>' >src/decoder/a.cc
+  printf '#include %s\n' '"text/../model/a.h"' '"a.h"' '<fst/fst.h>' '<vector>' >src/search/a.cc
   rm src/matrix/cpu/a.h
   run -1 "$ROOT/tools/check-layers.sh" src
   [[ ${#lines[@]} == 3 && $output == *'a.cc:1: name'*'a.cc:2: name'*'a.cc:3: '*fst/* ]]

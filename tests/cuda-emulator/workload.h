@@ -1,5 +1,5 @@
 #pragma once
-#include "net/prototype.h"
+#include "model/lstm/prototype.h"
 #include "support/test-support.h"
 #include "train/ctc-objective.h"
 

@@ -7,8 +7,8 @@
 
 #include "audio/audio-table.h"
 #include "audio/mono-stream.h"
-#include "graph/fst-header.h"
-#include "io/table.h"
+#include "graph/fst/fst-header.h"
+#include "table/table.h"
 #include "target.h"
 
 namespace hearken::fuzz {

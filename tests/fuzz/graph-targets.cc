@@ -8,16 +8,16 @@
 #include <vector>
 
 #include "base/random.h"
-#include "decoder/bayes-risk.h"
-#include "decoder/compact-decoder.h"
-#include "decoder/compact-export.h"
-#include "decoder/fst-graph.h"
-#include "decoder/lattice-io.h"
-#include "decoder/select-paths.h"
-#include "graph/compact-builder.h"
-#include "graph/fst-header.h"
-#include "graph/fst-reader.h"
-#include "graph/fst-writer.h"
+#include "graph/compact/compact-builder.h"
+#include "graph/compact/compact-export.h"
+#include "graph/fst/fst-graph.h"
+#include "graph/fst/fst-header.h"
+#include "graph/fst/fst-reader.h"
+#include "graph/fst/fst-writer.h"
+#include "lattice/bayes-risk.h"
+#include "lattice/lattice-io.h"
+#include "lattice/select-paths.h"
+#include "search/compact-decoder.h"
 #include "target.h"
 
 namespace hearken::fuzz {

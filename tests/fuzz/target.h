@@ -5,8 +5,8 @@
 #include <vector>
 
 #include "base/error.h"
-#include "io/codec.h"
 #include "io/line-reader.h"
+#include "table/codec.h"
 
 namespace hearken::fuzz {
 

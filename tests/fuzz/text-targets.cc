@@ -6,16 +6,16 @@
 
 #include "corpus/layouts.h"
 #include "corpus/timed-text.h"
-#include "decoder/compact-graph.h"
-#include "graph/compact-builder.h"
-#include "graph/grammar-fst.h"
+#include "graph/compact/compact-builder.h"
+#include "graph/compact/compact-graph.h"
+#include "graph/fst/grammar-fst.h"
+#include "lexicon/lexicon.h"
+#include "lexicon/speller.h"
+#include "lexicon/token-file.h"
+#include "lexicon/token-list.h"
+#include "lm/arpa.h"
 #include "target.h"
-#include "text/arpa.h"
-#include "text/lexicon.h"
 #include "text/punctuation.h"
-#include "text/speller.h"
-#include "text/token-file.h"
-#include "text/token-list.h"
 
 namespace hearken::fuzz {
 namespace {

@@ -11,8 +11,8 @@
 #include "base/random.h"
 #include "base/tool.h"
 #include "io/files.h"
-#include "io/table.h"
-#include "net/model-file.h"
+#include "model/lstm/nnet-file.h"
+#include "table/table.h"
 #include "train/example-source.h"
 #include "train/training-setup.h"
 

@@ -5,7 +5,7 @@ ARM_CXX ?= aarch64-linux-gnu-g++
 # The modules whose tests run. The library holds only these, and those that the op tests call.
 ARM_MODULES ?= matrix
 ARM_BUILD := build/arm
-ARM_SOURCES := $(filter $(foreach module,base matrix io net $(ARM_MODULES),src/$(module)/%),$(LIB_SOURCES))
+ARM_SOURCES := $(filter $(foreach module,base matrix io table model/lstm $(ARM_MODULES),src/$(module)/%),$(LIB_SOURCES))
 ARM_VARIABLES := CXX='$(ARM_CXX) --sysroot=$(ARM_SYSROOT)' AR=aarch64-linux-gnu-ar CPPFLAGS= LDLIBS= \
   LDFLAGS=-Wl,-rpath-link,$(ARM_SYSROOT)/usr/lib/aarch64-linux-gnu:$(ARM_SYSROOT)/lib/aarch64-linux-gnu \
   VARIANT=release CUDA=no OBJ=$(ARM_BUILD) BIN=$(ARM_BUILD)/bin

@@ -24,12 +24,14 @@ LINK := $(CXX) -pthread $(VARIANT_FLAGS_$(VARIANT)) $(LDFLAGS)
 LIBS := -Wl,--as-needed -lfstscript -lfst -lhwy -lsndfile -lsoxr \
   -lsentencepiece_train -lsentencepiece -licui18n -licuuc -lfmt -lz -ldl $(LDLIBS)
 
-LIB_SOURCES := $(filter-out src/bin/% src/matrix/cuda/% src/train/mpi/%,$(wildcard src/*/*.cc src/*/*/*.cc))
+# $(call sources_in,FOLDERS)
+sources_in = $(sort $(wildcard $(foreach folder,$(1),$(folder)/*.cc $(folder)/*/*.cc $(folder)/*/*/*.cc)))
+LIB_SOURCES := $(filter-out src/bin/% src/matrix/cuda/% src/train/parallel/mpi/%,$(call sources_in,src/*))
 TOOL_SOURCES := $(wildcard src/bin/*/*.cc)
 BENCH_SOURCES := $(wildcard tools/bench/*.cc)
 # UNIT_MODULES="io feat" builds only those modules' tests.
 UNIT_MODULES ?= *
-UNIT_SOURCES := $(sort $(wildcard $(foreach m,support $(UNIT_MODULES),tests/unit/$(m)/*.cc)))
+UNIT_SOURCES := $(call sources_in,$(addprefix tests/unit/,support $(UNIT_MODULES)))
 
 objects = $(1:%.cc=$(OBJ)/%.o)
 LIBRARY := $(OBJ)/libhearken.a
@@ -72,7 +74,7 @@ $(OBJ)/src/api/%.o: private FILE_FLAGS := -Iinclude
 $(OBJ)/tests/unit/api/%.o: private FILE_FLAGS := -Iinclude -Itests/unit -O0
 
 # Tools and their modules must agree on all that these headers declare.
-INTERFACE := $(sort $(wildcard src/matrix/*.h)) src/matrix/gpu/module.h src/train/mpi/transport.h \
+INTERFACE := $(sort $(wildcard src/matrix/*.h)) src/matrix/probe/module.h src/train/parallel/mpi/transport.h \
   src/base/error.h src/base/ragged.h
 $(OBJ)/build-info.cc: FORCE
 	$(call record,namespace hearken { \

@@ -11,7 +11,7 @@ EMULATOR_TEST_SOURCES := $(wildcard tests/cuda-emulator/*-test.cc) tests/cuda-em
 EMULATOR_SOURCES := $(filter-out $(EMULATOR_TEST_SOURCES),$(wildcard tests/cuda-emulator/*.cc))
 EMULATOR_OBJECTS := $(call objects,$(EMULATOR_SOURCES))
 EMULATED_SUITES := $(call objects,$(EMULATOR_TEST_SOURCES) tests/unit/support/test-support.cc \
-  $(wildcard $(foreach module,matrix net train,tests/unit/$(module)/*.cc)))
+  $(call sources_in,$(addprefix tests/unit/,matrix model train)))
 
 $(EMULATOR_OBJECTS): private FILE_FLAGS := -fno-sanitize=all
 $(call objects,$(EMULATOR_TEST_SOURCES)): private FILE_FLAGS := -Itests/unit $(EMULATOR_INCLUDES) -O0

@@ -5,21 +5,25 @@ FUZZ_CXX ?= clang++
 FUZZ := $(OBJ)/fuzz
 FUZZER := $(FUZZ)/fuzzer
 
-FUZZED := base/options base/strings base/text-decoder \
-  $(addprefix io/,codec compressed-matrix encoding file-name gzip input limits line-reader \
-    matrix-io media-type npy script-file symbol-table table-stream text-encoding) \
-  $(addprefix audio/,audio audio-reader channel-mixer demuxer ffmpeg-decoder file-range media-file \
-    mono-stream pcm sound-file sphere wav wav-samples) \
-  $(addprefix text/,arpa arpa-reader lexicon number-speller punctuation speller text-breaks text-rules \
-    token-file token-list unicode) \
-  net/layer-header net/model net/model-file net/quantized-file matrix/int8/quantized-matrix \
+FUZZED := \
+  $(addprefix base/,options strings text-decoder) \
+  $(addprefix table/,codec compressed-matrix encoding matrix-io npy script-file table-stream) \
+  $(addprefix io/,file-name gzip input limits line-reader media-type text-encoding) \
+  $(addprefix text/,symbol-table number-speller punctuation text-breaks text-rules unicode) \
+  $(addprefix audio/,audio audio-reader channel-mixer demuxer ffmpeg-decoder file-range \
+    media-file mono-stream pcm sound-file sphere wav wav-samples) \
+  $(addprefix lm/,arpa arpa-reader) \
+  $(addprefix lexicon/,lexicon speller token-file token-list) \
+  $(addprefix model/lstm/,layer-header nnet nnet-file quantized-file) \
+  matrix/quantized-matrix \
   train/checkpoint \
   $(addprefix corpus/,delimited json-manifest manifest-layout subtitles table-columns \
     table-manifest text-grid) \
-  $(addprefix graph/,compact-writer fst-header fst-reader grammar-fst ngram-table) \
-  $(addprefix decoder/,bayes-risk compact-decoder compact-export compact-graph determinize \
-    fst-graph hotwords lattice lattice-read lattice-write search-options select-paths trellis \
-    word-times)
+  $(addprefix graph/compact/,compact-writer ngram-table compact-export compact-graph) \
+  $(addprefix graph/fst/,fst-header fst-reader grammar-fst fst-graph) \
+  $(addprefix lattice/,bayes-risk determinize lattice lattice-read lattice-write select-paths \
+    word-times) \
+  $(addprefix search/,compact-decoder hotwords search-options trellis)
 FUZZ_OBJECTS := $(patsubst %.cc,$(FUZZ)/%.o,$(wildcard tests/fuzz/*.cc) $(FUZZED:%=src/%.cc))
 
 FUZZ_SANITIZERS := -fsanitize=address,undefined -fno-sanitize-recover=all

@@ -19,7 +19,7 @@ MPI_FLAGS := $(addprefix -isystem ,$(filter-out /usr/include,$(MPI_FOLDERS))) -D
 MPI_LIBS := $(if $(WITH_MPI),$(call ask_mpicc,link))
 
 MPI_MODULE := $(dir $(BIN))lib/libhearken-mpi.so
-MPI_OBJECTS := $(call objects,$(wildcard src/train/mpi/*.cc))
+MPI_OBJECTS := $(call objects,$(wildcard src/train/parallel/mpi/*.cc))
 
 .PHONY: mpi-module
 binaries: mpi-module

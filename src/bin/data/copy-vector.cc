@@ -1,5 +1,5 @@
 #include "base/tool.h"
-#include "io/copy.h"
+#include "table/copy.h"
 
 int main(int argc, char** argv) {
   return hearken::RunTool(argc, argv, [](hearken::CommandLine& cli) {

@@ -1,5 +1,5 @@
 #include "base/tool.h"
-#include "io/line-list.h"
+#include "datadir/line-list.h"
 
 int main(int argc, char** argv) {
   return hearken::RunTool(argc, argv, [](hearken::CommandLine& cli) {

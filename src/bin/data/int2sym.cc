@@ -1,7 +1,7 @@
 #include "base/strings.h"
 #include "base/tool.h"
-#include "io/field-map.h"
-#include "io/symbol-table.h"
+#include "datadir/field-map.h"
+#include "text/symbol-table.h"
 
 int main(int argc, char** argv) {
   return hearken::RunTool(argc, argv, [](hearken::CommandLine& cli) {

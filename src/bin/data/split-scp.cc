@@ -1,5 +1,5 @@
 #include "base/tool.h"
-#include "io/line-list.h"
+#include "datadir/line-list.h"
 
 namespace hearken {
 namespace {

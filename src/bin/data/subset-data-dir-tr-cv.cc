@@ -1,5 +1,5 @@
 #include "base/tool.h"
-#include "io/data-dir-subset.h"
+#include "datadir/data-dir-subset.h"
 
 int main(int argc, char** argv) {
   return hearken::RunTool(argc, argv, [](hearken::CommandLine& cli) {

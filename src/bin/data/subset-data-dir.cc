@@ -1,6 +1,6 @@
 #include "base/tool.h"
-#include "io/data-dir-subset.h"
-#include "io/selection.h"
+#include "datadir/data-dir-subset.h"
+#include "datadir/selection.h"
 
 int main(int argc, char** argv) {
   return hearken::RunTool(argc, argv, [](hearken::CommandLine& cli) {

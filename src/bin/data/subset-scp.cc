@@ -1,5 +1,5 @@
 #include "base/tool.h"
-#include "io/line-list.h"
+#include "datadir/line-list.h"
 
 int main(int argc, char** argv) {
   using namespace hearken;

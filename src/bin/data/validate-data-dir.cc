@@ -1,5 +1,5 @@
 #include "base/tool.h"
-#include "io/data-dir-check.h"
+#include "datadir/data-dir-check.h"
 
 int main(int argc, char** argv) {
   return hearken::RunTool(argc, argv, [](hearken::CommandLine& cli) {

@@ -1,6 +1,6 @@
 #include "base/tool.h"
-#include "decoder/id-counts.h"
-#include "io/codec.h"
+#include "lexicon/id-counts.h"
+#include "table/codec.h"
 
 int main(int argc, char** argv) {
   return hearken::RunTool(argc, argv, [](hearken::CommandLine& cli) {

@@ -1,5 +1,5 @@
 #include "base/tool.h"
-#include "decoder/compact-export.h"
+#include "graph/compact/compact-export.h"
 
 int main(int argc, char** argv) {
   return hearken::RunTool(argc, argv, [](hearken::CommandLine& cli) {

@@ -1,5 +1,5 @@
 #include "base/tool.h"
-#include "text/scoring.h"
+#include "scoring/scoring.h"
 
 int main(int argc, char** argv) {
   return hearken::RunTool(argc, argv, [](hearken::CommandLine& cli) {

@@ -1,4 +1,4 @@
-#include "decoder/convert-ctm.h"
+#include "lattice/convert-ctm.h"
 
 #include "base/tool.h"
 

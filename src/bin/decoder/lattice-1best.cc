@@ -1,7 +1,7 @@
 #include "base/tool.h"
-#include "decoder/lattice-table.h"
-#include "decoder/select-paths.h"
-#include "io/table.h"
+#include "lattice/lattice-table.h"
+#include "lattice/select-paths.h"
+#include "table/table.h"
 
 int main(int argc, char** argv) {
   return hearken::RunTool(argc, argv, [](hearken::CommandLine& cli) {

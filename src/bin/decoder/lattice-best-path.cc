@@ -1,6 +1,6 @@
 #include "base/tool.h"
-#include "decoder/lattice-table.h"
-#include "decoder/path-writer.h"
+#include "lattice/lattice-table.h"
+#include "lattice/path-writer.h"
 
 int main(int argc, char** argv) {
   return hearken::RunTool(argc, argv, [](hearken::CommandLine& cli) {

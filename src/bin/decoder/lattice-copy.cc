@@ -3,9 +3,9 @@
 #include "base/strings.h"
 #include "base/tally.h"
 #include "base/tool.h"
-#include "decoder/lattice-table.h"
 #include "io/line-reader.h"
-#include "io/table.h"
+#include "lattice/lattice-table.h"
+#include "table/table.h"
 
 int main(int argc, char** argv) {
   return hearken::RunTool(argc, argv, [](hearken::CommandLine& cli) {

@@ -1,8 +1,8 @@
 #include "base/tally.h"
 #include "base/tool.h"
-#include "decoder/lattice-io.h"
-#include "decoder/rescore.h"
-#include "io/table.h"
+#include "lattice/lattice-io.h"
+#include "lattice/rescore.h"
+#include "table/table.h"
 
 int main(int argc, char** argv) {
   using namespace hearken;

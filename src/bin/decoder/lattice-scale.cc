@@ -1,5 +1,5 @@
 #include "base/tool.h"
-#include "decoder/lattice-table.h"
+#include "lattice/lattice-table.h"
 
 int main(int argc, char** argv) {
   return hearken::RunTool(argc, argv, [](hearken::CommandLine& cli) {

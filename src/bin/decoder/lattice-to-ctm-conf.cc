@@ -1,8 +1,8 @@
 #include "base/tool.h"
-#include "decoder/bayes-risk.h"
-#include "decoder/ctm-writer.h"
-#include "decoder/lattice-table.h"
-#include "io/table.h"
+#include "lattice/bayes-risk.h"
+#include "lattice/ctm-writer.h"
+#include "lattice/lattice-table.h"
+#include "table/table.h"
 
 int main(int argc, char** argv) {
   return hearken::RunTool(argc, argv, [](hearken::CommandLine& cli) {

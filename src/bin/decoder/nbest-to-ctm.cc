@@ -1,6 +1,6 @@
 #include "base/tool.h"
-#include "decoder/ctm-writer.h"
-#include "decoder/lattice-table.h"
+#include "lattice/ctm-writer.h"
+#include "lattice/lattice-table.h"
 
 int main(int argc, char** argv) {
   return hearken::RunTool(argc, argv, [](hearken::CommandLine& cli) {

@@ -1,6 +1,6 @@
 #include "base/tool.h"
-#include "feat/deltas.h"
 #include "feat/map-features.h"
+#include "feat/transform/deltas.h"
 
 int main(int argc, char** argv) {
   using namespace hearken;

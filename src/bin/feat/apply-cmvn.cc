@@ -1,5 +1,5 @@
 #include "base/tool.h"
-#include "feat/cmvn-tables.h"
+#include "feat/transform/cmvn-tables.h"
 
 int main(int argc, char** argv) {
   using namespace hearken;

@@ -1,9 +1,9 @@
 #include <functional>
 
 #include "base/tool.h"
-#include "feat/fbank.h"
 #include "feat/feature-extraction.h"
 #include "feat/foreign-features.h"
+#include "feat/spectral/fbank.h"
 
 int main(int argc, char** argv) {
   using namespace hearken;

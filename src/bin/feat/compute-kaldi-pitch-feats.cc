@@ -1,6 +1,6 @@
 #include "base/tool.h"
 #include "feat/feature-extraction.h"
-#include "feat/pitch.h"
+#include "feat/pitch/pitch.h"
 
 int main(int argc, char** argv) {
   using namespace hearken;

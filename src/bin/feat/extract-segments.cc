@@ -1,5 +1,5 @@
+#include "audio/segments.h"
 #include "base/tool.h"
-#include "feat/segments.h"
 
 int main(int argc, char** argv) {
   using namespace hearken;

@@ -1,6 +1,6 @@
 #include "base/tally.h"
 #include "base/tool.h"
-#include "io/table.h"
+#include "table/table.h"
 
 int main(int argc, char** argv) {
   using namespace hearken;

@@ -1,5 +1,5 @@
 #include "base/tool.h"
-#include "feat/paste.h"
+#include "feat/transform/paste.h"
 
 int main(int argc, char** argv) {
   using namespace hearken;

@@ -1,7 +1,7 @@
 #include "base/random.h"
 #include "base/tool.h"
 #include "feat/map-features.h"
-#include "feat/pitch-features.h"
+#include "feat/pitch/pitch-features.h"
 
 int main(int argc, char** argv) {
   using namespace hearken;

@@ -1,6 +1,6 @@
 #include "base/tool.h"
-#include "feat/frames.h"
 #include "feat/map-features.h"
+#include "feat/transform/frames.h"
 
 int main(int argc, char** argv) {
   using namespace hearken;

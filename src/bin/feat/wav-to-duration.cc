@@ -1,5 +1,5 @@
+#include "audio/durations.h"
 #include "base/tool.h"
-#include "feat/durations.h"
 
 int main(int argc, char** argv) {
   using namespace hearken;

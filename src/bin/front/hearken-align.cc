@@ -1,5 +1,5 @@
-#include "align/align-command.h"
 #include "base/tool.h"
+#include "commands/align-command.h"
 
 int main(int argc, char** argv) {
   return hearken::RunTool(argc, argv, [](hearken::CommandLine& cli) {

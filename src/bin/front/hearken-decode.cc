@@ -1,5 +1,5 @@
 #include "base/tool.h"
-#include "recognizer/decode-command.h"
+#include "commands/decode-command.h"
 
 int main(int argc, char** argv) {
   return hearken::RunTool(argc, argv, [](hearken::CommandLine& cli) {

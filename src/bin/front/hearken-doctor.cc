@@ -1,5 +1,5 @@
 #include "base/tool.h"
-#include "front/doctor.h"
+#include "commands/front/doctor.h"
 
 int main(int argc, char** argv) {
   return hearken::RunTool(argc, argv, [](hearken::CommandLine& cli) {

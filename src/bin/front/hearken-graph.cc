@@ -1,5 +1,5 @@
 #include "base/tool.h"
-#include "recognizer/graph-command.h"
+#include "commands/graph-command.h"
 
 int main(int argc, char** argv) {
   return hearken::RunTool(argc, argv, [](hearken::CommandLine& cli) {

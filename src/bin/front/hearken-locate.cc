@@ -1,5 +1,5 @@
 #include "base/tool.h"
-#include "front/locate.h"
+#include "commands/front/locate.h"
 
 int main(int argc, char** argv) {
   return hearken::RunTool(argc, argv, [](hearken::CommandLine& cli) {

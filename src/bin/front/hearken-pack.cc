@@ -1,5 +1,5 @@
 #include "base/tool.h"
-#include "recognizer/pack-command.h"
+#include "commands/pack-command.h"
 
 int main(int argc, char** argv) {
   return hearken::RunTool(argc, argv, [](hearken::CommandLine& cli) {

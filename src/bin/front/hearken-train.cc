@@ -1,5 +1,5 @@
 #include "base/tool.h"
-#include "workflow/train-command.h"
+#include "commands/train/train-command.h"
 
 int main(int argc, char** argv) {
   return hearken::RunTool(argc, argv, [](hearken::CommandLine& cli) {

@@ -1,5 +1,5 @@
 #include "base/tool.h"
-#include "recognizer/transcribe-command.h"
+#include "commands/transcribe-command.h"
 
 int main(int argc, char** argv) {
   return hearken::RunTool(argc, argv, [](hearken::CommandLine& cli) {

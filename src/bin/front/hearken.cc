@@ -1,6 +1,6 @@
 #include "base/build-info.h"
 #include "base/tool.h"
-#include "front/commands.h"
+#include "commands/front/commands.h"
 
 int main(int argc, char** argv) {
   // The options belong to the command, so CommandLine does not parse them.

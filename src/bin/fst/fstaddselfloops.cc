@@ -1,7 +1,7 @@
 #include "base/strings.h"
 #include "base/tool.h"
-#include "graph/fst-reader.h"
-#include "graph/fst-writer.h"
+#include "graph/fst/fst-reader.h"
+#include "graph/fst/fst-writer.h"
 #include "io/line-reader.h"
 
 namespace hearken {

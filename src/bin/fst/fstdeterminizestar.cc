@@ -1,7 +1,7 @@
 #include "base/tool.h"
-#include "graph/determinize-star.h"
-#include "graph/fst-reader.h"
-#include "graph/fst-writer.h"
+#include "graph/fst/determinize-star.h"
+#include "graph/fst/fst-reader.h"
+#include "graph/fst/fst-writer.h"
 
 int main(int argc, char** argv) {
   using namespace hearken;

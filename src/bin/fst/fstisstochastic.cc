@@ -1,7 +1,7 @@
 #include <algorithm>
 
 #include "base/tool.h"
-#include "graph/fst-reader.h"
+#include "graph/fst/fst-reader.h"
 
 namespace hearken {
 namespace {

@@ -1,8 +1,8 @@
 #include "base/tool.h"
-#include "graph/determinize-star.h"
-#include "graph/fst-reader.h"
-#include "graph/fst-writer.h"
-#include "graph/openfst-algorithms.h"
+#include "graph/fst/determinize-star.h"
+#include "graph/fst/fst-reader.h"
+#include "graph/fst/fst-writer.h"
+#include "graph/fst/openfst-algorithms.h"
 
 int main(int argc, char** argv) {
   using namespace hearken;

@@ -2,9 +2,9 @@
 
 #include "base/strings.h"
 #include "base/tool.h"
-#include "graph/fst-reader.h"
-#include "graph/fst-writer.h"
-#include "graph/openfst-algorithms.h"
+#include "graph/fst/fst-reader.h"
+#include "graph/fst/fst-writer.h"
+#include "graph/fst/openfst-algorithms.h"
 
 int main(int argc, char** argv) {
   using namespace hearken;

@@ -1,5 +1,5 @@
 #include "base/tool.h"
-#include "graph/lexicon-fst.h"
+#include "graph/fst/lexicon-fst.h"
 #include "io/output.h"
 
 int main(int argc, char** argv) {

@@ -1,5 +1,5 @@
 #include "base/tool.h"
-#include "graph/arpa-to-fst.h"
+#include "graph/fst/arpa-to-fst.h"
 
 int main(int argc, char** argv) {
   using namespace hearken;

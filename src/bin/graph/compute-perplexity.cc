@@ -1,6 +1,6 @@
 #include "base/tool.h"
-#include "text/arpa.h"
-#include "text/ngram-scoring.h"
+#include "lm/arpa.h"
+#include "lm/ngram-scoring.h"
 
 int main(int argc, char** argv) {
   using namespace hearken;

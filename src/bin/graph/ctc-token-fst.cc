@@ -1,5 +1,5 @@
 #include "base/tool.h"
-#include "graph/lang-directory.h"
+#include "graph/fst/lang-directory.h"
 
 int main(int argc, char** argv) {
   using namespace hearken;

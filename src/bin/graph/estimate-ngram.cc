@@ -1,6 +1,6 @@
 #include "base/tool.h"
-#include "text/arpa.h"
-#include "text/kneser-ney.h"
+#include "lm/arpa.h"
+#include "lm/kneser-ney.h"
 
 int main(int argc, char** argv) {
   using namespace hearken;

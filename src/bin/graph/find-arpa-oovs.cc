@@ -1,6 +1,6 @@
 #include "base/tool.h"
-#include "graph/grammar-fst.h"
-#include "text/arpa.h"
+#include "graph/fst/grammar-fst.h"
+#include "lm/arpa.h"
 
 int main(int argc, char** argv) {
   using namespace hearken;

@@ -1,6 +1,6 @@
 #include "base/tool.h"
-#include "text/arpa.h"
-#include "text/ngram-mixture.h"
+#include "lm/arpa.h"
+#include "lm/ngram-mixture.h"
 
 int main(int argc, char** argv) {
   using namespace hearken;

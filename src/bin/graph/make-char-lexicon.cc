@@ -1,5 +1,5 @@
 #include "base/tool.h"
-#include "text/lexicon.h"
+#include "lexicon/lexicon.h"
 #include "text/words.h"
 
 int main(int argc, char** argv) {

@@ -1,5 +1,5 @@
 #include "base/tool.h"
-#include "graph/compact-sources.h"
+#include "graph/compact/compact-sources.h"
 
 int main(int argc, char** argv) {
   return hearken::RunTool(argc, argv, [](hearken::CommandLine& cli) {

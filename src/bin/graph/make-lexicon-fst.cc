@@ -1,7 +1,7 @@
 #include "base/strings.h"
 #include "base/tool.h"
-#include "graph/fst-text.h"
-#include "graph/lexicon-fst.h"
+#include "graph/fst/fst-text.h"
+#include "graph/fst/lexicon-fst.h"
 
 int main(int argc, char** argv) {
   using namespace hearken;

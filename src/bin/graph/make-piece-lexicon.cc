@@ -1,5 +1,5 @@
 #include "base/tool.h"
-#include "text/piece-dictionary.h"
+#include "lexicon/piece-dictionary.h"
 
 int main(int argc, char** argv) {
   return hearken::RunTool(argc, argv, [](hearken::CommandLine& cli) {

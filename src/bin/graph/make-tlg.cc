@@ -1,6 +1,6 @@
 #include "base/tool.h"
-#include "graph/decoding-graph.h"
-#include "text/arpa.h"
+#include "graph/fst/decoding-graph.h"
+#include "lm/arpa.h"
 
 int main(int argc, char** argv) {
   using namespace hearken;

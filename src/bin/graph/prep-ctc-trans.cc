@@ -1,7 +1,7 @@
 #include "base/strings.h"
 #include "base/tool.h"
 #include "io/output.h"
-#include "text/labeler.h"
+#include "lexicon/labeler.h"
 #include "text/transcripts.h"
 #include "text/words.h"
 

@@ -1,6 +1,6 @@
 #include "base/tool.h"
-#include "text/arpa.h"
-#include "text/ngram-pruning.h"
+#include "lm/arpa.h"
+#include "lm/ngram-pruning.h"
 
 int main(int argc, char** argv) {
   using namespace hearken;

@@ -1,7 +1,7 @@
 #include <algorithm>
 
 #include "base/tool.h"
-#include "graph/fst-text.h"
+#include "graph/fst/fst-text.h"
 #include "text/words.h"
 
 int main(int argc, char** argv) {

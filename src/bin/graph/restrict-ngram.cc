@@ -1,7 +1,7 @@
 #include "base/tool.h"
-#include "graph/grammar-fst.h"
-#include "text/arpa.h"
-#include "text/ngram-restrict.h"
+#include "graph/fst/grammar-fst.h"
+#include "lm/arpa.h"
+#include "lm/ngram-restrict.h"
 
 int main(int argc, char** argv) {
   using namespace hearken;

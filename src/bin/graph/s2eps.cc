@@ -1,5 +1,5 @@
 #include "base/tool.h"
-#include "graph/fst-text.h"
+#include "graph/fst/fst-text.h"
 #include "text/words.h"
 
 int main(int argc, char** argv) {

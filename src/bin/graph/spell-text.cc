@@ -3,8 +3,8 @@
 #include "base/tool.h"
 #include "io/line-reader.h"
 #include "io/output.h"
+#include "lexicon/speller.h"
 #include "text/language.h"
-#include "text/speller.h"
 
 int main(int argc, char** argv) {
   using namespace hearken;

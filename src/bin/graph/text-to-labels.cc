@@ -1,8 +1,8 @@
 #include "base/strings.h"
 #include "base/tally.h"
 #include "base/tool.h"
-#include "io/table.h"
-#include "text/labeler.h"
+#include "lexicon/labeler.h"
+#include "table/table.h"
 #include "text/transcripts.h"
 #include "text/words.h"
 

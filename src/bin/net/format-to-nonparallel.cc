@@ -1,6 +1,6 @@
 #include "base/input-record.h"
 #include "base/tool.h"
-#include "net/model-file.h"
+#include "model/lstm/nnet-file.h"
 
 int main(int argc, char** argv) {
   return hearken::RunTool(argc, argv, [](hearken::CommandLine& cli) {

@@ -1,5 +1,5 @@
 #include "base/tool.h"
-#include "net/topology.h"
+#include "model/lstm/topology.h"
 
 int main(int argc, char** argv) {
   return hearken::RunTool(argc, argv, [](hearken::CommandLine& cli) {

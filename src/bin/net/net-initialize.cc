@@ -1,6 +1,6 @@
 #include "base/tool.h"
-#include "net/model-file.h"
-#include "net/prototype.h"
+#include "model/lstm/nnet-file.h"
+#include "model/lstm/prototype.h"
 
 int main(int argc, char** argv) {
   return hearken::RunTool(argc, argv, [](hearken::CommandLine& cli) {

@@ -1,6 +1,6 @@
 #include "base/tool.h"
-#include "net/model-info.h"
-#include "net/quantized-file.h"
+#include "model/lstm/nnet-info.h"
+#include "model/lstm/quantized-file.h"
 
 int main(int argc, char** argv) {
   return hearken::RunTool(argc, argv, [](hearken::CommandLine& cli) {

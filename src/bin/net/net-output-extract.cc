@@ -1,9 +1,9 @@
 #include "base/tool.h"
 #include "matrix/open-backend.h"
-#include "net/priors.h"
-#include "net/quantized-file.h"
-#include "net/quantized-model.h"
-#include "net/scorer.h"
+#include "model/encoder-runner.h"
+#include "model/lstm/inference-nnet.h"
+#include "model/lstm/quantized-file.h"
+#include "model/priors.h"
 
 int main(int argc, char** argv) {
   return hearken::RunTool(argc, argv, [](hearken::CommandLine& cli) {

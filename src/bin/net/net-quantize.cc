@@ -1,7 +1,7 @@
 #include "base/tool.h"
-#include "net/model-file.h"
-#include "net/quantized-file.h"
-#include "net/quantized-model.h"
+#include "model/lstm/inference-nnet.h"
+#include "model/lstm/nnet-file.h"
+#include "model/lstm/quantized-file.h"
 
 int main(int argc, char** argv) {
   return hearken::RunTool(argc, argv, [](hearken::CommandLine& cli) {

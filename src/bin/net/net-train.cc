@@ -1,5 +1,5 @@
 #include "base/tool.h"
-#include "train/launch.h"
+#include "train/parallel/launch.h"
 #include "train/stop-signals.h"
 #include "train/trainer.h"
 

@@ -1,4 +1,4 @@
-#include "train/single-epoch-tool.h"
+#include "train/eesen/single-epoch-tool.h"
 
 int main(int argc, char** argv) {
   return hearken::RunTool(argc, argv, [](hearken::CommandLine& cli) {

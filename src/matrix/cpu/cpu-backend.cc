@@ -5,7 +5,7 @@
 
 #include "base/host-memory.h"
 #include "base/simd-target.h"
-#include "matrix/cpu/affine.h"
+#include "matrix/cpu/linear.h"
 
 namespace hearken {
 namespace {

@@ -1,8 +1,8 @@
 #pragma once
 #include <cstddef>
 
-#include "matrix/cpu/products.h"
-#include "matrix/cpu/solo-kernel.h"
+#include "matrix/cpu/batch1-lstm-kernel.h"
+#include "matrix/cpu/gemm.h"
 
 namespace hearken::cpu {
 

@@ -1,8 +1,8 @@
 #pragma once
+#include "matrix/cpu/batch1-lstm-kernel.h"
 #include "matrix/cpu/gate-kernel.h"
+#include "matrix/cpu/gemm.h"
 #include "matrix/cpu/lstm-layout.h"
-#include "matrix/cpu/products.h"
-#include "matrix/cpu/solo-kernel.h"
 
 namespace hearken::cpu {
 

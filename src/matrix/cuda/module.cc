@@ -1,4 +1,4 @@
-#include "matrix/gpu/module.h"
+#include "matrix/probe/module.h"
 
 #include <cuda_runtime_api.h>
 

@@ -3,8 +3,8 @@
 
 #include "align/boundaries.h"
 #include "align/corridor.h"
-#include "align/doubts.h"
 #include "align/ranking.h"
+#include "align/suspect-spans.h"
 #include "base/random.h"
 #include "base/strings.h"
 #include "support/test-support.h"

@@ -7,7 +7,7 @@
 #include <numbers>
 #include <thread>
 
-#include "audio/pause-cutter.h"
+#include "audio/vad-segmenter.h"
 #include "base/random.h"
 #include "hearken/hearken.h"
 #include "matrix/cpu/cpu-backend.h"

@@ -2,11 +2,11 @@
 #include <unistd.h>
 
 #include "base/random.h"
-#include "io/encoding.h"
 #include "io/files.h"
 #include "io/line-reader.h"
-#include "io/symbol-table.h"
 #include "support/test-support.h"
+#include "table/encoding.h"
+#include "text/symbol-table.h"
 
 namespace hearken {
 namespace {

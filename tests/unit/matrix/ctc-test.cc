@@ -2,12 +2,12 @@
 #include <numeric>
 
 #include "base/random.h"
-#include "io/table.h"
 #include "matrix/device-buffer.h"
 #include "matrix/plain-ops.h"
-#include "net/packed-frames.h"
+#include "model/lstm/packed-frames.h"
 #include "support/backends.h"
 #include "support/test-support.h"
+#include "table/table.h"
 
 namespace hearken {
 namespace {

@@ -1,12 +1,12 @@
 #include <algorithm>
 #include <cmath>
 
-#include "net/model-file.h"
-#include "net/prototype.h"
+#include "model/lstm/nnet-file.h"
+#include "model/lstm/prototype.h"
 #include "support/backends.h"
 #include "support/test-support.h"
 #include "train/ctc-objective.h"
-#include "train/single-epoch.h"
+#include "train/eesen/single-epoch.h"
 
 namespace hearken {
 namespace {

@@ -3,10 +3,10 @@
 #include <atomic>
 #include <numeric>
 
-#include "feat/deltas.h"
-#include "feat/frames.h"
+#include "feat/transform/deltas.h"
+#include "feat/transform/frames.h"
 #include "io/files.h"
-#include "net/model-file.h"
+#include "model/lstm/nnet-file.h"
 #include "support/backends.h"
 #include "support/test-support.h"
 #include "train/batch-queue.h"

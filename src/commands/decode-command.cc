@@ -1,0 +1,291 @@
+#include "commands/decode-command.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <unordered_map>
+
+#include "base/log.h"
+#include "base/strings.h"
+#include "base/thread-pool.h"
+#include "io/files.h"
+#include "lattice/lattice-io.h"
+#include "lattice/rescore.h"
+#include "recognizer/graph-build.h"
+#include "recognizer/greedy.h"
+#include "recognizer/posterior-batches.h"
+#include "recognizer/result-files.h"
+#include "text/transcripts.h"
+#include "text/words.h"
+
+namespace hearken {
+namespace {
+
+using Names = std::vector<std::string>;
+
+// No option may be given to no effect.
+void CheckCombination(const DecodeCommandOptions& options, const Options& parsed) {
+  const auto refuse = [&](bool condition, std::string_view why, std::string_view names) {
+    for (const std::string_view name : SplitWords(names)) {
+      if (condition && parsed.WasSet(name)) throw UsageError("--{} has no use {}", name, why);
+    }
+  };
+  if (options.format != "text" && options.format != "ctm" && options.format != "json") {
+    throw UsageError("--format must be text, ctm or json, not '{}'", Printable(options.format));
+  }
+  CheckThreadCount(options.num_threads);
+  refuse(options.greedy, "with --greedy",
+         "lm-weight word-penalty beam max-active lattice-beam blank-threshold hotwords rescore-lm "
+         "nbest lattices sweep unknown-words unknown-penalty");
+  refuse(!options.sweep.empty(), "with --sweep",
+         "lm-weight word-penalty lattice-beam rescore-lm nbest lattices format");
+  refuse(options.sweep.empty(), "without --sweep", "lm-weights word-penalties save-weights");
+  refuse(options.format == "ctm", "with --format=ctm", "nbest");
+  refuse(options.lattices.empty(), "without --lattices", "lattice-words");
+  refuse(options.output == "-", "without --output", "overwrite");
+  refuse(options.decoder.hotwords.empty(), "without --hotwords", "hotword-boost");
+}
+
+std::string Format(const DecodeCommandOptions& options, const std::string& key,
+                   const Transcript& transcript) {
+  if (transcript.partial) {
+    LogWarning(
+        "utterance {}: no sentence of the graph ends where it does, so its words are partial", key);
+  }
+  if (options.format == "text") return FormatTextLines(key, transcript);
+  return options.format == "ctm" ? FormatCtm(key, transcript) : FormatJsonLine(key, transcript);
+}
+
+void RequireSome(PosteriorBatches& batches, const DecodeCommandOptions& options) {
+  if (batches.tally().done() == 0 && batches.tally().skipped() > 0)
+    RemoveStaleResult(options.output);
+  batches.RequireSome();
+}
+
+void RunGreedy(const DecodeCommandOptions& options, const TokenList& tokens, const Names& names,
+               ThreadPool& pool) {
+  PosteriorBatches batches(names, tokens, pool);
+  Output output(options.output);
+  for (std::vector<Posteriors> batch; !(batch = batches.Next()).empty();) {
+    for (const Posteriors& utterance : batch) {
+      output.Write(Format(options, utterance.key,
+                          DecodeGreedily(tokens, utterance.scores, options.decoder.frame_shift)));
+      batches.tally().Done();
+    }
+  }
+  RequireSome(batches, options);
+  batches.tally().Finish(output);
+  batches.RequireAll();
+}
+
+void RunSweep(const DecodeCommandOptions& options, const GraphDirectory& graph,
+              const std::string& directory, const Names& names, ThreadPool& pool) {
+  std::unordered_map<std::string, Names> references;
+  const TextRules rules = graph.FindRules();
+  for (const auto& [key, words] : OpenTranscripts(options.sweep)) {
+    references.emplace(key, ReferenceUnits(rules.Apply(fmt::format("{}", fmt::join(words, " ")))));
+  }
+  PosteriorBatches batches(names, graph.tokens(), pool);
+  std::vector<SweepUtterance> utterances;
+  int64_t others = 0;
+  for (std::vector<Posteriors> batch; !(batch = batches.Next()).empty();) {
+    for (Posteriors& utterance : batch) {
+      auto reference = references.extract(utterance.key);
+      others += reference ? 0 : 1;
+      batches.tally().Done();
+      if (!reference) continue;
+      utterances.push_back({{}, std::move(reference.mapped())});
+      utterances.back().pieces.push_back({std::move(utterance.scores)});
+    }
+  }
+  RequireSome(batches, options);
+  if (utterances.empty()) {
+    throw Error("no key of {} is among the posteriors; a .npy file's key is its name without .npy",
+                options.sweep);
+  }
+  if (!references.empty()) {
+    std::vector<std::string_view> keys;
+    keys.reserve(references.size());
+    for (const auto& entry : references) keys.push_back(entry.first);
+    std::ranges::sort(keys);
+    LogWarning("references with no posteriors are left out: {}", NameSome(keys));
+  }
+  LogInfo("sweeping over {} utterances; {} more have no reference", utterances.size(), others);
+  const SweepResult best = SweepWeights(graph, options.decoder, options.grid, utterances, pool);
+  Output output(options.output);
+  output.Write(best.table);
+  output.Close();
+  if (options.save_weights) {
+    GraphSettings{graph.settings().lexicon_free,
+                  best.lm_weight,
+                  best.word_penalty,
+                  options.decoder.unknown_words,
+                  options.decoder.unknown_penalty,
+                  graph.settings().language}
+        .Write(directory);
+  }
+  batches.RequireAll();
+}
+
+class SearchRun {
+ public:
+  SearchRun(const DecodeCommandOptions& options, const GraphDirectory& graph, const Names& names,
+            ThreadPool& pool)
+      : options_(options),
+        graph_(graph),
+        pool_(pool),
+        batches_(names, graph.tokens(), pool),
+        hotwords_(ReadHotwords(graph, options.decoder)),
+        output_(options.output),
+        lattices_(options.lattices) {
+    decoders_.reserve(pool.size());
+    for (int i = 0; i < pool.size(); ++i) {
+      decoders_.emplace_back(graph, options.decoder, hotwords_ ? &*hotwords_ : nullptr);
+    }
+    if (!options.rescore_lm.empty()) Input::FromPath(options.rescore_lm);
+  }
+
+  void Run() {
+    // The big model is read once for this many lattices.
+    constexpr size_t kRescoredAtOnce = 20000;
+    for (std::vector<Posteriors> batch; !(batch = batches_.Next()).empty();) {
+      Search(batch);
+      if (options_.rescore_lm.empty() || pending_.size() >= kRescoredAtOnce) WritePending();
+    }
+    WritePending();
+    RequireSome(batches_, options_);
+    if (!options_.lattice_words.empty()) decoders_[0].ListWords().Write(options_.lattice_words);
+    batches_.tally().Finish(lattices_, output_);
+    batches_.RequireAll();
+  }
+
+ private:
+  struct Found {
+    std::string key;
+    PosteriorDecoder::Hypotheses hypotheses;
+  };
+
+  void Search(const std::vector<Posteriors>& batch) {
+    std::vector<std::optional<PosteriorDecoder::Hypotheses>> results(batch.size());
+    std::vector<std::string> failures(batch.size(),
+                                      "no path through the graph fits its frames; widen --beam");
+    pool_.ParallelFor(static_cast<int>(batch.size()), [&](int i, int worker) {
+      try {
+        results[i] =
+            WithContext(batch[i].where, [&] { return decoders_[worker].Search(batch[i].scores); });
+      } catch (const Error& error) {
+        failures[i] = error.what();
+      }
+    });
+    for (size_t i = 0; i < batch.size(); ++i) {
+      if (auto& result = results[i]) {
+        pending_.push_back({batch[i].key, std::move(*result)});
+      } else {
+        batches_.Skip(batch[i].key, failures[i]);
+      }
+    }
+  }
+
+  void Rescore() {
+    std::vector<Lattice> lattices(pending_.size());
+    const auto swap_all = [&] {
+      for (size_t i = 0; i < pending_.size(); ++i)
+        std::swap(lattices[i], pending_[i].hypotheses.lattice);
+    };
+    swap_all();
+    LineReader arpa(Input::FromPath(options_.rescore_lm));
+    RescoreLattices(graph_.graph(), arpa, lattices, RespellFor(graph_, options_.rescore_lm));
+    swap_all();
+  }
+
+  void WritePending() {
+    if (pending_.empty()) return;
+    if (!options_.rescore_lm.empty()) Rescore();
+    std::vector<Transcript> transcripts(pending_.size());
+    pool_.ParallelFor(static_cast<int>(pending_.size()), [&](int i, int worker) {
+      transcripts[i] = WithContext("utterance " + pending_[i].key, [&] {
+        return decoders_[worker].Describe(pending_[i].hypotheses);
+      });
+    });
+    for (size_t i = 0; i < pending_.size(); ++i) {
+      output_.Write(Format(options_, pending_[i].key, transcripts[i]));
+      lattices_.Write(pending_[i].key, pending_[i].hypotheses.lattice);
+      batches_.tally().Done();
+    }
+    pending_.clear();
+  }
+
+  const DecodeCommandOptions& options_;
+  const GraphDirectory& graph_;
+  ThreadPool& pool_;
+  PosteriorBatches batches_;
+  std::optional<Hotwords> hotwords_;
+  Output output_;
+  TableWriter<Lattice> lattices_;
+  std::vector<PosteriorDecoder> decoders_;  // One for each thread.
+  std::vector<Found> pending_;
+};
+
+}  // namespace
+
+void DecodeCommandOptions::Register(Options& options) {
+  options.Add("format", &format,
+              "text for \"key word...\" lines; ctm or json to add word times and confidences.");
+  options.Add("output", &output, "Where they go.");
+  options.Add("overwrite", &overwrite, kOverwriteOptionHelp);
+  options.Add(
+      "frame-shift", &decoder.frame_shift,
+      "Seconds from one frame to the next: 0.02 for wav2vec2, often 0.04 or 0.08 for others.");
+  options.Add("nbest", &decoder.alternatives,
+              "List up to this many sentences, with keys that end in -1, -2 and so on; json gives "
+              "their costs too.");
+  options.Add("lattices", &lattices, "Also write lattices in Kaldi's format, such as ark:lat.gz.");
+  options.Add("lattice-words", &lattice_words, "Write the symbol table of their words here.");
+  decoder.Register(options);
+  options.Add("rescore-lm", &rescore_lm,
+              "An ARPA file, of any size, whose costs replace those of the graph's model.");
+  options.Add("greedy", &greedy,
+              "Take the likeliest token of each frame. A token file may stand for <graph-dir>.");
+  options.Add("blank", &blank, fmt::format("With such a file. {}", kBlankOptionHelp));
+  options.Add("language", &language,
+              "With such a file: the language to take from a vocab.json of several.");
+  options.Add("sweep", &sweep,
+              "A file of \"key word...\" references: print the word error rate of those utterances "
+              "at each pair of weights.");
+  grid.Register(options);
+  options.Add("save-weights", &save_weights, "Make a sweep's best pair the graph's defaults.");
+  options.Add("num-threads", &num_threads, "Utterances to decode at once; 0 for every core.");
+}
+
+void RunDecodeCommand(DecodeCommandOptions options, const Options& parsed, const std::string& graph,
+                      const Names& posteriors) {
+  CheckCombination(options, parsed);
+  options.decoder.times = options.format != "text";
+  options.decoder.keep_lattice = !options.lattices.empty() || !options.rescore_lm.empty();
+  options.decoder.Check();
+  if (options.decoder.times && !parsed.WasSet("frame-shift")) {
+    LogInfo("times assume {} s frames; give --frame-shift if the model's differ",
+            options.decoder.frame_shift);
+  }
+  ResultGuard(options.overwrite).RequireWritable(options.output);
+  ThreadPool pool(options.num_threads);
+  if (FileExists(graph) && !IsDirectory(graph)) {
+    if (!options.greedy) {
+      throw UsageError("{} is a file; name the directory that hearken graph made, or give --greedy",
+                       graph);
+    }
+    return RunGreedy(options, TokenList::Read({graph, options.blank, "", options.language}),
+                     posteriors, pool);
+  }
+  for (const std::string_view name : {"blank", "language"}) {
+    if (parsed.WasSet(name))
+      throw UsageError("a graph has its {0}; give --{0} to hearken graph", name);
+  }
+  const GraphDirectory directory(graph);
+  options.decoder.TakeWeights(directory, parsed);
+  if (options.greedy) return RunGreedy(options, directory.tokens(), posteriors, pool);
+  if (!options.sweep.empty()) return RunSweep(options, directory, graph, posteriors, pool);
+  SearchRun(options, directory, posteriors, pool).Run();
+}
+
+}  // namespace hearken

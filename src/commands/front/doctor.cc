@@ -1,0 +1,154 @@
+#include "commands/front/doctor.h"
+
+#include <unistd.h>
+
+#include <cstdio>
+#include <filesystem>
+#include <fstream>
+#include <map>
+
+#include "audio/libraries.h"
+#include "base/build-info.h"
+#include "base/host-memory.h"
+#include "base/installation.h"
+#include "base/simd-target.h"
+#include "base/strings.h"
+#include "base/thread-pool.h"
+#include "commands/front/commands.h"
+#include "io/input.h"
+#include "matrix/probe/diagnosis.h"
+
+namespace hearken {
+namespace {
+
+struct Finding {
+  std::string text;  // A headline, then ReportLines.
+  bool faulty = false;
+};
+
+std::string NameFew(const std::vector<std::string>& names) {
+  return NameSome({names.begin(), names.end()}, 3);
+}
+
+bool IsPresent(const BuiltTool& tool) { return access(tool.Path().c_str(), X_OK) == 0; }
+
+Finding ExamineTools() {
+  const std::vector<BuiltTool> tools = ListBuiltTools();
+  std::vector<std::string> missing;
+  for (const BuiltTool& tool : tools) {
+    if (!IsPresent(tool)) missing.push_back(tool.name);
+  }
+  const std::string text =
+      fmt::format("{} of {} are in {}", tools.size() - missing.size(), tools.size(),
+                  ProgramDirectory()) +
+      ReportLine("Version:", fmt::format("{}, {}", BuildVersion(), BuildVariant()));
+  if (missing.empty()) return {text};
+  return {text + ReportLine("Missing:", NameFew(missing)) + ReportFix("build them", MakeCommand()),
+          true};
+}
+
+std::string ProcessorName() {
+  std::ifstream info("/proc/cpuinfo");
+  for (std::string line; std::getline(info, line);) {
+    if (line.starts_with("model name")) return std::string(Trim(line.substr(line.find(':') + 1)));
+  }
+  return "unnamed";
+}
+
+Finding ExamineProcessor() {
+  const std::string text = ProcessorName() +
+                           ReportLine("Cores:", std::to_string(AvailableCores())) +
+                           ReportLine("Memory:", FormatBytes(AvailableMemory()) + " available");
+  try {
+    return {text + ReportLine("SIMD:", fmt::format("using {}, of {}", CurrentSimdTarget(),
+                                                   NameFew(AvailableSimdTargets())))};
+  } catch (const Error& error) {
+    return {text + ReportLine("SIMD:", error.what()) +
+                ReportFix("leave the choice to Hearken", "unset HEARKEN_SIMD"),
+            true};
+  }
+}
+
+struct Library {
+  std::string path;  // Empty if the dynamic linker cannot find it.
+  std::vector<std::string> users;
+};
+
+// The dynamic linker lists what a program would load, as "name => path (address)".
+std::map<std::string, Library> TraceLibraries() {
+  constexpr std::string_view kArrow = " => ";
+  std::map<std::string, Library> libraries;
+  for (const BuiltTool& tool : ListBuiltTools()) {
+    if (!IsPresent(tool)) continue;
+    Input trace(fmt::format("LD_TRACE_LOADED_OBJECTS=1 {} --help 2>/dev/null || true |",
+                            ShellQuote(tool.Path())));
+    for (std::string line; trace.ReadLine(line);) {
+      const size_t arrow = line.find(kArrow);
+      if (arrow == std::string::npos) continue;
+      Library& library = libraries[std::string(Trim(line.substr(0, arrow)))];
+      if (library.users.empty() || library.users.back() != tool.name) {
+        library.users.push_back(tool.name);
+      }
+      const std::string place = line.substr(arrow + kArrow.size());
+      if (place != "not found") library.path = place.substr(0, place.rfind(" ("));
+    }
+  }
+  for (const LateLibrary& late : {kSndfile, kSoxr, kFfmpeg}) {
+    libraries[late.name] = {late.Path(), {late.purpose}};
+  }
+  return libraries;
+}
+
+Finding ExamineLibraries() {
+  const std::map<std::string, Library> libraries = TraceLibraries();
+  std::string lines;
+  size_t found = 0;
+  for (const auto& [name, library] : libraries) {
+    // The file behind the links has the version in its name.
+    std::error_code ignored;
+    lines += fmt::format("\n  {:<22} {}", name,
+                         library.path.empty()
+                             ? "missing; needed by " + NameFew(library.users)
+                             : std::filesystem::canonical(library.path, ignored).string());
+    if (!library.path.empty()) ++found;
+  }
+  const std::string text = fmt::format("{} of {} found{}", found, libraries.size(), lines);
+  if (found == libraries.size()) return {text};
+  const std::string clean = InstallationPrefix().empty() ? MakeCommand() + " clean && " : "";
+  return {text + ReportFix("add their folder to LD_LIBRARY_PATH, or build again on this system",
+                           clean + MakeCommand()),
+          true};
+}
+
+Finding ExamineGpu() {
+  const GpuSurvey& survey = SurveyGpus();
+  if (!survey.usable()) {
+    return {"none can be used, as " + Diagnose(survey).cause + DescribeSurvey(survey),
+            !survey.gpus.empty()};
+  }
+  try {
+    survey.module->MakeBackend(survey.device, false, "");
+  } catch (const Error& error) {
+    return {fmt::format("cannot start {}: {}{}", NameGpu(survey, survey.device), error.what(),
+                        DescribeSurvey(survey)),
+            true};
+  }
+  return {"--use-gpu=yes takes " + DescribeChoice(survey) + DescribeSurvey(survey)};
+}
+
+}  // namespace
+
+void ExamineInstallation() {
+  std::vector<std::string> faulty;
+  for (const auto& [title, examine] :
+       {std::pair{"Tools", &ExamineTools}, std::pair{"CPU", &ExamineProcessor},
+        std::pair{"Libraries", &ExamineLibraries}, std::pair{"GPU", &ExamineGpu}}) {
+    const Finding finding = examine();
+    fmt::print("{}: {}\n", title, finding.text);
+    std::fflush(stdout);  // A broken driver may hang the next part.
+    if (finding.faulty) faulty.emplace_back(title);
+  }
+  if (!faulty.empty()) throw Error("found a fault under {}", NameFew(faulty));
+}
+
+}  // namespace hearken

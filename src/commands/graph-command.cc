@@ -1,0 +1,87 @@
+#include "commands/graph-command.h"
+
+#include <filesystem>
+
+#include "base/input-record.h"
+#include "base/log.h"
+#include "io/files.h"
+#include "recognizer/model-directory.h"
+
+namespace hearken {
+namespace {
+
+// Null if there is none that can be read, as when a damaged one is built again.
+std::unique_ptr<GraphDirectory> OpenOldGraph(const std::string& directory) {
+  if (!FileExists(directory + "/graph.bin")) return nullptr;
+  for (const char* name : {"/graph.bin", "/tokens.txt", "/tokens.model"}) {
+    if (!IsProtectedInput(directory + name)) AllowRewrite(directory + name);
+  }
+  try {
+    return std::make_unique<GraphDirectory>(directory);
+  } catch (const Error& error) {
+    LogWarning("taking nothing over from the old graph: {}", error.what());
+    return nullptr;
+  }
+}
+
+// The model's lexicon.txt, which older models lack.
+bool NamesLexiconOf(const std::string& path, const std::string& model) {
+  const std::filesystem::path file(path);
+  return file.filename() == "lexicon.txt" && IsSameFile(file.parent_path() / ".", model);
+}
+
+}  // namespace
+
+void RequireGraphDestination(const std::string& directory) {
+  if (FileExists(directory + "/graph.conf") || FileExists(directory + "/graph.bin")) return;
+  for (const char* name : {"tokens.txt", "tokens.model", "tlg"}) {
+    const std::string path = std::filesystem::path(directory) / name;
+    if (!FileExists(path)) continue;
+    throw UsageError(
+        "{} is not part of a graph, and would be replaced; name a directory of its own, such as {}",
+        path, (std::filesystem::path(directory) / "graph").string());
+  }
+}
+
+void RunGraphCommand(GraphBuildOptions options, std::string directory) {
+  if (FileExists(directory + "/model.conf")) directory = ModelGraphPath(directory);
+  const std::string model = ModelOfGraph(directory);
+  if (options.tokens.empty() && !model.empty()) options.tokens = model + "/tokens.txt";
+  options.Check();
+  if (options.lm.empty() && options.phrases.empty() && options.grammar.empty() &&
+      options.lexicon.empty()) {
+    throw UsageError(
+        "give --lm, --phrases, --grammar or --lexicon; hearken decode --greedy needs no graph");
+  }
+  if (model.empty()) RequireGraphDestination(directory);
+  for (const std::string& input : {options.lexicon, options.lm, options.phrases})
+    RecordInput(input);
+  const TokenList tokens = options.ReadTokens();
+  if (!model.empty() && !tokens.HasSameTokens(TokenList::ReadFromDirectory(model))) {
+    throw Error("{} lists other tokens than the network of {} has; leave out --tokens",
+                options.tokens, model);
+  }
+
+  GraphHeritage heritage;
+  std::unique_ptr<GraphDirectory> old = OpenOldGraph(directory);
+  if (old && !old->tokens().HasSameTokens(tokens)) old.reset();
+  if (old && old->settings().lexicon_free == options.lexicon_free)
+    heritage.weights = old->settings();
+  std::optional<Pronouncer> pronouncer;
+  if (!model.empty()) {
+    heritage.rules = TextRules::Read(model);
+    const bool wants_own = !options.lexicon_free &&
+                           (options.lexicon.empty() || NamesLexiconOf(options.lexicon, model));
+    if (wants_own && old) {
+      heritage.pronouncer =
+          &pronouncer.emplace(*old, FindModelLexicon(model), old->FindRules().language);
+      options.lexicon.clear();
+    } else if (wants_own) {
+      options.lexicon = FindModelLexicon(model);
+    }
+    heritage.optional_separator = old && old->graph().separator() == compact::Separator::kOptional;
+  }
+  BuildGraphDirectory(options, tokens, directory, heritage);
+}
+
+}  // namespace hearken

@@ -1,0 +1,379 @@
+#include "commands/train/train-command.h"
+
+#include <fmt/format.h>
+
+#include <filesystem>
+#include <tuple>
+#include <utility>
+
+#include "base/checksum.h"
+#include "base/duration.h"
+#include "base/log.h"
+#include "base/strings.h"
+#include "commands/train/screening.h"
+#include "commands/train/training-data.h"
+#include "commands/train/training-plan.h"
+#include "commands/train/training-sources.h"
+#include "commands/train/word-graph.h"
+#include "commands/train/work-directory.h"
+#include "io/directory-lock.h"
+#include "io/file-group.h"
+#include "io/files.h"
+#include "model/lstm/nnet-file.h"
+#include "recognizer/weight-tuner.h"
+#include "report/report.h"
+#include "train/parallel/launch.h"
+#include "train/stop-signals.h"
+#include "train/trainer.h"
+#include "train/training-setup.h"
+
+namespace hearken {
+namespace {
+
+constexpr int kExamplesShown = 3;
+
+void CheckOptions(const TrainCommandOptions& options) {
+  options.rules.Check();
+  if (!options.init.empty() && (options.layers != 0 || options.cells != 0)) {
+    throw UsageError("--init sets the network's size, so leave out --layers and --cells");
+  }
+  if (options.epochs < 0 || options.layers < 0 || options.cells < 0) {
+    throw UsageError("--epochs, --layers and --cells must not be negative");
+  }
+  options.grid.Check();
+  options.input.raw.Format();
+  if (!options.lm_text.empty() && !FileExists(options.lm_text)) {
+    throw Error("{} does not exist; --lm-text names a file of sentences", options.lm_text);
+  }
+}
+
+// The leader does all else, and sends the other ranks its schedule when it is ready to train.
+void HelpToTrain(const TrainCommandOptions& options, const std::string& model_dir, Ranks& ranks) {
+  if (options.dry_run) return;
+  const auto backend = OpenBackend(options.device);
+  const std::string settings = ranks.Gather("", Ranks::Patience::kEndless).front();
+  TrainerOptions schedule;
+  Options list;
+  schedule.Register(list);
+  for (const std::string_view setting : Split(Trim(settings), '\n')) list.Set(setting);
+  Train(schedule, PathsIn(WorkDirectory(model_dir)), *backend, CatchStopSignals(), ranks);
+}
+
+class TrainCommand {
+ public:
+  TrainCommand(const TrainCommandOptions& options, const Options& parsed, const std::string& corpus,
+               const std::string& model_dir, Ranks& ranks)
+      : options_(options),
+        parsed_(parsed),
+        ranks_(ranks),
+        model_dir_(model_dir),
+        work_(WorkDirectory(model_dir)),
+        lock_(IsDirectory(work_) && !options.dry_run ? std::make_unique<DirectoryLock>(work_)
+                                                     : nullptr),
+        backend_(OpenBackend(options.device)),
+        pool_(options.device.num_threads),
+        raw_(options.input.raw.Format()),
+        sources_(options, parsed, model_dir),
+        init_(sources_.init.get()),
+        corpus_(ReadSpeechCorpus(corpus, {sources_.rules, options.input.allow_commands})),
+        dictionary_(sources_.lexicon, corpus_.rules) {
+    if (init_) {
+      model_.features = init_->acoustic().features;
+      model_.input = init_->acoustic().input;
+      model_.input.normalize = "speaker";
+    }
+  }
+
+  void Run() {
+    LogInfo("found {} transcripts in {}; checking their audio", corpus_.utterances.size(),
+            corpus_.layout);
+    audio_ = SurveyAudio(corpus_, pool_, raw_);
+    LeaveOutMisfits(corpus_, audio_, model_, dictionary_);
+    if (init_) dictionary_.KeepUnitsOf(init_->tokens(), sources_.init_has_letters);
+    if (!options_.dry_run && corpus_.utterances.size() >= 2) OpenWork();
+    DescribeCorpus();
+    std::tie(train_, valid_) = SplitCorpus(corpus_, audio_);
+    Plan();
+    if (options_.dry_run) return;
+
+    WordGraphMaker graphs(
+        dictionary_, parsed_.WasSet("lm-text") ? std::optional(options_.lm_text) : std::nullopt,
+        corpus_.rules, init_ ? &init_->graph() : nullptr, work_);
+    WriteData();
+    should_stop_ = CatchStopSignals();
+    TrainNetwork();
+    LogInfo("tuning the decoder on the validation set");
+    graphs.Build("train", train_.utterances, valid_.utterances, work_ + "/graph");
+    const Tuning tuning = Tune();
+    StopIfAsked();
+    LogInfo("building the model's graph, which knows the validation set's text too");
+    FileGroup group;  // An older model here stays whole until the new one is.
+    graphs.Build("all", corpus_.utterances, valid_.utterances, ModelGraphPath(model_dir_));
+    tuning.settings.Write(ModelGraphPath(model_dir_));
+    corpus_.rules.Write(model_dir_);
+    graphs.KeepExtraText();
+    if (!IsSameFile(options_.lexicon, LexiconPath()))
+      WriteFile(LexiconPath(), ReadOwnFile(work_ + "/dict/lexicon.txt"));
+    WriteModelDirectory(model_, model_dir_);
+    group.Commit();
+    Report(tuning);
+    Conclude(tuning);
+  }
+
+ private:
+  // For messages.
+  std::string Shown(std::string_view name) const {
+    return std::filesystem::path(model_dir_) / name;
+  }
+
+  static Error Stopped() { return Error("stopped by a signal; the same command resumes"); }
+
+  void StopIfAsked() const {
+    if (should_stop_()) throw Stopped();
+  }
+
+  void OpenWork() {
+    MakeDirectories(work_);
+    if (!lock_) lock_ = std::make_unique<DirectoryLock>(work_);
+    std::string text;
+    for (const CorpusProblem& problem : corpus_.problems) {
+      text += fmt::format("{}: {} ({}): {}\n", problem.where, problem.kind,
+                          problem.left_out ? "left out" : "kept", problem.detail);
+    }
+    WriteFile(work_ + "/problems.txt", text);
+    CopyLogTo(work_ + "/train.log");
+  }
+
+  void DescribeCorpus() const {
+    const size_t count = corpus_.utterances.size();
+    LogProblems(corpus_.problems, options_.dry_run ? -1 : kExamplesShown);
+    if (count < 2) {
+      throw Error(
+          "{} of the utterances can be used, and training needs at least 2; mend the corpus",
+          count);
+    }
+    if (!corpus_.problems.empty() && !options_.dry_run) {
+      LogInfo("{} lists every problem", Shown("work/problems.txt"));
+    }
+    LogContents(corpus_, audio_, dictionary_);
+  }
+
+  void Plan() {
+    schedule_ = ChooseSchedule(static_cast<int>(train_.utterances.size()), train_.seconds,
+                               init_ != nullptr);
+    if (options_.epochs > 0) schedule_.epochs = options_.epochs;
+    if (options_.layers > 0) schedule_.layers = options_.layers;
+    if (options_.cells > 0) schedule_.cells = options_.cells;
+    schedule_.seed = options_.seed;
+    schedule_.checkpoint_interval = options_.checkpoint_interval;
+    schedule_.input = model_.input;
+    schedule_.Check();
+
+    std::string network = fmt::format("{} layers of {} cells", schedule_.layers, schedule_.cells);
+    if (init_) {
+      unit_sources_ = MatchUnits(dictionary_.units(), init_->tokens());
+      model_.network = WithContext(
+          options_.init, [&] { return RemapOutputs(init_->acoustic().network, unit_sources_); });
+      schedule_.init_model = work_ + "/init.nnet";
+      network = fmt::format("the network of {} with {} new units", options_.init,
+                            std::ranges::count(unit_sources_, -1));
+    } else {
+      model_.features.frame.sample_frequency = static_cast<float>(ChooseSampleRate(audio_));
+      model_.features.mel.num_bins = 40;
+      model_.network = RandomModel(schedule_, model_.input.InputDim(Fbank(model_.features).dim()),
+                                   dictionary_.units().size() + 1);
+    }
+    LogInfo("plan: {} Hz; {}; {} epochs in batches of {}", model_.sample_rate(), network,
+            schedule_.epochs, schedule_.batch_size);
+    if (!FileExists(work_ + "/net/checkpoint")) LogTimeEstimate();
+  }
+
+  void LogTimeEstimate() {
+    const double mean_seconds = train_.seconds / static_cast<double>(train_.utterances.size());
+    const double per_frame =
+        TimeTrainingFrame(model_.network, schedule_.batch_size,
+                          static_cast<int>(mean_seconds / model_.frame_shift()), *backend_);
+    // Validation has no backward pass, which is two thirds of the work.
+    const double frames = (train_.seconds + valid_.seconds / 3) / model_.frame_shift();
+    const double seconds = per_frame * frames * schedule_.epochs / ranks_.size();
+    LogInfo("training will take about {} on {}{}", FormatDuration(seconds), backend_->Description(),
+            seconds > 3600 ? "; fewer --epochs, or a GPU, would be quicker" : "");
+  }
+
+  // All that the features depend on.
+  std::string FeatureStamp() {
+    uint64_t hash = DeriveSeed(0, work_ + schedule_.augment.speeds);
+    for (size_t i = 0; i < audio_.size(); ++i) {
+      hash = DeriveSeed(DeriveSeed(hash, corpus_.utterances[i].key), audio_[i].hash);
+    }
+    for (const CorpusUtterance& utterance : valid_.utterances)
+      hash = DeriveSeed(hash, utterance.key);
+    Options features;
+    model_.features.Register(features);
+    return fmt::format("{}# {:016x}\n", features.ToConfig(), hash);
+  }
+
+  std::string LexiconPath() const { return model_dir_ + "/lexicon.txt"; }
+
+  // One that the last run did not write is the user's.
+  void SaveEditedLexicon() const {
+    if (!FileExists(LexiconPath()) || IsSameFile(options_.lexicon, LexiconPath())) return;
+    const std::string text = ReadOwnFile(LexiconPath());
+    if (FileHolds(work_ + "/dict/lexicon.txt", text)) return;
+    const std::string name = fmt::format("lexicon.{:08x}.txt", Crc32(text));
+    WriteFile(Shown(name), text);
+    LogWarning("{} will be written anew; its present lines are kept as {}", Shown("lexicon.txt"),
+               Shown(name));
+  }
+
+  void WriteData() {
+    SaveEditedLexicon();
+    WriteKaldiData(train_.utterances, work_ + "/data/train");
+    WriteKaldiData(valid_.utterances, work_ + "/data/valid");
+    dictionary_.Write(work_ + "/dict");
+    Output labels = Output::ToPath(work_ + "/labels.txt");
+    for (const CorpusUtterance& utterance : corpus_.utterances) {
+      labels.Write(
+          fmt::format("{} {}\n", utterance.key, fmt::join(dictionary_.Label(utterance.text), " ")));
+    }
+    labels.Close();
+    if (init_) WriteObject(schedule_.init_model, true, model_.network);
+
+    const std::string feats = work_ + "/feats";
+    const std::string stamp = FeatureStamp();
+    if (FileHolds(feats + "/fbank.conf", stamp)) {
+      model_.stats = ReadObject<DoubleMatrix>(feats + "/global.cmvn");
+      return;
+    }
+    LogInfo("computing features");
+    RemoveFile(feats + "/fbank.conf");
+    WriteFeatures(train_.utterances, schedule_.augment, model_, feats + "/train", raw_, pool_);
+    WriteFeatures(valid_.utterances, {}, model_, feats + "/valid", raw_, pool_);
+    WriteObject(feats + "/global.cmvn", true, model_.stats);
+    WriteFile(feats + "/fbank.conf", stamp);
+  }
+
+  void TrainNetwork() {
+    const TrainerPaths paths = PathsIn(work_);
+    Options settings;
+    schedule_.Register(settings);
+    ranks_.Gather(settings.ToConfig());
+    try {
+      if (!Train(schedule_, paths, *backend_, should_stop_, ranks_)) throw Stopped();
+    } catch (const OtherDataError&) {
+      throw Error(
+          "the corpus differs from the one that {} was trained on, in its recordings or words, or "
+          "through --lexicon, --init or the text rules; name a new directory, or remove {} to "
+          "train again",
+          model_dir_, Shown("work/net"));
+    }
+    StopIfAsked();
+    model_.network = ReadObject<Model>(paths.model_dir + "/final.nnet");
+    model_.label_counts = ReadObject<std::vector<float>>(paths.model_dir + "/label.counts");
+    if (init_) BlendLabelCounts(init_->acoustic().label_counts, unit_sources_, model_.label_counts);
+  }
+
+  Tuning Tune() {
+    const bool has_grid = parsed_.WasSet("lm-weights") || parsed_.WasSet("word-penalties");
+    Tuning tuning = TuneDecoding(model_, GraphDirectory(work_ + "/graph"), valid_.utterances,
+                                 options_.grid, has_grid ? nullptr : init_, raw_, *backend_, pool_);
+    model_.prior_scale = tuning.prior_scale;
+    tuning.settings.Write(work_ + "/graph");
+    WriteFile(work_ + "/valid-weights.txt", tuning.table);
+    WriteFile(work_ + "/valid-hypotheses.txt", tuning.hypotheses);
+    return tuning;
+  }
+
+  void Report(const Tuning& tuning) {
+    ReportOptions report;
+    report.title = fmt::format("{} on its validation set", Printable(model_dir_));
+    report.experiment = work_ + "/net";
+    report.decoder = tuning.decoder;
+    report.input = options_.input;
+    WriteReport(report, model_, GraphDirectory(work_ + "/graph"), valid_.utterances, *backend_,
+                pool_, Shown("report.html"));
+  }
+
+  void Conclude(const Tuning& tuning) const {
+    const auto percent = [&](int64_t count) { return 100.0 * count / tuning.words; };
+    std::string text = fmt::format(
+        "The model is in {0}, after {1}.\nValidation {4} error rate: {2:.2f}% ({3} errors in {5} "
+        "{4}s)\n",
+        model_dir_, FormatDuration(watch_.Elapsed()), percent(tuning.errors), tuning.errors,
+        tuning.by_characters ? "character" : "word", tuning.words);
+    if (100 * tuning.unknown_share >= 5) {
+      text += fmt::format(
+          "{:.0f}% of the words are new to the language model. To teach it more, run this "
+          "command "
+          "again\nwith --lm-text FILE; the network is not trained again.\n",
+          100 * tuning.unknown_share);
+    }
+    if (percent(tuning.errors) >= 30 && train_.seconds < 3600 && !init_) {
+      text += "There is little audio. Record more, or start from another model with --init.\n";
+    }
+    text += fmt::format("Next: open {} in a browser, or run\n  hearken transcribe {} AUDIO...\n",
+                        Shown("report.html"), ShellQuote(model_dir_));
+    Output output("-");
+    output.Write(text);
+    output.Close();
+  }
+
+  const TrainCommandOptions& options_;
+  const Options& parsed_;
+  Ranks& ranks_;
+  Stopwatch watch_;
+  std::string model_dir_;
+  std::string work_;
+  std::unique_ptr<DirectoryLock> lock_;
+  std::unique_ptr<Backend> backend_;
+  ThreadPool pool_;
+  std::optional<PcmFormat> raw_;
+  TrainingSources sources_;
+  const ModelDirectory* init_;
+  SpeechCorpus corpus_;
+  std::vector<AudioFacts> audio_;  // Of the corpus's utterances.
+  Dictionary dictionary_;
+  Subset train_;
+  Subset valid_;
+  TrainerOptions schedule_;
+  std::vector<int32_t> unit_sources_;  // With --init, as MatchUnits gives them.
+  AcousticModel model_;
+  std::function<bool()> should_stop_;
+};
+
+}  // namespace
+
+void TrainCommandOptions::Register(Options& options) {
+  options.Add("lexicon", &lexicon,
+              "A file of 'word unit...' lines, to learn its units instead of characters.");
+  options.Add("lm-text", &lm_text,
+              "More text for the language model: a sentence or a word on each line. Later runs "
+              "keep it, unless this is given as empty.");
+  options.Add("init", &init, "Fine-tune the model in this directory instead of starting afresh.");
+  options.Add("dry-run", &dry_run,
+              "List the corpus, all its problems and the plan; write nothing.");
+  input.Register(options);
+  rules.Register(options);
+  options.Add("epochs", &epochs, "Passes over the corpus; 0 to suit its size.");
+  options.Add("layers", &layers, "LSTM layers; 0 to suit the corpus.");
+  options.Add("cells", &cells, "Cells in each layer and direction; 0 to suit the corpus.");
+  options.Add("seed", &seed, "Settles the first weights, the order, dropout and augmentation.");
+  options.Add("checkpoint-interval", &checkpoint_interval, "Seconds between checkpoints.");
+  grid.Register(options);
+  device.Register(options);
+  parallel.Register(options);
+}
+
+void RunTrainCommand(const TrainCommandOptions& options, const Options& parsed,
+                     const std::string& corpus, const std::string& model_dir) {
+  CheckOptions(options);
+  RunOnRanks(options.parallel, options.device, [&](Ranks& ranks, const BackendOptions& device) {
+    TrainCommandOptions own = options;
+    own.device = device;
+    if (!ranks.leads()) return HelpToTrain(own, model_dir, ranks);
+    CheckDestination(model_dir, options.init);
+    TrainCommand(own, parsed, corpus, model_dir, ranks).Run();
+  });
+}
+
+}  // namespace hearken

@@ -1,0 +1,40 @@
+#pragma once
+#include <string>
+
+#include "corpus/speech-corpus.h"
+#include "matrix/open-backend.h"
+#include "recognizer/weight-sweep.h"
+#include "train/parallel/ranks.h"
+#include "train/trainer-options.h"
+
+namespace hearken {
+
+struct TrainCommandOptions {
+  // Paths, or empty.
+  std::string lexicon;
+  std::string lm_text;
+  std::string init;
+
+  AudioInputOptions input;
+  TextRules rules;
+  bool dry_run = false;
+
+  // 0 leaves the choice to the size of the corpus.
+  int epochs = 0;
+  int layers = 0;
+  int cells = 0;
+
+  int64_t seed = TrainerOptions().seed;
+  double checkpoint_interval = TrainerOptions().checkpoint_interval;
+  SweepOptions grid;
+  BackendOptions device;
+  RankOptions parallel;
+
+  void Register(Options& options);
+};
+
+// `hearken train`. `parsed` says which options the user gave.
+void RunTrainCommand(const TrainCommandOptions& options, const Options& parsed,
+                     const std::string& corpus, const std::string& model_dir);
+
+}  // namespace hearken

@@ -1,0 +1,45 @@
+#include "commands/train/work-directory.h"
+
+#include <filesystem>
+#include <vector>
+
+#include "base/error.h"
+#include "base/strings.h"
+#include "io/files.h"
+
+namespace hearken {
+namespace {
+
+// A run may have been killed before it wrote anything.
+bool HoldsOnlyARun(const std::string& model_dir) {
+  const std::string work = model_dir + "/work";
+  if (FileExists(work + "/problems.txt") || FileExists(work + "/.lock")) return true;
+  const std::vector<std::string> names = ListDirectory(model_dir);
+  return names.empty() || (names.size() == 1 && IsDirectory(work) && ListDirectory(work).empty());
+}
+
+}  // namespace
+
+std::string WorkDirectory(const std::string& model_dir) {
+  return std::filesystem::weakly_canonical(std::filesystem::absolute(model_dir)) / "work";
+}
+
+TrainerPaths PathsIn(const std::string& work) {
+  return {work + "/feats/train", work + "/feats/valid", work + "/dict/units.txt",
+          "ark:" + work + "/labels.txt", work + "/net"};
+}
+
+void CheckDestination(const std::string& model_dir, const std::string& init) {
+  if (model_dir.empty() || model_dir.find_first_of("\r\n") != std::string::npos) {
+    throw UsageError("'{}' cannot be a model directory's name", Printable(model_dir));
+  }
+  if (!FileExists(model_dir)) return;
+  if (!init.empty() && IsSameFile(init, model_dir)) {
+    throw Error("{} is the model of --init; name a new directory for the new model", model_dir);
+  }
+  if (!IsDirectory(model_dir) || !HoldsOnlyARun(model_dir)) {
+    throw Error("{} exists, and holds no run to resume; name a new directory", model_dir);
+  }
+}
+
+}  // namespace hearken

@@ -1,0 +1,24 @@
+#pragma once
+#include <string>
+
+#include "base/options.h"
+#include "graph/compact/compact-builder.h"
+
+namespace hearken {
+
+struct LangGraphOptions {
+  std::string lm_type = "arpa";
+  int max_order = 0;
+  std::string max_memory;
+  void Register(Options& options);
+};
+
+// Writes the compact graph of a lang directory and a language model, and logs its report.
+void MakeCompactGraph(const std::string& lang_directory, const std::string& lm_name,
+                      const LangGraphOptions& options, const std::string& graph_name);
+
+// The lexicon of a lang directory, with the ids of its words.txt and units.txt. If L.fst has an
+// optional space, it becomes the separator of `options`.
+Lexicon ReadLangLexicon(const std::string& directory, CompactGraphOptions& options);
+
+}  // namespace hearken

@@ -1,0 +1,24 @@
+#pragma once
+#include <string>
+
+#include "base/options.h"
+#include "graph/fst/transducer.h"
+
+// The algorithms that OpenFst runs for us. A tool that calls none of them does not load it.
+namespace hearken {
+
+struct ComposeOptions {
+  std::string filter = "sequence";
+  bool connect = true;
+  void Register(Options& options);
+  void Check() const;  // Throws UsageError.
+};
+
+// Neither needs to be sorted.
+Transducer Compose(Transducer first, Transducer second, const ComposeOptions& options = {});
+
+// Rounds costs to multiples of `cost_step`, and minimizes as an acceptor of (input, output, cost)
+// triples, so that labels and costs stay where they are.
+Transducer MinimizeEncoded(Transducer source, float cost_step);
+
+}  // namespace hearken

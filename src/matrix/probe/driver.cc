@@ -1,0 +1,57 @@
+#include "matrix/probe/driver.h"
+
+#include <dlfcn.h>
+
+#include <array>
+#include <fstream>
+
+namespace hearken {
+namespace {
+
+// Values of CUdevice_attribute and CUresult. We declare what we call, to need no CUDA header.
+constexpr int kCapabilityMajor = 75;
+constexpr int kCapabilityMinor = 76;
+constexpr int kSymbolNotFound = 500;
+
+template <typename... Args>
+int Call(void* library, const char* name, Args... args) {
+  const auto function = reinterpret_cast<int (*)(Args...)>(dlsym(library, name));
+  return function == nullptr ? kSymbolNotFound : function(args...);
+}
+
+GpuCard Identify(void* library, int index) {
+  int device = 0;
+  int major = 0;
+  int minor = 0;
+  std::array<char, 256> name{};
+  Call(library, "cuDeviceGet", &device, index);
+  Call(library, "cuDeviceGetName", name.data(), static_cast<int>(name.size() - 1), device);
+  Call(library, "cuDeviceGetAttribute", &major, kCapabilityMajor, device);
+  Call(library, "cuDeviceGetAttribute", &minor, kCapabilityMinor, device);
+  return {name.data(), 10 * major + minor};
+}
+
+}  // namespace
+
+GpuDriver QueryGpuDriver() {
+  GpuDriver driver;
+  // Never closed: a driver that has started cannot be unloaded.
+  void* library = dlopen("libcuda.so.1", RTLD_LAZY | RTLD_LOCAL);
+  if (library == nullptr) return driver;
+  driver.found = true;
+  std::ifstream("/sys/module/nvidia/version") >> driver.release;
+  Call(library, "cuDriverGetVersion", &driver.cuda_version);
+
+  int count = 0;
+  int code = Call(library, "cuInit", 0U);
+  if (code == 0) code = Call(library, "cuDeviceGetCount", &count);
+  if (code != 0) {
+    const char* text = nullptr;
+    Call(library, "cuGetErrorString", code, &text);
+    driver.status = {code, text == nullptr ? "" : text};
+  }
+  for (int index = 0; index < count; ++index) driver.cards.push_back(Identify(library, index));
+  return driver;
+}
+
+}  // namespace hearken

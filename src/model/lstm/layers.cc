@@ -1,0 +1,163 @@
+#include "model/lstm/layers.h"
+
+#include <optional>
+#include <vector>
+
+#include "base/random.h"
+
+namespace hearken {
+namespace {
+
+class AffineLayer final : public Layer {
+ public:
+  AffineLayer(Backend& backend, ConstDeviceView parameters)
+      : backend_(backend), parameters_(parameters) {}
+
+  void Forward(const LayerContext&, ConstDeviceView input, DeviceView output) override {
+    backend_.Affine({parameters_, input, output});
+  }
+
+  DeviceView Backward(const LayerContext&, const Flow& flow) override {
+    backend_.AffineGradient(
+        {parameters_, flow.input, flow.output_grad, flow.input_grad, flow.parameter_grad});
+    return flow.input_grad;
+  }
+
+ private:
+  Backend& backend_;
+  ConstDeviceView parameters_;
+};
+
+class ActivationLayer final : public Layer {
+ public:
+  ActivationLayer(Backend& backend, Activation activation)
+      : backend_(backend), activation_(activation) {}
+
+  void Forward(const LayerContext&, ConstDeviceView input, DeviceView output) override {
+    backend_.Activate(activation_, input, output);
+  }
+
+  DeviceView Backward(const LayerContext&, const Flow& flow) override {
+    backend_.ActivationGradient(activation_, flow.output, flow.output_grad);
+    return flow.output_grad;
+  }
+
+ private:
+  Backend& backend_;
+  Activation activation_;
+};
+
+class LstmLayer final : public Layer {
+ public:
+  LstmLayer(Backend& backend, const LayerSpec& spec, int index, ConstDeviceView parameters)
+      : backend_(backend),
+        shape_(spec.lstm_shape()),
+        dropout_(spec.dropout),
+        index_(index),
+        parameters_(parameters),
+        packed_(backend),
+        reserve_(backend),
+        mask_(backend) {}
+
+  void Forward(const LayerContext& context, ConstDeviceView input, DeviceView output) override {
+    const bool training = context.pass == Pass::kTraining;
+    if (packed_for_ != context.pass) {
+      packed_for_.reset();
+      backend_.PackLstm(shape_, context.pass, parameters_,
+                        packed_.Resize(1, backend_.PackedLstmSize(shape_, context.pass)));
+      packed_for_ = context.pass;
+    }
+    (training ? reserve_ : context.scratch)
+        .Resize(input.rows(), backend_.LstmReserveWidth(shape_, context.pass));
+    if (training && dropout_.drops_cells()) {
+      backend_.Fill(mask_.Resize(input.rows(), shape_.outputs()), 1);
+      Drop(context, kCells, mask_.view());
+    }
+    backend_.Lstm(Args(context, input), output);
+    if (training) Drop(context, kOutput, output);
+  }
+
+  DeviceView Backward(const LayerContext& context, const Flow& flow) override {
+    Drop(context, kOutput, flow.output_grad);
+    backend_.LstmGradient(Args(context, flow.input),
+                          {flow.output_grad, flow.input_grad, flow.parameter_grad});
+    return flow.input_grad;
+  }
+
+  void ParametersChanged() override { packed_for_.reset(); }
+
+  Footprint BatchBytes(Pass pass, const BatchLayout& batch) const override {
+    const size_t column = sizeof(float) * batch.rows();
+    const size_t reserve = column * backend_.LstmReserveWidth(shape_, pass);
+    Footprint bytes{sizeof(float) * backend_.PackedLstmSize(shape_, pass), 0,
+                    backend_.LstmScratchBytes(shape_, pass, batch)};
+    if (pass == Pass::kInference) {
+      bytes.shared_scratch = reserve;
+    } else {
+      bytes.own += reserve + (dropout_.drops_cells() ? column * shape_.outputs() : 0);
+    }
+    return bytes;
+  }
+
+  void ReleaseBatchMemory() override {
+    packed_for_.reset();
+    for (DeviceBuffer* buffer : {&packed_, &reserve_, &mask_}) buffer->Release();
+  }
+
+ private:
+  enum Place { kOutput, kCells };
+
+  LstmArgs Args(const LayerContext& context, ConstDeviceView input) const {
+    const bool training = context.pass == Pass::kTraining;
+    LstmArgs args{shape_,         context.pass, context.batch,
+                  packed_.view(), input,        (training ? reserve_ : context.scratch).view()};
+    if (training && dropout_.drops_cells()) {
+      args.dropout = dropout_.rnn_drop ? CellDropout::kState : CellDropout::kUpdate;
+      args.mask = mask_.view();
+    }
+    return args;
+  }
+
+  // A mask depends on the utterance's seed, the layer, the frame and the unit, and nothing else.
+  void Drop(const LayerContext& context, Place place, DeviceView values) {
+    const float probability = place == kOutput ? dropout_.forward : dropout_.recurrent;
+    if (probability == 0) return;
+    const bool each_step = place == kOutput ? dropout_.forward_step : dropout_.recurrent_step;
+    const BatchLayout& batch = context.batch;
+    std::vector<uint32_t> row_seeds(batch.rows());
+    for (int utterance = 0; utterance < batch.size(); ++utterance) {
+      const uint64_t layer_seed = DeriveSeed(context.seeds[utterance], index_);
+      if (dropout_.twiddle && layer_seed % 2 != place) continue;
+      const uint64_t seed = DeriveSeed(layer_seed, place);
+      for (int step = 0; step < batch.length(utterance); ++step) {
+        row_seeds[batch.row(utterance, step)] =
+            static_cast<uint32_t>(DeriveSeed(seed, each_step ? step : 0)) | 1;
+      }
+    }
+    backend_.Dropout({row_seeds, probability, values});
+  }
+
+  Backend& backend_;
+  LstmShape shape_;
+  DropoutSpec dropout_;
+  int index_;
+  ConstDeviceView parameters_;
+  std::optional<Pass> packed_for_;
+  DeviceBuffer packed_;
+  DeviceBuffer reserve_;
+  DeviceBuffer mask_;
+};
+
+}  // namespace
+
+std::unique_ptr<Layer> MakeLayer(Backend& backend, const LayerSpec& spec, int index,
+                                 ConstDeviceView parameters) {
+  if (spec.is_lstm()) return std::make_unique<LstmLayer>(backend, spec, index, parameters);
+  if (spec.type == LayerType::kAffine) return std::make_unique<AffineLayer>(backend, parameters);
+  return std::make_unique<ActivationLayer>(backend,
+                                           spec.type == LayerType::kSigmoid ? Activation::kSigmoid
+                                           : spec.type == LayerType::kTanh  ? Activation::kTanh
+                                                                            : Activation::kSoftmax);
+}
+
+}  // namespace hearken

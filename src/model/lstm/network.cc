@@ -1,0 +1,130 @@
+#include "model/lstm/network.h"
+
+#include <algorithm>
+
+#include "model/lstm/quantized-layer.h"
+
+namespace hearken {
+
+Network::Network(Backend& backend, const Model& model)
+    : backend_(backend),
+      specs_(model.layers),
+      parameters_(backend),
+      gradient_(backend),
+      scratch_(backend),
+      next_input_(backend),
+      flowing_grads_{DeviceBuffer(backend), DeviceBuffer(backend)} {
+  HEARKEN_CHECK(!specs_.empty());
+  for (LayerSpec& spec : specs_) {
+    spec.has_accumulators = false;
+    const size_t count = model.quantized ? 0 : spec.ParameterCount();
+    offsets_.push_back(offsets_.back() + static_cast<int>(count));
+  }
+  HEARKEN_CHECK(offsets_.back() == std::ssize(model.parameters));
+  parameters_.Assign(model.parameters);
+  activations_.emplace_back(backend);
+  const int count = static_cast<int>(specs_.size()) - (ends_in_softmax() ? 1 : 0);
+  for (int i = 0; i < count; ++i) {
+    layers_.push_back(model.quantized && specs_[i].is_trainable()
+                          ? MakeQuantizedLayer(backend, model, i)
+                          : MakeLayer(backend, specs_[i], i, PartOf(i, parameters())));
+    activations_.emplace_back(backend);
+  }
+}
+
+void Network::CheckInput(ConstMatrixView feats) const {
+  if (feats.cols() == input_dim()) return;
+  throw Error(
+      "the features have {} columns but the model expects {}; prepare them as in training "
+      "(mel bins, deltas, splicing)",
+      feats.cols(), input_dim());
+}
+
+DeviceView Network::Forward(Pass pass, const PackedFrames& packed,
+                            std::span<const uint64_t> seeds) {
+  const BatchLayout& batch = packed.layout;
+  CheckInput(packed.frames);
+  HEARKEN_CHECK(pass == Pass::kInference || std::ssize(seeds) == batch.size());
+  const LayerContext context{pass, batch, seeds, scratch_};
+  if (packed.id == next_input_id_) {
+    activations_[0].Swap(next_input_);
+    next_input_id_ = 0;
+  } else {
+    activations_[0].Assign(packed.frames);
+  }
+  DeviceView input = activations_[0].view();
+  for (size_t i = 0; i < layers_.size(); ++i) {
+    DeviceBuffer& buffer = activations_[1 + (pass == Pass::kTraining ? i : i % 2)];
+    const DeviceView output = buffer.Resize(batch.rows(), specs_[i].output_dim);
+    layers_[i]->Forward(context, input, output);
+    input = output;
+  }
+  return input;
+}
+
+void Network::UploadAhead(const PackedFrames& packed) {
+  next_input_id_ = 0;
+  backend_.UploadAhead(packed.frames,
+                       next_input_.Resize(packed.frames.rows(), packed.frames.cols()));
+  next_input_id_ = packed.id;
+}
+
+size_t Network::BatchBytes(Pass pass, const BatchLayout& batch) const {
+  Layer::Footprint sum;
+  size_t widest = output_dim();
+  size_t all_outputs = 0;
+  for (size_t i = 0; i < layers_.size(); ++i) {
+    const Layer::Footprint bytes = layers_[i]->BatchBytes(pass, batch);
+    sum.own += bytes.own;
+    sum.shared_scratch = std::max(sum.shared_scratch, bytes.shared_scratch);
+    sum.backend_scratch = std::max(sum.backend_scratch, bytes.backend_scratch);
+    widest = std::max<size_t>(widest, specs_[i].output_dim);
+    all_outputs += specs_[i].output_dim;
+  }
+  // Two inputs, and two buffers that take turns: for gradients, or in inference for outputs.
+  const size_t columns = 2 * (input_dim() + widest) + (pass == Pass::kTraining ? all_outputs : 0);
+  return sizeof(float) * batch.rows() * columns + sum.own + sum.shared_scratch +
+         sum.backend_scratch;
+}
+
+void Network::ReleaseBatchMemory() {
+  backend_.Synchronize();
+  for (const std::unique_ptr<Layer>& layer : layers_) layer->ReleaseBatchMemory();
+  for (DeviceBuffer& buffer : activations_) buffer.Release();
+  for (DeviceBuffer& buffer : flowing_grads_) buffer.Release();
+  scratch_.Release();
+  next_input_.Release();
+  next_input_id_ = 0;
+  backend_.ReleaseScratch();
+}
+
+DeviceView Network::OutputGradient() {
+  return flowing_grads_[0].Resize(activations_.back().view().rows(), output_dim());
+}
+
+void Network::Backward(const BatchLayout& batch, std::span<const uint64_t> seeds,
+                       const std::function<void(int)>& after_layer) {
+  const LayerContext context{Pass::kTraining, batch, seeds, scratch_};
+  DeviceView grad = flowing_grads_[0].view();
+  for (int i = static_cast<int>(layers_.size()) - 1; i >= 0; --i) {
+    DeviceBuffer& spare = flowing_grads_[grad.data() == flowing_grads_[0].view().data() ? 1 : 0];
+    const DeviceView input_grad =
+        i > 0 ? spare.Resize(batch.rows(), specs_[i].input_dim) : DeviceView();
+    grad = layers_[i]->Backward(context, {activations_[i].view(), activations_[i + 1].view(), grad,
+                                          input_grad, PartOf(i, gradient())});
+    if (after_layer) after_layer(i);
+  }
+}
+
+DeviceView Network::MutableParameters() {
+  for (const std::unique_ptr<Layer>& layer : layers_) layer->ParametersChanged();
+  return parameters_.view();
+}
+
+DeviceView Network::gradient() {
+  return gradient_.view().empty() ? gradient_.Zeros(1, offsets_.back()) : gradient_.view();
+}
+
+Model Network::ToModel() const { return {specs_, parameters_.ToVector(), {}}; }
+
+}  // namespace hearken

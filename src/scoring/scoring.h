@@ -1,0 +1,35 @@
+#pragma once
+#include <cstdint>
+#include <string>
+
+#include "base/options.h"
+#include "scoring/error-rate.h"
+
+namespace hearken {
+
+struct ScoringOptions {
+  std::string mode = "strict";
+  bool cer = false;
+  bool mixed = false;
+
+  void Register(Options& options);
+};
+
+struct Score {
+  bool characters = false;
+  EditCounts edits;
+  int64_t reference_length = 0;  // Words or characters.
+  int64_t sentences = 0;
+  int64_t wrong_sentences = 0;
+  int64_t missing_hypotheses = 0;
+
+  // Kaldi's three lines: %WER (or %CER), %SER and the count of sentences.
+  std::string Report() const;
+};
+
+// Compares two tables of transcripts, in any order. Unless `details` is empty, it names a file
+// that gets a line for each aligned word or character, as Eesen writes it.
+Score ScoreTranscripts(const ScoringOptions& options, const std::string& references,
+                       const std::string& hypotheses, const std::string& details);
+
+}  // namespace hearken

@@ -1,0 +1,112 @@
+#include "model/encoder-runner.h"
+#include "model/lstm/nnet-file.h"
+#include "model/lstm/prototype.h"
+#include "model/priors.h"
+#include "support/backends.h"
+#include "support/test-support.h"
+#include "table/table.h"
+
+namespace hearken {
+namespace {
+
+Model SmallModel() {
+  Model model;
+  AppendLayer({{LayerType::kBiLstm, 3, 10}, 0.5F}, 1, model);
+  AppendLayer({{LayerType::kLstm, 10, 6}, 0.5F}, 1, model);
+  AppendLayer({{LayerType::kAffine, 6, 4}, 0.5F}, 1, model);
+  AppendLayer({{LayerType::kSoftmax, 4, 4}}, 1, model);
+  return model;
+}
+
+Matrix ScoreOne(Backend& backend, const Model& model, ConstMatrixView feats) {
+  const std::string key = "u";
+  return Scorer(backend, model, true, {}).Score({&feats, 1}, {&key, 1}).front();
+}
+
+using Scoring = BackendTest;
+RUN_ON_EVERY_BACKEND(Scoring);
+
+TEST_P(Scoring, BatchesKeepTheOrderAndTheValues) {
+  const TempDir dir;
+  const auto feats = [](int i) { return RandomMatrix(1 + i * 7 % 5, 3, i); };
+  TableWriter<Matrix> writer("ark:" + dir.Path("in"));
+  for (int i = 0; i < 30; ++i) writer.Write(fmt::format("u{}", i), feats(i));
+  writer.Close();
+  Scorer(backend(), SmallModel(), true, {})
+      .ScoreTable("ark:" + dir.Path("in"), "ark:" + dir.Path("out"));
+  TableReader<Matrix> reader("ark:" + dir.Path("out"));
+  int i = 0;
+  for (const auto& entry : reader) {
+    EXPECT_EQ(entry.key, fmt::format("u{}", i));
+    EXPECT_TRUE(MatricesNear(entry.value, ScoreOne(backend(), SmallModel(), feats(i++)), 1e-6));
+  }
+  EXPECT_EQ(i, 30);
+}
+
+TEST_P(Scoring, ATableOfLongUtterancesIsWrittenAsItIsRead) {
+  const TempDir dir;
+  const std::vector<int> lengths{9000, 2, 8000, 17000, 1};
+  TableWriter<Matrix> writer("ark:" + dir.Path("in"));
+  for (const int frames : lengths) writer.Write(std::to_string(frames), Matrix(frames, 1));
+  writer.Write("wide", Matrix(1, 2));
+  writer.Close();
+  Model model;
+  AppendLayer({{LayerType::kTanh, 1, 1}}, 1, model);
+  // The last entry ends the run, when only the one before it is still waiting.
+  testing::internal::CaptureStdout();
+  EXPECT_THROW(Scorer(backend(), model, false, {}).ScoreTable("ark:" + dir.Path("in"), "ark,f:-"),
+               Error);
+  dir.Write("out", testing::internal::GetCapturedStdout());
+  std::vector<int> written;
+  TableReader<Matrix> reader("ark:" + dir.Path("out"));
+  for (const auto& entry : reader) written.push_back(entry.value.rows());
+  EXPECT_EQ(written, std::vector<int>(lengths.begin(), lengths.end() - 1));
+}
+
+TEST_P(Scoring, AModelCanAbsorbInputScales) {
+  const std::vector<float> scales{1, 3, 9};
+  const Matrix feats = RandomMatrix(5, 3, 1);
+  Matrix scaled = feats;
+  for (size_t i = 0; i < scaled.size(); ++i) scaled.data()[i] *= scales[i % 3];
+  Model model = SmallModel();
+  model.AbsorbInputScales(scales);
+  EXPECT_TRUE(MatricesNear(ScoreOne(backend(), model, feats),
+                           ScoreOne(backend(), SmallModel(), scaled), 2e-6));
+}
+
+TEST_P(Scoring, ReproducesEesensForwardFiles) {
+  REQUIRE_REFERENCE_DATA();
+  const std::string golden = ReferencePath("eesen/golden/");
+  const auto check = [&](const std::string& name, const std::string& output, bool log,
+                         PriorOptions priors = {}) {
+    const auto model = ReadObject<Model>(golden + "models/" + name + ".nnet");
+    if (!priors.class_frame_counts.empty()) priors.class_frame_counts.insert(0, golden + "train/");
+    const TempDir dir;
+    Scorer(backend(), model, log, ReadLogPriors(priors, model.output_dim()))
+        .ScoreTable("ark:" + golden + "feats/input.ark", "ark:" + dir.Path("out"));
+    TableReader<Matrix> ours("ark:" + dir.Path("out"));
+    TableReader<Matrix> theirs("ark:" + golden + "forward/" + output + ".ark");
+    for (const auto& entry : theirs) {
+      const auto* own = ours.Next();
+      ASSERT_TRUE(own != nullptr && own->key == entry.key);
+      EXPECT_TRUE(MatricesNear(own->value, entry.value, 2e-6)) << name << " to " << output;
+    }
+  };
+  for (const char* name :
+       {"bilstm", "bilstm.txt", "bilstm.nonparallel", "legacy/2015-10", "legacy/2015-10.txt",
+        "legacy/2016-02", "legacy/2016-02.txt", "legacy/bare.txt"}) {
+    check(name, "bilstm.log", true);
+  }
+  check("bilstm", "bilstm.post", false);
+  check("bilstm.layer1", "bilstm.layer1", false);
+  check("bilstm", "bilstm.prior", true, {"label.counts"});
+  check("bilstm", "bilstm.prior_nolog", false, {"label.counts"});
+  check("bilstm", "bilstm.prior_scaled", true, {"label.counts", 0.7F, 1e-10F, 0.25F});
+  check("bilstm", "bilstm.prior_zero", true, {"zero.counts"});
+  check("lstm", "lstm.log", true);
+  check("mixed", "mixed.log", true);
+  check("mixed.dropout", "mixed.log", true);
+}
+
+}  // namespace
+}  // namespace hearken
