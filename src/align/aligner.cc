@@ -27,13 +27,13 @@ class TextGraph {
     float cost;
   };
 
-  TextGraph(std::span<const TextWord> words, int units, const Departures& departures) {
+  TextGraph(std::span<const TextWord> words, int units, const MismatchCosts& mismatch) {
     std::vector<int32_t> ends{Add(kSilent, {})};  // The last nodes of the word before.
     std::vector<Arc> into_skip;
     for (size_t i = 0;; ++i) {
       first_nodes_.push_back(i == 0 ? 0 : size());
       const int32_t skip = Add(kSilent, into_skip);
-      const int32_t gap = Add(units + kGap, Arcs(ends, departures.gap, {{skip, 0}}));
+      const int32_t gap = Add(units + kGap, Arcs(ends, mismatch.gap, {{skip, 0}}));
       const int32_t pause = Add(units + kPause, Arcs(ends, 0, {}));
       if (i == words.size()) {
         Add(kSilent, Arcs(ends, 0, {{pause, 0}, {gap, 0}, {skip, 0}}));
@@ -43,8 +43,8 @@ class TextGraph {
       const std::span<const Spelling> spellings =
           words[i].spellings.empty() ? std::span(&wildcard, 1) : std::span(words[i].spellings);
       HEARKEN_CHECK(spellings.size() <= kMostSpellings);
-      const float length = departures.skipped_unit * static_cast<float>(spellings[0].size());
-      const float opening = departures.skip + length;
+      const float length = mismatch.skipped_unit * static_cast<float>(spellings[0].size());
+      const float opening = mismatch.skip + length;
       into_skip = Arcs(ends, opening, {{skip, length}, {gap, opening}, {pause, opening}});
       std::vector<int32_t> next_ends;
       for (const Spelling& spelling : spellings) {
@@ -102,12 +102,12 @@ class TextGraph {
 class Viterbi {
  public:
   Viterbi(std::span<const TextWord> words, int32_t separator, const FrameCosts& costs,
-          std::span<const WordRange> corridor, const Departures& departures)
-      : graph_(words, costs.units(), departures),
+          std::span<const WordRange> corridor, const MismatchCosts& mismatch)
+      : graph_(words, costs.units(), mismatch),
         separator_(separator),
         costs_(costs),
         corridor_(corridor),
-        departures_(departures),
+        mismatch_(mismatch),
         row_(costs.units() + TextGraph::kExtras),
         totals_(graph_.size(), kUnreached) {
     alignment_.words.resize(words.size());
@@ -189,8 +189,8 @@ class Viterbi {
     costs_.Expand(frame, row_);
     float* extra = &row_[costs_.units()];
     extra[TextGraph::kPause] = std::min(row_[0], row_[separator_]);
-    extra[TextGraph::kGap] = std::min(extra[TextGraph::kPause], departures_.gap_frame);
-    extra[TextGraph::kAnything] = std::min(extra[TextGraph::kPause], departures_.wildcard_frame);
+    extra[TextGraph::kGap] = std::min(extra[TextGraph::kPause], mismatch_.gap_frame);
+    extra[TextGraph::kAnything] = std::min(extra[TextGraph::kPause], mismatch_.wildcard_frame);
 
     const int32_t begin = Begin(frame);
     for (int32_t node = end - 1; node >= begin; --node) {
@@ -233,7 +233,7 @@ class Viterbi {
   int32_t separator_;
   const FrameCosts& costs_;
   std::span<const WordRange> corridor_;
-  Departures departures_;
+  MismatchCosts mismatch_;
   std::vector<float> row_;      // The present frame's cost of each column.
   std::vector<double> totals_;  // Of the cheapest path to each node.
   Alignment alignment_;
@@ -252,10 +252,10 @@ void TrimWildcard(const FrameCosts& costs, int32_t separator, Spike& spike) {
 }  // namespace
 
 Alignment AlignWords(std::span<const TextWord> words, int32_t separator, const FrameCosts& costs,
-                     std::span<const WordRange> corridor, const Departures& departures) {
+                     std::span<const WordRange> corridor, const MismatchCosts& mismatch) {
   if (costs.frames() == 0) throw Error("the audio is too short for a single frame");
   HEARKEN_CHECK(std::ssize(corridor) == costs.frames());
-  Alignment alignment = Viterbi(words, separator, costs, corridor, departures).Run();
+  Alignment alignment = Viterbi(words, separator, costs, corridor, mismatch).Run();
   for (std::vector<Spike>& spikes : alignment.words) {
     if (!spikes.empty() && spikes[0].unit == kWildcard) TrimWildcard(costs, separator, spikes[0]);
   }

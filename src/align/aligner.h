@@ -19,7 +19,7 @@ inline constexpr size_t kMostSpellings = 64;
 
 // What a path pays to depart from the text, in the units of FrameCosts. Frames between words may
 // be the blank or the separator, and cost the cheaper of the two.
-struct Departures {
+struct MismatchCosts {
   float gap = 15;            // To start a stretch of speech that the text lacks.
   float gap_frame = 2;       // The most that a frame of such a stretch costs.
   float skip = 40;           // To start a run of words that were not said. A gap may follow freely.
@@ -56,6 +56,6 @@ struct Alignment {
 // Memory grows with the corridor's width and the square root of its length, since only some
 // frames' costs are kept and the rest are computed again. Throws Error if that is still too much.
 Alignment AlignWords(std::span<const TextWord> words, int32_t separator, const FrameCosts& costs,
-                     std::span<const WordRange> corridor, const Departures& departures = {});
+                     std::span<const WordRange> corridor, const MismatchCosts& mismatch = {});
 
 }  // namespace hearken

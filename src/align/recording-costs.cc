@@ -21,7 +21,7 @@ ScoredRecording RecordingScorer::Score(const CorpusUtterance& utterance) {
   reader_.Open(utterance, model_.sample_rate());
   const int step = model_.frame_step();
   FrameCosts costs(model_.network.output_dim());
-  PauseCutter cutter(model_.sample_rate(), step);
+  VadSegmenter segmenter(model_.sample_rate(), step);
   DoubleMatrix history;
   std::vector<Matrix> inputs;
   std::vector<int32_t> first_frames;
@@ -30,7 +30,7 @@ ScoredRecording RecordingScorer::Score(const CorpusUtterance& utterance) {
     const std::vector<float> block = reader_.Next();
     ended = block.empty();
     length += std::ssize(block);
-    for (const AudioPiece& piece : cutter.Push(block)) {
+    for (const SpeechSegment& piece : segmenter.Push(block)) {
       // Each piece starts at one of the recording's frames.
       const int64_t frame = (piece.start + step - 1) / step;
       const size_t early = std::min(frame * step - piece.start, std::ssize(piece.samples));

@@ -95,30 +95,31 @@ void AppendWord(std::string_view word, std::string& text) {
 
 }  // namespace
 
-std::vector<Doubt> FindDoubts(std::span<const TextWord> words, const Alignment& alignment,
-                              const FrameCosts& costs, const TokenList& tokens,
-                              double least_score) {
+std::vector<SuspectSpan> FindSuspectSpans(std::span<const TextWord> words,
+                                          const Alignment& alignment, const FrameCosts& costs,
+                                          const TokenList& tokens, double least_score) {
   const std::vector<Stretch> stretches = ListStretches(words, alignment, costs, tokens.separator());
   std::vector<Run> runs = FindRuns(stretches);
   if (runs.empty()) return {{.end = costs.frames(), .text = "", .heard = ""}};
   std::ranges::stable_sort(runs, std::greater(), &Run::score);
-  std::vector<Doubt> doubts;
+  std::vector<SuspectSpan> suspects;
   for (const Run& run : runs) {
-    if (!doubts.empty() && run.score < least_score) break;
-    Doubt& doubt = doubts.emplace_back();
-    doubt.score = run.score;
-    doubt.begin = stretches[run.first].begin;
-    doubt.end = stretches[run.last].end;
-    doubt.first_word = run.first / 2;
-    for (size_t i = run.first | 1; i <= run.last; i += 2) AppendWord(words[i / 2].text, doubt.text);
+    if (!suspects.empty() && run.score < least_score) break;
+    SuspectSpan& suspect = suspects.emplace_back();
+    suspect.score = run.score;
+    suspect.begin = stretches[run.first].begin;
+    suspect.end = stretches[run.last].end;
+    suspect.first_word = run.first / 2;
+    for (size_t i = run.first | 1; i <= run.last; i += 2)
+      AppendWord(words[i / 2].text, suspect.text);
     std::vector<int32_t> units;
-    for (const Spike& spike : HearSpikes(costs, doubt.begin, doubt.end))
+    for (const Spike& spike : HearSpikes(costs, suspect.begin, suspect.end))
       units.push_back(spike.unit);
     for (const TokenList::Word& word : tokens.JoinIntoWords(units)) {
-      AppendWord(word.text, doubt.heard);
+      AppendWord(word.text, suspect.heard);
     }
   }
-  return doubts;
+  return suspects;
 }
 
 }  // namespace hearken

@@ -9,7 +9,7 @@
 namespace hearken {
 
 // A place where text and speech differ.
-struct Doubt {
+struct SuspectSpan {
   double score = 0;   // Higher is worse. docs/aligning.md defines it.
   int32_t begin = 0;  // Frames.
   int32_t end = 0;
@@ -19,7 +19,8 @@ struct Doubt {
 };
 
 // The worst place, however mild, and every other whose score reaches `least_score`.
-std::vector<Doubt> FindDoubts(std::span<const TextWord> words, const Alignment& alignment,
-                              const FrameCosts& costs, const TokenList& tokens, double least_score);
+std::vector<SuspectSpan> FindSuspectSpans(std::span<const TextWord> words,
+                                          const Alignment& alignment, const FrameCosts& costs,
+                                          const TokenList& tokens, double least_score);
 
 }  // namespace hearken

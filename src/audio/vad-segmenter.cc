@@ -25,14 +25,14 @@ static_assert(2 * kMargin <= kLongPause);
 
 }  // namespace
 
-PauseCutter::PauseCutter(int sample_rate, int step, double longest_seconds)
+VadSegmenter::VadSegmenter(int sample_rate, int step, double longest_seconds)
     : rate_(sample_rate),
       step_(step),
       block_size_(std::max(1, sample_rate / kBlocksPerSecond)),
       longest_(std::max<int64_t>(Samples(longest_seconds), 8 * int64_t{step})) {}
 
 // Measures the band from 200 to 2000 Hz, where voices are stronger than hum and hiss.
-void PauseCutter::Measure(std::span<const float> samples) {
+void VadSegmenter::Measure(std::span<const float> samples) {
   const auto gain = [&](float hertz) {
     return 1 - std::exp(-2 * std::numbers::pi_v<float> * hertz / rate_);
   };
@@ -60,7 +60,7 @@ void PauseCutter::Measure(std::span<const float> samples) {
   block_energy_ = energy;
 }
 
-bool PauseCutter::IsSpeech(int64_t block) const {
+bool VadSegmenter::IsSpeech(int64_t block) const {
   // The first levels are means of too few blocks to be steady.
   const int64_t first = std::max<int64_t>(first_level_, std::ssize(recent_) - 1);
   const int64_t end = first_level_ + std::ssize(levels_);
@@ -77,19 +77,19 @@ bool PauseCutter::IsSpeech(int64_t block) const {
   return dips(block, block + kReach) || (before && block + kReach > end);
 }
 
-bool PauseCutter::IsTrimmedClip() const {
+bool VadSegmenter::IsTrimmedClip() const {
   constexpr float kLevelOfDither = 2;
   return judged_ == 0 && std::ssize(samples_) <= Samples(kTrimmedClip) &&
          std::ranges::any_of(levels_, [](float level) { return level > kLevelOfDither; });
 }
 
-AudioPiece PauseCutter::Take(int64_t end, bool continues) const {
+SpeechSegment VadSegmenter::Take(int64_t end, bool continues) const {
   const int64_t last = std::min(end - first_sample_, std::ssize(samples_));
   return {
       start_, {samples_.begin() + (start_ - first_sample_), samples_.begin() + last}, continues};
 }
 
-void PauseCutter::Advance(bool speech, std::vector<AudioPiece>& pieces) {
+void VadSegmenter::Advance(bool speech, std::vector<SpeechSegment>& segments) {
   const int64_t now = ++judged_ * block_size_;
   if (speech) speech_end_ = now;
   if (speech_end_ <= start_) {
@@ -102,34 +102,34 @@ void PauseCutter::Advance(bool speech, std::vector<AudioPiece>& pieces) {
     best_cut_ = now - pause / 2;
   }
   if (pause >= Samples(kLongPause)) {
-    pieces.push_back(Take(speech_end_ + Samples(kMargin), false));
+    segments.push_back(Take(speech_end_ + Samples(kMargin), false));
     start_ = now - Samples(kMargin);
   } else if (now - start_ < longest_) {
     return;
   } else if (best_pause_ > 0) {
-    pieces.push_back(Take(best_cut_, false));
+    segments.push_back(Take(best_cut_, false));
     start_ = best_cut_;
   } else {
-    pieces.push_back(Take(now, true));
+    segments.push_back(Take(now, true));
     start_ += longest_ * 4 / 5 / step_ * step_;
-    speech_end_ = now;  // So that a piece is sure to follow.
+    speech_end_ = now;  // So that a segment is sure to follow.
   }
   best_pause_ = 0;
 }
 
-std::vector<AudioPiece> PauseCutter::Push(std::span<const float> samples) {
+std::vector<SpeechSegment> VadSegmenter::Push(std::span<const float> samples) {
   samples_.insert(samples_.end(), samples.begin(), samples.end());
   Measure(samples);
-  std::vector<AudioPiece> pieces;
+  std::vector<SpeechSegment> segments;
   if (samples.empty() && IsTrimmedClip()) {
-    pieces.push_back({0, std::exchange(samples_, {})});
+    segments.push_back({0, std::exchange(samples_, {})});
     levels_.clear();
-    return pieces;
+    return segments;
   }
   const int64_t ready = first_level_ + std::ssize(levels_) - (samples.empty() ? 0 : kReach);
-  while (judged_ < ready) Advance(IsSpeech(judged_), pieces);
+  while (judged_ < ready) Advance(IsSpeech(judged_), segments);
   if (samples.empty() && speech_end_ > start_) {
-    pieces.push_back(Take(speech_end_ + Samples(kMargin), false));
+    segments.push_back(Take(speech_end_ + Samples(kMargin), false));
     speech_end_ = start_;
   }
   samples_.erase(samples_.begin(), samples_.begin() + (start_ - first_sample_));
@@ -137,7 +137,7 @@ std::vector<AudioPiece> PauseCutter::Push(std::span<const float> samples) {
   const int64_t stale = std::max<int64_t>(0, judged_ - kReach - first_level_);
   levels_.erase(levels_.begin(), levels_.begin() + stale);
   first_level_ += stale;
-  return pieces;
+  return segments;
 }
 
 }  // namespace hearken

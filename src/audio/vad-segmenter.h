@@ -6,30 +6,30 @@
 
 namespace hearken {
 
-struct AudioPiece {
+struct SpeechSegment {
   int64_t start = 0;  // In samples of the recording.
   std::vector<float> samples;
-  // There was no pause to end it at, so the next piece repeats its last seconds.
+  // There was no pause to end it at, so the next segment repeats its last seconds.
   bool continues = false;
 };
 
-// Cuts a recording into pieces of speech, in bounded memory. A long pause always ends a piece, and
-// all of it but a margin is left out; so silence and steady noise give no pieces.
-class PauseCutter {
+// Cuts a recording into segments of speech, in bounded memory. A long pause always ends a segment,
+// and all of it but a margin is left out; so silence and steady noise give no segments.
+class VadSegmenter {
  public:
-  // A piece that repeats the end of another starts a multiple of `step` samples after it.
-  PauseCutter(int sample_rate, int step, double longest_seconds = 20);
+  // A segment that repeats the end of another starts a multiple of `step` samples after it.
+  VadSegmenter(int sample_rate, int step, double longest_seconds = 20);
 
-  // Takes the next samples, with a full scale of 32768, and returns the pieces that they complete.
-  // No samples mean the end, which completes the rest.
-  std::vector<AudioPiece> Push(std::span<const float> samples);
+  // Takes the next samples, with a full scale of 32768, and returns the segments that they
+  // complete. No samples mean the end, which completes the rest.
+  std::vector<SpeechSegment> Push(std::span<const float> samples);
 
  private:
   void Measure(std::span<const float> samples);
   bool IsSpeech(int64_t block) const;
   bool IsTrimmedClip() const;
-  void Advance(bool speech, std::vector<AudioPiece>& pieces);
-  AudioPiece Take(int64_t end, bool continues) const;
+  void Advance(bool speech, std::vector<SpeechSegment>& segments);
+  SpeechSegment Take(int64_t end, bool continues) const;
   int64_t Samples(double seconds) const { return static_cast<int64_t>(seconds * rate_); }
 
   int rate_;
@@ -48,8 +48,8 @@ class PauseCutter {
   // The rest count samples of the recording.
   std::vector<float> samples_;
   int64_t first_sample_ = 0;
-  int64_t start_ = 0;       // Of the piece in hand.
-  int64_t speech_end_ = 0;  // The piece has speech if this is after its start.
+  int64_t start_ = 0;       // Of the segment in hand.
+  int64_t speech_end_ = 0;  // The segment has speech if this is after its start.
   int64_t best_pause_ = 0;  // The length of its longest pause that is fit for a cut.
   int64_t best_cut_ = 0;
 };

@@ -58,9 +58,9 @@ int AvailableCores(int sharers) {
   return static_cast<int>(std::max<int64_t>(cores, 1));
 }
 
-class ThreadPool::Crew {
+class ThreadPool::Threads {
  public:
-  explicit Crew(int size) {
+  explicit Threads(int size) {
     for (int worker = 1; worker < size; ++worker) {
       threads_.emplace_back([this, worker](const std::stop_token& stop) { Serve(stop, worker); });
     }
@@ -122,12 +122,12 @@ class ThreadPool::Crew {
 };
 
 ThreadPool::ThreadPool(int threads)
-    : size_(threads > 0 ? threads : AvailableCores()), crew_(std::make_unique<Crew>(size_)) {}
+    : size_(threads > 0 ? threads : AvailableCores()), threads_(std::make_unique<Threads>(size_)) {}
 
 ThreadPool::~ThreadPool() = default;
 
 void ThreadPool::ParallelFor(int count, const std::function<void(int, int)>& task) {
-  if (size_ > 1 && count > 1) return crew_->Run(count, task);
+  if (size_ > 1 && count > 1) return threads_->Run(count, task);
   for (int index = 0; index < count; ++index) task(index, 0);
 }
 

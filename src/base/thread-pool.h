@@ -25,9 +25,9 @@ class ThreadPool {
   void ParallelFor(int count, const std::function<void(int index, int worker)>& task);
 
  private:
-  class Crew;
+  class Threads;
   int size_;
-  std::unique_ptr<Crew> crew_;
+  std::unique_ptr<Threads> threads_;
 };
 
 }  // namespace hearken

@@ -80,11 +80,11 @@ struct Task {
       KeepNumbersAsTyped(utterance, alignment, aligned);
     }
     const double offset = utterance.is_timed ? utterance.span.start : 0;
-    for (Doubt& doubt : FindDoubts(words, alignment, costs, tokens, kSuspectScore)) {
+    for (SuspectSpan& suspect : FindSuspectSpans(words, alignment, costs, tokens, kSuspectScore)) {
       aligned.suspects.push_back(
-          {doubt.score, utterance.is_timed ? utterance.recording : utterance.key,
-           offset + doubt.begin * shift, offset + doubt.end * shift, doubt.first_word + 1,
-           std::move(doubt.text), std::move(doubt.heard), utterance.where});
+          {suspect.score, utterance.is_timed ? utterance.recording : utterance.key,
+           offset + suspect.begin * shift, offset + suspect.end * shift, suspect.first_word + 1,
+           std::move(suspect.text), std::move(suspect.heard), utterance.where});
     }
     return aligned;
   }

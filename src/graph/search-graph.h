@@ -25,7 +25,7 @@ concept SearchGraph = std::integral<State> &&
 // A graph with no epsilon arcs that is told what each token costs at each frame, and so can pass
 // over most arcs. It may leave out any whose cost and token's cost together exceed budget().
 template <typename Graph, typename State = typename Graph::State>
-concept FrugalGraph = std::integral<State> &&
+concept PruningGraph = std::integral<State> &&
     requires(Graph& graph, State state, std::span<const float> token_costs, float (*budget)(),
              void (*visit)(int32_t token, int32_t word, float cost, State target)) {
   { graph.largest_token() } -> std::same_as<int32_t>;

@@ -119,11 +119,11 @@ std::vector<Spelling> SpellExactly(const TokenList& tokens, std::string_view wor
       spelling.push_back(tokens.units().Find(piece).value_or(0));
     }
   } else {
-    const WordCutter cutter(tokens, word);
-    spellings = cutter.Likeliest(tokens.has_word_pieces() ? 2 : 1);
+    const WordCutter segmenter(tokens, word);
+    spellings = segmenter.Likeliest(tokens.has_word_pieces() ? 2 : 1);
     if (tokens.has_word_pieces()) {
-      Spelling own =
-          tokens.marks() == PieceMarks::kContinuation ? cutter.TakeLongest() : cutter.MergePairs();
+      Spelling own = tokens.marks() == PieceMarks::kContinuation ? segmenter.TakeLongest()
+                                                                 : segmenter.MergePairs();
       if (std::ranges::count(spellings, own) == 0) spellings.push_back(std::move(own));
     }
   }

@@ -9,7 +9,7 @@
 
 namespace hearken {
 
-Scorer::Scorer(Backend& backend, const Model& model, bool apply_log, std::vector<float> log_priors)
+Scorer::Scorer(Backend& backend, const Nnet& model, bool apply_log, std::vector<float> log_priors)
     : network_(backend, model), apply_log_(apply_log), log_priors_(std::move(log_priors)) {}
 
 std::vector<Matrix> Scorer::Score(std::span<const ConstMatrixView> utterances,

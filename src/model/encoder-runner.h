@@ -11,7 +11,7 @@ namespace hearken {
 class Scorer {
  public:
   // `log_priors` are subtracted from each frame; they may be empty.
-  Scorer(Backend& backend, const Model& model, bool apply_log, std::vector<float> log_priors);
+  Scorer(Backend& backend, const Nnet& model, bool apply_log, std::vector<float> log_priors);
 
   // Runs the utterances as one batch if they fit; the results are in the order given. The keys
   // are for messages.

@@ -94,7 +94,7 @@ AcousticModel ReadEesenModel(const EesenInput& given, const Options& parsed,
                                                     : 1};
   model.left_context = left;
   model.deltas_after = input.subsample_feats ? "subsample" : "stack";
-  model.network = ReadObject<Model>(experiment + "/final.nnet");
+  model.network = ReadObject<Nnet>(experiment + "/final.nnet");
   model.label_counts = ReadObject<std::vector<float>>(experiment + "/label.counts");
   return model;
 }

@@ -91,7 +91,7 @@ AcousticModel ReadAcousticModel(const std::string& directory) {
   }
   ListFeatures(model.features).ReadConfig(directory + "/fbank.conf");
   model.stats = ReadPart<DoubleMatrix>(directory + "/global.cmvn");
-  model.network = ReadPart<InferenceModel>(directory + "/final.nnet");
+  model.network = ReadPart<InferenceNnet>(directory + "/final.nnet");
   model.label_counts = ReadPart<std::vector<float>>(directory + "/label.counts");
   return model;
 }
@@ -179,7 +179,7 @@ AcousticModel ReadTrainedModel(const std::string& experiment, const FbankOptions
   if (model.input.normalize == "speaker" && !train_data.empty()) {
     model.stats = ReadTypicalSpeaker(train_data);
   }
-  model.network = ReadPart<Model>(experiment + "/final.nnet");
+  model.network = ReadPart<Nnet>(experiment + "/final.nnet");
   model.label_counts = ReadPart<std::vector<float>>(experiment + "/label.counts");
   return model;
 }
@@ -195,7 +195,7 @@ void WriteModelDirectory(const AcousticModel& model, const std::string& director
   FileGroup group;
   WriteFile(directory + "/fbank.conf", ListFeatures(copy.features).ToConfig());
   WritePart(directory + "/global.cmvn", true, copy.stats);
-  WritePart(directory + "/final.nnet", true, InferenceModel{std::move(copy.network)});
+  WritePart(directory + "/final.nnet", true, InferenceNnet{std::move(copy.network)});
   WritePart(directory + "/label.counts", false, copy.label_counts);
   graph.tokens().WriteToDirectory(directory);
   Checksums checksums;

@@ -26,7 +26,7 @@ struct AcousticModel {
   // count as `prior_frames` frames beside the audio's own; then they may be empty.
   DoubleMatrix stats;
   float prior_frames = 100;
-  Model network;
+  Nnet network;
   std::vector<float> label_counts;
   float prior_scale = 1;
 

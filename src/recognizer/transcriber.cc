@@ -26,7 +26,8 @@ DecoderSettings ModelDecoderSettings() {
 void ForEachPiece(const SampleSource& source, const AudioScorer& scorer, double& seconds,
                   const std::function<void(Piece input)>& take, double longest_seconds) {
   const double rate = scorer.model().sample_rate();
-  PauseCutter cutter(scorer.model().sample_rate(), scorer.model().frame_step(), longest_seconds);
+  VadSegmenter segmenter(scorer.model().sample_rate(), scorer.model().frame_step(),
+                         longest_seconds);
   DoubleMatrix history;
   int64_t length = 0;
   for (bool more = true; more;) {
@@ -34,7 +35,7 @@ void ForEachPiece(const SampleSource& source, const AudioScorer& scorer, double&
     more = !samples.empty();
     length += std::ssize(samples);
     seconds = static_cast<double>(length) / rate;
-    for (const AudioPiece& piece : cutter.Push(samples)) {
+    for (const SpeechSegment& piece : segmenter.Push(samples)) {
       take({scorer.MakeInput(piece.samples, &history), static_cast<double>(piece.start) / rate,
             piece.continues});
     }

@@ -48,7 +48,7 @@ int64_t Outcome::Count(Edit edit) const {
   return std::ranges::count(words, edit, &AlignedWord::edit);
 }
 
-Examiner::Examiner(const GraphDirectory& graph, const DecoderSettings& settings)
+ErrorAnalyzer::ErrorAnalyzer(const GraphDirectory& graph, const DecoderSettings& settings)
     : graph_(graph),
       settings_(settings),
       piece_decoder_(graph, settings, nullptr),
@@ -56,8 +56,8 @@ Examiner::Examiner(const GraphDirectory& graph, const DecoderSettings& settings)
   HEARKEN_CHECK(!settings.needs_lattice() && settings.hotwords.empty());
 }
 
-std::vector<AlignedWord> Examiner::Align(const std::vector<std::string>& said,
-                                         const std::vector<std::string>& heard) const {
+std::vector<AlignedWord> ErrorAnalyzer::Align(const std::vector<std::string>& said,
+                                              const std::vector<std::string>& heard) const {
   SymbolTable symbols;
   const auto ids = [&](const std::vector<std::string>& words) {
     std::vector<int32_t> result(words.size());
@@ -76,8 +76,8 @@ std::vector<AlignedWord> Examiner::Align(const std::vector<std::string>& said,
   return words;
 }
 
-Outcome Examiner::Examine(const std::vector<std::string>& reference,
-                          std::span<const Piece> pieces) {
+Outcome ErrorAnalyzer::Analyze(const std::vector<std::string>& reference,
+                               std::span<const Piece> pieces) {
   const Transcript transcript = piece_decoder_.Decode(pieces);
   Outcome outcome;
   outcome.words = Align(SplitForScoring(reference), SplitForScoring(WordsOf(transcript)));
@@ -90,7 +90,8 @@ Outcome Examiner::Examine(const std::vector<std::string>& reference,
 }
 
 // Nothing if the graph lacks a word, or without a lexicon one of its tokens.
-std::optional<std::vector<int32_t>> Examiner::FindIds(std::span<const std::string> words) const {
+std::optional<std::vector<int32_t>> ErrorAnalyzer::FindIds(
+    std::span<const std::string> words) const {
   std::vector<std::string_view> names(words.begin(), words.end());
   if (graph_.settings().lexicon_free) {
     const SpelledText spelled = SpellText(graph_.tokens(), names, graph_.settings().language);
@@ -107,8 +108,8 @@ std::optional<std::vector<int32_t>> Examiner::FindIds(std::span<const std::strin
   return ids;
 }
 
-Diagnosis Examiner::Diagnose(const std::vector<std::string>& reference,
-                             const Transcript& transcript, ConstMatrixView scores) {
+Diagnosis ErrorAnalyzer::Diagnose(const std::vector<std::string>& reference,
+                                  const Transcript& transcript, ConstMatrixView scores) {
   if (const auto ids = FindIds(reference)) {
     const Found found = decoder_.Search(scores);
     if (found && found->path.words == *ids)
@@ -128,8 +129,8 @@ Diagnosis Examiner::Diagnose(const std::vector<std::string>& reference,
 
 // Words that the graph lacks cannot be forced, but these were spelled rightly and so are not the
 // cause. They are cut from the text, and their frames are made blank.
-Diagnosis Examiner::DiagnoseKnownWords(const std::vector<std::string>& reference,
-                                       ConstMatrixView scores) {
+Diagnosis ErrorAnalyzer::DiagnoseKnownWords(const std::vector<std::string>& reference,
+                                            ConstMatrixView scores) {
   DecoderSettings in_frames = settings_;
   in_frames.times = true;
   in_frames.frame_shift = 1;
@@ -164,8 +165,8 @@ Diagnosis Examiner::DiagnoseKnownWords(const std::vector<std::string>& reference
   return Compare(*ids, found, rest);
 }
 
-Diagnosis Examiner::Compare(std::span<const int32_t> reference, const Found& found,
-                            ConstMatrixView scores) const {
+Diagnosis ErrorAnalyzer::Compare(std::span<const int32_t> reference, const Found& found,
+                                 ConstMatrixView scores) const {
   const CompactGraph& graph = graph_.graph();
   const CompactDecoderOptions options = settings_.ForSearch();
   const std::optional<Path> forced = ForceWords(graph, options, reference, scores);

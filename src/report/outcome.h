@@ -38,12 +38,12 @@ struct Outcome {
 
 // Decodes utterances and explains their errors. Each thread needs its own; the graph must outlive
 // it. Letter case makes no word wrong.
-class Examiner {
+class ErrorAnalyzer {
  public:
-  Examiner(const GraphDirectory& graph, const DecoderSettings& settings);
+  ErrorAnalyzer(const GraphDirectory& graph, const DecoderSettings& settings);
 
   // Gives the outcome's words and diagnosis.
-  Outcome Examine(const std::vector<std::string>& reference, std::span<const Piece> pieces);
+  Outcome Analyze(const std::vector<std::string>& reference, std::span<const Piece> pieces);
 
  private:
   using Found = std::optional<PosteriorDecoder::Hypotheses>;

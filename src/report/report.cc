@@ -30,7 +30,7 @@ class Evaluation {
         findings_(findings),
         scorer_(model, backend, pool, raw),
         reader_(raw) {
-    for (int i = 0; i < pool.size(); ++i) examiners_.emplace_back(graph, findings.decoder);
+    for (int i = 0; i < pool.size(); ++i) analyzers_.emplace_back(graph, findings.decoder);
     findings.decoding_time = {{"audio and features", 0}, {"network", 0}, {"search and causes", 0}};
   }
 
@@ -47,7 +47,7 @@ class Evaluation {
       for (Piece& piece : scored[i].pieces) scorer_.scorer().ApplyPriors(piece.frames);
       const std::vector<std::string_view> words = SplitWords(batch[i].text);
       try {
-        outcomes[i] = examiners_[worker].Examine({words.begin(), words.end()}, scored[i].pieces);
+        outcomes[i] = analyzers_[worker].Analyze({words.begin(), words.end()}, scored[i].pieces);
       } catch (const Error& error) {
         scored[i].failure = error.what();
       }
@@ -104,7 +104,7 @@ class Evaluation {
   ReportFindings& findings_;
   CorpusScorer scorer_;
   UtteranceReader reader_;
-  std::vector<Examiner> examiners_;
+  std::vector<ErrorAnalyzer> analyzers_;
   std::vector<const CorpusUtterance*> sources_;  // Of the outcomes.
   Tally tally_;
 };
@@ -183,7 +183,7 @@ void RunReportCommand(ReportOptions options, const BackendOptions& device, const
   }
   std::unique_ptr<Backend> backend = OpenBackend(device);
   const ModelDirectory model(model_dir);
-  const Model& network = model.acoustic().network;
+  const Nnet& network = model.acoustic().network;
   if (network.quantized) backend = OpenBackend(DeviceFor(network, device));
   options.decoder.TakeWeights(model.graph(), parsed);
   if (options.title.empty()) options.title = fmt::format("{} on {}", model_dir, corpus);

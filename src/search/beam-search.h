@@ -23,7 +23,7 @@ enum class SearchEnd {
 // Frame-synchronous Viterbi beam search: Begin, a Step for each frame, End. One object serves
 // many utterances and reuses its memory. The graph must outlive it.
 template <typename Graph>
-requires SearchGraph<Graph> || FrugalGraph<Graph>
+requires SearchGraph<Graph> || PruningGraph<Graph>
 class BeamSearch {
  public:
   using State = typename Graph::State;
@@ -149,7 +149,7 @@ class BeamSearch {
     const int32_t count = index_.size();
     costs_.resize(count);
     for (int32_t i = 0; i < count; ++i) costs_[i] = trellis_.Cost(first_node_ + i);
-    if constexpr (FrugalGraph<Graph>) {
+    if constexpr (PruningGraph<Graph>) {
       if (graph_.has_tentative_states()) RankTentativeStatesSecond();
     }
     const Cutoff cutoff = ChooseCutoff(options_, costs_, scratch_);
@@ -165,7 +165,7 @@ class BeamSearch {
   }
 
   bool IsTentative([[maybe_unused]] State state) const {
-    if constexpr (FrugalGraph<Graph>) return graph_.IsTentative(state);
+    if constexpr (PruningGraph<Graph>) return graph_.IsTentative(state);
     return false;
   }
 
@@ -183,7 +183,7 @@ class BeamSearch {
 
   template <typename Budget, typename Visit>
   void ForEachTokenArc(State state, Budget budget, Visit visit) {
-    if constexpr (FrugalGraph<Graph>) {
+    if constexpr (PruningGraph<Graph>) {
       graph_.ForEachTokenArc(state, budget, visit);
     } else {
       graph_.ForEachTokenArc(state, visit);
@@ -193,7 +193,7 @@ class BeamSearch {
   // Returns the cost beyond which the new frame's states are out of the beam.
   [[gnu::flatten]] float FollowTokenArcs(std::span<const float> scores, float beam) {
     const float* const token_costs = token_costs_.data();
-    if constexpr (FrugalGraph<Graph>) graph_.BeginFrame(token_costs_);
+    if constexpr (PruningGraph<Graph>) graph_.BeginFrame(token_costs_);
     // The best state's successors give a tight limit before anything is stored.
     float least = kLargestCost;
     ForEachTokenArc(

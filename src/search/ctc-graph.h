@@ -13,7 +13,7 @@
 
 namespace hearken {
 
-// A CompactGraph as a FrugalGraph, for one search. It makes up the arcs of CTC's blanks and
+// A CompactGraph as a PruningGraph, for one search. It makes up the arcs of CTC's blanks and
 // repeats, of separators, hotwords and unknown words. It backs off on the way to a word's first
 // unit, so it has no epsilon arcs, and it puts a word out with its last unit.
 class CtcGraph {

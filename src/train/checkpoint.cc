@@ -44,7 +44,7 @@ bool SharesBest(const TrainingState& state, const TrainingState* current) {
 void ReadState(Input& input, int version, TrainingState& state, const TrainingState* current) {
   VisitNumbers(state, version, [&](auto& number) { input.Read(&number, sizeof(number)); });
   state.best_epoch = ReadInt(input, true);
-  state.model = Codec<Model>::Read(input);
+  state.model = Codec<Nnet>::Read(input);
   const size_t size = (current != nullptr ? *current : state).model.parameters.size();
   for (std::vector<float>* values :
        {&state.optimizer.velocity, &state.optimizer.squares, &state.best_parameters}) {
@@ -63,7 +63,7 @@ void ReadState(Input& input, int version, TrainingState& state, const TrainingSt
 void WriteState(Output& output, const TrainingState& state, const TrainingState* current) {
   VisitNumbers(state, kVersion, [&](const auto& number) { output.Write(&number, sizeof(number)); });
   WriteInt(output, true, state.best_epoch);
-  Codec<Model>::Write(output, true, state.model);
+  Codec<Nnet>::Write(output, true, state.model);
   WriteVector(output, true, state.optimizer.velocity);
   WriteVector(output, true, state.optimizer.squares);
   WriteVector(output, true,

@@ -17,7 +17,7 @@ struct TrainingState {
   int64_t step = 0;     // Batches done.
   int64_t updates = 0;  // Those of them that had a usable utterance.
   EpochStats epoch;     // Of this epoch's batches so far; emptied once it has been validated.
-  Model model;
+  Nnet model;
   OptimizerState optimizer;
   int best_epoch = 0;  // Counted from 1; 0 before the first validation.
   EpochStats best_validation;

@@ -118,7 +118,7 @@ BatchResult CtcObjective::Attempt(Pass pass, const Batch& batch, TimeSpent& time
 }
 
 void CtcObjective::RunPart(Pass pass, const SubBatch& part, BatchResult& result, TimeSpent& time,
-                           Sequel sequel) {
+                           NextWork next_work) {
   const BatchLayout& layout = part.packed.layout;
   std::optional<SingleFrames> frames;
   if (targets_ == Targets::kEachFrame) frames.emplace(part);
@@ -131,13 +131,13 @@ void CtcObjective::RunPart(Pass pass, const SubBatch& part, BatchResult& result,
     const std::vector<Example> examples = part.Unpack();
     RunPart(pass, SubBatch(std::span(examples).first(examples.size() / 2)), result, time, {});
     RunPart(pass, SubBatch(std::span(examples).subspan(examples.size() / 2)), result, time,
-            {nullptr, sequel.ends_batch});
+            {nullptr, next_work.ends_batch});
     return;
   }
   Stopwatch watch;
   const DeviceView logits = network_.Forward(pass, part.packed, part.seeds);
-  if (sequel.next != nullptr && budget_.HasRoomFor(pass, sequel.next->packed.layout))
-    network_.UploadAhead(sequel.next->packed);
+  if (next_work.next != nullptr && budget_.HasRoomFor(pass, next_work.next->packed.layout))
+    network_.UploadAhead(next_work.next->packed);
   backend_.Synchronize();
   time.forward += watch.Lap();
 
@@ -145,7 +145,7 @@ void CtcObjective::RunPart(Pass pass, const SubBatch& part, BatchResult& result,
   std::vector<float> losses = backend_.CtcLoss({loss_layout, labels, logits, logit_grad});
   if (frames) losses = frames->SumByUtterance(losses);
   if (!AllFinite(losses)) {
-    return RunWithoutFailures(pass, part, losses, result, time, {nullptr, sequel.ends_batch});
+    return RunWithoutFailures(pass, part, losses, result, time, {nullptr, next_work.ends_batch});
   }
   const std::vector<int32_t> best = backend_.Argmax(logits);
   const Matrix posteriors = want_posteriors_ ? Posteriors(logits) : Matrix();
@@ -153,7 +153,7 @@ void CtcObjective::RunPart(Pass pass, const SubBatch& part, BatchResult& result,
 
   if (pass == Pass::kTraining) {
     network_.Backward(layout, part.seeds, [&](int layer) {
-      if (sequel.ends_batch && watcher_ != nullptr) watcher_->LayerFinished(layer);
+      if (next_work.ends_batch && watcher_ != nullptr) watcher_->LayerFinished(layer);
     });
   }
   Record(part, best, posteriors, losses, result);  // While a GPU is still at work.
@@ -165,7 +165,7 @@ void CtcObjective::RunPart(Pass pass, const SubBatch& part, BatchResult& result,
 // utterances go through again by themselves.
 void CtcObjective::RunWithoutFailures(Pass pass, const SubBatch& part,
                                       std::span<const float> losses, BatchResult& result,
-                                      TimeSpent& time, Sequel sequel) {
+                                      TimeSpent& time, NextWork next_work) {
   std::vector<Example> examples = part.Unpack();
   for (size_t i = 0; i < losses.size(); ++i) {
     if (std::isfinite(losses[i])) continue;
@@ -175,7 +175,7 @@ void CtcObjective::RunWithoutFailures(Pass pass, const SubBatch& part,
     examples[part.packed.sources[i]].feats = {};
   }
   std::erase_if(examples, [](const Example& example) { return example.feats.empty(); });
-  if (!examples.empty()) RunPart(pass, SubBatch(examples), result, time, sequel);
+  if (!examples.empty()) RunPart(pass, SubBatch(examples), result, time, next_work);
 }
 
 Matrix CtcObjective::Posteriors(ConstDeviceView logits) {

@@ -62,7 +62,7 @@ class CtcObjective {
 
  private:
   // What comes after a part.
-  struct Sequel {
+  struct NextWork {
     const SubBatch* next = nullptr;  // To upload meanwhile.
     bool ends_batch = false;
   };
@@ -70,9 +70,9 @@ class CtcObjective {
   void ClearGradient();
   BatchResult Attempt(Pass pass, const Batch& batch, TimeSpent& time, const Batch* next);
   void RunPart(Pass pass, const SubBatch& part, BatchResult& result, TimeSpent& time,
-               Sequel sequel);
+               NextWork next_work);
   void RunWithoutFailures(Pass pass, const SubBatch& part, std::span<const float> losses,
-                          BatchResult& result, TimeSpent& time, Sequel sequel);
+                          BatchResult& result, TimeSpent& time, NextWork next_work);
   Matrix Posteriors(ConstDeviceView logits);
   void Record(const SubBatch& part, std::span<const int32_t> best, ConstMatrixView posteriors,
               std::span<const float> losses, BatchResult& result);

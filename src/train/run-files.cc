@@ -65,8 +65,8 @@ void RunFiles::Save(const Checkpoint& state, bool finished) const {
 void RunFiles::WriteBest(const Checkpoint& state, std::string_view name) const {
   Output output = Output::ToPath(Path(name));
   output.SyncOnClose();
-  Codec<Model>::Write(output, true,
-                      setup_.ForDecoding({state.model.layers, state.best_parameters, {}}));
+  Codec<Nnet>::Write(output, true,
+                     setup_.ForDecoding({state.model.layers, state.best_parameters, {}}));
   output.Close();
 }
 

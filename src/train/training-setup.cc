@@ -14,8 +14,8 @@
 namespace hearken {
 namespace {
 
-Model GivenModel(const std::string& name, std::vector<float> input_scales, int tokens) {
-  Model model = ReadObject<Model>(name);
+Nnet GivenModel(const std::string& name, std::vector<float> input_scales, int tokens) {
+  Nnet model = ReadObject<Nnet>(name);
   if (model.input_dim() != std::ssize(input_scales) || model.output_dim() != tokens) {
     throw Error(
         "{} has {} inputs and {} outputs, but this run needs {} and {}; use its units, "
@@ -34,12 +34,12 @@ Model GivenModel(const std::string& name, std::vector<float> input_scales, int t
 
 }  // namespace
 
-Model RandomModel(const TrainerOptions& options, int inputs, int tokens) {
+Nnet RandomModel(const TrainerOptions& options, int inputs, int tokens) {
   const uint64_t seed = DeriveSeed(options.seed, "weights");
   const int width = options.cells * (options.bidirectional ? 2 : 1);
   const LayerType type = options.bidirectional ? LayerType::kBiLstm : LayerType::kLstm;
   const auto range = [](int fan_in) { return 1 / std::sqrt(static_cast<float>(fan_in)); };
-  Model model;
+  Nnet model;
   for (int layer = 0; layer < options.layers; ++layer) {
     AppendLayer({{type, layer == 0 ? inputs : width, width}, range(options.cells), 1}, seed, model);
   }
@@ -48,7 +48,7 @@ Model RandomModel(const TrainerOptions& options, int inputs, int tokens) {
   return model;
 }
 
-double TimeTrainingFrame(const Model& model, int batch_size, int frames, Backend& backend) {
+double TimeTrainingFrame(const Nnet& model, int batch_size, int frames, Backend& backend) {
   constexpr int kMostFrames = 100;
   constexpr int kTries = 3;
   frames = std::clamp(frames, 1, kMostFrames);
@@ -113,7 +113,7 @@ Checkpoint TrainingSetup::StartingState() const {
   return state;
 }
 
-Model TrainingSetup::ForDecoding(Model model) const {
+Nnet TrainingSetup::ForDecoding(Nnet model) const {
   model.AbsorbInputScales(InputScales(options.input, feature_dim));
   for (LayerSpec& layer : model.layers) layer.dropout = {};
   return model;

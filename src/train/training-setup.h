@@ -8,10 +8,10 @@
 namespace hearken {
 
 // The network that a run starts from, unless it is given one.
-Model RandomModel(const TrainerOptions& options, int inputs, int tokens);
+Nnet RandomModel(const TrainerOptions& options, int inputs, int tokens);
 
 // The seconds that training takes for each input frame, by a short trial on made-up utterances.
-double TimeTrainingFrame(const Model& model, int batch_size, int frames, Backend& backend);
+double TimeTrainingFrame(const Nnet& model, int batch_size, int frames, Backend& backend);
 
 // What a run works out from its options and data before the first batch.
 struct TrainingSetup {
@@ -21,7 +21,7 @@ struct TrainingSetup {
   Checkpoint StartingState() const;
 
   // The model to decode with: no dropout, and taking features as MakeNetInput leaves them.
-  Model ForDecoding(Model model) const;
+  Nnet ForDecoding(Nnet model) const;
 
   std::string CheckpointPath() const { return paths.model_dir + "/checkpoint"; }
 

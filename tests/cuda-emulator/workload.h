@@ -45,9 +45,9 @@ class Workload {
   Network& network() { return network_; }
 
  private:
-  static Model MakeModel() {
+  static Nnet MakeModel() {
     const DropoutSpec dropout{.forward = 0.2F, .forward_step = true};
-    Model model;
+    Nnet model;
     AppendLayer(
         {{.type = LayerType::kBiLstm, .input_dim = kInputs, .output_dim = 12, .dropout = dropout},
          0.8F},

@@ -67,8 +67,8 @@ std::string NpyFile(std::string_view type, std::string_view fortran, std::string
          std::string(version == 1 ? 1 : 3, '\0') + header + std::string(data_bytes, '<');
 }
 
-Model SmallModel(std::vector<LayerSpec> layers) {
-  Model model{std::move(layers), {}, {}};
+Nnet SmallModel(std::vector<LayerSpec> layers) {
+  Nnet model{std::move(layers), {}, {}};
   size_t count = 0;
   for (const LayerSpec& layer : model.layers) count += layer.ParameterCount();
   model.parameters.assign(count, 0.5F);
@@ -79,7 +79,7 @@ Model SmallModel(std::vector<LayerSpec> layers) {
 }
 
 void ReadModel(const std::string& bytes) {
-  const auto model = Decode<Model>(bytes);
+  const auto model = Decode<Nnet>(bytes);
   size_t count = 0;
   for (const LayerSpec& layer : model.layers) count += layer.ParameterCount();
   HEARKEN_CHECK(count == model.parameters.size());
@@ -95,7 +95,7 @@ void ReadQuantizedLayers(const std::string& body) {
     WriteInt(output, true, static_cast<int32_t>(Crc32(body)));
     output.Write(body);
   });
-  CheckRoundTrip(Decode<InferenceModel>(bytes));
+  CheckRoundTrip(Decode<InferenceNnet>(bytes));
 }
 
 void ReadCheckpoint(const std::string& bytes) {
@@ -103,7 +103,7 @@ void ReadCheckpoint(const std::string& bytes) {
   checkpoint.CheckResumable(checkpoint);
 }
 
-std::string CheckpointOf(const Model& model) {
+std::string CheckpointOf(const Nnet& model) {
   Checkpoint checkpoint;
   checkpoint.settings = "--epochs=2\n--seed=1\n";
   checkpoint.model = model;
@@ -154,13 +154,13 @@ Target Npy() {
 }
 
 Target Models() {
-  const Model first = SmallModel({{LayerType::kBiLstm, 1, 2},
-                                  {.input_dim = 2, .output_dim = 2, .has_accumulators = true},
-                                  {LayerType::kSoftmax, 2, 2}});
-  const Model second = SmallModel({{LayerType::kLstm, 2, 1}, {LayerType::kTanh, 1, 1}});
+  const Nnet first = SmallModel({{LayerType::kBiLstm, 1, 2},
+                                 {.input_dim = 2, .output_dim = 2, .has_accumulators = true},
+                                 {LayerType::kSoftmax, 2, 2}});
+  const Nnet second = SmallModel({{LayerType::kLstm, 2, 1}, {LayerType::kTanh, 1, 1}});
   const std::string quantized = Fixture("quantized-model-v1/model");
   return {{ReadModel, {Encode(first), Encode(first, false), Encode(second), Encode(second, false)}},
-          {[](const std::string& bytes) { Decode<InferenceModel>(bytes); }, {quantized}},
+          {[](const std::string& bytes) { Decode<InferenceNnet>(bytes); }, {quantized}},
           {ReadQuantizedLayers, {quantized.substr(quantized.find('<', 33))}},
           {ReadCheckpoint,
            {CheckpointOf(second), Fixture("net-train-v1/checkpoint"),

@@ -65,11 +65,11 @@ std::vector<Example> MakeExamples(const Workload& work, int cols) {
   return examples;
 }
 
-Model MakeModel(const Workload& work) {
-  if (!work.folder.empty()) return ReadObject<Model>(work.folder + "/model");
+Nnet MakeModel(const Workload& work) {
+  if (!work.folder.empty()) return ReadObject<Nnet>(work.folder + "/model");
   const float range = 1 / std::sqrt(static_cast<float>(work.cells));
   const int width = 2 * work.cells;
-  Model model;
+  Nnet model;
   for (int layer = 0; layer < work.layers; ++layer) {
     AppendLayer({{LayerType::kBiLstm, layer == 0 ? work.inputs : width, width}, range}, 1, model);
   }

@@ -12,7 +12,7 @@ int main(int argc, char** argv) {
     cli.Add("binary", &binary, "Write the model in binary form.");
     const auto [in, out] = cli.Parse("model-in", "model-out");
 
-    auto model = hearken::ReadObject<hearken::Model>(in);
+    auto model = hearken::ReadObject<hearken::Nnet>(in);
     for (hearken::LayerSpec& layer : model.layers) layer.parallel = false;
     hearken::AllowRewrite(in);  // A model may be edited in place.
     hearken::WriteObject(out, binary, model);

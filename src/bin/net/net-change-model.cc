@@ -26,7 +26,7 @@ int main(int argc, char** argv) {
     const auto [in, out] = cli.Parse("model-in", "model-out");
     dropout.Check();
 
-    auto model = hearken::ReadObject<hearken::Model>(in);
+    auto model = hearken::ReadObject<hearken::Nnet>(in);
     hearken::WithContext(in, [&] { SetDropout(dropout, model); });
     hearken::AllowRewrite(in);  // A model may be edited in place.
     hearken::WriteObject(out, binary, model);

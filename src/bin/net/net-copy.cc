@@ -15,7 +15,7 @@ int main(int argc, char** argv) {
     cli.Add("remove-last-layers", &last, "Layers to drop at the output; a softmax counts as one.");
     const auto [in, out] = cli.Parse("model-in", "model-out");
 
-    auto model = hearken::ReadObject<hearken::Model>(in);
+    auto model = hearken::ReadObject<hearken::Nnet>(in);
     hearken::WithContext(in, [&] { RemoveLayers(first, last, model); });
     hearken::AllowRewrite(in);  // A model may be edited in place.
     hearken::WriteObject(out, binary, model);

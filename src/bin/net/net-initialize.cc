@@ -13,7 +13,7 @@ int main(int argc, char** argv) {
     cli.Add("seed", &seed, "The same seed gives the same weights.");
     const auto [prototype, out] = cli.Parse("prototype-in", "model-out");
 
-    const hearken::Model model = hearken::InitializeModel(prototype, seed);
+    const hearken::Nnet model = hearken::InitializeModel(prototype, seed);
     hearken::WriteObject(out, binary, model);
     hearken::LogInfo("made {} layers with {} parameters", model.layers.size(),
                      model.parameters.size());

@@ -8,6 +8,6 @@ int main(int argc, char** argv) {
                  "net-model-info exp/final.nnet 2>&1 | grep input-dim");
     const auto [in] = cli.Parse("model-in");
 
-    hearken::LogBareLine(DescribeModel(hearken::ReadObject<hearken::InferenceModel>(in)));
+    hearken::LogBareLine(DescribeModel(hearken::ReadObject<hearken::InferenceNnet>(in)));
   });
 }

@@ -19,7 +19,7 @@ int main(int argc, char** argv) {
     const auto [model_in, in, out] = cli.Parse("model-in", "feats-rspecifier", "output-wspecifier");
 
     auto backend = hearken::OpenBackend(device);
-    const auto model = hearken::ReadObject<hearken::InferenceModel>(model_in);
+    const auto model = hearken::ReadObject<hearken::InferenceNnet>(model_in);
     if (model.quantized) backend = hearken::OpenBackend(DeviceFor(model, device));
     hearken::Scorer(*backend, model, apply_log, ReadLogPriors(priors, model.output_dim()))
         .ScoreTable(in, out);

@@ -11,8 +11,8 @@ int main(int argc, char** argv) {
         "net-quantize exp/final.nnet exp/final.int8");
     const auto [in, out] = cli.Parse("model-in", "model-out");
 
-    const auto model = hearken::ReadObject<hearken::Model>(in);
-    const hearken::InferenceModel result{hearken::WithContext(in, [&] { return Quantize(model); })};
+    const auto model = hearken::ReadObject<hearken::Nnet>(in);
+    const hearken::InferenceNnet result{hearken::WithContext(in, [&] { return Quantize(model); })};
     hearken::WriteObject(out, true, result);
   });
 }

@@ -169,7 +169,7 @@ std::vector<int32_t> MatchUnits(const SymbolTable& units, const TokenList& token
   return sources;
 }
 
-Model RemapOutputs(Model network, std::span<const int32_t> sources) {
+Nnet RemapOutputs(Nnet network, std::span<const int32_t> sources) {
   const size_t count = network.layers.size();
   if (count < 2 || network.layers[count - 2].type != LayerType::kAffine ||
       network.layers[count - 1].type != LayerType::kSoftmax) {

@@ -67,6 +67,6 @@ class Dictionary {
 std::vector<int32_t> MatchUnits(const SymbolTable& units, const TokenList& tokens);
 
 // Gives the network an output for each of `sources`: a copy of that old one, or for -1 a new one.
-Model RemapOutputs(Model network, std::span<const int32_t> sources);
+Nnet RemapOutputs(Nnet network, std::span<const int32_t> sources);
 
 }  // namespace hearken

@@ -54,7 +54,7 @@ void Exchange(SpeechCorpus& corpus, std::vector<AudioFacts>& audio, size_t utter
 
 }  // namespace
 
-void LeaveOutMisfits(SpeechCorpus& corpus, std::vector<AudioFacts>& audio,
+void DropUntrainable(SpeechCorpus& corpus, std::vector<AudioFacts>& audio,
                      const AcousticModel& model, Dictionary& dictionary) {
   Dictionary trial = dictionary;  // So that what is left out adds no units.
   std::vector<CorpusUtterance>& utterances = corpus.utterances;

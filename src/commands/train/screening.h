@@ -18,7 +18,7 @@ struct Subset {
 
 // Turns the utterances that a network cannot learn from into problems. The dictionary gains the
 // words of the rest.
-void LeaveOutMisfits(SpeechCorpus& corpus, std::vector<AudioFacts>& audio,
+void DropUntrainable(SpeechCorpus& corpus, std::vector<AudioFacts>& audio,
                      const AcousticModel& model, Dictionary& dictionary);
 
 // Says how much there is: audio, speakers, words and units.

@@ -88,7 +88,7 @@ class TrainCommand {
     LogInfo("found {} transcripts in {}; checking their audio", corpus_.utterances.size(),
             corpus_.layout);
     audio_ = SurveyAudio(corpus_, pool_, raw_);
-    LeaveOutMisfits(corpus_, audio_, model_, dictionary_);
+    DropUntrainable(corpus_, audio_, model_, dictionary_);
     if (init_) dictionary_.KeepUnitsOf(init_->tokens(), sources_.init_has_letters);
     if (!options_.dry_run && corpus_.utterances.size() >= 2) OpenWork();
     DescribeCorpus();
@@ -96,7 +96,7 @@ class TrainCommand {
     Plan();
     if (options_.dry_run) return;
 
-    WordGraphMaker graphs(
+    LmGraphBuilder graphs(
         dictionary_, parsed_.WasSet("lm-text") ? std::optional(options_.lm_text) : std::nullopt,
         corpus_.rules, init_ ? &init_->graph() : nullptr, work_);
     WriteData();
@@ -268,7 +268,7 @@ class TrainCommand {
           model_dir_, Shown("work/net"));
     }
     StopIfAsked();
-    model_.network = ReadObject<Model>(paths.model_dir + "/final.nnet");
+    model_.network = ReadObject<Nnet>(paths.model_dir + "/final.nnet");
     model_.label_counts = ReadObject<std::vector<float>>(paths.model_dir + "/label.counts");
     if (init_) BlendLabelCounts(init_->acoustic().label_counts, unit_sources_, model_.label_counts);
   }

@@ -39,7 +39,7 @@ std::string ReadExtraText(const std::string& path, const TextRules& rules) {
 
 }  // namespace
 
-WordGraphMaker::WordGraphMaker(Dictionary& dictionary, const std::optional<std::string>& extra_text,
+LmGraphBuilder::LmGraphBuilder(Dictionary& dictionary, const std::optional<std::string>& extra_text,
                                const TextRules& rules, const GraphDirectory* base, std::string work)
     : dictionary_(dictionary), language_(rules.language), work_(std::move(work)) {
   MakeDirectories(work_ + "/lm");
@@ -66,21 +66,22 @@ WordGraphMaker::WordGraphMaker(Dictionary& dictionary, const std::optional<std::
                NameSome({lost.begin(), lost.end()}));
   }
   // A few utterances must not outvote all that the model knew.
-  constexpr double kDoubt = 200;
-  if (old.words().size() > 2) additions_.push_back({"the model of --init", std::move(old), kDoubt});
+  constexpr double kPriorWords = 200;
+  if (old.words().size() > 2)
+    additions_.push_back({"the model of --init", std::move(old), kPriorWords});
 }
 
-void WordGraphMaker::KeepExtraText() const {
+void LmGraphBuilder::KeepExtraText() const {
   const std::string path = work_ + "/lm/extra.txt";
   extra_text_.empty() ? RemoveFile(path) : WriteFile(path, extra_text_);
 }
 
-NgramModel WordGraphMaker::Estimate(const std::string& sentences, const std::string& name) const {
+NgramModel LmGraphBuilder::Estimate(const std::string& sentences, const std::string& name) const {
   LineReader text(Input::FromBytes(sentences, name));
   return EstimateKneserNey(text, dictionary_.ListWords(), {});
 }
 
-void WordGraphMaker::Build(const std::string& name, std::span<const CorpusUtterance> utterances,
+void LmGraphBuilder::Build(const std::string& name, std::span<const CorpusUtterance> utterances,
                            std::span<const CorpusUtterance> valid,
                            const std::string& graph_directory) {
   const std::string stem = fmt::format("{}/lm/{}", work_, name);
@@ -94,8 +95,8 @@ void WordGraphMaker::Build(const std::string& name, std::span<const CorpusUttera
       LineReader text(Input::FromBytes(held_out, "the validation text"));
       const double fitted = FitInterpolationWeight(model, addition.model, text);
       // Neither side may vanish on the word of a small validation set.
-      addition.own_weight =
-          std::clamp((words * fitted + addition.doubt / 2) / (words + addition.doubt), 0.05, 0.95);
+      addition.own_weight = std::clamp(
+          (words * fitted + addition.prior_words / 2) / (words + addition.prior_words), 0.05, 0.95);
       LogInfo("{} has {:.0f}% of the language model's weight", addition.name,
               100 * (1 - *addition.own_weight));
     }

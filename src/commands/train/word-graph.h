@@ -10,12 +10,12 @@
 namespace hearken {
 
 // Makes the language models and graphs of a training run, with their sources under `work`.
-class WordGraphMaker {
+class LmGraphBuilder {
  public:
   // `work`/dict must be written before Build. `extra_text` is a path, which is read here, or empty
   // for none. Without one, the text of the last run is kept. `base` is null, or the graph of the
   // model that is fine-tuned, whose language model is mixed in.
-  WordGraphMaker(Dictionary& dictionary, const std::optional<std::string>& extra_text,
+  LmGraphBuilder(Dictionary& dictionary, const std::optional<std::string>& extra_text,
                  const TextRules& rules, const GraphDirectory* base, std::string work);
 
   // Writes `work`/lm/`name`.txt and `name`.arpa, and the graph. The first call settles the other
@@ -31,7 +31,7 @@ class WordGraphMaker {
   struct Addition {
     std::string name;
     NgramModel model;
-    double doubt;  // In words of validation text that favour an even mixture.
+    double prior_words;  // In words of validation text that favour an even mixture.
     std::optional<double> own_weight = {};
   };
 

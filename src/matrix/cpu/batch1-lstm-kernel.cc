@@ -30,7 +30,7 @@ float* AppendWeights(const float* weights, int cells, int first, int k, float* p
 // In the very order of their use, which the processor's prefetcher follows.
 void Pack(const float* weights, int cells, float* packed) {
   const int last = (cells - 1) / kLanes * kLanes;
-  float* falling = packed + SoloWeightsSize(cells, kLanes) / 2;
+  float* falling = packed + Batch1WeightsSize(cells, kLanes) / 2;
   for (int first = 0; first <= last; first += kLanes) {
     for (int k = 0; k < std::min(first + kLanes, cells); ++k) {
       packed = AppendWeights(weights, cells, first, k, packed);
@@ -97,7 +97,7 @@ void Step(const GateRow& args, const float* packed, const float* previous, float
     }
     if (whole < row.cells) StepCells<true>(row, packed, previous, carried, rest);
   } else {
-    packed += SoloWeightsSize(row.cells, kLanes) / 2;
+    packed += Batch1WeightsSize(row.cells, kLanes) / 2;
     if (whole < row.cells) StepCells<false>(row, packed, previous, carried, rest);
     for (int cell = whole - kLanes; cell >= 0; cell -= kLanes) {
       StepCells<false>(row, packed, previous, carried, Lanes<true>{row.cells, cell});
@@ -107,7 +107,7 @@ void Step(const GateRow& args, const float* packed, const float* previous, float
 
 }  // namespace
 
-SoloKernel MakeSoloKernel() { return {kLanes, Pack, Step}; }
+Batch1LstmKernel MakeBatch1LstmKernel() { return {kLanes, Pack, Step}; }
 
 }  // namespace hearken::cpu::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
@@ -115,8 +115,8 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace hearken::cpu {
 
-HWY_EXPORT(MakeSoloKernel);
-SoloKernel GetSoloKernel() { return HWY_DYNAMIC_DISPATCH(MakeSoloKernel)(); }
+HWY_EXPORT(MakeBatch1LstmKernel);
+Batch1LstmKernel GetBatch1LstmKernel() { return HWY_DYNAMIC_DISPATCH(MakeBatch1LstmKernel)(); }
 
 }  // namespace hearken::cpu
 #endif

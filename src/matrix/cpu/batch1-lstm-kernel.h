@@ -13,7 +13,7 @@ namespace hearken::cpu {
 // already made can then be applied to both the previous output and the new one, and the second
 // sum is carried to the next step. That step goes through the cells in the opposite order, so it
 // needs just the other triangle of the matrix.
-struct SoloKernel {
+struct Batch1LstmKernel {
   int lanes;
   // From [4 * cells, cells] to the two triangles, each with the diagonal.
   void (*pack)(const float* weights, int cells, float* packed);
@@ -23,12 +23,12 @@ struct SoloKernel {
                float* carried, bool rising);
 };
 
-inline size_t SoloWeightsSize(int cells, int lanes) {
+inline size_t Batch1WeightsSize(int cells, int lanes) {
   const size_t padded = RoundUp(cells, lanes);
   return 2 * RoundUp<size_t>(2 * padded * (padded + lanes), kLineFloats);
 }
 
 // For the current SIMD target.
-SoloKernel GetSoloKernel();
+Batch1LstmKernel GetBatch1LstmKernel();
 
 }  // namespace hearken::cpu

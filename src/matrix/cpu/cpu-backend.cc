@@ -24,8 +24,8 @@ CpuBackend::CpuBackend(int threads, cpu::Arithmetic arithmetic)
       rows_(cpu::GetRowKernel()),
       ctc_(cpu::GetCtcKernel()),
       workers_(threads),
-      multiplier_(arithmetic, workers_),
-      lstm_(multiplier_, workers_) {}
+      gemm_(arithmetic, workers_),
+      lstm_(gemm_, workers_) {}
 
 std::string CpuBackend::Description() const {
   return fmt::format("CPU ({}, {}{} thread{})", target_,
@@ -85,12 +85,10 @@ void CpuBackend::DoFill(DeviceView target, float value) {
   ForEachRow(target, [&](int row) { std::ranges::fill(OnHost(target).Row(row), value); });
 }
 
-void CpuBackend::DoAffine(const AffineArgs& args) {
-  cpu::Affine(multiplier_, affine_weights_, args);
-}
+void CpuBackend::DoAffine(const AffineArgs& args) { cpu::Affine(gemm_, affine_weights_, args); }
 
 void CpuBackend::DoAffineGradient(const AffineGradientArgs& args) {
-  cpu::AffineGradient(multiplier_, workers_, affine_weights_, args);
+  cpu::AffineGradient(gemm_, workers_, affine_weights_, args);
 }
 
 size_t CpuBackend::PackedLstmSize(const LstmShape& shape, Pass pass) const {

@@ -58,7 +58,7 @@ class CpuBackend final : public Backend {
   cpu::RowKernel rows_;
   cpu::CtcKernel ctc_;
   cpu::Workers workers_;
-  cpu::Multiplier multiplier_;
+  cpu::Gemm gemm_;
   cpu::Scratch affine_weights_;
   cpu::LstmRunner lstm_;
 };

@@ -21,7 +21,7 @@ constexpr size_t kStagedSize = size_t{kStagedRows} * kStagedStride;
 }  // namespace
 
 // A depth cut into nearly equal blocks.
-class Multiplier::Blocks {
+class Gemm::Blocks {
  public:
   Blocks(const PackKernel& pack, int depth)
       : depth_(depth),
@@ -47,16 +47,16 @@ class Multiplier::Blocks {
   ptrdiff_t floats_;
 };
 
-Multiplier::Multiplier(Arithmetic arithmetic, Workers& workers)
+Gemm::Gemm(Arithmetic arithmetic, Workers& workers)
     : pack_(GetPackKernel(arithmetic)), tiles_(GetTileKernel(arithmetic)), workers_(workers) {
   HEARKEN_CHECK(IsAvailable(arithmetic));
 }
 
-size_t Multiplier::PanelsSize(int depth, int cols) const {
+size_t Gemm::PanelsSize(int depth, int cols) const {
   return Blocks(pack_, depth).panel_floats() * DivideUp(cols, pack_.panel_width);
 }
 
-Panels Multiplier::Pack(ConstMatrixView b, float* panels) const {
+Panels Gemm::Pack(ConstMatrixView b, float* panels) const {
   const Blocks blocks(pack_, b.rows());
   const int width = pack_.panel_width;
   const int parts = std::min(workers_.size(), DivideUp(b.cols(), width));
@@ -72,7 +72,7 @@ Panels Multiplier::Pack(ConstMatrixView b, float* panels) const {
   return {panels, b.rows(), b.cols()};
 }
 
-Panels Multiplier::PackTransposeOf(ConstMatrixView b, float* panels) const {
+Panels Gemm::PackTransposeOf(ConstMatrixView b, float* panels) const {
   const Blocks blocks(pack_, b.cols());
   const int width = pack_.panel_width;
   const int parts = std::min(workers_.size(), DivideUp(b.rows(), width));
@@ -93,7 +93,7 @@ Panels Multiplier::PackTransposeOf(ConstMatrixView b, float* panels) const {
 }
 
 // The packed rows fill under half of the level 2 cache.
-int Multiplier::BlockRows(const Blocks& blocks) const {
+int Gemm::BlockRows(const Blocks& blocks) const {
   static const int64_t cache_bytes =
       std::clamp<int64_t>(sysconf(_SC_LEVEL2_CACHE_SIZE), 256 << 10, 2 << 20);
   const int64_t rows = cache_bytes / 2 / (int64_t{4} * (blocks.words(0) + kLineFloats));
@@ -101,7 +101,7 @@ int Multiplier::BlockRows(const Blocks& blocks) const {
 }
 
 // Does a product of any width, panel by panel.
-void Multiplier::Sweep(PanelProduct product) const {
+void Gemm::Sweep(PanelProduct product) const {
   const int cols = product.cols;
   const int span = tiles_.span(product.rows);
   const ptrdiff_t step = span / pack_.panel_width * product.panel_stride;
@@ -116,7 +116,7 @@ void Multiplier::Sweep(PanelProduct product) const {
   }
 }
 
-void Multiplier::RunRows(std::span<const Product> products, Range rows, Scratch& scratch) const {
+void Gemm::RunRows(std::span<const Product> products, Range rows, Scratch& scratch) const {
   struct Piece {
     ConstMatrixView a;
     PanelProduct product;
@@ -160,14 +160,13 @@ void Multiplier::RunRows(std::span<const Product> products, Range rows, Scratch&
   }
 }
 
-size_t Multiplier::ScratchSize(std::span<const int> target_cols) const {
+size_t Gemm::ScratchSize(std::span<const int> target_cols) const {
   size_t size = kRowsSize + kStagedSize;
   for (const int cols : target_cols) size += PanelsSize(kMostWords * pack_.word_depth, cols);
   return size;
 }
 
-void Multiplier::RunTransposed(const TransposedProduct& product, Range cols,
-                               Scratch& scratch) const {
+void Gemm::RunTransposed(const TransposedProduct& product, Range cols, Scratch& scratch) const {
   const ConstMatrixView a = product.a.Cols(cols.begin, cols.size());
   const Blocks blocks(pack_, a.rows());
   const int width = pack_.panel_width;
@@ -231,8 +230,8 @@ void Multiplier::RunTransposed(const TransposedProduct& product, Range cols,
   }
 }
 
-void Multiplier::Run(std::span<const Product> products,
-                     std::span<const TransposedProduct> transposed) const {
+void Gemm::Run(std::span<const Product> products,
+               std::span<const TransposedProduct> transposed) const {
   constexpr int kFewestRows = 48;  // That repay fetching the panels.
   // Each task of a transposed product packs all its targets, so there are as few as can keep the
   // threads busy. They go first, and the small tasks of the others even out the threads.
@@ -258,11 +257,11 @@ void Multiplier::Run(std::span<const Product> products,
   });
 }
 
-size_t Multiplier::StepRowsSize(int capacity, int depth) const {
+size_t Gemm::StepRowsSize(int capacity, int depth) const {
   return static_cast<size_t>(capacity) * kPackedRowStride * Blocks(pack_, depth).count();
 }
 
-void Multiplier::PackStepRow(const float* values, int row, const StepRows& rows) const {
+void Gemm::PackStepRow(const float* values, int row, const StepRows& rows) const {
   const Blocks blocks(pack_, rows.depth);
   for (int block = 0; block < blocks.count(); ++block) {
     pack_.rows(values + blocks.begin(block), 0, 1, blocks.size(block),
@@ -270,8 +269,8 @@ void Multiplier::PackStepRow(const float* values, int row, const StepRows& rows)
   }
 }
 
-void Multiplier::MultiplyStep(const StepRows& a, const Panels& b, bool add, bool backwards,
-                              MatrixView c) const {
+void Gemm::MultiplyStep(const StepRows& a, const Panels& b, bool add, bool backwards,
+                        MatrixView c) const {
   if (c.rows() == 0) return;
   const Blocks blocks(pack_, b.depth);
   const int span = tiles_.span(c.rows());

@@ -36,10 +36,10 @@ struct TransposedProduct {
 
 // Matrix products, blocked for the caches around the tile kernel: packed rows stay in level 2
 // while a panel stays in level 1. Every sum is taken in one order, however the work is shared out.
-class Multiplier {
+class Gemm {
  public:
   // Keeps the current SIMD target.
-  Multiplier(Arithmetic arithmetic, Workers& workers);
+  Gemm(Arithmetic arithmetic, Workers& workers);
 
   // Sizes are in floats, and fill whole cache lines.
   size_t PanelsSize(int depth, int cols) const;

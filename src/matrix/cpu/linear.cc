@@ -4,16 +4,16 @@
 
 namespace hearken::cpu {
 
-void Affine(const Multiplier& multiplier, Scratch& scratch, const AffineArgs& args) {
+void Affine(const Gemm& gemm, Scratch& scratch, const AffineArgs& args) {
   const ConstMatrixView weights(args.parameters.data(), args.output.cols(), args.input.cols());
   const ConstMatrixView bias(weights.data() + weights.size(), 1, weights.rows());
-  float* const panels = scratch.Get(multiplier.PanelsSize(weights.cols(), weights.rows()));
-  const Product product{OnHost(args.input), multiplier.PackTransposeOf(weights, panels), bias,
+  float* const panels = scratch.Get(gemm.PanelsSize(weights.cols(), weights.rows()));
+  const Product product{OnHost(args.input), gemm.PackTransposeOf(weights, panels), bias,
                         OnHost(args.output)};
-  multiplier.Run({&product, 1});
+  gemm.Run({&product, 1});
 }
 
-void AffineGradient(const Multiplier& multiplier, Workers& workers, Scratch& scratch,
+void AffineGradient(const Gemm& gemm, Workers& workers, Scratch& scratch,
                     const AffineGradientArgs& args) {
   const ConstMatrixView input = OnHost(args.input);
   const ConstMatrixView output_grad = OnHost(args.output_grad);
@@ -29,12 +29,11 @@ void AffineGradient(const Multiplier& multiplier, Workers& workers, Scratch& scr
   });
   std::vector<Product> products;
   if (!args.input_grad.empty()) {
-    float* const panels = scratch.Get(multiplier.PanelsSize(weights.rows(), weights.cols()));
-    products.push_back(
-        {output_grad, multiplier.Pack(weights, panels), {}, OnHost(args.input_grad)});
+    float* const panels = scratch.Get(gemm.PanelsSize(weights.rows(), weights.cols()));
+    products.push_back({output_grad, gemm.Pack(weights, panels), {}, OnHost(args.input_grad)});
   }
   const TransposedProduct transposed{output_grad, {{input, weight_grad}}};
-  multiplier.Run(products, {&transposed, 1});
+  gemm.Run(products, {&transposed, 1});
 }
 
 }  // namespace hearken::cpu

@@ -4,8 +4,8 @@
 namespace hearken::cpu {
 
 // The weights are packed into `scratch` at each call, which costs as much as a few dozen rows.
-void Affine(const Multiplier& multiplier, Scratch& scratch, const AffineArgs& args);
-void AffineGradient(const Multiplier& multiplier, Workers& workers, Scratch& scratch,
+void Affine(const Gemm& gemm, Scratch& scratch, const AffineArgs& args);
+void AffineGradient(const Gemm& gemm, Workers& workers, Scratch& scratch,
                     const AffineGradientArgs& args);
 
 }  // namespace hearken::cpu

@@ -4,22 +4,22 @@
 
 namespace hearken::cpu {
 
-LstmLayout::LstmLayout(const Multiplier& multiplier, const SoloKernel& solo, const LstmShape& shape,
+LstmLayout::LstmLayout(const Gemm& gemm, const Batch1LstmKernel& batch1, const LstmShape& shape,
                        Pass pass)
-    : multiplier_(multiplier),
-      solo_kernel_(solo),
+    : gemm_(gemm),
+      batch1_kernel_(batch1),
       shape_(shape),
       pass_(pass),
       direction_width_(RoundUp(gates(), kLineFloats) +
                        (pass == Pass::kTraining ? RoundUp(shape.cells, kLineFloats) : 0)),
       input_(RoundUp(7 * shape.cells, kLineFloats)),
-      recurrent_(input_ + multiplier.PanelsSize(shape.inputs, gates())),
-      input_transpose_(recurrent_ + multiplier.PanelsSize(shape.cells, gates())),
-      recurrent_transpose_(input_transpose_ + multiplier.PanelsSize(gates(), shape.inputs)),
-      solo_(input_transpose_),
+      recurrent_(input_ + gemm.PanelsSize(shape.inputs, gates())),
+      input_transpose_(recurrent_ + gemm.PanelsSize(shape.cells, gates())),
+      recurrent_transpose_(input_transpose_ + gemm.PanelsSize(gates(), shape.inputs)),
+      batch1_(input_transpose_),
       direction_size_(pass == Pass::kTraining
-                          ? recurrent_transpose_ + multiplier.PanelsSize(gates(), shape.cells)
-                          : solo_ + SoloWeightsSize(shape.cells, solo.lanes)) {}
+                          ? recurrent_transpose_ + gemm.PanelsSize(gates(), shape.cells)
+                          : batch1_ + Batch1WeightsSize(shape.cells, batch1.lanes)) {}
 
 int LstmLayout::reserve_width() const {
   // An odd number of cache lines spreads a column over all the cache's sets.
@@ -31,13 +31,13 @@ void LstmLayout::Pack(const float* parameters, float* packed) const {
     const ConstMatrixView input(parameters, gates(), shape_.inputs);
     const ConstMatrixView recurrent(parameters + shape_.recurrent_offset(), gates(), shape_.cells);
     std::copy_n(parameters + shape_.bias_offset(), 7 * shape_.cells, packed);
-    multiplier_.PackTransposeOf(input, packed + input_);
-    if (pass_ == Pass::kTraining) multiplier_.Pack(input, packed + input_transpose_);
-    multiplier_.PackTransposeOf(recurrent, packed + recurrent_);
+    gemm_.PackTransposeOf(input, packed + input_);
+    if (pass_ == Pass::kTraining) gemm_.Pack(input, packed + input_transpose_);
+    gemm_.PackTransposeOf(recurrent, packed + recurrent_);
     if (pass_ == Pass::kTraining) {
-      multiplier_.Pack(recurrent, packed + recurrent_transpose_);
+      gemm_.Pack(recurrent, packed + recurrent_transpose_);
     } else {
-      solo_kernel_.pack(recurrent.data(), shape_.cells, packed + solo_);
+      batch1_kernel_.pack(recurrent.data(), shape_.cells, packed + batch1_);
     }
     parameters += shape_.direction_size();
     packed += direction_size_;
@@ -52,7 +52,7 @@ LstmLayout::Weights LstmLayout::WeightsOf(const float* packed, int direction) co
                   .recurrent = {packed + recurrent_, shape_.cells, gates()},
                   .input_transpose = {},
                   .recurrent_transpose = {},
-                  .solo = pass_ == Pass::kInference ? packed + solo_ : nullptr};
+                  .batch1 = pass_ == Pass::kInference ? packed + batch1_ : nullptr};
   if (pass_ == Pass::kTraining) {
     weights.input_transpose = {packed + input_transpose_, gates(), shape_.inputs};
     weights.recurrent_transpose = {packed + recurrent_transpose_, gates(), shape_.cells};

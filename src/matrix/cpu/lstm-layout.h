@@ -9,8 +9,7 @@ namespace hearken::cpu {
 // Where things lie in an LSTM's packed parameters and in its reserve.
 class LstmLayout {
  public:
-  LstmLayout(const Multiplier& multiplier, const SoloKernel& solo, const LstmShape& shape,
-             Pass pass);
+  LstmLayout(const Gemm& gemm, const Batch1LstmKernel& batch1, const LstmShape& shape, Pass pass);
 
   int gates() const { return 4 * shape_.cells; }  // Of one direction.
 
@@ -32,13 +31,13 @@ class LstmLayout {
     // Their transposes, which only training has.
     Panels input_transpose;
     Panels recurrent_transpose;
-    const float* solo;  // The recurrent weights for SoloKernel, which only inference has.
+    const float* batch1;  // The recurrent weights for Batch1LstmKernel, which only inference has.
   };
   Weights WeightsOf(const float* packed, int direction) const;
 
  private:
-  const Multiplier& multiplier_;
-  SoloKernel solo_kernel_;
+  const Gemm& gemm_;
+  Batch1LstmKernel batch1_kernel_;
   LstmShape shape_;
   Pass pass_;
   int direction_width_;
@@ -47,7 +46,7 @@ class LstmLayout {
   size_t recurrent_;
   size_t input_transpose_;
   size_t recurrent_transpose_;
-  size_t solo_;
+  size_t batch1_;
   size_t direction_size_;
 };
 

@@ -9,15 +9,14 @@ namespace {
 // One direction's walk through time for a group of neighbouring utterances.
 class TimeLoop {
  public:
-  static size_t ScratchSize(const Multiplier& multiplier, const LstmShape& shape, int utterances) {
+  static size_t ScratchSize(const Gemm& gemm, const LstmShape& shape, int utterances) {
     return (size_t{2} * utterances + 2) * Stride(shape) +
-           std::max<size_t>(multiplier.StepRowsSize(utterances, 4 * shape.cells),
-                            4 * Stride(shape));
+           std::max<size_t>(gemm.StepRowsSize(utterances, 4 * shape.cells), 4 * Stride(shape));
   }
 
-  TimeLoop(const Multiplier& multiplier, const GateKernel& gates, const LstmLayout& layout,
+  TimeLoop(const Gemm& gemm, const GateKernel& gates, const LstmLayout& layout,
            const LstmArgs& args, int direction, Range group, Scratch& scratch)
-      : multiplier_(multiplier),
+      : gemm_(gemm),
         gates_(gates),
         args_(args),
         layout_(layout),
@@ -28,7 +27,7 @@ class TimeLoop {
         steps_(args.batch.length(group.begin)),
         cells_(args.shape.cells),
         stride_(Stride(args.shape)),
-        state_(scratch.Get(ScratchSize(multiplier, args.shape, group.size()))),
+        state_(scratch.Get(ScratchSize(gemm, args.shape, group.size()))),
         recurrent_grad_(state_ + group.size() * stride_),
         zeros_(recurrent_grad_ + group.size() * stride_),
         discarded_(zeros_ + stride_),
@@ -38,30 +37,30 @@ class TimeLoop {
 
   // The reserve holds the input's part of each gate's sum.
   void Forward(MatrixView output) {
-    const Multiplier::StepRows hidden{packed_rows_, group_.size(), cells_};
+    const Gemm::StepRows hidden{packed_rows_, group_.size(), cells_};
     for (int n = 0; n < steps_; ++n) {
       const Range rows = RowsAt(n);
       const Range later = RowsAt(n + 1);
-      multiplier_.MultiplyStep(hidden, weights_.recurrent, true, n % 2 == 0,
-                               {Gates(rows.begin), std::min(rows.size(), RowsAt(n - 1).size()),
-                                layout_.gates(), reserve_.stride()});
+      gemm_.MultiplyStep(hidden, weights_.recurrent, true, n % 2 == 0,
+                         {Gates(rows.begin), std::min(rows.size(), RowsAt(n - 1).size()),
+                          layout_.gates(), reserve_.stride()});
       for (int i = 0; i < rows.size(); ++i) {
         gates_.forward(Row(rows, i, later, &output(rows.begin + i, direction_ * cells_)));
       }
       for (int i = 0; i < std::min(rows.size(), later.size()); ++i) {
-        multiplier_.PackStepRow(&output(rows.begin + i, direction_ * cells_), i, hidden);
+        gemm_.PackStepRow(&output(rows.begin + i, direction_ * cells_), i, hidden);
       }
     }
   }
 
-  void ForwardSolo(const SoloKernel& kernel, MatrixView output) {
+  void ForwardBatch1(const Batch1LstmKernel& kernel, MatrixView output) {
     float* const carried = packed_rows_;
     std::fill_n(carried, 4 * stride_, 0.0F);
     const float* previous = zeros_;
     for (int n = 0; n < steps_; ++n) {
       const Range rows = RowsAt(n);
       const GateRow row = Row(rows, 0, RowsAt(n + 1), &output(rows.begin, direction_ * cells_));
-      kernel.step(row, weights_.solo, previous, carried, n % 2 == 0);
+      kernel.step(row, weights_.batch1, previous, carried, n % 2 == 0);
       previous = row.hidden;
     }
   }
@@ -69,15 +68,15 @@ class TimeLoop {
   // Leaves the gradient of each gate's sum in the reserve, and beside it in `previous_hidden` the
   // output that fed that sum. Adds to the bias and peephole gradients.
   void Backward(ConstMatrixView output_grad, MatrixView previous_hidden, float* vector_grads) {
-    const Multiplier::StepRows gate_grads{packed_rows_, group_.size(), layout_.gates()};
+    const Gemm::StepRows gate_grads{packed_rows_, group_.size(), layout_.gates()};
     const int column = direction_ * cells_;
     for (int n = steps_ - 1; n >= 0; --n) {
       const Range rows = RowsAt(n);
       const Range earlier = RowsAt(n - 1);
       const Range later = RowsAt(n + 1);
       const int fed = std::min(rows.size(), later.size());
-      multiplier_.MultiplyStep(gate_grads, weights_.recurrent_transpose, false, n % 2 == 0,
-                               {recurrent_grad_, fed, cells_, stride_});
+      gemm_.MultiplyStep(gate_grads, weights_.recurrent_transpose, false, n % 2 == 0,
+                         {recurrent_grad_, fed, cells_, stride_});
       for (int i = 0; i < rows.size(); ++i) {
         const bool starts = i >= earlier.size();
         gates_.backward(
@@ -87,7 +86,7 @@ class TimeLoop {
         if (starts) {
           std::fill_n(&previous_hidden(rows.begin + i, column), cells_, 0.0F);
         } else {
-          multiplier_.PackStepRow(Gates(rows.begin + i), i, gate_grads);
+          gemm_.PackStepRow(Gates(rows.begin + i), i, gate_grads);
         }
       }
     }
@@ -125,7 +124,7 @@ class TimeLoop {
             .output_ahead = ahead * args_.shape.outputs()};
   }
 
-  const Multiplier& multiplier_;
+  const Gemm& gemm_;
   const GateKernel& gates_;
   const LstmArgs& args_;
   const LstmLayout& layout_;
@@ -155,13 +154,12 @@ int LstmRunner::Groups(const LstmArgs& args) const {
 }
 
 size_t LstmRunner::ScratchSize(const LstmShape& shape, Pass pass, const BatchLayout& batch) const {
-  const size_t loop = TimeLoop::ScratchSize(multiplier_, shape, batch.size());
-  if (pass == Pass::kInference)
-    return workers_.size() * std::max(loop, multiplier_.ScratchSize({}));
+  const size_t loop = TimeLoop::ScratchSize(gemm_, shape, batch.size());
+  if (pass == Pass::kInference) return workers_.size() * std::max(loop, gemm_.ScratchSize({}));
   const int targets[] = {shape.inputs, shape.cells};
   const size_t vector_grads = size_t{14} * RoundUp(shape.cells, kLineFloats);
   return static_cast<size_t>(batch.rows()) * shape.outputs() +
-         workers_.size() * (std::max(loop, multiplier_.ScratchSize(targets)) + vector_grads);
+         workers_.size() * (std::max(loop, gemm_.ScratchSize(targets)) + vector_grads);
 }
 
 void LstmRunner::ReleaseScratch() {
@@ -177,13 +175,13 @@ void LstmRunner::Forward(const LstmArgs& args, MatrixView output) {
     products.push_back({OnHost(args.input), weights.input, weights.bias,
                         OnHost(args.reserve).Cols(layout.gates_column(direction), layout.gates())});
   }
-  multiplier_.Run(products);
+  gemm_.Run(products);
   const int groups = Groups(args);
   workers_.ForEach(args.shape.directions * groups, [&](int task, Scratch& scratch) {
-    TimeLoop loop(multiplier_, gates_, layout, args, task / groups,
+    TimeLoop loop(gemm_, gates_, layout, args, task / groups,
                   Part(args.batch.size(), groups, task % groups), scratch);
     if (args.pass == Pass::kInference && args.batch.size() == 1) {
-      loop.ForwardSolo(solo_, output);
+      loop.ForwardBatch1(batch1_, output);
     } else {
       loop.Forward(output);
     }
@@ -200,7 +198,7 @@ void LstmRunner::Backward(const LstmArgs& args, const LstmGradientArgs& gradient
   const size_t task_sums = size_t{7} * RoundUp(shape.cells, kLineFloats);
   float* const vector_grads = vector_grads_.Zeros(tasks * task_sums);
   workers_.ForEach(tasks, [&](int task, Scratch& scratch) {
-    TimeLoop(multiplier_, gates_, layout, args, task / groups,
+    TimeLoop(gemm_, gates_, layout, args, task / groups,
              Part(args.batch.size(), groups, task % groups), scratch)
         .Backward(OnHost(gradients.output_grad), previous_hidden, vector_grads + task * task_sums);
   });
@@ -241,7 +239,7 @@ void LstmRunner::RunBackwardProducts(const LstmArgs& args, const LstmGradientArg
     by_input.push_back({gate_grad, layout.WeightsOf(args.packed.data(), direction).input_transpose,
                         direction > 0 ? input_grad : MatrixView(), input_grad});
   }
-  multiplier_.Run(by_input, by_weights);
+  gemm_.Run(by_input, by_weights);
 }
 
 }  // namespace hearken::cpu

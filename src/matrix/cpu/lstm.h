@@ -10,14 +10,11 @@ namespace hearken::cpu {
 // the time loops run side by side, one for each direction and group of utterances.
 class LstmRunner {
  public:
-  LstmRunner(const Multiplier& multiplier, Workers& workers)
-      : multiplier_(multiplier),
-        gates_(GetGateKernel()),
-        solo_(GetSoloKernel()),
-        workers_(workers) {}
+  LstmRunner(const Gemm& gemm, Workers& workers)
+      : gemm_(gemm), gates_(GetGateKernel()), batch1_(GetBatch1LstmKernel()), workers_(workers) {}
 
   LstmLayout Layout(const LstmShape& shape, Pass pass) const {
-    return {multiplier_, solo_, shape, pass};
+    return {gemm_, batch1_, shape, pass};
   }
 
   void Forward(const LstmArgs& args, MatrixView output);
@@ -32,9 +29,9 @@ class LstmRunner {
   void RunBackwardProducts(const LstmArgs& args, const LstmGradientArgs& gradients,
                            ConstMatrixView previous_hidden) const;
 
-  const Multiplier& multiplier_;
+  const Gemm& gemm_;
   GateKernel gates_;
-  SoloKernel solo_;
+  Batch1LstmKernel batch1_;
   Workers& workers_;
   Scratch previous_hidden_;
   Scratch vector_grads_;

@@ -8,9 +8,9 @@
 
 namespace hearken {
 
-Model Quantize(const Model& model) {
+Nnet Quantize(const Nnet& model) {
   if (model.quantized) return model;
-  Model result;
+  Nnet result;
   QuantizedWeights weights;
   const float* values = model.parameters.data();
   for (const LayerSpec& layer : model.layers) {
@@ -31,7 +31,7 @@ Model Quantize(const Model& model) {
   return result;
 }
 
-Model Dequantize(const Model& model) {
+Nnet Dequantize(const Nnet& model) {
   std::vector<float> values;
   for (size_t i = 0; i < model.layers.size(); ++i) {
     auto next_matrix = model.quantized->layers[i].matrices.begin();
@@ -49,7 +49,7 @@ Model Dequantize(const Model& model) {
   return {model.layers, std::move(values), {}};
 }
 
-BackendOptions DeviceFor(const Model& model, BackendOptions options) {
+BackendOptions DeviceFor(const Nnet& model, BackendOptions options) {
   if (!model.quantized) return options;
   if (options.precision == "int16") {
     throw Error("a quantised model multiplies in 8 bits; leave out --precision");

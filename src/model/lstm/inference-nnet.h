@@ -12,12 +12,12 @@ struct QuantizedWeights {
 };
 
 // The model with 8-bit matrices, for inference on the CPU. A quantised model is returned as it is.
-Model Quantize(const Model& model);
+Nnet Quantize(const Nnet& model);
 
 // A model of floats with the weights that a quantised one stands for.
-Model Dequantize(const Model& model);
+Nnet Dequantize(const Nnet& model);
 
 // The options to run `model` with: a quantised one turns --use-gpu=optional to no, and refuses yes.
-BackendOptions DeviceFor(const Model& model, BackendOptions options);
+BackendOptions DeviceFor(const Nnet& model, BackendOptions options);
 
 }  // namespace hearken

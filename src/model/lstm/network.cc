@@ -6,7 +6,7 @@
 
 namespace hearken {
 
-Network::Network(Backend& backend, const Model& model)
+Network::Network(Backend& backend, const Nnet& model)
     : backend_(backend),
       specs_(model.layers),
       parameters_(backend),
@@ -125,6 +125,6 @@ DeviceView Network::gradient() {
   return gradient_.view().empty() ? gradient_.Zeros(1, offsets_.back()) : gradient_.view();
 }
 
-Model Network::ToModel() const { return {specs_, parameters_.ToVector(), {}}; }
+Nnet Network::ToModel() const { return {specs_, parameters_.ToVector(), {}}; }
 
 }  // namespace hearken

@@ -14,7 +14,7 @@ namespace hearken {
 // outlive it.
 class Network {
  public:
-  Network(Backend& backend, const Model& model);
+  Network(Backend& backend, const Nnet& model);
 
   Backend& backend() const { return backend_; }
   const std::vector<LayerSpec>& specs() const { return specs_; }
@@ -60,7 +60,7 @@ class Network {
   }
 
   // Without accumulators, which belong to the optimiser.
-  Model ToModel() const;
+  Nnet ToModel() const;
 
  private:
   Backend& backend_;

@@ -8,7 +8,7 @@
 namespace hearken {
 namespace {
 
-std::string ShapeOf(const Model& model, size_t index) {
+std::string ShapeOf(const Nnet& model, size_t index) {
   if (index >= model.layers.size()) return "missing";
   LayerSpec layer = model.layers[index];
   layer.parallel = false;
@@ -17,7 +17,7 @@ std::string ShapeOf(const Model& model, size_t index) {
 
 }  // namespace
 
-void RemoveLayers(int first, int last, Model& model) {
+void RemoveLayers(int first, int last, Nnet& model) {
   const int64_t end = std::ssize(model.layers) - last;
   if (first < 0 || last < 0 || first >= end) {
     throw Error("cannot remove the first {} and the last {} of its {} layers; one must be left",
@@ -35,7 +35,7 @@ void RemoveLayers(int first, int last, Model& model) {
   model.layers.erase(model.layers.begin(), model.layers.begin() + first);
 }
 
-void SetDropout(const DropoutSpec& dropout, Model& model) {
+void SetDropout(const DropoutSpec& dropout, Nnet& model) {
   if (std::ranges::count(model.layers, LayerType::kBiLstm, &LayerSpec::type) == 0) {
     throw Error("it has no BiLSTM layer, and no other type has dropout");
   }
@@ -56,12 +56,12 @@ std::vector<float> WeightSum::DividedBy(int divisor) const {
   return weights;
 }
 
-Model AverageModels(std::span<const std::string> names, bool sum) {
-  auto first = ReadObject<Model>(names.front());
+Nnet AverageModels(std::span<const std::string> names, bool sum) {
+  auto first = ReadObject<Nnet>(names.front());
   WeightSum weights;
   weights.Add(first.parameters);
   for (const std::string& name : names.subspan(1)) {
-    const auto model = ReadObject<Model>(name);
+    const auto model = ReadObject<Nnet>(name);
     for (size_t i = 0; i < std::max(first.layers.size(), model.layers.size()); ++i) {
       if (ShapeOf(model, i) == ShapeOf(first, i)) continue;
       throw Error("{}: layer {} is {}, but in {} it is {}; use models from one prototype", name,

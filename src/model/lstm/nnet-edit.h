@@ -8,10 +8,10 @@
 namespace hearken {
 
 // Drops layers from both ends, with their weights. Throws unless one is left.
-void RemoveLayers(int first, int last, Model& model);
+void RemoveLayers(int first, int last, Nnet& model);
 
 // Replaces the dropout fields of every BiLSTM. Throws if there is none.
-void SetDropout(const DropoutSpec& dropout, Model& model);
+void SetDropout(const DropoutSpec& dropout, Nnet& model);
 
 // Adds up rows of weights in double precision.
 class WeightSum {
@@ -30,6 +30,6 @@ class WeightSum {
 };
 
 // The first of the files' models, with the mean or sum of all their weights.
-Model AverageModels(std::span<const std::string> names, bool sum);
+Nnet AverageModels(std::span<const std::string> names, bool sum);
 
 }  // namespace hearken

@@ -37,7 +37,7 @@ void AppendArrays(Input& input, bool binary, const LayerSpec& layer, std::vector
   }
 }
 
-void ReadLayer(Input& input, bool binary, LayerSpec layer, Model& model) {
+void ReadLayer(Input& input, bool binary, LayerSpec layer, Nnet& model) {
   if (const int next = PeekAfterSpace(input); next != '<' && next != Input::kEnd) {
     throw Error(
         "its sizes lack <InputDim>, as in Kaldi's models and Eesen's from before October 2015, "
@@ -79,8 +79,8 @@ void WriteArrays(Output& output, bool binary, const LayerSpec& layer, const floa
   }
 }
 
-Model ReadModel(Input& input, bool binary) {
-  Model model;
+Nnet ReadModel(Input& input, bool binary) {
+  Nnet model;
   bool opened = false;
   while (true) {
     if (PeekAfterSpace(input) == Input::kEnd) {
@@ -104,7 +104,7 @@ Model ReadModel(Input& input, bool binary) {
 
 }  // namespace
 
-Model Codec<Model>::Read(Input& input) {
+Nnet Codec<Nnet>::Read(Input& input) {
   if (StartsQuantizedModel(input)) {
     throw Error(
         "this model is quantised, so it can only be run; use the model that net-quantize made it "
@@ -120,7 +120,7 @@ Model Codec<Model>::Read(Input& input) {
   }
 }
 
-void Codec<Model>::Write(Output& output, bool binary, const Model& value) {
+void Codec<Nnet>::Write(Output& output, bool binary, const Nnet& value) {
   HEARKEN_CHECK(!value.quantized);
   if (!AllFinite(value.parameters) || !AllFinite(value.accumulators)) {
     throw Error("training diverged, leaving NaN or infinite weights; lower --learn-rate");

@@ -42,7 +42,7 @@ std::string ArrayName(const LayerSpec& layer, size_t index) {
 
 }  // namespace
 
-std::string DescribeModel(const Model& model) {
+std::string DescribeModel(const Nnet& model) {
   if (model.quantized) return DescribeModel(Dequantize(model)) + "\nquantized int8";
   std::string text =
       fmt::format("num-layers {}\ninput-dim {}\noutput-dim {}\nnumber-of-parameters {:g} millions",

@@ -6,6 +6,6 @@
 namespace hearken {
 
 // The model's sizes, then each layer with the moments of its arrays, in Eesen's layout.
-std::string DescribeModel(const Model& model);
+std::string DescribeModel(const Nnet& model);
 
 }  // namespace hearken

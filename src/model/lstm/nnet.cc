@@ -61,7 +61,7 @@ size_t LayerSpec::ParameterCount() const {
   return count;
 }
 
-void Model::CheckNext(const LayerSpec& layer) const {
+void Nnet::CheckNext(const LayerSpec& layer) const {
   constexpr size_t kMostLayers = 1000;
   if (layers.size() == kMostLayers) RefuseExcess(kMostLayers, "layers");
   constexpr int kWidest = 1 << 22;
@@ -90,7 +90,7 @@ void Model::CheckNext(const LayerSpec& layer) const {
   }
 }
 
-void Model::AbsorbInputScales(std::span<const float> scales) {
+void Nnet::AbsorbInputScales(std::span<const float> scales) {
   HEARKEN_CHECK(layers.front().is_trainable() && std::ssize(scales) == input_dim());
   float* values = parameters.data();
   for (const ArrayShape& array : layers.front().Arrays()) {

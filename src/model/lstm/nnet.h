@@ -62,7 +62,7 @@ struct LayerSpec {
 struct QuantizedWeights;
 
 // A network's description and weights, in host memory.
-struct Model {
+struct Nnet {
   std::vector<LayerSpec> layers;
   std::vector<float> parameters;  // Each layer's arrays, one after another.
   // Adagrad's or RMSProp's sums of squares: shaped like the parameters, or empty.
@@ -80,7 +80,7 @@ struct Model {
   // must be trainable.
   void AbsorbInputScales(std::span<const float> scales);
 
-  bool operator==(const Model&) const = default;
+  bool operator==(const Nnet&) const = default;
 };
 
 }  // namespace hearken

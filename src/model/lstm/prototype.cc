@@ -32,7 +32,7 @@ void ReadOptions(Input& input, LayerPrototype& layer) {
 
 }  // namespace
 
-void AppendLayer(const LayerPrototype& layer, uint64_t seed, Model& model) {
+void AppendLayer(const LayerPrototype& layer, uint64_t seed, Nnet& model) {
   const LayerSpec& spec = layer.spec;
   model.CheckNext(spec);
   const size_t start = model.parameters.size();
@@ -52,8 +52,8 @@ void AppendLayer(const LayerPrototype& layer, uint64_t seed, Model& model) {
   model.layers.push_back(spec);
 }
 
-Model InitializeModel(const std::string& prototype_name, uint64_t seed) {
-  Model model;
+Nnet InitializeModel(const std::string& prototype_name, uint64_t seed) {
+  Nnet model;
   LineReader lines(prototype_name);
   while (lines.Next()) {
     std::string_view line = lines.line();

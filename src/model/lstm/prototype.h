@@ -13,9 +13,9 @@ struct LayerPrototype {
 };
 
 // Adds a layer with fresh weights, which depend only on the seed and the layer's place.
-void AppendLayer(const LayerPrototype& layer, uint64_t seed, Model& model);
+void AppendLayer(const LayerPrototype& layer, uint64_t seed, Nnet& model);
 
 // Makes a model from one of Eesen's nnet.proto files, which have a layer on each line.
-Model InitializeModel(const std::string& prototype_name, uint64_t seed);
+Nnet InitializeModel(const std::string& prototype_name, uint64_t seed);
 
 }  // namespace hearken

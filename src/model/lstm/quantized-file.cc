@@ -54,8 +54,8 @@ void WriteWeights(Output& output, const LayerSpec& layer, const int8::LayerWeigh
   }
 }
 
-Model ReadLayers(Input input) {
-  Model model;
+Nnet ReadLayers(Input input) {
+  Nnet model;
   QuantizedWeights weights;
   do {
     LayerSpec layer = LayerFromMarker(ReadToken(input, true));
@@ -71,7 +71,7 @@ Model ReadLayers(Input input) {
   return model;
 }
 
-Model ReadQuantized(Input& input) {
+Nnet ReadQuantized(Input& input) {
   input.Skip(kMagic.size());
   int version = 0;
   try {
@@ -94,7 +94,7 @@ Model ReadQuantized(Input& input) {
       version, kFormatVersion);
 }
 
-void WriteQuantized(Output& output, const Model& model) {
+void WriteQuantized(Output& output, const Nnet& model) {
   std::string bytes;
   Output body = Output::ToBytes(bytes);
   for (size_t i = 0; i < model.layers.size(); ++i) {
@@ -120,12 +120,12 @@ void WriteQuantized(Output& output, const Model& model) {
 
 bool StartsQuantizedModel(Input& input) { return input.PeekBytes(kMagic.size()) == kMagic; }
 
-InferenceModel Codec<InferenceModel>::Read(Input& input) {
-  return {StartsQuantizedModel(input) ? ReadQuantized(input) : Codec<Model>::Read(input)};
+InferenceNnet Codec<InferenceNnet>::Read(Input& input) {
+  return {StartsQuantizedModel(input) ? ReadQuantized(input) : Codec<Nnet>::Read(input)};
 }
 
-void Codec<InferenceModel>::Write(Output& output, bool binary, const InferenceModel& value) {
-  if (!value.quantized) return Codec<Model>::Write(output, binary, value);
+void Codec<InferenceNnet>::Write(Output& output, bool binary, const InferenceNnet& value) {
+  if (!value.quantized) return Codec<Nnet>::Write(output, binary, value);
   HEARKEN_CHECK(binary);
   WriteQuantized(output, value);
 }

@@ -37,7 +37,7 @@ class QuantizedLayer final : public Layer {
 
 }  // namespace
 
-std::unique_ptr<Layer> MakeQuantizedLayer(Backend& backend, const Model& model, int index) {
+std::unique_ptr<Layer> MakeQuantizedLayer(Backend& backend, const Nnet& model, int index) {
   auto* cpu = dynamic_cast<CpuBackend*>(&backend);
   if (cpu == nullptr) throw Error("a quantised model runs only on the CPU; give --use-gpu=no");
   return std::make_unique<QuantizedLayer>(*cpu, model.layers[index].is_lstm(),

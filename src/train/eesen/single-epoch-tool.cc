@@ -56,13 +56,13 @@ void RunSingleEpochTool(CommandLine& cli, SingleEpochOptions& options) {
   SingleEpochResult result;
   try {
     const auto backend = OpenBackend(device);
-    auto model = ReadObject<Model>(in);
+    auto model = ReadObject<Nnet>(in);
     // Opened first, so that a mistyped path does not cost an epoch.
     std::optional<Output> output;
     if (!out.empty() && options.jobs.job_id == 1) output.emplace(out);
     result = RunSingleEpoch(options, *backend, feats, labels, model, jobs ? &*jobs : nullptr);
     if (output) {
-      Codec<Model>::Write(*output, binary, model);
+      Codec<Nnet>::Write(*output, binary, model);
       output->Close();
     }
     if (jobs) jobs->Leave();

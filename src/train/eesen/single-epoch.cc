@@ -34,7 +34,7 @@ UpdateSettings SettingsOf(const SingleEpochOptions& options) {
 }
 
 // Scripts pass the same options to every epoch, so the weights stand in for the epoch's number.
-uint64_t EpochSeed(int64_t seed, const Model& model) {
+uint64_t EpochSeed(int64_t seed, const Nnet& model) {
   uint64_t sum = 0;
   for (const float weight : model.parameters) sum += std::bit_cast<uint32_t>(weight);
   return DeriveSeed(seed, sum);
@@ -152,7 +152,7 @@ void SingleEpochOptions::Check() const {
 
 SingleEpochResult RunSingleEpoch(const SingleEpochOptions& options, Backend& backend,
                                  const std::string& feats_rspecifier,
-                                 const std::string& labels_rspecifier, Model& model,
+                                 const std::string& labels_rspecifier, Nnet& model,
                                  JobGroup* jobs) {
   const UpdateSettings settings = SettingsOf(options);
   const bool adaptive = settings.rule != UpdateRule::kSgd;

@@ -53,7 +53,7 @@ struct SingleEpochResult {
 // here or by any other of the `jobs`.
 SingleEpochResult RunSingleEpoch(const SingleEpochOptions& options, Backend& backend,
                                  const std::string& feats_rspecifier,
-                                 const std::string& labels_rspecifier, Model& model,
+                                 const std::string& labels_rspecifier, Nnet& model,
                                  JobGroup* jobs = nullptr);
 
 }  // namespace hearken

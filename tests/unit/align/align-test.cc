@@ -85,9 +85,9 @@ TEST(Aligner, FindsTheBestOfAllLabellingsOfTheFrames) {
   EXPECT_GT(checked, 30);
 }
 
-// Tries every way to give frames to words of one unit, or to none, with the departures' costs.
+// Tries every way to give frames to words of one unit, or to none, with the mismatch' costs.
 double CheapestWay(const FrameCosts& costs, std::span<const TextWord> words,
-                   const Departures& price, int frame, int32_t last_unit) {
+                   const MismatchCosts& price, int frame, int32_t last_unit) {
   double least = INFINITY;
   double pause = 0;
   double gap = 0;
@@ -115,7 +115,7 @@ double CheapestWay(const FrameCosts& costs, std::span<const TextWord> words,
 }
 
 TEST(Aligner, PricesGapsAndSkipsAsAnExhaustiveSearchDoes) {
-  const Departures price{.gap = 1.5, .gap_frame = 0.5, .skip = 2, .skipped_unit = 0.25};
+  const MismatchCosts price{.gap = 1.5, .gap_frame = 0.5, .skip = 2, .skipped_unit = 0.25};
   int with_skips = 0;
   for (uint64_t seed = 0; seed < 60; ++seed) {
     Random random(seed);
@@ -204,11 +204,11 @@ struct Example {
     alignment = AlignWords(words, tokens.separator(), costs, Everywhere(words, costs));
   }
 
-  std::string Doubts() const {
+  std::string SuspectSpan() const {
     std::string text;
-    for (const Doubt& doubt : FindDoubts(words, alignment, costs, tokens, 10)) {
-      text += fmt::format("[{} {}-{} {}/{}]", doubt.first_word, doubt.begin, doubt.end, doubt.text,
-                          doubt.heard);
+    for (const SuspectSpan& suspect : FindSuspectSpans(words, alignment, costs, tokens, 10)) {
+      text += fmt::format("[{} {}-{} {}/{}]", suspect.first_word, suspect.begin, suspect.end,
+                          suspect.text, suspect.heard);
     }
     return text;
   }
@@ -223,7 +223,7 @@ struct Example {
 TEST(Aligner, AWordWithoutASpellingTakesTheSpeechBetweenItsNeighbours) {
   const Example example("ab 42 ba", "_ab_|__cd_c__|ba_");
   EXPECT_EQ(example.alignment.words[1], (std::vector<Spike>{{kWildcard, 7, 11}}));
-  EXPECT_EQ(example.Doubts(), "[0 0-17 /]");
+  EXPECT_EQ(example.SuspectSpan(), "[0 0-17 /]");
 }
 
 TEST(Boundaries, UnitsMeetHalfwayExceptAtAPauseBetweenWords) {
@@ -239,11 +239,11 @@ TEST(Boundaries, UnitsMeetHalfwayExceptAtAPauseBetweenWords) {
   EXPECT_EQ(found.units[1].start, found.units[0].end);
 }
 
-TEST(Doubts, SayWhereAndWhatWasHeard) {
-  EXPECT_EQ(Example("ab aba ba", "ab|cdc|ba").Doubts(), "[1 3-6 aba/cdc]");
-  EXPECT_EQ(Example("ab ba", "ab|cdc|ba").Doubts(), "[1 2-7 /cdc]");
-  EXPECT_EQ(Example("ab cdcdcdcd ba", "ab|ba").Doubts(), "[1 2-2 cdcdcdcd/]");
-  EXPECT_EQ(Example("ab ba ab ba ab ba", "ab|cdc|ba|ab|ba|ab|dcdc|ba").Doubts(),
+TEST(SuspectSpan, SayWhereAndWhatWasHeard) {
+  EXPECT_EQ(Example("ab aba ba", "ab|cdc|ba").SuspectSpan(), "[1 3-6 aba/cdc]");
+  EXPECT_EQ(Example("ab ba", "ab|cdc|ba").SuspectSpan(), "[1 2-7 /cdc]");
+  EXPECT_EQ(Example("ab cdcdcdcd ba", "ab|ba").SuspectSpan(), "[1 2-2 cdcdcdcd/]");
+  EXPECT_EQ(Example("ab ba ab ba ab ba", "ab|cdc|ba|ab|ba|ab|dcdc|ba").SuspectSpan(),
             "[5 18-24 /dcdc][1 2-7 /cdc]");
 }
 

@@ -58,14 +58,14 @@ struct Speech {
   std::vector<int16_t> Integers() const { return {samples.begin(), samples.end()}; }
 };
 
-std::vector<AudioPiece> Cut(std::span<const float> samples, size_t block, double longest = 20) {
-  PauseCutter cutter(kRate, 480, longest);
-  std::vector<AudioPiece> pieces;
+std::vector<SpeechSegment> Cut(std::span<const float> samples, size_t block, double longest = 20) {
+  VadSegmenter segmenter(kRate, 480, longest);
+  std::vector<SpeechSegment> pieces;
   for (bool more = true; more;) {
     const std::span next = samples.first(std::min(block, samples.size()));
     more = !next.empty();
     samples = samples.subspan(next.size());
-    for (AudioPiece& piece : cutter.Push(next)) pieces.push_back(std::move(piece));
+    for (SpeechSegment& piece : segmenter.Push(next)) pieces.push_back(std::move(piece));
   }
   return pieces;
 }
@@ -88,7 +88,7 @@ void ExpectHeard(const Speech& speech, double longest) {
   EXPECT_DOUBLE_EQ(heard.duration, speech.now());
 }
 
-TEST(PauseCutterTest, SilenceAndSteadyNoiseGiveNothing) {
+TEST(VadSegmenterTest, SilenceAndSteadyNoiseGiveNothing) {
   EXPECT_TRUE(Cut({}, 100).empty());
   EXPECT_TRUE(Cut(Speech().Noise(5, 0).samples, 1000).empty());
   EXPECT_TRUE(Cut(Speech().Noise(5, 3000).samples, 1000).empty());
@@ -96,22 +96,22 @@ TEST(PauseCutterTest, SilenceAndSteadyNoiseGiveNothing) {
       Cut(Speech().Noise(3, 0).Noise(5, 20).Noise(5, 500).Noise(3, 0).samples, 999).empty());
 }
 
-TEST(PauseCutterTest, AClipTrimmedToOneQuietSoundIsKept) {
+TEST(VadSegmenterTest, AClipTrimmedToOneQuietSoundIsKept) {
   for (const double seconds : {0.15, 0.3, 0.45}) {
     std::vector<float> samples(static_cast<size_t>(seconds * kRate));
     EXPECT_TRUE(Cut(samples, 1000).empty());
     for (size_t i = 0; i < samples.size(); ++i)
       samples[i] = 20 * std::sin(0.2F * static_cast<float>(i));
-    const std::vector<AudioPiece> pieces = Cut(samples, 1000);
+    const std::vector<SpeechSegment> pieces = Cut(samples, 1000);
     ASSERT_EQ(pieces.size(), 1U);
     EXPECT_EQ(pieces[0].samples, samples);
   }
 }
 
-TEST(PauseCutterTest, PiecesHoldAllTheSpeechWhateverTheBlocks) {
+TEST(VadSegmenterTest, PiecesHoldAllTheSpeechWhateverTheBlocks) {
   const Speech speech = Speech().Noise(3).Say(5).Noise(4).Say(40).Noise(0.4).Say(120);
-  const std::vector<AudioPiece> pieces = Cut(speech.samples, speech.samples.size());
-  const std::vector<AudioPiece> again = Cut(speech.samples, 77);
+  const std::vector<SpeechSegment> pieces = Cut(speech.samples, speech.samples.size());
+  const std::vector<SpeechSegment> again = Cut(speech.samples, 77);
   ASSERT_EQ(pieces.size(), 4);
   ASSERT_EQ(again.size(), 4);
   for (size_t i = 0; i < pieces.size(); ++i) {
@@ -122,7 +122,7 @@ TEST(PauseCutterTest, PiecesHoldAllTheSpeechWhateverTheBlocks) {
                            speech.samples.begin() + pieces[i].start));
   }
   for (const Transcript::Word& word : speech.said.words) {
-    EXPECT_TRUE(std::ranges::any_of(pieces, [&](const AudioPiece& piece) {
+    EXPECT_TRUE(std::ranges::any_of(pieces, [&](const SpeechSegment& piece) {
       return piece.start <= word.start * kRate &&
              word.end * kRate <= piece.start + std::ssize(piece.samples);
     })) << word.start;
@@ -138,8 +138,8 @@ TEST(TranscriberTest, NoWordIsLostOrDoubledAtPauses) {
 TEST(TranscriberTest, NoWordIsLostOrDoubledWhereThereIsNoPause) {
   const Speech speech = Speech().Say(200);
   for (const double longest : {3.0, 3.37, 4.61, 20.0}) {
-    const std::vector<AudioPiece> pieces = Cut(speech.samples, 4096, longest);
-    EXPECT_GE(std::ranges::count_if(pieces, &AudioPiece::continues), 40 / longest);
+    const std::vector<SpeechSegment> pieces = Cut(speech.samples, 4096, longest);
+    EXPECT_GE(std::ranges::count_if(pieces, &SpeechSegment::continues), 40 / longest);
     ExpectHeard(speech, longest);
   }
 }

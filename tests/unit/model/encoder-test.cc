@@ -9,8 +9,8 @@
 namespace hearken {
 namespace {
 
-Model SmallModel() {
-  Model model;
+Nnet SmallModel() {
+  Nnet model;
   AppendLayer({{LayerType::kBiLstm, 3, 10}, 0.5F}, 1, model);
   AppendLayer({{LayerType::kLstm, 10, 6}, 0.5F}, 1, model);
   AppendLayer({{LayerType::kAffine, 6, 4}, 0.5F}, 1, model);
@@ -18,7 +18,7 @@ Model SmallModel() {
   return model;
 }
 
-Matrix ScoreOne(Backend& backend, const Model& model, ConstMatrixView feats) {
+Matrix ScoreOne(Backend& backend, const Nnet& model, ConstMatrixView feats) {
   const std::string key = "u";
   return Scorer(backend, model, true, {}).Score({&feats, 1}, {&key, 1}).front();
 }
@@ -50,7 +50,7 @@ TEST_P(Scoring, ATableOfLongUtterancesIsWrittenAsItIsRead) {
   for (const int frames : lengths) writer.Write(std::to_string(frames), Matrix(frames, 1));
   writer.Write("wide", Matrix(1, 2));
   writer.Close();
-  Model model;
+  Nnet model;
   AppendLayer({{LayerType::kTanh, 1, 1}}, 1, model);
   // The last entry ends the run, when only the one before it is still waiting.
   testing::internal::CaptureStdout();
@@ -68,7 +68,7 @@ TEST_P(Scoring, AModelCanAbsorbInputScales) {
   const Matrix feats = RandomMatrix(5, 3, 1);
   Matrix scaled = feats;
   for (size_t i = 0; i < scaled.size(); ++i) scaled.data()[i] *= scales[i % 3];
-  Model model = SmallModel();
+  Nnet model = SmallModel();
   model.AbsorbInputScales(scales);
   EXPECT_TRUE(MatricesNear(ScoreOne(backend(), model, feats),
                            ScoreOne(backend(), SmallModel(), scaled), 2e-6));
@@ -79,7 +79,7 @@ TEST_P(Scoring, ReproducesEesensForwardFiles) {
   const std::string golden = ReferencePath("eesen/golden/");
   const auto check = [&](const std::string& name, const std::string& output, bool log,
                          PriorOptions priors = {}) {
-    const auto model = ReadObject<Model>(golden + "models/" + name + ".nnet");
+    const auto model = ReadObject<Nnet>(golden + "models/" + name + ".nnet");
     if (!priors.class_frame_counts.empty()) priors.class_frame_counts.insert(0, golden + "train/");
     const TempDir dir;
     Scorer(backend(), model, log, ReadLogPriors(priors, model.output_dim()))

@@ -39,12 +39,12 @@ class Causes : public testing::Test {
     settings_.lm_weight = 1;
   }
 
-  Outcome Examine(std::string_view reference, std::string_view frames) {
+  Outcome Analyze(std::string_view reference, std::string_view frames) {
     BuildGraphDirectory(graph_, dir_.Path("graph"));
     const GraphDirectory graph(dir_.Path("graph"));
     const std::vector<std::string_view> words = SplitWords(reference);
-    return Examiner(graph, settings_)
-        .Examine({words.begin(), words.end()}, std::array{Piece{Plant(frames)}});
+    return ErrorAnalyzer(graph, settings_)
+        .Analyze({words.begin(), words.end()}, std::array{Piece{Plant(frames)}});
   }
 
   void Expect(std::string_view reference, std::string_view frames, Cause cause,

@@ -117,7 +117,7 @@ TEST(RoundTrip, NpyInEitherOrder) {
 TEST(RoundTrip, Models) {
   ForManySeeds([](Random& random) {
     const bool binary = random.Below(2) == 0;
-    Model model;
+    Nnet model;
     for (int left = 1 + random.Below(4), dim = 1 + random.Below(5); left > 0; --left) {
       LayerSpec layer{static_cast<LayerType>(random.Below(6)), dim, dim};
       if (layer.is_trainable()) {
@@ -130,7 +130,7 @@ TEST(RoundTrip, Models) {
       }
       model.layers.push_back(layer);
     }
-    EXPECT_TRUE(Load<Model>(Store(model, binary)) == model);
+    EXPECT_TRUE(Load<Nnet>(Store(model, binary)) == model);
   });
 }
 

@@ -17,8 +17,8 @@ constexpr DropoutSpec kBothDropouts{.forward = 0.3F,
                                     .no_memory_loss = true,
                                     .recurrent = 0.2F};
 
-Model MixedModel(DropoutSpec dropout = kBothDropouts) {
-  Model model;
+Nnet MixedModel(DropoutSpec dropout = kBothDropouts) {
+  Nnet model;
   AppendLayer({{LayerType::kAffine, 3, 5}, 0.8F}, 1, model);
   AppendLayer({{LayerType::kTanh, 5, 5}}, 1, model);
   AppendLayer(
@@ -41,7 +41,7 @@ struct Outcome {
   Matrix gradient;
 };
 
-Outcome RunBatch(Backend& backend, const Model& model, std::span<const Example> examples,
+Outcome RunBatch(Backend& backend, const Nnet& model, std::span<const Example> examples,
                  int64_t max_frames = 1000, Pass pass = Pass::kTraining,
                  Targets targets = Targets::kSequence) {
   Network network(backend, model);
@@ -60,7 +60,7 @@ TEST_P(Objective, GradientMatchesFiniteDifferencesUnderDropout) {
   std::swap(twiddled.rnn_drop, twiddled.no_memory_loss);
   twiddled.twiddle = true;
   for (const DropoutSpec& dropout : {kBothDropouts, twiddled}) {
-    Model model = MixedModel(dropout);
+    Nnet model = MixedModel(dropout);
     const Matrix gradient = RunBatch(backend(), model, Examples()).gradient;
     for (size_t i = 0; i < model.parameters.size(); i += 37) {
       const float weight = model.parameters[i];
@@ -88,8 +88,7 @@ TEST_P(Objective, NeitherOrderNorSplittingChangesTheGradient) {
 
 TEST_P(Objective, ALabelForEachFrameGivesCrossEntropy) {
   // The identity, so that the features are the logits.
-  Model model{
-      {{LayerType::kAffine, 3, 3}, {LayerType::kSoftmax, 3, 3}}, std::vector<float>(12), {}};
+  Nnet model{{{LayerType::kAffine, 3, 3}, {LayerType::kSoftmax, 3, 3}}, std::vector<float>(12), {}};
   for (int k = 0; k < 3; ++k) model.parameters[4 * k] = 1;
   const std::vector<Example> examples{{"a", RandomMatrix(2, 3, 1, 3), {2, 0}},
                                       {"b", RandomMatrix(5, 3, 2, 3), {0, 1, 1, 0, 2}}};
@@ -119,7 +118,7 @@ TEST_P(Objective, ALabelForEachFrameGivesCrossEntropy) {
 TEST_P(Objective, DropoutFollowsTheSeedAndOnlyInTraining) {
   std::vector<Example> other = Examples();
   other[1].seed = 99;
-  const auto loss = [&](const Model& model, std::span<const Example> examples, Pass pass) {
+  const auto loss = [&](const Nnet& model, std::span<const Example> examples, Pass pass) {
     return RunBatch(backend(), model, examples, 1000, pass).result.stats.loss;
   };
   EXPECT_NE(loss(MixedModel(), other, Pass::kTraining),
@@ -141,7 +140,7 @@ TEST_P(Objective, ANanUtteranceIsNamedAndLeavesNoTrace) {
 
 TEST_P(Objective, AnOverflowingGradientIsNamedAndLeavesNoTrace) {
   // The first input has no weights, so it can be huge and leave the loss finite.
-  Model model = MixedModel();
+  Nnet model = MixedModel();
   for (int row = 0; row < 5; ++row) model.parameters[3 * row] = 0;
   std::vector<Example> examples = Examples();
   examples.push_back({"huge", RandomMatrix(7, 3, 4), {1}, 14});
@@ -251,7 +250,7 @@ TEST_P(Objective, NamesAnUtteranceThatCannotFit) {
 }
 
 TEST_P(Objective, NeedsAClosingSoftmax) {
-  Model model = MixedModel();
+  Nnet model = MixedModel();
   model.layers.pop_back();
   EXPECT_TRUE(FailsWith([&] { RunBatch(backend(), model, Examples()); }, {"layer 5", "<Softmax>"}));
 }
@@ -267,10 +266,10 @@ TEST_P(Objective, ReproducesEesensUpdates) {
     options.momentum = momentum;
     options.opt_algorithm = algorithm;
     options.eesen_arithmetic = true;  // The mixed model has a <LearnRateCoef>.
-    auto model = ReadObject<Model>(golden + "models/" + from + ".nnet");
+    auto model = ReadObject<Nnet>(golden + "models/" + from + ".nnet");
     RunSingleEpoch(options, backend(), "ark:" + golden + "feats/input.ark",
                    "ark:" + golden + "train/labels.txt", model);
-    const auto expected = ReadObject<Model>(golden + "train/" + from + to + ".nnet");
+    const auto expected = ReadObject<Nnet>(golden + "train/" + from + to + ".nnet");
     const auto row = [](const std::vector<float>& values) {
       return ConstMatrixView(values.data(), 1, static_cast<int>(values.size()));
     };

@@ -119,8 +119,8 @@ TEST(Trainer, SeedsDifferAndSubBatchesDoNot) {
   const std::string first = corpus.TrainFully(*backend, options, "first");
   options.max_frames = 8;
   corpus.TrainFully(*backend, options, "split");
-  const auto whole = ReadObject<Model>(corpus.dir().Path("first/final.nnet"));
-  const auto split = ReadObject<Model>(corpus.dir().Path("split/final.nnet"));
+  const auto whole = ReadObject<Nnet>(corpus.dir().Path("first/final.nnet"));
+  const auto split = ReadObject<Nnet>(corpus.dir().Path("split/final.nnet"));
   for (size_t i = 0; i < whole.parameters.size(); ++i) {
     ASSERT_NEAR(split.parameters[i], whole.parameters[i], 2e-4);
   }

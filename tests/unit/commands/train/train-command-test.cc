@@ -80,10 +80,10 @@ TEST(Dictionary, BringsALexiconsWordsUnderTheTextRules) {
 }
 
 TEST(Dictionary, OutputsFollowTheirUnits) {
-  const Model old{{{LayerType::kAffine, 2, 3}, {LayerType::kSoftmax, 3, 3}},
-                  {1, 2, 3, 4, 5, 6, /* biases */ 9, 7, 8},
-                  {}};
-  const Model model = RemapOutputs(old, std::vector<int32_t>{0, 2, -1, 1});
+  const Nnet old{{{LayerType::kAffine, 2, 3}, {LayerType::kSoftmax, 3, 3}},
+                 {1, 2, 3, 4, 5, 6, /* biases */ 9, 7, 8},
+                 {}};
+  const Nnet model = RemapOutputs(old, std::vector<int32_t>{0, 2, -1, 1});
   EXPECT_EQ(model.output_dim(), 4);
   EXPECT_EQ(model.parameters, (std::vector<float>{1, 2, 5, 6, 0, 0, 3, 4, 9, 8, 7, 7}));
 }

@@ -47,27 +47,26 @@ class Products : public testing::TestWithParam<Setting> {
 
   Matrix Multiply(int way, const Matrix& a, const Matrix& b, float start = 0, int threads = 1) {
     Workers workers(threads);
-    const Multiplier multiplier(GetParam().arithmetic, workers);
+    const Gemm gemm(GetParam().arithmetic, workers);
     // The spare column shows a write past the end of a row.
     Matrix wide(a.rows(), b.cols() + 1);
     std::ranges::fill(wide.values(), start);
     const MatrixView c = wide.View().Cols(0, b.cols());
     Scratch room, rows;
-    float* const packed = room.Get(multiplier.PanelsSize(b.rows(), b.cols()));
-    const Panels panels = way == kRowsOfTranspose
-                              ? multiplier.PackTransposeOf(Transposed(b), packed)
-                              : multiplier.Pack(b, packed);
+    float* const packed = room.Get(gemm.PanelsSize(b.rows(), b.cols()));
+    const Panels panels = way == kRowsOfTranspose ? gemm.PackTransposeOf(Transposed(b), packed)
+                                                  : gemm.Pack(b, packed);
     if (way == kTransposed) {
       const Matrix left = Transposed(a);
-      multiplier.Run({}, std::vector<TransposedProduct>{{left, {{b, c}}}});
+      gemm.Run({}, std::vector<TransposedProduct>{{left, {{b, c}}}});
     } else if (way == kStep) {
-      const Multiplier::StepRows step{rows.Get(multiplier.StepRowsSize(a.rows(), a.cols())),
-                                      a.rows(), a.cols()};
-      for (int row = 0; row < a.rows(); ++row) multiplier.PackStepRow(&a(row, 0), row, step);
-      multiplier.MultiplyStep(step, panels, true, a.rows() % 2 == 0, c);
+      const Gemm::StepRows step{rows.Get(gemm.StepRowsSize(a.rows(), a.cols())), a.rows(),
+                                a.cols()};
+      for (int row = 0; row < a.rows(); ++row) gemm.PackStepRow(&a(row, 0), row, step);
+      gemm.MultiplyStep(step, panels, true, a.rows() % 2 == 0, c);
     } else {
       const Matrix bias(c.Rows(0, 1));
-      multiplier.Run(std::vector<Product>{{a, panels, way == kRows ? c : bias.View(), c}});
+      gemm.Run(std::vector<Product>{{a, panels, way == kRows ? c : bias.View(), c}});
     }
     for (int row = 0; row < a.rows(); ++row) EXPECT_EQ(wide(row, b.cols()), start);
     return Matrix(c);

@@ -18,26 +18,26 @@ constexpr std::string_view kPrototype =
     "<Softmax> <InputDim> 3 <OutputDim> 3\n"
     "</Nnet>\n";
 
-Model Initialize(std::string_view prototype, uint64_t seed = 1) {
+Nnet Initialize(std::string_view prototype, uint64_t seed = 1) {
   const TempDir dir;
   return InitializeModel(dir.Write("nnet.proto", prototype), seed);
 }
 
-std::string ToBytes(const Model& model, bool binary) {
+std::string ToBytes(const Nnet& model, bool binary) {
   std::string bytes;
   Output output = Output::ToBytes(bytes);
-  Codec<Model>::Write(output, binary, model);
+  Codec<Nnet>::Write(output, binary, model);
   output.Close();
   return bytes;
 }
 
-Model FromBytes(std::string bytes) {
+Nnet FromBytes(std::string bytes) {
   Input input = Input::FromBytes(std::move(bytes), "model");
-  return Codec<Model>::Read(input);
+  return Codec<Nnet>::Read(input);
 }
 
 TEST(Prototype, SetsFieldsRangesAndForgetBiases) {
-  const Model model = Initialize(kPrototype);
+  const Nnet model = Initialize(kPrototype);
   ASSERT_EQ(model.layers.size(), 5U);
   EXPECT_EQ(model.layers[0].learn_rate_coef, 0.5F);
   EXPECT_EQ(model.layers[2].max_grad, 50);
@@ -77,11 +77,11 @@ TEST(Prototype, NamesTheLineAndLayerAtFault) {
 }
 
 TEST(ModelFile, RoundTripsWithAccumulators) {
-  Model model = Initialize(kPrototype);
+  Nnet model = Initialize(kPrototype);
   model.accumulators.assign(model.parameters.size(), 0.5F);
   for (LayerSpec& layer : model.layers) layer.has_accumulators = layer.is_trainable();
   EXPECT_EQ(FromBytes(ToBytes(model, true)), model);
-  const Model text = FromBytes(ToBytes(model, false));
+  const Nnet text = FromBytes(ToBytes(model, false));
   EXPECT_EQ(text.layers, model.layers);
   EXPECT_EQ(text.accumulators, model.accumulators);
   for (size_t i = 0; i < model.parameters.size(); ++i) {
@@ -103,7 +103,7 @@ TEST(ModelFile, RefusesWrongShapesAndNan) {
   EXPECT_TRUE(FailsWith([&] { FromBytes(head + "[ 1 nan ] [ 3 ]"); }, {"layer 1", "NaN"}));
   EXPECT_TRUE(
       FailsWith([] { FromBytes("<Lstm> <InputDim> 0 <CellDim> 1 "); }, {"layer 1", "0 inputs"}));
-  Model model = Initialize(kPrototype);
+  Nnet model = Initialize(kPrototype);
   model.parameters[9] = INFINITY;
   EXPECT_TRUE(FailsWith([&] { ToBytes(model, true); }, {"diverged"}));
 }

@@ -17,8 +17,8 @@
 namespace hearken {
 namespace {
 
-Model EveryKindOfLayer() {
-  Model model;
+Nnet EveryKindOfLayer() {
+  Nnet model;
   AppendLayer({{LayerType::kAffine, 3, 9}, 0.5F}, 1, model);
   AppendLayer({{LayerType::kTanh, 9, 9}}, 1, model);
   AppendLayer({{LayerType::kBiLstm, 9, 38}, 0.5F}, 1, model);
@@ -29,7 +29,7 @@ Model EveryKindOfLayer() {
   return model;
 }
 
-std::vector<Matrix> Score(const Model& model, const std::vector<Matrix>& feats, int threads = 1,
+std::vector<Matrix> Score(const Nnet& model, const std::vector<Matrix>& feats, int threads = 1,
                           size_t memory = SIZE_MAX) {
   CpuBackend backend(threads);
   backend.LimitMemory(memory);
@@ -46,22 +46,22 @@ std::vector<Matrix> MixedUtterances() {
   return feats;
 }
 
-std::string ToBytes(const Model& model) {
+std::string ToBytes(const Nnet& model) {
   std::string bytes;
   Output output = Output::ToBytes(bytes);
-  Codec<InferenceModel>::Write(output, true, {model});
+  Codec<InferenceNnet>::Write(output, true, {model});
   output.Close();
   return bytes;
 }
 
-template <typename T = InferenceModel>
-Model FromBytes(const std::string& bytes) {
+template <typename T = InferenceNnet>
+Nnet FromBytes(const std::string& bytes) {
   Input input = Input::FromBytes(bytes, "model");
   return Codec<T>::Read(input);
 }
 
 TEST(QuantizedModel, ScoresNearlyAsTheOriginal) {
-  const Model model = EveryKindOfLayer();
+  const Nnet model = EveryKindOfLayer();
   const std::vector<Matrix> expected = Score(model, MixedUtterances());
   ForEachSimdTarget([&] {
     const std::vector<Matrix> scores = Score(Quantize(model), MixedUtterances());
@@ -73,7 +73,7 @@ TEST(QuantizedModel, ScoresNearlyAsTheOriginal) {
 }
 
 TEST(QuantizedModel, ScoresDependOnNeitherTheBatchNorTheThreads) {
-  const Model model = Quantize(EveryKindOfLayer());
+  const Nnet model = Quantize(EveryKindOfLayer());
   const std::vector<Matrix> feats = MixedUtterances();
   ForEachSimdTarget([&] {
     std::vector<Matrix> alone;
@@ -84,14 +84,14 @@ TEST(QuantizedModel, ScoresDependOnNeitherTheBatchNorTheThreads) {
 }
 
 TEST(QuantizedModel, KeepsToACapOnMemory) {
-  const Model model = Quantize(EveryKindOfLayer());
+  const Nnet model = Quantize(EveryKindOfLayer());
   const std::vector<Matrix> feats(20, RandomMatrix(200, 3, 1));
   EXPECT_TRUE(Score(model, feats, 1, 1 << 20) == Score(model, feats));
   EXPECT_TRUE(FailsWith([&] { Score(model, feats, 1, 100 << 10); }, {"utterance u", "by itself"}));
 }
 
 TEST(QuantizedModel, ANanOrInfinityReachesItsUtterancesScoresAndNoOthers) {
-  const Model model = Quantize(EveryKindOfLayer());
+  const Nnet model = Quantize(EveryKindOfLayer());
   ForEachSimdTarget([&] {
     for (const float fault : {NAN, INFINITY, -INFINITY}) {
       std::vector<Matrix> feats{RandomMatrix(5, 3, 1), Matrix(4, 3)};
@@ -104,7 +104,7 @@ TEST(QuantizedModel, ANanOrInfinityReachesItsUtterancesScoresAndNoOthers) {
 }
 
 TEST(QuantizedModel, RunsOnlyOnTheCpuAndInItsOwnPrecision) {
-  const Model model = EveryKindOfLayer();
+  const Nnet model = EveryKindOfLayer();
   EXPECT_EQ(DeviceFor(model, {.use_gpu = "yes"}).use_gpu, "yes");
   EXPECT_EQ(DeviceFor(Quantize(model), {.use_gpu = "optional"}).use_gpu, "no");
   EXPECT_TRUE(FailsWith([&] { DeviceFor(Quantize(model), {.use_gpu = "yes"}); }, {"--use-gpu=no"}));
@@ -113,10 +113,10 @@ TEST(QuantizedModel, RunsOnlyOnTheCpuAndInItsOwnPrecision) {
 }
 
 TEST(QuantizedFile, KeepsTheModel) {
-  const Model model = Quantize(EveryKindOfLayer());
+  const Nnet model = Quantize(EveryKindOfLayer());
   EXPECT_TRUE(Dequantize(FromBytes(ToBytes(model))) == Dequantize(model));
   EXPECT_TRUE(FromBytes(ToBytes(EveryKindOfLayer())) == EveryKindOfLayer());
-  EXPECT_TRUE(FailsWith([&] { FromBytes<Model>(ToBytes(model)); }, {"quantised", "only be run"}));
+  EXPECT_TRUE(FailsWith([&] { FromBytes<Nnet>(ToBytes(model)); }, {"quantised", "only be run"}));
 }
 
 // Where the header's numbers lie, each after its size byte, and the layers.
@@ -125,7 +125,7 @@ constexpr size_t kChecksumAt = 29;
 constexpr size_t kLayersAt = 33;
 
 std::string OneLayerFile() {
-  Model model;
+  Nnet model;
   AppendLayer({{LayerType::kAffine, 8, 2}, 1}, 1, model);
   return ToBytes(Quantize(model));
 }
