@@ -43,7 +43,7 @@ mpi train/parallel/mpi/
 cuda matrix/cuda/
 cublas matrix/cuda/
 nccl matrix/cuda/
-hwy/ base/ feat/ matrix/cpu/
+hwy/ feat/ matrix/cpu/
 sndfile audio/
 soxr audio/
 libav audio/

@@ -20,8 +20,21 @@ std::string NormalName(std::string_view name) {
   return normal;
 }
 
+std::string TextOf(const Options::Choice& choice) {
+  return std::string(NameAt(choice.names, choice.get()));
+}
+
+template <typename T>
+std::string TextOf(const T* value) {
+  return fmt::format("{}", *value);
+}
+
 std::string ValueText(const Options::Variable& variable) {
-  return std::visit([](const auto* value) { return fmt::format("{}", *value); }, variable);
+  return std::visit([](const auto& value) { return TextOf(value); }, variable);
+}
+
+void Assign(const std::string& name, std::string_view text, const Options::Choice& choice) {
+  choice.set(FindName(choice.names, text, "--" + name));
 }
 
 void Assign(const std::string& name, std::string_view text, bool* value) {
@@ -107,7 +120,8 @@ std::string Wrap(std::string_view text, size_t indent, size_t width) {
 }  // namespace
 
 void Options::Add(std::string_view name, Variable variable, std::string_view help) {
-  Entry entry{NormalName(name), variable, std::string(help), ValueText(variable)};
+  std::string default_value = ValueText(variable);
+  Entry entry{NormalName(name), std::move(variable), std::string(help), std::move(default_value)};
   for (const Entry& other : entries_) HEARKEN_CHECK(other.name != entry.name);
   entries_.push_back(std::move(entry));
 }
@@ -127,7 +141,7 @@ void Options::Set(std::string_view setting) {
     throw UsageError("--{0} needs a value; write --{0}=VALUE, with no space", name);
   }
   const std::string_view text = has_value ? setting.substr(equals + 1) : "true";
-  std::visit([&](auto* value) { Assign(name, text, value); }, entry->variable);
+  std::visit([&](const auto& value) { Assign(name, text, value); }, entry->variable);
   entry->was_set = true;
 }
 

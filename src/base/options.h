@@ -1,10 +1,13 @@
 #pragma once
 #include <cstdint>
+#include <functional>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <variant>
 #include <vector>
 
+#include "base/enum-names.h"
 #include "base/error.h"
 
 namespace hearken {
@@ -13,10 +16,34 @@ namespace hearken {
 // and `_` equal to `-` in names. A variable's value when it is added is its default.
 class Options {
  public:
-  using Variable = std::variant<bool*, int*, int64_t*, float*, double*, std::string*>;
+  // A variable that holds one of a few names.
+  struct Choice {
+    std::string names;  // With spaces between.
+    std::function<int()> get;
+    std::function<void(int)> set;
+  };
+  using Variable = std::variant<bool*, int*, int64_t*, float*, double*, std::string*, Choice>;
 
   // `variable` must outlive this object.
   void Add(std::string_view name, Variable variable, std::string_view help);
+  template <NamedEnum Enum>
+  void Add(std::string_view name, Enum* variable, std::string_view help) {
+    Add(name,
+        Choice{std::string(EnumNames(Enum())), [=] { return static_cast<int>(*variable); },
+               [=](int index) { *variable = static_cast<Enum>(index); }},
+        help);
+  }
+  // The name "auto" stands for no value.
+  template <NamedEnum Enum>
+  void Add(std::string_view name, std::optional<Enum>* variable, std::string_view help) {
+    Add(name,
+        Choice{"auto " + std::string(EnumNames(Enum())),
+               [=] { return *variable ? 1 + static_cast<int>(**variable) : 0; },
+               [=](int index) {
+                 *variable = index > 0 ? std::optional(static_cast<Enum>(index - 1)) : std::nullopt;
+               }},
+        help);
+  }
 
   // Applies one "--name=value". Throws UsageError.
   void Set(std::string_view setting);

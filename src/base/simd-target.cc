@@ -1,9 +1,9 @@
 #include "base/simd-target.h"
 
-#include <hwy/targets.h>
-
+#include <algorithm>
+#include <atomic>
 #include <cstdlib>
-#include <mutex>
+#include <string>
 
 #include "base/error.h"
 #include "base/strings.h"
@@ -11,57 +11,56 @@
 namespace hearken {
 namespace {
 
-struct Target {
-  const char* name;
-  int64_t bits;
-};
+constexpr int kUnset = -1;
+std::atomic<int> current = kUnset;
 
-std::vector<Target> Available() {
-  static const int64_t supported = hwy::SupportedTargets() & HWY_TARGETS;
-  std::vector<Target> targets;
-  for (const Target target :
-       {Target{"avx512", HWY_AVX3}, Target{"avx2", HWY_AVX2}, Target{"neon", HWY_NEON},
-        Target{"portable", HWY_EMU128 | HWY_SCALAR}}) {
-    if ((supported & target.bits) != 0) targets.push_back({target.name, supported & target.bits});
+SimdTarget FindAvailable(std::string_view name) {
+  std::string choices;
+  for (const SimdTarget target : AvailableSimdTargets()) {
+    if (name.empty() || name == EnumName(target)) return target;
+    choices += fmt::format("{}{}", choices.empty() ? "" : ", ", EnumName(target));
   }
-  return targets;
-}
-
-std::string& Current() {
-  static std::string name;
-  return name;
+  throw Error("HEARKEN_SIMD: this CPU has no instruction set '{}'; choose from {}", Printable(name),
+              choices);
 }
 
 }  // namespace
 
-std::vector<std::string> AvailableSimdTargets() {
-  std::vector<std::string> names;
-  for (const Target& target : Available()) names.emplace_back(target.name);
-  return names;
-}
-
-void SelectSimdTarget(std::string_view name) {
-  std::string choices;
-  for (const Target& target : Available()) {
-    if (name.empty() || name == target.name) {
-      hwy::DisableTargets(~target.bits);
-      hwy::GetChosenTarget().Update(target.bits);
-      Current() = target.name;
-      return;
+// Tests for the extensions that Highway compiles each target with. The builtin also checks that the
+// kernel saves the wide registers.
+std::vector<SimdTarget> AvailableSimdTargets() {
+  std::vector<SimdTarget> targets;
+#if defined(__x86_64__)
+  __builtin_cpu_init();
+  if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma") &&
+      __builtin_cpu_supports("bmi") && __builtin_cpu_supports("bmi2") &&
+      __builtin_cpu_supports("aes") && __builtin_cpu_supports("pclmul")) {
+    if (__builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512vl") &&
+        __builtin_cpu_supports("avx512dq") && __builtin_cpu_supports("avx512bw") &&
+        __builtin_cpu_supports("avx512cd")) {
+      targets.push_back(SimdTarget::kAvx512);
     }
-    choices += fmt::format("{}{}", choices.empty() ? "" : ", ", target.name);
+    targets.push_back(SimdTarget::kAvx2);
   }
-  throw Error("this CPU has no instruction set '{}'; choose from {}", Printable(name), choices);
+#elif defined(__aarch64__)
+  targets.push_back(SimdTarget::kNeon);
+#endif
+  targets.push_back(SimdTarget::kPortable);
+  return targets;
 }
 
-const std::string& CurrentSimdTarget() {
-  static std::mutex mutex;
-  const std::lock_guard lock(mutex);
-  if (Current().empty()) {
+void SelectSimdTarget(std::optional<SimdTarget> target) {
+  const std::vector<SimdTarget> available = AvailableSimdTargets();
+  HEARKEN_CHECK(!target || std::ranges::count(available, *target) > 0);
+  current = static_cast<int>(target.value_or(available.front()));
+}
+
+SimdTarget CurrentSimdTarget() {
+  if (current == kUnset) {
     const char* wanted = std::getenv("HEARKEN_SIMD");
-    WithContext("HEARKEN_SIMD", [&] { SelectSimdTarget(wanted == nullptr ? "" : wanted); });
+    SelectSimdTarget(FindAvailable(wanted == nullptr ? "" : wanted));
   }
-  return Current();
+  return static_cast<SimdTarget>(current.load());
 }
 
 }  // namespace hearken

@@ -111,7 +111,8 @@ struct Task {
 std::vector<const TranscriptFormat*> ParseFormats(std::string_view list) {
   std::vector<const TranscriptFormat*> formats;
   for (const std::string_view name : Split(list, ',')) {
-    const TranscriptFormat* format = &TranscriptFormat::Named(Trim(name));
+    const TranscriptFormat* format =
+        &TranscriptFormat::Of(ParseEnum<FormatId>(Trim(name), "--format"));
     if (std::ranges::count(formats, format) == 0) formats.push_back(format);
   }
   return formats;
@@ -147,7 +148,7 @@ void RunAlignCommand(const AlignOptions& options, const Options& parsed,
   const ModelDirectory model(model_dir);
   TextRules rules = model.graph().FindRules();
   // Words are found in either case, so a model that was given no rule leaves the corpus its own.
-  if (!TextRules::Read(model_dir)) rules.letter_case = "auto";
+  if (!TextRules::Read(model_dir)) rules.letter_case = CaseRule::kAuto;
   rules = options.rules.Over(rules, parsed);
   const SpeechCorpus corpus =
       ReadSpeechCorpus(corpus_path, {rules, options.input.allow_commands, true});

@@ -44,7 +44,7 @@ AlignedFolder::AlignedFolder(std::string path, const std::vector<const Transcrip
       continue;
     }
     for (const bool of_units : {false, true}) {
-      if (of_units && format->name == "json") continue;  // It has them beside the words.
+      if (of_units && format->id == FormatId::kJson) continue;  // It has them beside the words.
       guard.RequireWritable(PathOf(of_units ? "units" : "words", *format));
       joint.emplace_back(format, of_units);
     }

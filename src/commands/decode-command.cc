@@ -30,9 +30,6 @@ void CheckCombination(const DecodeCommandOptions& options, const Options& parsed
       if (condition && parsed.WasSet(name)) throw UsageError("--{} has no use {}", name, why);
     }
   };
-  if (options.format != "text" && options.format != "ctm" && options.format != "json") {
-    throw UsageError("--format must be text, ctm or json, not '{}'", Printable(options.format));
-  }
   CheckThreadCount(options.num_threads);
   refuse(options.greedy, "with --greedy",
          "lm-weight word-penalty beam max-active lattice-beam blank-threshold hotwords rescore-lm "
@@ -40,7 +37,7 @@ void CheckCombination(const DecodeCommandOptions& options, const Options& parsed
   refuse(!options.sweep.empty(), "with --sweep",
          "lm-weight word-penalty lattice-beam rescore-lm nbest lattices format");
   refuse(options.sweep.empty(), "without --sweep", "lm-weights word-penalties save-weights");
-  refuse(options.format == "ctm", "with --format=ctm", "nbest");
+  refuse(options.format == DecodeFormat::kCtm, "with --format=ctm", "nbest");
   refuse(options.lattices.empty(), "without --lattices", "lattice-words");
   refuse(options.output == "-", "without --output", "overwrite");
   refuse(options.decoder.hotwords.empty(), "without --hotwords", "hotword-boost");
@@ -52,8 +49,9 @@ std::string Format(const DecodeCommandOptions& options, const std::string& key,
     LogWarning(
         "utterance {}: no sentence of the graph ends where it does, so its words are partial", key);
   }
-  if (options.format == "text") return FormatTextLines(key, transcript);
-  return options.format == "ctm" ? FormatCtm(key, transcript) : FormatJsonLine(key, transcript);
+  if (options.format == DecodeFormat::kText) return FormatTextLines(key, transcript);
+  return options.format == DecodeFormat::kCtm ? FormatCtm(key, transcript)
+                                              : FormatJsonLine(key, transcript);
 }
 
 void RequireSome(PosteriorBatches& batches, const DecodeCommandOptions& options) {
@@ -260,7 +258,7 @@ void DecodeCommandOptions::Register(Options& options) {
 void RunDecodeCommand(DecodeCommandOptions options, const Options& parsed, const std::string& graph,
                       const Names& posteriors) {
   CheckCombination(options, parsed);
-  options.decoder.times = options.format != "text";
+  options.decoder.times = options.format != DecodeFormat::kText;
   options.decoder.keep_lattice = !options.lattices.empty() || !options.rescore_lm.empty();
   options.decoder.Check();
   if (options.decoder.times && !parsed.WasSet("frame-shift")) {

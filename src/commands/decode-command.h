@@ -1,5 +1,6 @@
 #pragma once
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "recognizer/posterior-decoder.h"
@@ -7,13 +8,16 @@
 
 namespace hearken {
 
+enum class DecodeFormat { kText, kCtm, kJson };
+constexpr std::string_view EnumNames(DecodeFormat) { return "text ctm json"; }
+
 struct DecodeCommandOptions {
   DecoderSettings decoder;
   bool greedy = false;
   std::string blank;
   std::string language;
   std::string rescore_lm;
-  std::string format = "text";
+  DecodeFormat format = DecodeFormat::kText;
   std::string output = "-";
   bool overwrite = false;
   std::string lattices;

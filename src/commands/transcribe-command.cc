@@ -92,7 +92,7 @@ class ResultWriter {
   // Refuses now whatever it may not replace.
   ResultWriter(const TranscribeOptions& options, std::span<const Recording> recordings,
                int model_rate)
-      : format_(TranscriptFormat::Named(options.format)),
+      : format_(TranscriptFormat::Of(options.format)),
         folder_(options.output_dir),
         model_rate_(model_rate) {
     ResultGuard guard(options.overwrite);
@@ -176,10 +176,9 @@ void CheckCombination(const TranscribeOptions& options, const Options& parsed, s
   if (parsed.WasSet("output") && !options.output_dir.empty()) {
     throw UsageError("give only one of --output and --output-dir");
   }
-  if (!TranscriptFormat::Named(options.format).holds_many && files > 1 &&
-      options.output_dir.empty()) {
+  if (!TranscriptFormat::Of(options.format).holds_many && files > 1 && options.output_dir.empty()) {
     throw UsageError("--format={} holds one recording, and there are {}; give --output-dir",
-                     options.format, files);
+                     EnumName(options.format), files);
   }
   if (parsed.WasSet("hotword-boost") && options.decoder.hotwords.empty()) {
     throw UsageError("--hotword-boost has no use without --hotwords");
@@ -222,7 +221,7 @@ void RunTranscribeCommand(TranscribeOptions options, const Options& parsed,
   CheckCombination(options, parsed, recordings.size());
   const ModelDirectory model(model_dir, options.int8);
   options.decoder.TakeWeights(model.graph(), parsed);
-  options.decoder.times = TranscriptFormat::Named(options.format).name != "text";
+  options.decoder.times = options.format != FormatId::kText;
   const std::optional<Hotwords> hotwords = ReadHotwords(model.graph(), options.decoder);
   ResultWriter writer(options, recordings, model.acoustic().sample_rate());
 

@@ -5,11 +5,12 @@
 #include "corpus/speech-corpus.h"
 #include "matrix/open-backend.h"
 #include "recognizer/transcriber.h"
+#include "recognizer/transcript-formats.h"
 
 namespace hearken {
 
 struct TranscribeOptions {
-  std::string format = "text";
+  FormatId format = FormatId::kText;
   std::string output = "-";
   std::string output_dir;
   bool overwrite = false;

@@ -107,7 +107,7 @@ std::string FindLanguage(const std::vector<CorpusUtterance>& utterances) {
   return survey.result();
 }
 
-std::string CommonCase(const std::vector<CorpusUtterance>& utterances, const TextRules& rules) {
+CaseRule CommonCase(const std::vector<CorpusUtterance>& utterances, const TextRules& rules) {
   TextRules as_typed = rules;
   as_typed.language.clear();  // Spelled numbers are in lower case.
   CaseSurvey survey;
@@ -116,7 +116,7 @@ std::string CommonCase(const std::vector<CorpusUtterance>& utterances, const Tex
     for (const std::string_view word : SplitWords(text)) survey.Add(word);
     if (survey.result() == LetterCase::kLower) break;
   }
-  return survey.result() == LetterCase::kUpper ? "upper" : "lower";
+  return survey.result() == LetterCase::kUpper ? CaseRule::kUpper : CaseRule::kLower;
 }
 
 void Normalize(SpeechCorpus& corpus) {
@@ -176,7 +176,8 @@ SpeechCorpus ReadSpeechCorpus(const std::string& path, const CorpusOptions& opti
   TextRules& rules = corpus.rules = options.rules;
   rules.language =
       rules.language.empty() ? FindLanguage(corpus.utterances) : CanonicalLanguage(rules.language);
-  if (rules.letter_case == "auto") rules.letter_case = CommonCase(corpus.utterances, rules);
+  if (rules.letter_case == CaseRule::kAuto)
+    rules.letter_case = CommonCase(corpus.utterances, rules);
   Normalize(corpus);
   return corpus;
 }

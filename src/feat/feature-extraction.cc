@@ -48,8 +48,8 @@ class Extractor {
             const std::string& wspecifier)
       : kind_(kind),
         options_(options),
-        writer_(options.output_format == "htk" ? "" : wspecifier, options.writer),
-        htk_writer_(options.output_format == "htk" ? wspecifier : ""),
+        writer_(options.output_format == FeatureFormat::kHtk ? "" : wspecifier, options.writer),
+        htk_writer_(options.output_format == FeatureFormat::kHtk ? wspecifier : ""),
         durations_(options.durations_wspecifier) {
     if (!options.vtln_map.empty()) warps_.emplace(options.vtln_map, options.utt2spk);
   }
@@ -140,10 +140,7 @@ void ExtractionOptions::Check() const {
   if (!utt2spk.empty() && vtln_map.empty()) {
     throw UsageError("--utt2spk only serves --vtln-map; give both or neither");
   }
-  if (output_format != "kaldi" && output_format != "htk") {
-    throw UsageError("--output-format={} must be kaldi or htk", Printable(output_format));
-  }
-  if (output_format == "htk" && writer.compress) {
+  if (output_format == FeatureFormat::kHtk && writer.compress) {
     throw UsageError("--compress needs --output-format=kaldi");
   }
 }

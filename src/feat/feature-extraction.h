@@ -3,6 +3,7 @@
 #include <functional>
 #include <span>
 #include <string>
+#include <string_view>
 
 #include "audio/pcm.h"
 #include "base/options.h"
@@ -11,6 +12,9 @@
 #include "matrix/matrix.h"
 
 namespace hearken {
+
+enum class FeatureFormat { kKaldi, kHtk };
+constexpr std::string_view EnumNames(FeatureFormat) { return "kaldi htk"; }
 
 // What the tools that turn audio into features have in common.
 struct ExtractionOptions {
@@ -23,7 +27,7 @@ struct ExtractionOptions {
   std::string vtln_map;
   std::string utt2spk;
   bool subtract_mean = false;
-  std::string output_format = "kaldi";
+  FeatureFormat output_format = FeatureFormat::kKaldi;
   std::string durations_wspecifier;
   int max_feature_vectors = -1;  // Unused.
   RawAudioOptions raw;

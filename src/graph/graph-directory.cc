@@ -118,10 +118,10 @@ TextRules GraphDirectory::FindRules() const {
   const std::string model = ModelOfGraph(directory_);
   const std::optional<TextRules> stored = model.empty() ? std::nullopt : TextRules::Read(model);
   const LetterCase letter_case = FindLetterCase();
-  TextRules rules =
-      stored.value_or(TextRules{.letter_case = letter_case == LetterCase::kMixed   ? "keep"
-                                               : letter_case == LetterCase::kUpper ? "upper"
-                                                                                   : "lower"});
+  TextRules rules = stored.value_or(
+      TextRules{.letter_case = letter_case == LetterCase::kMixed   ? CaseRule::kKeep
+                               : letter_case == LetterCase::kUpper ? CaseRule::kUpper
+                                                                   : CaseRule::kLower});
   if (rules.language.empty()) rules.language = settings_.language;
   if (rules.language.empty() && !stored) {
     LanguageSurvey survey;

@@ -181,21 +181,17 @@ std::string FormatTextGrid(const std::string& /*key*/, const Transcript& transcr
 }
 
 constexpr std::array<TranscriptFormat, 6> kFormats{
-    {{"text", ".txt", true, FormatTextLines},
-     {"ctm", ".ctm", true, FormatCtm},
-     {"srt", ".srt", false, FormatSrt},
-     {"vtt", ".vtt", false, FormatVtt},
-     {"textgrid", ".TextGrid", false, FormatTextGrid},
-     {"json", ".json", true, FormatJsonLine}}};
+    {{FormatId::kText, ".txt", true, FormatTextLines},
+     {FormatId::kCtm, ".ctm", true, FormatCtm},
+     {FormatId::kSrt, ".srt", false, FormatSrt},
+     {FormatId::kVtt, ".vtt", false, FormatVtt},
+     {FormatId::kTextGrid, ".TextGrid", false, FormatTextGrid},
+     {FormatId::kJson, ".json", true, FormatJsonLine}}};
 
 }  // namespace
 
-const TranscriptFormat& TranscriptFormat::Named(std::string_view name) {
-  for (const TranscriptFormat& format : kFormats) {
-    if (format.name == AsciiLower(name)) return format;
-  }
-  throw UsageError("--format must be text, ctm, srt, vtt, textgrid or json, not '{}'",
-                   Printable(name));
+const TranscriptFormat& TranscriptFormat::Of(FormatId id) {
+  return *std::ranges::find(kFormats, id, &TranscriptFormat::id);
 }
 
 }  // namespace hearken

@@ -6,16 +6,18 @@
 
 namespace hearken {
 
+enum class FormatId { kText, kCtm, kSrt, kVtt, kTextGrid, kJson };
+constexpr std::string_view EnumNames(FormatId) { return "text ctm srt vtt textgrid json"; }
+
 // One way to write a Transcript.
 struct TranscriptFormat {
-  std::string_view name;       // text, ctm, srt, vtt, textgrid or json.
+  FormatId id;
   std::string_view extension;  // With its dot.
   bool holds_many;             // Whether several recordings may follow each other in one file.
   // Of the transcript's units, textgrid makes a second tier and json a list; the rest ignore them.
   std::string (*write)(const std::string& key, const Transcript& transcript);
 
-  // Takes the value of --format, in either letter case. Throws UsageError.
-  static const TranscriptFormat& Named(std::string_view name);
+  static const TranscriptFormat& Of(FormatId id);
 };
 
 }  // namespace hearken

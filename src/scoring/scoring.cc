@@ -121,10 +121,6 @@ std::string Score::Report() const {
 
 Score ScoreTranscripts(const ScoringOptions& options, const std::string& references,
                        const std::string& hypotheses, const std::string& details) {
-  if (options.mode != "strict" && options.mode != "present" && options.mode != "all") {
-    throw UsageError("--mode is \"{}\" but must be strict, present or all",
-                     Printable(options.mode));
-  }
   if (options.cer && options.mixed) throw UsageError("give only one of --cer and --mixed");
   SymbolTable symbols;
   Transcripts said(references, options, symbols);
@@ -141,12 +137,12 @@ Score ScoreTranscripts(const ScoringOptions& options, const std::string& referen
     Ids hypothesis;
     if (auto found = unscored.extract(said.key())) {
       hypothesis = std::move(found.mapped());
-    } else if (options.mode == "strict") {
+    } else if (options.mode == ScoringMode::kStrict) {
       throw Error("{}: there is no hypothesis for it; --mode=present or --mode=all scores the rest",
                   said.Where());
     } else {
       ++score.missing_hypotheses;
-      if (options.mode == "present") continue;
+      if (options.mode == ScoringMode::kPresent) continue;
     }
     WithContext(said.Where(), [&] { AddSentence(said.ids(), hypothesis, score); });
     if (details_output) WriteDetails(said.ids(), hypothesis, symbols, *details_output);

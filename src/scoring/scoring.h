@@ -1,14 +1,19 @@
 #pragma once
 #include <cstdint>
 #include <string>
+#include <string_view>
 
 #include "base/options.h"
 #include "scoring/error-rate.h"
 
 namespace hearken {
 
+// What becomes of a reference with no hypothesis.
+enum class ScoringMode { kStrict, kPresent, kAll };
+constexpr std::string_view EnumNames(ScoringMode) { return "strict present all"; }
+
 struct ScoringOptions {
-  std::string mode = "strict";
+  ScoringMode mode = ScoringMode::kStrict;
   bool cer = false;
   bool mixed = false;
 

@@ -27,8 +27,8 @@ void ForEachRun(std::u32string_view text, Visit visit) {
 }
 
 LetterCase CaseOf(const TextRules& rules) {
-  if (rules.letter_case == "lower") return LetterCase::kLower;
-  return rules.letter_case == "upper" ? LetterCase::kUpper : LetterCase::kMixed;
+  if (rules.letter_case == CaseRule::kLower) return LetterCase::kLower;
+  return rules.letter_case == CaseRule::kUpper ? LetterCase::kUpper : LetterCase::kMixed;
 }
 
 class Splitter {
@@ -159,14 +159,7 @@ void TextRules::Register(Options& options) {
   options.Add("language", &language, kLanguageOptionHelp);
 }
 
-void TextRules::Check() const {
-  CanonicalLanguage(language);
-  if (letter_case != "auto" && letter_case != "lower" && letter_case != "upper" &&
-      letter_case != "keep") {
-    throw UsageError("--letter-case must be auto, lower, upper or keep, not '{}'",
-                     Printable(letter_case));
-  }
-}
+void TextRules::Check() const { CanonicalLanguage(language); }
 
 std::optional<TextRules> TextRules::Read(const std::string& model_dir) {
   const std::string path = model_dir + "/text.conf";

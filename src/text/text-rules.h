@@ -20,10 +20,13 @@ struct TypedWord {
   std::vector<std::string> words = {};
 };
 
+enum class CaseRule { kAuto, kLower, kUpper, kKeep };
+constexpr std::string_view EnumNames(CaseRule) { return "auto lower upper keep"; }
+
 // How typed text becomes the words of a model. docs/your-own-corpus.md states the rules.
 struct TextRules {
   bool compose_unicode = true;
-  std::string letter_case = "auto";  // Or lower, upper or keep. See SpeechCorpus::rules for auto.
+  CaseRule letter_case = CaseRule::kAuto;  // See SpeechCorpus::rules for auto.
   bool strip_punctuation = true;
   std::string language = {};  // A code such as "tr", or empty.
 

@@ -83,8 +83,8 @@ void ReadTokens(const std::string& bytes) {
 void Normalize(std::string_view text) {
   MustSucceed([&] {
     HasDigitOrSign(
-        TextRules{.letter_case = "lower", .language = text.size() % 2 == 0 ? "en" : "fr"}.Apply(
-            text));
+        TextRules{.letter_case = CaseRule::kLower, .language = text.size() % 2 == 0 ? "en" : "fr"}
+            .Apply(text));
   });
 }
 

@@ -47,8 +47,6 @@ HWY_AFTER_NAMESPACE();
 namespace hearken {
 namespace {
 
-HWY_EXPORT(MultiplyAndAdd);
-
 // The best of many bursts, each too short to be interrupted often.
 double PeakGflops() {
   constexpr int kBursts = 200;
@@ -56,7 +54,7 @@ double PeakGflops() {
   double best = 0;
   for (int burst = 0; burst < kBursts; ++burst) {
     const Stopwatch watch;
-    const double operations = HWY_DYNAMIC_DISPATCH(MultiplyAndAdd)(kSteps);
+    const double operations = HEARKEN_DISPATCH(MultiplyAndAdd)(kSteps);
     best = std::max(best, operations / watch.Elapsed() / 1e9);
   }
   return best;
@@ -70,9 +68,9 @@ int main(int argc, char** argv) {
     cli.Describe("Print each instruction set of this CPU, best first, and its peak fp32 GFLOP/s.",
                  "fma-peak");
     cli.Parse();
-    for (const std::string& target : hearken::AvailableSimdTargets()) {
+    for (const hearken::SimdTarget target : hearken::AvailableSimdTargets()) {
       hearken::SelectSimdTarget(target);
-      fmt::print("{} {:.1f}\n", target, hearken::PeakGflops());
+      fmt::print("{} {:.1f}\n", EnumName(target), hearken::PeakGflops());
     }
   });
 }

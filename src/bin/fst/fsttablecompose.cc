@@ -1,10 +1,16 @@
 #include <utility>
 
-#include "base/strings.h"
 #include "base/tool.h"
 #include "graph/fst/fst-reader.h"
 #include "graph/fst/fst-writer.h"
 #include "graph/fst/openfst-algorithms.h"
+
+namespace {
+
+enum class MatchSide { kLeft, kRight };
+constexpr std::string_view EnumNames(MatchSide) { return "left right"; }
+
+}  // namespace
 
 int main(int argc, char** argv) {
   using namespace hearken;
@@ -13,13 +19,9 @@ int main(int argc, char** argv) {
                  "fsttablecompose data/lang/L.fst data/lang_test/G.fst LG.fst");
     ComposeOptions options;
     options.Register(cli);
-    std::string side = "left";
+    MatchSide side = MatchSide::kLeft;
     cli.Add("match-side", &side, "left or right; has no effect, since each state takes the faster");
     const auto [first_name, second_name, out] = cli.Parse("fst1", "fst2", "[fst-out]");
-    options.Check();
-    if (side != "left" && side != "right") {
-      throw UsageError("--match-side must be left or right, not '{}'", Printable(side));
-    }
 
     Transducer first = ReadFst(first_name);
     const Transducer composed = Compose(std::move(first), ReadFst(second_name), options);

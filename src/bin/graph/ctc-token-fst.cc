@@ -11,6 +11,6 @@ int main(int argc, char** argv) {
     TokenOptions options;
     options.Register(cli);
     const auto [tokens] = cli.Parse("tokens");
-    PrintTokenFst(tokens, options.Rules());
+    PrintTokenFst(tokens, options.rules);
   });
 }

@@ -60,8 +60,10 @@ Finding ExamineProcessor() {
                            ReportLine("Cores:", std::to_string(AvailableCores())) +
                            ReportLine("Memory:", FormatBytes(AvailableMemory()) + " available");
   try {
-    return {text + ReportLine("SIMD:", fmt::format("using {}, of {}", CurrentSimdTarget(),
-                                                   NameFew(AvailableSimdTargets())))};
+    std::vector<std::string> targets;
+    for (const SimdTarget target : AvailableSimdTargets()) targets.emplace_back(EnumName(target));
+    return {text + ReportLine("SIMD:", fmt::format("using {}, of {}", EnumName(CurrentSimdTarget()),
+                                                   NameFew(targets)))};
   } catch (const Error& error) {
     return {text + ReportLine("SIMD:", error.what()) +
                 ReportFix("leave the choice to Hearken", "unset HEARKEN_SIMD"),

@@ -37,7 +37,8 @@ TextRules FindStoredRules(const ModelDirectory* init, const std::string& init_di
   if (init == nullptr) return {};
   TextRules rules = init->graph().FindRules();
   rules.is_model_word = {};  // The new model's rules must hold without the old one's words.
-  if (rules.letter_case == "keep" && !TextRules::Read(init_dir)) rules.letter_case = "lower";
+  if (rules.letter_case == CaseRule::kKeep && !TextRules::Read(init_dir))
+    rules.letter_case = CaseRule::kLower;
   return rules;
 }
 

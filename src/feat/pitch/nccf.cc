@@ -95,14 +95,11 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace hearken {
 
-HWY_EXPORT(NccfKernel);
-
 void ComputeNccf(const NccfArgs& args) {
   HEARKEN_CHECK(args.first_lag >= 0);
   HEARKEN_CHECK(args.frames.cols() == args.window + args.first_lag + args.plain.cols() - 1);
   HEARKEN_CHECK(args.ballasted.cols() == std::ssize(args.interpolation));
-  CurrentSimdTarget();
-  HWY_DYNAMIC_DISPATCH(NccfKernel)(args);
+  HEARKEN_DISPATCH(NccfKernel)(args);
 }
 
 }  // namespace hearken

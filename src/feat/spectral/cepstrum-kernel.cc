@@ -88,14 +88,11 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace hearken {
 
-HWY_EXPORT(CepstrumKernel);
-
 void ComputeCepstra(const CepstrumArgs& args) {
   HEARKEN_CHECK(args.log_mel.cols() == args.basis.cols());
   HEARKEN_CHECK(args.cepstra.cols() == std::ssize(args.gains));
   HEARKEN_CHECK(args.cepstra.cols() <= args.basis.rows());
-  CurrentSimdTarget();
-  HWY_DYNAMIC_DISPATCH(CepstrumKernel)(args);
+  HEARKEN_DISPATCH(CepstrumKernel)(args);
 }
 
 }  // namespace hearken

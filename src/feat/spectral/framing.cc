@@ -27,17 +27,22 @@ int ToSamples(const char* option, float milliseconds, float sample_frequency, in
 
 // `angle` goes from 0 to 2 pi across the frame.
 double WindowValue(const FrameOptions& options, double angle) {
-  const std::string& type = options.window_type;
   const double hann = (1 - std::cos(angle)) / 2;
-  if (type == "povey") return std::pow(hann, 0.85);
-  if (type == "hanning") return hann;
-  if (type == "hamming") return 0.08 + 0.92 * hann;
-  if (type == "sine") return std::sin(angle / 2);
-  if (type == "rectangular") return 1;
-  if (type == "blackman") return hann + (0.5 - options.blackman_coeff) * (std::cos(2 * angle) - 1);
-  throw UsageError(
-      "--window-type={} is unknown; choose povey, hamming, hanning, sine, blackman or rectangular",
-      Printable(type));
+  switch (options.window_type) {
+    case WindowType::kPovey:
+      return std::pow(hann, 0.85);
+    case WindowType::kHamming:
+      return 0.08 + 0.92 * hann;
+    case WindowType::kHanning:
+      return hann;
+    case WindowType::kSine:
+      return std::sin(angle / 2);
+    case WindowType::kBlackman:
+      return hann + (0.5 - options.blackman_coeff) * (std::cos(2 * angle) - 1);
+    case WindowType::kRectangular:
+      break;
+  }
+  return 1;
 }
 
 }  // namespace

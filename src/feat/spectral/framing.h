@@ -2,11 +2,17 @@
 #include <cstdint>
 #include <span>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "base/options.h"
 
 namespace hearken {
+
+enum class WindowType { kPovey, kHamming, kHanning, kSine, kBlackman, kRectangular };
+constexpr std::string_view EnumNames(WindowType) {
+  return "povey hamming hanning sine blackman rectangular";
+}
 
 // How audio is cut into frames and prepared for the Fourier transform.
 struct FrameOptions {
@@ -16,7 +22,7 @@ struct FrameOptions {
   float dither = 1;                // Standard deviation, on the 16-bit scale.
   float preemphasis = 0.97F;
   bool remove_dc_offset = true;
-  std::string window_type = "povey";
+  WindowType window_type = WindowType::kPovey;
   float blackman_coeff = 0.42F;
   bool round_to_power_of_two = true;
   bool snip_edges = true;

@@ -148,16 +148,13 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace hearken {
 
-HWY_EXPORT(MelSpectrumKernel);
-
 void ComputeMelSpectrum(const MelSpectrumArgs& args) {
   HEARKEN_CHECK(args.fft.size == args.framing.fft_size());
   HEARKEN_CHECK(args.mel.rows() == args.framing.NumFrames(args.samples.size()));
   HEARKEN_CHECK(args.mel.cols() == std::ssize(args.filters));
   HEARKEN_CHECK(args.log_energy.empty() ||
                 (args.log_energy.rows() == args.mel.rows() && args.log_energy.cols() == 1));
-  CurrentSimdTarget();
-  HWY_DYNAMIC_DISPATCH(MelSpectrumKernel)(args);
+  HEARKEN_DISPATCH(MelSpectrumKernel)(args);
 }
 
 }  // namespace hearken

@@ -75,8 +75,6 @@ HWY_AFTER_NAMESPACE();
 namespace hearken {
 namespace {
 
-HWY_EXPORT(FilterColumns);
-
 constexpr int kMaxOrder = 10;
 constexpr int kMaxWindow = 1000;
 
@@ -113,11 +111,10 @@ Matrix AddDeltas(ConstMatrixView feats, const DeltaOptions& options) {
   const int dim = feats.cols();
   Matrix result(feats.rows(), dim * (options.order + 1));
   if (feats.empty()) return result;
-  CurrentSimdTarget();
   std::vector<float> taps{1};
   for (int order = 0; order <= options.order; ++order) {
     if (order > 0) taps = Differentiate(taps, options.window);
-    HWY_DYNAMIC_DISPATCH(FilterColumns)(feats, taps, result.View().Cols(order * dim, dim));
+    HEARKEN_DISPATCH(FilterColumns)(feats, taps, result.View().Cols(order * dim, dim));
   }
   return result;
 }

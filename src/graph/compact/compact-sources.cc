@@ -84,11 +84,7 @@ void LangGraphOptions::Register(Options& options) {
 
 void MakeCompactGraph(const std::string& lang_directory, const std::string& lm_name,
                       const LangGraphOptions& options, const std::string& graph_name) {
-  const bool is_arpa = options.lm_type == "arpa";
-  if (!is_arpa && options.lm_type != "phrases" && options.lm_type != "fst") {
-    throw UsageError("--lm-type must be arpa, phrases or fst, not '{}'",
-                     Printable(options.lm_type));
-  }
+  const bool is_arpa = options.lm_type == LmType::kArpa;
   if (!is_arpa && (options.max_order != 0 || !options.max_memory.empty())) {
     throw UsageError("--max-order and --max-memory apply only to --lm-type=arpa");
   }
@@ -104,7 +100,7 @@ void MakeCompactGraph(const std::string& lang_directory, const std::string& lm_n
   const Lexicon lexicon = ReadLangLexicon(lang_directory, settings);
   Output output(graph_name);
   CompactGraphReport report;
-  if (options.lm_type == "fst") {
+  if (options.lm_type == LmType::kFst) {
     const WordGrammar grammar = ReadWordAcceptor(lm_name, lang_directory + "/words.txt");
     report = WriteCompactGraph(lexicon, grammar, settings, output);
   } else {

@@ -1,13 +1,17 @@
 #pragma once
 #include <string>
+#include <string_view>
 
 #include "base/options.h"
 #include "graph/compact/compact-builder.h"
 
 namespace hearken {
 
+enum class LmType { kArpa, kPhrases, kFst };
+constexpr std::string_view EnumNames(LmType) { return "arpa phrases fst"; }
+
 struct LangGraphOptions {
-  std::string lm_type = "arpa";
+  LmType lm_type = LmType::kArpa;
   int max_order = 0;
   std::string max_memory;
   void Register(Options& options);

@@ -58,14 +58,12 @@ void LangOptions::Register(Options& options) {
 }
 
 std::string_view LangOptions::OptionalSpace() const {
-  if (dictionary_type == "char") return space_unit;
-  if (dictionary_type == "phn") return {};
-  throw UsageError("--dict-type must be phn or char, not '{}'", Printable(dictionary_type));
+  return dictionary_type == DictionaryType::kCharacters ? space_unit : std::string_view();
 }
 
 void WriteLangDirectory(const Lexicon& lexicon, const LangOptions& options,
                         const std::string& directory) {
-  const TokenRules rules = options.tokens.Rules();
+  const TokenRules rules = options.tokens.rules;
   const Disambiguation disambiguation = Disambiguate(lexicon.entries);
   const int32_t num_symbols = disambiguation.space_number + 1;
   const int32_t space_unit = lexicon.units.Find(options.OptionalSpace()).value_or(0);

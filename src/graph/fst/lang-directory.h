@@ -9,14 +9,17 @@
 
 namespace hearken {
 
+enum class DictionaryType { kPhones, kCharacters };
+constexpr std::string_view EnumNames(DictionaryType) { return "phn char"; }
+
 struct LangOptions {
-  std::string dictionary_type = "phn";
+  DictionaryType dictionary_type = DictionaryType::kPhones;
   std::string space_unit{kDefaultSpaceUnit};
   TokenOptions tokens = {};
   std::string work_directory = {};
   void Register(Options& options);
 
-  // The unit that is optional between words, or empty. Throws UsageError.
+  // The unit that is optional between words, or empty.
   std::string_view OptionalSpace() const;
 };
 

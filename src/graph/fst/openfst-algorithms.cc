@@ -14,13 +14,10 @@ namespace {
 
 namespace script = fst::script;
 
-fst::ComposeFilter ParseFilter(const std::string& name) {
-  if (name == "sequence") return fst::SEQUENCE_FILTER;
-  if (name == "alt_sequence") return fst::ALT_SEQUENCE_FILTER;
-  if (name == "match") return fst::MATCH_FILTER;
-  if (name == "auto") return fst::AUTO_FILTER;
-  throw UsageError("--compose-filter must be sequence, alt_sequence, match or auto, not '{}'",
-                   Printable(name));
+fst::ComposeFilter ToOpenFst(ComposeFilter filter) {
+  constexpr fst::ComposeFilter kFilters[] = {fst::SEQUENCE_FILTER, fst::ALT_SEQUENCE_FILTER,
+                                             fst::MATCH_FILTER, fst::AUTO_FILTER};
+  return kFilters[static_cast<int>(filter)];
 }
 
 // Frees `source`. With a `step`, rounds the costs to its multiples.
@@ -57,8 +54,6 @@ void ComposeOptions::Register(Options& options) {
   options.Add("connect", &connect, "Remove the states that lie on no complete path");
 }
 
-void ComposeOptions::Check() const { ParseFilter(filter); }
-
 Transducer Compose(Transducer first, Transducer second, const ComposeOptions& options) {
   // With both sorted, OpenFst walks the state with fewer arcs and searches the other.
   first.SortArcs(&Transducer::Arc::output);
@@ -66,7 +61,7 @@ Transducer Compose(Transducer first, Transducer second, const ComposeOptions& op
   const OpenFstGuard guard;
   script::VectorFstClass composed(fst::StdArc::Type());
   script::Compose(ToOpenFst(std::move(first)), ToOpenFst(std::move(second)), &composed,
-                  fst::ComposeOptions(/*connect=*/false, ParseFilter(options.filter)));
+                  fst::ComposeOptions(/*connect=*/false, ToOpenFst(options.filter)));
   guard.Require(Succeeded(composed), "the FSTs cannot be composed");
   Transducer result = FromOpenFst(composed);
   composed.DeleteStates();

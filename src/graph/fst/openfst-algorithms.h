@@ -1,5 +1,6 @@
 #pragma once
 #include <string>
+#include <string_view>
 
 #include "base/options.h"
 #include "graph/fst/transducer.h"
@@ -7,11 +8,13 @@
 // The algorithms that OpenFst runs for us. A tool that calls none of them does not load it.
 namespace hearken {
 
+enum class ComposeFilter { kSequence, kAltSequence, kMatch, kAuto };
+constexpr std::string_view EnumNames(ComposeFilter) { return "sequence alt_sequence match auto"; }
+
 struct ComposeOptions {
-  std::string filter = "sequence";
+  ComposeFilter filter = ComposeFilter::kSequence;
   bool connect = true;
   void Register(Options& options);
-  void Check() const;  // Throws UsageError.
 };
 
 // Neither needs to be sorted.

@@ -132,12 +132,6 @@ void TokenOptions::Register(Options& options) {
               "exact: a repeated unit needs a blank between; eesen: Eesen's T, which needs none");
 }
 
-TokenRules TokenOptions::Rules() const {
-  if (rules == "exact") return TokenRules::kExactCtc;
-  if (rules == "eesen") return TokenRules::kEesen;
-  throw UsageError("--token-fst must be exact or eesen, not '{}'", Printable(rules));
-}
-
 Transducer MakeTokenFst(int32_t num_units, int32_t num_disambiguation_symbols, TokenRules rules) {
   Transducer fst = rules == TokenRules::kExactCtc
                        ? MakeExactTokenFst(num_units, num_disambiguation_symbols)

@@ -18,11 +18,11 @@ enum class TokenRules {
   kExactCtc,  // A repeated unit needs a blank between, and blanks alone give no units.
   kEesen,     // A run of one unit may count as several, and blanks alone are not accepted.
 };
+constexpr std::string_view EnumNames(TokenRules) { return "exact eesen"; }
 
 struct TokenOptions {
-  std::string rules = "exact";
+  TokenRules rules = TokenRules::kExactCtc;
   void Register(Options& options);
-  TokenRules Rules() const;  // Throws UsageError.
 };
 
 // T, from a token for each frame to units. It can put out a disambiguation symbol anywhere.

@@ -12,7 +12,7 @@ enum class Arithmetic {
 
 // For the current SIMD target. Only the vector targets of x86 have kInt16.
 inline bool IsAvailable(Arithmetic arithmetic) {
-  return arithmetic == Arithmetic::kPlain || CurrentSimdTarget().starts_with("avx");
+  return arithmetic == Arithmetic::kPlain || CurrentSimdTarget() <= SimdTarget::kAvx2;
 }
 
 }  // namespace hearken::cpu

@@ -115,8 +115,7 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace hearken::cpu {
 
-HWY_EXPORT(MakeBatch1LstmKernel);
-Batch1LstmKernel GetBatch1LstmKernel() { return HWY_DYNAMIC_DISPATCH(MakeBatch1LstmKernel)(); }
+Batch1LstmKernel GetBatch1LstmKernel() { return HEARKEN_DISPATCH(MakeBatch1LstmKernel)(); }
 
 }  // namespace hearken::cpu
 #endif

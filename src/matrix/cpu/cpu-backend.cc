@@ -19,7 +19,7 @@ constexpr int kValuesInTask = 1 << 15;
 }  // namespace
 
 CpuBackend::CpuBackend(int threads, cpu::Arithmetic arithmetic)
-    : target_(CurrentSimdTarget()),
+    : target_(EnumName(CurrentSimdTarget())),
       arithmetic_(arithmetic),
       rows_(cpu::GetRowKernel()),
       ctc_(cpu::GetCtcKernel()),

@@ -220,8 +220,7 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace hearken::cpu {
 
-HWY_EXPORT(MakeCtcKernel);
-CtcKernel GetCtcKernel() { return HWY_DYNAMIC_DISPATCH(MakeCtcKernel)(); }
+CtcKernel GetCtcKernel() { return HEARKEN_DISPATCH(MakeCtcKernel)(); }
 
 }  // namespace hearken::cpu
 #endif

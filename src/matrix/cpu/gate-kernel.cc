@@ -85,8 +85,7 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace hearken::cpu {
 
-HWY_EXPORT(MakeGateKernel);
-GateKernel GetGateKernel() { return HWY_DYNAMIC_DISPATCH(MakeGateKernel)(); }
+GateKernel GetGateKernel() { return HEARKEN_DISPATCH(MakeGateKernel)(); }
 
 }  // namespace hearken::cpu
 #endif

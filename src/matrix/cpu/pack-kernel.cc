@@ -220,9 +220,8 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace hearken::cpu {
 
-HWY_EXPORT(MakePackKernel);
 PackKernel GetPackKernel(Arithmetic arithmetic) {
-  return HWY_DYNAMIC_DISPATCH(MakePackKernel)(arithmetic);
+  return HEARKEN_DISPATCH(MakePackKernel)(arithmetic);
 }
 
 }  // namespace hearken::cpu

@@ -115,8 +115,7 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace hearken::cpu {
 
-HWY_EXPORT(MakeRowKernel);
-RowKernel GetRowKernel() { return HWY_DYNAMIC_DISPATCH(MakeRowKernel)(); }
+RowKernel GetRowKernel() { return HEARKEN_DISPATCH(MakeRowKernel)(); }
 
 }  // namespace hearken::cpu
 #endif

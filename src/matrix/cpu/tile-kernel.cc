@@ -249,9 +249,8 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace hearken::cpu {
 
-HWY_EXPORT(MakeTileKernel);
 TileKernel GetTileKernel(Arithmetic arithmetic) {
-  return HWY_DYNAMIC_DISPATCH(MakeTileKernel)(arithmetic);
+  return HEARKEN_DISPATCH(MakeTileKernel)(arithmetic);
 }
 
 }  // namespace hearken::cpu

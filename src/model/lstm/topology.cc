@@ -20,9 +20,6 @@ void Check(const TopologyOptions& options) {
   CheckRange("target-num", options.target_num, 1, kWidest);
   CheckRange("input-dim", options.input_dim, 0, kWidest);
   CheckRange("projection-dim", options.projection_dim, 0, kWidest);
-  if (options.lstm_type != "bi" && options.lstm_type != "uni") {
-    throw UsageError("--lstm-type must be bi or uni, not '{}'", options.lstm_type);
-  }
   if (options.param_range < 0 || options.max_grad < 0 ||
       !std::isfinite(options.param_range + options.max_grad + options.fgate_bias_init)) {
     throw UsageError(
@@ -59,7 +56,7 @@ void TopologyOptions::Register(Options& options) {
 
 std::string MakePrototype(const TopologyOptions& options) {
   Check(options);
-  const bool both_ways = options.lstm_type == "bi";
+  const bool both_ways = options.lstm_type == LstmType::kBidirectional;
   const std::string range = Decimal(options.param_range);
   const std::string limit = Decimal(options.max_grad);
   std::string text = "<Nnet>\n";

@@ -150,7 +150,7 @@ TEST(TranscriptFormatTest, MarkupStaysText) {
   transcript.units = {{"u", 0.5, 0.75}};
   transcript.duration = 3600.5;
   const auto write = [&](const char* name) {
-    return TranscriptFormat::Named(name).write("a b", transcript);
+    return TranscriptFormat::Of(ParseEnum<FormatId>(name, "format")).write("a b", transcript);
   };
   EXPECT_EQ(write("vtt"),
             "WEBVTT\n\n00:00:00.500 --> 00:00:01.500\n&lt;b&gt;&amp; \"--&gt;\ufffd\n\n"
@@ -173,7 +173,7 @@ TEST(TranscriptFormatTest, CuesEndAtSentences) {
     transcript.words.push_back({word, transcript.duration, transcript.duration + 0.2});
     transcript.duration += 0.2;
   }
-  const std::string cues = TranscriptFormat::Named("vtt").write("", transcript);
+  const std::string cues = TranscriptFormat::Of(FormatId::kVtt).write("", transcript);
   for (const char* cue : {"0\nAsk Mr. Lee at 3.9.\n", "0\nWhy?\n", "0\nGo\n"})
     EXPECT_NE(cues.find(cue), std::string::npos) << cues;
 }

@@ -35,6 +35,27 @@ TEST_F(OptionsTest, FollowsKaldisRules) {
   EXPECT_FALSE(options.WasSet("beam"));
 }
 
+enum class Window { kHann, kHamming, kBox };
+constexpr std::string_view EnumNames(Window) { return "hann hamming box"; }
+
+TEST(EnumOptions, AreReadAndWrittenByName) {
+  Window window = Window::kHamming;
+  std::optional<Window> other;
+  Options options;
+  options.Add("window", &window, "");
+  options.Add("other", &other, "");
+  EXPECT_EQ(options.ToConfig(), "--window=hamming\n--other=auto\n");
+  options.Set("--window=Box");
+  options.Set("--other=hann");
+  EXPECT_EQ(window, Window::kBox);
+  EXPECT_EQ(other, Window::kHann);
+  EXPECT_EQ(options.ToConfig(), "--window=box\n--other=hann\n");
+  options.Set("--other=auto");
+  EXPECT_FALSE(other);
+  EXPECT_TRUE(FailsWith([&] { options.Set("--window=ham"); },
+                        {"--window must be hann, hamming or box, not 'ham'"}));
+}
+
 TEST_F(OptionsTest, RefusesBadSettings) {
   EXPECT_TRUE(FailsWith([&] { options.Set("--num-bins=4.5"); }, {"--num-bins", "whole", "4.5"}));
   EXPECT_TRUE(FailsWith([&] { options.Set("--num-bins=99999999999"); }, {"--num-bins"}));

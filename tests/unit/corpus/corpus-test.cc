@@ -73,7 +73,7 @@ TEST_F(CorpusTest, ReadsLibriSpeechAndKeepsItsCapitals) {
   Put("19/198/19-198.trans.txt", "19-198-0000 IT'S HERE\n19-198-0001 GONE\n");
   Put("README.TXT");
   EXPECT_EQ(Describe(Read()), "19-198-0000/19: IT'S HERE; missing audio");
-  EXPECT_EQ(Read().rules.letter_case, "upper");
+  EXPECT_EQ(Read().rules.letter_case, CaseRule::kUpper);
 }
 
 TEST_F(CorpusTest, ReadsCommonVoiceWithItsBareQuotes) {

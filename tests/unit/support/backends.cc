@@ -10,7 +10,8 @@ namespace hearken {
 std::vector<std::string> TestBackendNames() {
   const char* gpu = std::getenv("HEARKEN_TEST_GPU");
   if (gpu != nullptr && std::string_view(gpu) == "1") return {"gpu"};
-  std::vector<std::string> names = AvailableSimdTargets();
+  std::vector<std::string> names;
+  for (const SimdTarget target : AvailableSimdTargets()) names.emplace_back(EnumName(target));
   names.emplace_back("threads");
   return names;
 }
@@ -18,9 +19,9 @@ std::vector<std::string> TestBackendNames() {
 std::unique_ptr<Backend> OpenTestBackend(const std::string& name) {
   if (name == "gpu") return OpenBackend({.use_gpu = "yes"});
   if (name == "threads") return OpenBackend({.num_threads = 5});
-  SelectSimdTarget(name);
+  SelectSimdTarget(ParseEnum<SimdTarget>(name, "a backend"));
   std::unique_ptr<Backend> backend = OpenBackend({.num_threads = 1});
-  SelectSimdTarget("");
+  SelectSimdTarget();
   return backend;
 }
 

@@ -100,12 +100,12 @@ testing::AssertionResult FailsWith(const std::function<void()>& action,
 }
 
 void ForEachSimdTarget(const std::function<void()>& action) {
-  for (const std::string& target : AvailableSimdTargets()) {
-    SCOPED_TRACE(target);
+  for (const SimdTarget target : AvailableSimdTargets()) {
+    SCOPED_TRACE(EnumName(target));
     SelectSimdTarget(target);
     action();
   }
-  SelectSimdTarget("");
+  SelectSimdTarget();
 }
 
 }  // namespace hearken

@@ -10,7 +10,7 @@ namespace hearken {
 namespace {
 
 TEST(TextRules, FollowTheStatedRules) {
-  const TextRules rules{.letter_case = "lower"};
+  const TextRules rules{.letter_case = CaseRule::kLower};
   EXPECT_EQ(rules.Apply("  “Don’t,” she said—twenty-one\tDOGS’ 'tails'… "),
             "don't she said twenty one dogs tails");
   EXPECT_EQ(rules.Apply("CAFE\u0301\u00A0Ёж, hy\u00ADphen"), "caf\u00E9 ёж hyphen");
@@ -22,13 +22,13 @@ TEST(TextRules, FollowTheStatedRules) {
 
 TEST(TextRules, CanEachBeSwitchedOff) {
   const std::string text = "E\u0301h, [no]!";
-  EXPECT_EQ((TextRules{false, "keep", false}).Apply(text), text);
-  EXPECT_EQ((TextRules{true, "keep", false}).Apply(text), "\u00C9h, [no]!");
-  EXPECT_EQ((TextRules{false, "upper", true}).Apply(text), "E\u0301H");
+  EXPECT_EQ((TextRules{false, CaseRule::kKeep, false}).Apply(text), text);
+  EXPECT_EQ((TextRules{true, CaseRule::kKeep, false}).Apply(text), "\u00C9h, [no]!");
+  EXPECT_EQ((TextRules{false, CaseRule::kUpper, true}).Apply(text), "E\u0301H");
 }
 
 std::string Apply(std::string_view text, const std::string& language = "",
-                  const std::string& letter_case = "lower") {
+                  CaseRule letter_case = CaseRule::kLower) {
   return TextRules{.letter_case = letter_case, .language = language}.Apply(text);
 }
 
@@ -46,9 +46,9 @@ TEST(TextRules, WordsAreAsTheirLanguageWritesThem) {
   EXPECT_EQ(Apply("צה״ל צה\"ל ג׳ \"שלום\""), "צה״ל צה״ל ג׳ שלום");
   EXPECT_EQ(Apply("Ինչո՞ւ"), "ինչու");
   EXPECT_EQ(Apply("IŞIK İzmir", "tur"), "ışık izmir");
-  EXPECT_EQ(Apply("ışık izmir", "tr", "upper"), "IŞIK İZMİR");
+  EXPECT_EQ(Apply("ışık izmir", "tr", CaseRule::kUpper), "IŞIK İZMİR");
   EXPECT_EQ(Apply("I saw İzmir"), "i saw izmir");
-  EXPECT_EQ(Apply("Straße", "de", "upper"), "STRAßE");
+  EXPECT_EQ(Apply("Straße", "de", CaseRule::kUpper), "STRAßE");
 }
 
 TEST(TextRules, ALanguageSpellsNumbers) {
@@ -96,7 +96,7 @@ TEST(TextRules, TypedWordsKeepAllThatWasTyped) {
 }
 
 TEST(TextRules, AModelsOwnWordsStay) {
-  TextRules rules{.letter_case = "upper"};
+  TextRules rules{.letter_case = CaseRule::kUpper};
   rules.is_model_word = [](std::string_view word) {
     return word == "u.s." || word == "<unk>" || word == "uh-huh";
   };

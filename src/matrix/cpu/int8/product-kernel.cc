@@ -176,16 +176,16 @@ HWY_POP_ATTRIBUTES
 #endif
 
 // Those that a SIMD target allows, best first.
-std::vector<ProductKernel> KernelsFor([[maybe_unused]] const std::string& target) {
+std::vector<ProductKernel> KernelsFor([[maybe_unused]] SimdTarget target) {
   std::vector<ProductKernel> kernels;
 #ifdef __x86_64__
-  if (target == "avx512") {
+  if (target == SimdTarget::kAvx512) {
     if (__builtin_cpu_supports("avx512vnni")) {
       kernels.push_back({"avx512-vnni", zmm::vnni::Multiply});
     }
     kernels.push_back({"avx512", zmm::bw::Multiply});
   }
-  if (target == "avx512" || target == "avx2") {
+  if (target == SimdTarget::kAvx512 || target == SimdTarget::kAvx2) {
     // A CPU with AVX-512 that is held to AVX2 gets plain AVX2.
     if (target == AvailableSimdTargets().front() && HasAvxVnni()) {
       kernels.push_back({"avx-vnni", ymm::vnni::Multiply});
@@ -193,7 +193,7 @@ std::vector<ProductKernel> KernelsFor([[maybe_unused]] const std::string& target
     kernels.push_back({"avx2", ymm::avx2::Multiply});
   }
 #elif defined(HEARKEN_NEON_DOT)
-  if (target == "neon" && (getauxval(AT_HWCAP) & HWCAP_ASIMDDP) != 0) {
+  if (target == SimdTarget::kNeon && (getauxval(AT_HWCAP) & HWCAP_ASIMDDP) != 0) {
     kernels.push_back({"neon-dot", neon::Multiply});
   }
 #endif

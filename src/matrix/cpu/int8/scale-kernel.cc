@@ -110,16 +110,13 @@ int8::ScaleKernel MakeScaleKernel() { return {QuantizeFrame, Dequantize, StepCel
 HWY_AFTER_NAMESPACE();
 
 #if HWY_ONCE
-namespace hearken::cpu {
-HWY_EXPORT(MakeScaleKernel);
-}  // namespace hearken::cpu
+namespace hearken::cpu {}  // namespace hearken::cpu
 
 namespace hearken::int8 {
 
 ScaleKernel GetScaleKernel() {
   using namespace cpu;
-  CurrentSimdTarget();
-  return HWY_DYNAMIC_DISPATCH(MakeScaleKernel)();
+  return HEARKEN_DISPATCH(MakeScaleKernel)();
 }
 
 }  // namespace hearken::int8

@@ -72,7 +72,7 @@ TEST(Dictionary, BringsALexiconsWordsUnderTheTextRules) {
   const TempDir dir;
   Dictionary dictionary(
       ReadPronunciations(dir.Write("lexicon", "A. EY\nA AH\nMR. M R\nZOO Z UW\nRUM R AH M\n")),
-      {.letter_case = "lower"});
+      {.letter_case = CaseRule::kLower});
   EXPECT_EQ(dictionary.FindUnknownWord("a mr b"), "b");
   EXPECT_EQ(dictionary.Label("a mr"), (std::vector<int32_t>{1, 2, 3}));
   EXPECT_EQ(dictionary.units().Symbol(1), "AH");

@@ -295,7 +295,9 @@ TEST(Framing, WindowsHaveTheirTextbookValues) {
                                              {"sine", 0, 0.70711},
                                              {"blackman", 0, 0.34},
                                              {"rectangular", 1, 1}}) {
-    const Framing framing({.sample_frequency = 1000, .frame_length = 5, .window_type = type});
+    const Framing framing({.sample_frequency = 1000,
+                           .frame_length = 5,
+                           .window_type = ParseEnum<WindowType>(type, "window")});
     EXPECT_NEAR(framing.window()[0], start, 1e-5) << type;
     EXPECT_NEAR(framing.window()[1], quarter, 1e-5) << type;
     EXPECT_NEAR(framing.window()[2], 1, 1e-5) << type;

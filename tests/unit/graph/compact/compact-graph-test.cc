@@ -16,7 +16,7 @@ TEST_F(CompactTest, GivesTheWordsAndCostsOfTheExactTlg) {
     SCOPED_TRACE(seed);
     Random random(seed);
     LangOptions lang;
-    lang.dictionary_type = seed % 2 == 0 ? "phn" : "char";
+    lang.dictionary_type = seed % 2 == 0 ? DictionaryType::kPhones : DictionaryType::kCharacters;
     lang.space_unit = "|";
     WriteLangDirectory(MakeLexicon(RandomLexicon(random), true), lang, dir_.Path("lang"));
     const std::string arpa = RandomNgrams(random, 1 + seed / 2 % 4).Arpa();

@@ -128,7 +128,9 @@ struct RandomTask {
     const TempDir dir;
     dir.Write("lexiconp.txt", entries);
     dir.Write("units.txt", "A 1\nS 2\nB 3\n");
-    const LangOptions options{.dictionary_type = seed % 2 == 0 ? "phn" : "char", .space_unit = "S"};
+    const LangOptions options{
+        .dictionary_type = seed % 2 == 0 ? DictionaryType::kPhones : DictionaryType::kCharacters,
+        .space_unit = "S"};
     space_unit = seed % 2 == 0 ? 0 : 2;
     lexicon = ReadDictionaryDirectory(dir.path(), options.OptionalSpace());
     WriteLangDirectory(lexicon, options, dir.Path("lang"));

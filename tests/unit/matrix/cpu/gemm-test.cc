@@ -13,19 +13,19 @@ namespace hearken::cpu {
 namespace {
 
 struct Setting {
-  std::string target;
+  SimdTarget target;
   Arithmetic arithmetic;
 };
 
 std::vector<Setting> AllSettings() {
   std::vector<Setting> settings;
-  for (const std::string& target : AvailableSimdTargets()) {
+  for (const SimdTarget target : AvailableSimdTargets()) {
     SelectSimdTarget(target);
     for (const Arithmetic kind : {Arithmetic::kPlain, Arithmetic::kInt16}) {
       if (IsAvailable(kind)) settings.push_back({target, kind});
     }
   }
-  SelectSimdTarget("");
+  SelectSimdTarget();
   return settings;
 }
 
@@ -40,7 +40,7 @@ Matrix Transposed(const Matrix& matrix) {
 class Products : public testing::TestWithParam<Setting> {
  protected:
   Products() { SelectSimdTarget(GetParam().target); }
-  ~Products() override { SelectSimdTarget(""); }
+  ~Products() override { SelectSimdTarget(); }
 
   // Each way of asking for start + a * b.
   enum Way { kRows, kRowsOfTranspose, kTransposed, kStep, kWays };
@@ -99,7 +99,8 @@ class Products : public testing::TestWithParam<Setting> {
 };
 
 INSTANTIATE_TEST_SUITE_P(, Products, testing::ValuesIn(AllSettings()), [](const auto& info) {
-  return (info.param.arithmetic == Arithmetic::kInt16 ? "int16_" : "plain_") + info.param.target;
+  return (info.param.arithmetic == Arithmetic::kInt16 ? "int16_" : "plain_") +
+         std::string(EnumName(info.param.target));
 });
 
 TEST_P(Products, EveryHeightOfTile) {
