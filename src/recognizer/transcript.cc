@@ -3,6 +3,8 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
+#include <nlohmann/json.hpp>
 
 #include "base/strings.h"
 #include "text/text-breaks.h"
@@ -10,28 +12,32 @@
 namespace hearken {
 namespace {
 
-// A byte that is not UTF-8 becomes the replacement character.
-std::string JsonString(std::string_view text) {
-  std::string quoted = "\"";
-  while (!text.empty()) {
-    const int length = Utf8CharacterLength(text);
-    const auto first = static_cast<unsigned char>(text[0]);
-    if (first < ' ' || length == 0) {
-      quoted += fmt::format("\\u{:04x}", first < ' ' ? first : 0xfffd);
-    } else {
-      if (first == '"' || first == '\\') quoted += '\\';
-      quoted += text.substr(0, length);
-    }
-    text.remove_prefix(std::max(length, 1));
+using Json = nlohmann::ordered_json;
+
+double Rounded(double value, double parts) { return std::round(value * parts) / parts; }
+
+Json ToJson(const std::vector<Transcript::Word>& words) {
+  Json list = Json::array();
+  for (const Transcript::Word& word : words) {
+    list.push_back({{"word", word.text},
+                    {"start", Rounded(word.start, 1e3)},
+                    {"end", Rounded(word.end, 1e3)},
+                    {"confidence", Rounded(word.confidence, 1e3)}});
   }
-  return quoted + '"';
+  return list;
 }
 
-template <typename Item, typename Format>
-std::string JsonArray(const std::vector<Item>& items, Format format) {
-  std::string text = "[";
-  for (const Item& item : items) text += (text.size() > 1 ? ", " : "") + format(item);
-  return text + ']';
+// With a space after each colon and comma. Bytes that are not UTF-8 become U+FFFD.
+std::string ToLine(const Json& json) {
+  std::string line;
+  for (const char c : json.dump(0, ' ', false, Json::error_handler_t::replace)) {
+    if (c != '\n') {
+      line += c;
+    } else if (line.back() == ',') {
+      line += ' ';
+    }
+  }
+  return line + '\n';
 }
 
 // A key must stay one field of its line.
@@ -80,25 +86,15 @@ std::string FormatCtm(const std::string& key, const Transcript& transcript) {
 }
 
 std::string FormatJsonLine(const std::string& key, const Transcript& transcript) {
-  const auto format_word = [](const Transcript::Word& word) {
-    return fmt::format(R"({{"word": {}, "start": {:.3f}, "end": {:.3f}, "confidence": {:.3f}}})",
-                       JsonString(word.text), word.start, word.end, word.confidence);
-  };
-  const auto format_alternative = [](const Transcript::Alternative& other) {
-    return fmt::format(R"({{"text": {}, "acoustic_cost": {:.4f}, "graph_cost": {:.4f}}})",
-                       JsonString(other.text), other.acoustic_cost, other.graph_cost);
-  };
-  std::string line =
-      fmt::format(R"({{"key": {}, "text": {}, "words": {})", JsonString(key),
-                  JsonString(transcript.Text()), JsonArray(transcript.words, format_word));
-  if (!transcript.units.empty()) {
-    line += R"(, "units": )" + JsonArray(transcript.units, format_word);
+  Json json{{"key", key}, {"text", transcript.Text()}, {"words", ToJson(transcript.words)}};
+  if (!transcript.units.empty()) json["units"] = ToJson(transcript.units);
+  if (transcript.duration > 0) json["duration"] = Rounded(transcript.duration, 1e3);
+  for (const Transcript::Alternative& other : transcript.alternatives) {
+    json["alternatives"].push_back({{"text", other.text},
+                                    {"acoustic_cost", Rounded(other.acoustic_cost, 1e4)},
+                                    {"graph_cost", Rounded(other.graph_cost, 1e4)}});
   }
-  if (transcript.duration > 0) line += fmt::format(R"(, "duration": {:.3f})", transcript.duration);
-  if (!transcript.alternatives.empty()) {
-    line += R"(, "alternatives": )" + JsonArray(transcript.alternatives, format_alternative);
-  }
-  return line + "}\n";
+  return ToLine(json);
 }
 
 }  // namespace hearken
