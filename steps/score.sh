@@ -44,18 +44,21 @@ run_jobs "$cmd" "${#penalties[@]}" "$dir/scoring/log/score.$JOB.log" \
   "$HEARKEN_ROOT/steps/internal/score_penalty.sh" --acwt-factor "$acwt_factor" --mode "$mode" \
   --ignore-words "$ignore_words" -- "$graph" "$dir" "$JOB"
 
-# Lines of "row column errors".
+# A matrix, with a row for each scale.
 error_grid() {
   local row column errors
+  echo '['
   for row in "${!scales[@]}"; do
     for column in "${!penalties[@]}"; do
       read -r _ _ _ errors _ <"$dir/wer_${scales[row]}${penalties[column]:+_${penalties[column]}}"
-      echo "$row $column $errors"
+      printf '%s ' "$errors"
     done
+    echo
   done
+  echo ']'
 }
 
-best=$(error_grid | awk -f "$HEARKEN_ROOT/steps/internal/plateau_middle.awk")
+best=$(error_grid | select-best-weights -)
 read -r row column <<<"$best"
 scale=${scales[row]} penalty=${penalties[column]}
 if ((${#scales[@]} > 2 && (row == 0 || row == ${#scales[@]} - 1))); then

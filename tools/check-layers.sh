@@ -44,6 +44,7 @@ cuda matrix/cuda/
 cublas matrix/cuda/
 nccl matrix/cuda/
 hwy/ feat/ matrix/cpu/
+cblas matrix/cpu/
 sndfile audio/
 soxr audio/
 libav audio/

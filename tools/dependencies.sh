@@ -15,6 +15,7 @@ requirements="\
 build   g++             program ${compiler[0]}
 build   libfst-dev      header  fst/fst.h
 build   libhwy-dev      header  hwy/highway.h
+build   libopenblas-dev header  openblas_config.h
 build   libsndfile1-dev header  sndfile.h
 build   libsoxr-dev     header  soxr.h
 build   libsentencepiece-dev header sentencepiece_trainer.h

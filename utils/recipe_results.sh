@@ -6,9 +6,9 @@
 # shellcheck disable=SC2154 # The recipe sets cmd, here, model and work_dir.
 pack_model() {
   run_job "$cmd" "$model/log/pack.log" hearken pack --fbank-config="$here/conf/fbank.conf" \
-    --train-data="$1" --valid-data="$2" --lm="$4" "$model" "$3" "$work_dir/model"
+    --allow-commands --train-data="$1" --valid-data="$2" --lm="$4" "$model" "$3" "$work_dir/model"
   tail -n 20 "$model/log/pack.log" | grep '^hearken pack: wrote' >&2
-  run_job "$cmd" "$model/log/report.log" hearken report --experiment="$model" \
+  run_job "$cmd" "$model/log/report.log" hearken report --allow-commands --experiment="$model" \
     --title="${here##*/} on its validation set" "$work_dir/model" "$2" "$work_dir/model/report.html"
   say "the errors and their causes are in $work_dir/model/report.html"
 }

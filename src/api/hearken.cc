@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <climits>
+#include <functional>
 #include <mutex>
 
 #include "audio/resample.h"
@@ -11,8 +12,9 @@
 #include "base/thread-pool.h"
 #include "corpus/corpus-audio.h"
 #include "matrix/cpu/cpu-backend.h"
+#include "recognizer/model-directory.h"
 #include "recognizer/posteriors.h"
-#include "recognizer/transcriber.h"
+#include "recognizer/stream.h"
 
 namespace hearken {
 namespace {
@@ -95,10 +97,8 @@ struct SearchSetup {
   DecoderSettings settings;
   std::optional<Hotwords> read_hotwords;
 
-  // `options` has the caller's own.
-  void Read(const GraphDirectory& graph, Options options, const std::vector<std::string>& given) {
-    settings.Register(options);
-    for (const std::string& setting : given) options.Set(setting);
+  // `options` has been given the settings.
+  void Read(const GraphDirectory& graph, const Options& options) {
     settings.TakeWeights(graph, options);
     if (options.WasSet("hotword-boost") && settings.hotwords.empty())
       throw UsageError("--hotword-boost has no use without --hotwords");
@@ -109,12 +109,36 @@ struct SearchSetup {
   const Hotwords* hotwords() const { return read_hotwords ? &*read_hotwords : nullptr; }
 };
 
+void Parse(Options& options, const std::vector<std::string>& given) {
+  for (const std::string& setting : given) options.Set(setting);
+}
+
+// Gives a recording's next samples; none at the end.
+using SampleSource = std::function<std::vector<float>()>;
+
+// A call's own memory. The model's weights are shared.
 struct AudioWorker {
-  AudioWorker(const ModelDirectory& model, const SearchSetup& search, int threads)
-      : backend(threads), transcriber(model, backend, search.settings, search.hotwords()) {}
+  AudioWorker(const ModelDirectory& model, const SearchSetup& setup, int threads)
+      : backend(threads, model.backend().precision()),
+        batcher(model.acoustic(), backend),
+        search(model.graph(), setup.settings, setup.hotwords()) {}
+
+  Transcript Transcribe(const SampleSource& source) {
+    Transcript transcript;
+    Stream stream(batcher, {&search});
+    for (std::vector<float> samples; !(samples = source()).empty();) {
+      stream.Accept(samples);
+      transcript.Extend(stream.Poll().transcript);
+    }
+    stream.Finish();
+    batcher.Flush();
+    transcript.Extend(stream.Poll().transcript);
+    return transcript;
+  }
 
   CpuBackend backend;
-  Transcriber transcriber;
+  SegmentBatcher batcher;
+  SegmentSearch search;
 };
 
 }  // namespace
@@ -158,11 +182,8 @@ struct Recognizer::State {
 
   Transcript Transcribe(const SampleSource& source) {
     Transcript transcript;
-    const auto work = [&](AudioWorker& worker) {
-      worker.transcriber.Add(source, transcript);
-      worker.transcriber.Flush();
-    };
-    workers.Use(work, *model, search, threads);
+    workers.Use([&](AudioWorker& worker) { transcript = worker.Transcribe(source); }, *model,
+                search, threads);
     return transcript;
   }
 
@@ -196,14 +217,25 @@ struct Recognizer::State {
 Recognizer::Recognizer(const std::string& model_directory,
                        const std::vector<std::string>& options) noexcept
     : state_(Attempt<State>([&](State& state) {
-        state.model = std::make_unique<ModelDirectory>(model_directory);
-        state.search.settings = ModelDecoderSettings();
-        Options own;
-        own.Add("num-threads", &state.threads, "");
-        state.raw.Register(own);
-        state.search.Read(state.model->graph(), own, options);
+        DecoderSettings& settings = state.search.settings = ModelDecoderSettings();
+        BackendOptions device{.num_threads = 1};
+        Options list;
+        list.Add("num-threads", &state.threads, "");
+        device.RegisterPrecision(list);
+        state.raw.Register(list);
+        settings.Register(list);
+        Parse(list, options);
         CheckThreadCount(state.threads);
         state.raw.Format();
+        if (device.precision && NeedsGpu(*device.precision)) {
+          throw UsageError(
+              "--precision={} needs a GPU, and the library runs on the CPU; choose fp32, int16 or "
+              "int8",
+              EnumName(*device.precision));
+        }
+        state.model = std::make_unique<ModelDirectory>(model_directory, device);
+        settings.frame_shift = state.model->acoustic().frame_shift();
+        state.search.Read(state.model->graph(), list);
       })) {}
 
 bool Recognizer::ok() const noexcept { return *error() == '\0'; }
@@ -246,9 +278,11 @@ Decoder::Decoder(const std::string& graph_directory,
                  const std::vector<std::string>& options) noexcept
     : state_(Attempt<State>([&](State& state) {
         state.graph = std::make_unique<GraphDirectory>(graph_directory);
-        Options own;
-        own.Add("frame-shift", &state.search.settings.frame_shift, "");
-        state.search.Read(*state.graph, own, options);
+        Options list;
+        list.Add("frame-shift", &state.search.settings.frame_shift, "");
+        state.search.settings.Register(list);
+        Parse(list, options);
+        state.search.Read(*state.graph, list);
       })) {}
 
 bool Decoder::ok() const noexcept { return *error() == '\0'; }

@@ -84,9 +84,11 @@ bool VadSegmenter::IsTrimmedClip() const {
 }
 
 SpeechSegment VadSegmenter::Take(int64_t end, bool continues) const {
+  const int64_t start = (start_ + step_ - 1) / step_ * step_;
   const int64_t last = std::min(end - first_sample_, std::ssize(samples_));
-  return {
-      start_, {samples_.begin() + (start_ - first_sample_), samples_.begin() + last}, continues};
+  return {start,
+          {samples_.begin() + std::min(start - first_sample_, last), samples_.begin() + last},
+          continues};
 }
 
 void VadSegmenter::Advance(bool speech, std::vector<SpeechSegment>& segments) {

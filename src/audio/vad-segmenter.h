@@ -17,7 +17,7 @@ struct SpeechSegment {
 // and all of it but a margin is left out; so silence and steady noise give no segments.
 class VadSegmenter {
  public:
-  // A segment that repeats the end of another starts a multiple of `step` samples after it.
+  // Segments start at multiples of `step` samples, so that their frames are the recording's.
   VadSegmenter(int sample_rate, int step, double longest_seconds = 20);
 
   // Takes the next samples, with a full scale of 32768, and returns the segments that they

@@ -3,20 +3,19 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <memory>
 
 #include "align/boundaries.h"
 #include "align/corridor.h"
-#include "align/recording-costs.h"
 #include "align/suspect-spans.h"
 #include "base/log.h"
 #include "base/strings.h"
-#include "base/thread-pool.h"
 #include "commands/aligned-folder.h"
+#include "commands/result-files.h"
 #include "io/files.h"
-#include "model/lstm/inference-nnet.h"
-#include "recognizer/backend-pool.h"
+#include "recognizer/batch-recognizer.h"
+#include "recognizer/model-directory.h"
 #include "recognizer/pronouncer.h"
-#include "recognizer/result-files.h"
 #include "recognizer/transcript-formats.h"
 #include "text/number-speller.h"
 
@@ -50,7 +49,8 @@ struct Task {
   const TextRules& rules;
   bool as_typed;
 
-  AlignedUtterance Align(const CorpusUtterance& utterance, RecordingScorer& scorer) const {
+  AlignedUtterance Align(const CorpusUtterance& utterance, const Recognition& audio,
+                         FrameCosts costs) const {
     AlignedUtterance aligned;
     std::vector<TextWord> words;
     for (const std::string_view word : SplitWords(utterance.text)) {
@@ -60,7 +60,9 @@ struct Task {
       words.push_back({std::string(word), std::move(spellings)});
     }
 
-    const auto [costs, duration, cut_short] = scorer.Score(utterance);
+    const double duration = audio.transcript.duration;
+    costs.Resize(static_cast<int32_t>(std::llround(duration * model.acoustic().sample_rate()) /
+                                      model.acoustic().frame_step()));
     const TokenList& tokens = model.tokens();
     const Alignment alignment = AlignWords(words, tokens.separator(), costs,
                                            FindCorridor(words, tokens.separator(), costs));
@@ -71,7 +73,7 @@ struct Task {
     transcript.language = rules.language;
     aligned.words = words.size();
     aligned.unsaid_words = words.size() - transcript.words.size();
-    aligned.cut_short = cut_short;
+    aligned.cut_short = audio.cut_short;
     if (as_typed) {
       transcript.words =
           RestoreTyping(rules.Split(utterance.raw_text), alignment, transcript.words);
@@ -138,14 +140,13 @@ void RunAlignCommand(const AlignOptions& options, const Options& parsed,
                      const std::string& out_dir) {
   const std::vector<const TranscriptFormat*> formats = ParseFormats(options.format);
   options.rules.Check();
-  CheckThreadCount(options.device.num_threads);
   const std::optional<PcmFormat> raw = options.input.raw.Format();
   if ((IsSameFile(out_dir, corpus_path) && !options.overwrite) || IsSameFile(out_dir, model_dir)) {
     throw UsageError("the results could replace files in {}; name another folder for them{}",
                      out_dir, IsSameFile(out_dir, model_dir) ? "" : ", or give --overwrite");
   }
-  if (options.device.use_gpu == "yes") RequireGpu();
-  const ModelDirectory model(model_dir);
+  options.device.Check();
+  const ModelDirectory model(model_dir, options.device);
   TextRules rules = model.graph().FindRules();
   // Words are found in either case, so a model that was given no rule leaves the corpus its own.
   if (!TextRules::Read(model_dir)) rules.letter_case = CaseRule::kAuto;
@@ -155,32 +156,38 @@ void RunAlignCommand(const AlignOptions& options, const Options& parsed,
   const Pronouncer pronouncer(model.graph(), options.lexicon, corpus.rules.language);
   LogProblems(corpus.problems, -1);
   AlignedFolder folder(out_dir, formats, corpus, options.overwrite);
-  const int count = static_cast<int>(corpus.utterances.size());
-  if (count == 0) return folder.Finish();
+  const size_t count = corpus.utterances.size();
   const Task task{model, pronouncer, corpus.rules, options.as_typed};
-
-  auto [pool, backends] = BackendPool(DeviceFor(model.acoustic().network, options.device), count);
-  std::vector<std::unique_ptr<RecordingScorer>> scorers;
-  scorers.reserve(backends.size());
-  for (const std::unique_ptr<Backend>& backend : backends) {
-    scorers.push_back(std::make_unique<RecordingScorer>(model.acoustic(), *backend, raw));
-  }
-
-  const int round = 8 * pool.size();
-  for (int first = 0; first < count; first += round) {
-    if (isatty(STDERR_FILENO) != 0) ShowStatus(fmt::format("aligned {} of {}", first, count));
-    std::vector<AlignedUtterance> outcomes(std::min(round, count - first));
-    pool.ParallelFor(static_cast<int>(outcomes.size()), [&](int i, int worker) {
-      try {
-        outcomes[i] = task.Align(corpus.utterances[first + i], *scorers[worker]);
-      } catch (const Error& error) {
-        outcomes[i].failure = error.what();
-      }
-    });
-    for (int i = first; AlignedUtterance & outcome : outcomes) {
-      folder.Add(corpus.utterances[i++], std::move(outcome));
-    }
-  }
+  // Each lives from an utterance's first scores to its delivery. Pauses are not scored but taken as
+  // blank.
+  struct Work {
+    FrameCosts costs;
+    AlignedUtterance aligned = {};
+  };
+  std::vector<std::unique_ptr<Work>> works(count);
+  const auto work_on = [&](size_t i) -> Work& {
+    if (!works[i]) works[i] = std::make_unique<Work>(Work{FrameCosts(model.tokens().size())});
+    return *works[i];
+  };
+  const auto take_scores = [&](size_t i, const ScoreChunk& chunk) {
+    FrameCosts& costs = work_on(i).costs;
+    costs.Resize(static_cast<int32_t>(chunk.first_frame));
+    costs.Append(chunk.scores);
+  };
+  const auto finish = [&](size_t i, const Recognition& audio, int) {
+    Work& work = work_on(i);
+    work.aligned =
+        task.Align(corpus.utterances[i], audio, std::exchange(work.costs, FrameCosts(0)));
+  };
+  const auto deliver = [&](size_t i, const Recognition& audio) {
+    AlignedUtterance aligned = std::move(work_on(i).aligned);
+    works[i].reset();
+    aligned.failure = audio.failure;
+    folder.Add(corpus.utterances[i], std::move(aligned));
+    if (isatty(STDERR_FILENO) != 0) ShowStatus(fmt::format("aligned {} of {}", i + 1, count));
+  };
+  BatchRecognizer(model.acoustic(), model.backend(), {options.device, raw}, count)
+      .Run(corpus.utterances, {take_scores, finish, deliver});
   ShowStatus("");
   folder.Finish();
 }

@@ -5,8 +5,8 @@
 
 #include "base/log.h"
 #include "base/strings.h"
+#include "commands/result-files.h"
 #include "io/files.h"
-#include "recognizer/result-files.h"
 
 namespace hearken {
 namespace {

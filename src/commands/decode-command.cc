@@ -8,13 +8,14 @@
 #include "base/log.h"
 #include "base/strings.h"
 #include "base/thread-pool.h"
+#include "commands/result-files.h"
 #include "io/files.h"
 #include "lattice/lattice-io.h"
 #include "lattice/rescore.h"
 #include "recognizer/graph-build.h"
 #include "recognizer/greedy.h"
 #include "recognizer/posterior-batches.h"
-#include "recognizer/result-files.h"
+#include "recognizer/word-errors.h"
 #include "text/transcripts.h"
 #include "text/words.h"
 
@@ -93,7 +94,7 @@ void RunSweep(const DecodeCommandOptions& options, const GraphDirectory& graph,
       batches.tally().Done();
       if (!reference) continue;
       utterances.push_back({{}, std::move(reference.mapped())});
-      utterances.back().pieces.push_back({std::move(utterance.scores)});
+      utterances.back().chunks.push_back({std::move(utterance.scores)});
     }
   }
   RequireSome(batches, options);
@@ -111,7 +112,7 @@ void RunSweep(const DecodeCommandOptions& options, const GraphDirectory& graph,
   LogInfo("sweeping over {} utterances; {} more have no reference", utterances.size(), others);
   const SweepResult best = SweepWeights(graph, options.decoder, options.grid, utterances, pool);
   Output output(options.output);
-  output.Write(best.table);
+  output.Write(best.table + best.summary + '\n');
   output.Close();
   if (options.save_weights) {
     GraphSettings{graph.settings().lexicon_free,

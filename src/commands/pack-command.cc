@@ -4,27 +4,20 @@
 
 #include "base/log.h"
 #include "base/strings.h"
-#include "base/tally.h"
 #include "commands/graph-command.h"
+#include "commands/pack-tuning.h"
 #include "feat/feature-extraction.h"
 #include "io/file-group.h"
 #include "io/files.h"
 #include "io/line-reader.h"
-#include "matrix/cpu/cpu-backend.h"
-#include "model/lstm/inference-nnet.h"
-#include "model/lstm/nnet-file.h"
-#include "recognizer/audio-scorer.h"
 #include "recognizer/graph-build.h"
-#include "recognizer/transcriber.h"
-#include "recognizer/weight-sweep.h"
-#include "text/text-breaks.h"
-#include "text/transcripts.h"
+#include "recognizer/model-directory.h"
 
 namespace hearken {
 namespace {
 
-AcousticModel ReadExperiment(const PackOptions& options, const Options& parsed,
-                             const std::string& experiment) {
+LstmModel ReadExperiment(const PackOptions& options, const Options& parsed,
+                         const std::string& experiment) {
   if (!FileExists(experiment + "/final.nnet")) {
     throw Error("{}/final.nnet is missing; name the directory of a finished training", experiment);
   }
@@ -39,17 +32,18 @@ AcousticModel ReadExperiment(const PackOptions& options, const Options& parsed,
   unused.Register(list);
   list.ReadConfig(options.fbank_config);
 
-  AcousticModel model;
+  LstmModel model;
   if (FileExists(experiment + "/input.conf")) {
     RefuseEesenOptions(parsed, experiment);
     model = ReadTrainedModel(experiment, features, options.train_data);
   } else {
     model = ReadEesenModel(options.eesen, parsed, experiment);
-    model.features = features;
-    if (!options.train_data.empty()) model.stats = ReadTypicalSpeaker(options.train_data);
+    model.frontend.features = features;
+    if (!options.train_data.empty())
+      model.frontend.input.stats = ReadTypicalSpeaker(options.train_data);
   }
   model.prior_scale = options.prior_scale;
-  if (options.int8) model.network = Quantize(model.network);
+  if (options.device.wants_int8()) model.network = model.network.Quantized();
   return model;
 }
 
@@ -71,45 +65,6 @@ std::string NameLexicon(const std::string& lang, const TokenList& tokens) {
     text += '\n';
   }
   return text;
-}
-
-// Each utterance is scored as if its speaker were unknown, as the model will meet them.
-std::vector<SweepUtterance> ScoreValidation(const AcousticModel& model, const std::string& data) {
-  constexpr size_t kMostUtterances = 300;
-  constexpr size_t kBatch = 16;
-  std::vector<std::pair<std::string, std::vector<std::string>>> references;
-  for (auto& [key, words] : OpenTranscripts(data + "/text")) references.emplace_back(key, words);
-  RandomAccessTableReader<Matrix> features("scp:" + data + "/feats.scp");
-  CpuBackend backend(0);
-  AudioScorer scorer(model, backend);
-  Tally tally;
-  std::vector<SweepUtterance> utterances;
-  std::vector<Matrix> inputs;
-  const size_t count = std::min(references.size(), kMostUtterances);
-  for (size_t i = 0; i < count; ++i) {
-    const auto& [key, words] = references[i * references.size() / count];
-    const Matrix* feats = features.Find(key);
-    if (feats == nullptr || feats->empty()) {
-      tally.Skip(key, "it has no features");
-      continue;
-    }
-    if (model.input.InputDim(feats->cols()) != model.network.input_dim()) {
-      throw Error("{}/feats.scp has {} columns, which are not the model's features", data,
-                  feats->cols());
-    }
-    inputs.push_back(WithContext(key, [&] { return scorer.PrepareFeatures(*feats); }));
-    utterances.push_back({{}, SplitForScoring(words)});
-    tally.Done();
-  }
-  tally.RequireSome();
-  for (size_t done = 0; done < inputs.size();) {
-    const std::span batch = std::span(inputs).subspan(done, std::min(kBatch, inputs.size() - done));
-    for (Matrix& scores : scorer.ScoreInputs(batch)) {
-      scorer.ApplyPriors(scores);
-      utterances[done++].pieces.push_back({std::move(scores)});
-    }
-  }
-  return utterances;
 }
 
 void BuildGraph(const PackOptions& options, const std::string& lang, const TokenList& tokens,
@@ -151,18 +106,21 @@ void RequireModelDestination(const std::string& directory) {
   RequireGraphDestination(ModelGraphPath(directory));
 }
 
-// One weight after the other: a whole grid would take four times as long, and gain little.
-GraphSettings TuneWeights(const GraphDirectory& graph, std::span<const SweepUtterance> utterances) {
-  ThreadPool pool;
-  const auto sweep = [&](const SweepOptions& grid) {
-    return SweepWeights(graph, ModelDecoderSettings(), grid, utterances, pool);
-  };
-  const float weight = sweep({"0.2,0.3,0.45,0.65,0.9,1.25,1.7,2.3", "0"}).lm_weight;
-  const SweepResult best = sweep({fmt::format("{}", weight), SweepOptions().word_penalties});
-  const std::string_view table = Trim(best.table);
-  LogInfo("{} validation utterances, each by itself: {}", utterances.size(),
-          table.substr(table.rfind('\n') + 1));
-  return {.lm_weight = best.lm_weight, .word_penalty = best.word_penalty};
+// An option that steers the tuning has no use without it.
+void CheckCombination(const PackOptions& options, const Options& parsed) {
+  const bool tune = !options.valid_data.empty();
+  if (tune && (parsed.WasSet("lm-weight") || parsed.WasSet("word-penalty"))) {
+    throw UsageError("--valid-data chooses --lm-weight and --word-penalty; give it or them");
+  }
+  for (const std::string_view name :
+       SplitWords("allow-commands raw-rate use-gpu tf32 num-threads max-memory precision")) {
+    const bool sets_storage = name == "precision" && (options.device.wants_int8() ||
+                                                      options.device.precision == Precision::kFp32);
+    if (!tune && parsed.WasSet(name) && !sets_storage)
+      throw UsageError("--{} has no use without --valid-data", name);
+  }
+  options.input.raw.Format();
+  options.device.Check();
 }
 
 }  // namespace
@@ -175,24 +133,22 @@ void PackOptions::Register(Options& options) {
       "A data directory whose cmvn.scp shows a typical speaker, for audio that is too short "
       "to have good statistics of its own.");
   options.Add("valid-data", &valid_data,
-              "A data directory, with text and feats.scp, to tune the two weights on.");
+              "A data directory to tune the two weights on, with text and wav.scp. Audio that "
+              "cannot be read is taken from feats.scp.");
   options.Add("lm-weight", &weights.lm_weight,
               "Instead, the weight of the language model: 1 over the acoustic scale.");
   options.Add("word-penalty", &weights.word_penalty, "And the cost of each word.");
   options.Add("language", &language, kLanguageOptionHelp);
   options.Add("prior-scale", &prior_scale, "Power of the priors that divide the posteriors.");
-  options.Add("int8", &int8,
-              "Round the network to 8 bits: smaller and faster, but only for the CPU.");
+  input.Register(options);
+  device.Register(options);
   eesen.Register(options);
 }
 
 void RunPackCommand(const PackOptions& options, const Options& parsed,
                     const std::string& experiment, const std::string& lang,
                     const std::string& directory) {
-  const bool tune = !options.valid_data.empty();
-  if (tune && (parsed.WasSet("lm-weight") || parsed.WasSet("word-penalty"))) {
-    throw UsageError("--valid-data chooses --lm-weight and --word-penalty; give it or them");
-  }
+  CheckCombination(options, parsed);
   GraphSettings weights = options.weights;
   DecoderSettings search;
   search.lm_weight = weights.lm_weight;
@@ -202,23 +158,24 @@ void RunPackCommand(const PackOptions& options, const Options& parsed,
     throw UsageError("the model needs a directory of its own, such as {}/model", directory);
   }
   RequireModelDestination(directory);
-  const AcousticModel model = ReadExperiment(options, parsed, experiment);
+  const LstmModel model = ReadExperiment(options, parsed, experiment);
   const TokenList tokens = TokenList::Read({lang + "/units.txt"});
   WithContext(experiment, [&] { model.Check(tokens.size()); });
-  if (model.input.normalize == "speaker" && model.stats.empty()) {
+  if (model.frontend.input.options.normalize == Normalization::kSpeaker &&
+      model.frontend.input.stats.empty()) {
     LogWarning("without --train-data, short recordings will have more errors");
   }
-  std::vector<SweepUtterance> utterances;
-  if (tune) utterances = ScoreValidation(model, options.valid_data);
-
+  std::optional<PackTuner> tuner;
+  if (!options.valid_data.empty())
+    tuner.emplace(model, options.valid_data, options.input, options.device);
   FileGroup group;  // An older model here keeps its graph until the new one is whole.
   BuildGraph(options, lang, tokens, directory);
   const GraphDirectory graph(ModelGraphPath(directory));
-  if (tune) weights = TuneWeights(graph, utterances);
-  weights.language = graph.settings().language;
-  weights.Write(ModelGraphPath(directory));
   if (FileExists(directory + "/model.conf"))
     RemoveFile(directory + "/text.conf");  // An older model's.
+  if (tuner) weights = tuner->Tune(graph);
+  weights.language = graph.settings().language;
+  weights.Write(ModelGraphPath(directory));
   WriteModelDirectory(model, directory);
   group.Commit();
   LogInfo("wrote {}; try: hearken transcribe {} AUDIO", directory, ShellQuote(directory));

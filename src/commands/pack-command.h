@@ -2,8 +2,10 @@
 #include <string>
 
 #include "base/options.h"
+#include "corpus/speech-corpus.h"
 #include "graph/graph-directory.h"
-#include "recognizer/eesen-experiment.h"
+#include "matrix/open-backend.h"
+#include "model/lstm/eesen-experiment.h"
 
 namespace hearken {
 
@@ -15,7 +17,8 @@ struct PackOptions {
   std::string valid_data;
   GraphSettings weights{.lm_weight = 1, .word_penalty = 0};
   float prior_scale = 1;
-  bool int8 = false;
+  AudioInputOptions input;
+  BackendOptions device;
   EesenInput eesen;
 
   void Register(Options& options);

@@ -5,92 +5,23 @@
 #include "base/log.h"
 #include "base/strings.h"
 #include "base/tally.h"
-#include "base/thread-pool.h"
+#include "commands/result-files.h"
 #include "corpus/corpus-audio.h"
 #include "corpus/recording-list.h"
 #include "io/file-name.h"
 #include "io/files.h"
 #include "io/media-type.h"
-#include "model/lstm/inference-nnet.h"
-#include "recognizer/backend-pool.h"
-#include "recognizer/result-files.h"
+#include "recognizer/batch-recognizer.h"
+#include "recognizer/model-directory.h"
 #include "recognizer/transcript-formats.h"
 
 namespace hearken {
 namespace {
 
-struct Recording : ListedRecording {
-  Transcript transcript = {};
-  bool cut_short = false;
-  int rate = 0;
-};
-
-// One thread's share of the work.
-class Worker {
- public:
-  Worker(const ModelDirectory& model, Backend& backend, const TranscribeOptions& options,
-         const Hotwords* hotwords)
-      : model_(model),
-        backend_(backend),
-        options_(options),
-        hotwords_(hotwords),
-        reader_(options.input.raw.Format()) {
-    Restart();
-  }
-
-  // The recordings share the network's batches. If that fails, each is tried by itself.
-  void Transcribe(std::span<Recording> group) {
-    try {
-      for (Recording& recording : group) Add(recording);
-      transcriber_->Flush();
-    } catch (const Error& error) {
-      Restart();
-      for (Recording& recording : group) {
-        // A pipe cannot be read again.
-        const bool is_tried = group.size() == 1 || !IsRegularFile(recording.utterance.audio);
-        if (is_tried && recording.failure.empty()) recording.failure = error.what();
-        recording.transcript = {};
-        if (!is_tried) Transcribe({&recording, 1});
-      }
-    }
-  }
-
- private:
-  void Restart() {
-    transcriber_ = std::make_unique<Transcriber>(model_, backend_, options_.decoder, hotwords_);
-  }
-
-  void Add(Recording& recording) {
-    if (!recording.failure.empty()) return;
-    std::optional<int>& channel = recording.utterance.span.channel;
-    if (!channel && options_.channel >= 0) channel = options_.channel;
-    const auto source = [&, is_open = false]() mutable -> std::vector<float> {
-      try {
-        if (!std::exchange(is_open, true))
-          reader_.Open(recording.utterance, model_.acoustic().sample_rate());
-        return reader_.Next();
-      } catch (const Error& error) {
-        recording.failure = error.what();
-        return {};
-      }
-    };
-    transcriber_->Add(source, recording.transcript);
-    recording.rate = reader_.file_rate();
-    recording.cut_short = reader_.cut_short();
-  }
-
-  const ModelDirectory& model_;
-  Backend& backend_;
-  const TranscribeOptions& options_;
-  const Hotwords* hotwords_;
-  UtteranceReader reader_;
-  std::unique_ptr<Transcriber> transcriber_;
-};
-
 class ResultWriter {
  public:
   // Refuses now whatever it may not replace.
-  ResultWriter(const TranscribeOptions& options, std::span<const Recording> recordings,
+  ResultWriter(const TranscribeOptions& options, std::span<const ListedRecording> recordings,
                int model_rate)
       : format_(TranscriptFormat::Of(options.format)),
         folder_(options.output_dir),
@@ -100,27 +31,27 @@ class ResultWriter {
         name.kind == FileName::Kind::kPath) {
       guard.RequireWritable(joint_path_ = name.text);
     }
-    for (const Recording& recording : recordings) {
+    for (const ListedRecording& recording : recordings) {
       if (!PathOf(recording).empty()) guard.RequireWritable(PathOf(recording));
     }
     MakeDirectories(folder_);
     output_ = std::make_unique<Output>(options.output);
   }
 
-  void Write(const Recording& recording) {
-    if (!recording.failure.empty()) return Fail(recording, recording.failure);
-    if (recording.cut_short) {
+  void Write(const ListedRecording& recording, const Recognition& result) {
+    if (!result.failure.empty()) return Fail(recording, result.failure);
+    if (result.cut_short) {
       LogWarning("{} is cut short or damaged; using the {:.1f} s that could be read",
-                 recording.name(), recording.transcript.duration);
+                 recording.name(), result.transcript.duration);
     }
-    if (recording.rate < model_rate_ * 3 / 4 && !std::exchange(warned_of_rate_, true)) {
+    if (result.file_rate < model_rate_ * 3 / 4 && !std::exchange(warned_of_rate_, true)) {
       LogWarning("{} is at {} Hz, but the model was trained at {} Hz; expect more errors",
-                 recording.name(), recording.rate, model_rate_);
+                 recording.name(), result.file_rate, model_rate_);
     }
-    if (recording.transcript.partial) {
+    if (result.transcript.partial) {
       LogWarning("{}: some of its speech fits no whole sentence of the graph", recording.name());
     }
-    const std::string text = format_.write(recording.utterance.key, recording.transcript);
+    const std::string text = format_.write(recording.utterance.key, result.transcript);
     if (folder_.empty()) {
       output_->Write(text);
       output_->Flush();
@@ -145,14 +76,14 @@ class ResultWriter {
 
  private:
   // Empty if it has no file of its own.
-  std::string PathOf(const Recording& recording) const {
+  std::string PathOf(const ListedRecording& recording) const {
     const CorpusUtterance& utterance = recording.utterance;
     return folder_.empty() || utterance.key.empty()
                ? ""
                : ResultPath(folder_, utterance.key, format_.extension, utterance.from_wav_scp);
   }
 
-  void Fail(const Recording& recording, std::string_view cause) {
+  void Fail(const ListedRecording& recording, std::string_view cause) {
     const std::string prefix = recording.name() + ": ";
     tally_.Skip(recording.name(), cause.starts_with(prefix) ? cause.substr(prefix.size()) : cause);
     RemoveStaleResult(PathOf(recording));
@@ -188,7 +119,6 @@ void CheckCombination(const TranscribeOptions& options, const Options& parsed, s
   }
   options.input.raw.Format();
   if (options.channel < -1) throw UsageError("--channel must be -1 or a channel from 0");
-  CheckThreadCount(options.device.num_threads);
   options.decoder.Check();
 }
 
@@ -203,47 +133,41 @@ void TranscribeOptions::Register(Options& options) {
   options.Add("overwrite", &overwrite, kOverwriteOptionHelp);
   input.Register(options);
   options.Add("channel", &channel, "The channel to transcribe, from 0; -1 mixes them all.");
-  options.Add("int8", &int8,
-              "Round the network to 8 bits as it is loaded, to run faster on the CPU.");
   decoder.Register(options);
   device.Register(options);
 }
 
 void RunTranscribeCommand(TranscribeOptions options, const Options& parsed,
                           const std::string& model_dir, const std::vector<std::string>& audio) {
-  if (options.device.use_gpu == "yes") {
-    if (options.int8) throw UsageError("--int8 runs only on the CPU; give it or --use-gpu=yes");
-    RequireGpu();
-  }
-  std::vector<Recording> recordings;
-  for (ListedRecording& listed : ListRecordings(audio, options.input))
-    recordings.push_back({std::move(listed)});
+  options.device.Check();
+  const std::vector<ListedRecording> recordings = ListRecordings(audio, options.input);
   CheckCombination(options, parsed, recordings.size());
-  const ModelDirectory model(model_dir, options.int8);
+  const ModelDirectory model(model_dir, options.device);
   options.decoder.TakeWeights(model.graph(), parsed);
   options.decoder.times = options.format != FormatId::kText;
   const std::optional<Hotwords> hotwords = ReadHotwords(model.graph(), options.decoder);
   ResultWriter writer(options, recordings, model.acoustic().sample_rate());
 
-  const int files = static_cast<int>(recordings.size());
-  auto [pool, backends] = BackendPool(DeviceFor(model.acoustic().network, options.device), files);
-  std::vector<Worker> workers;
-  workers.reserve(backends.size());
-  for (const std::unique_ptr<Backend>& backend : backends)
-    workers.emplace_back(model, *backend, options, hotwords ? &*hotwords : nullptr);
-
-  const int groups_at_once = 4 * pool.size();
-  const int group_size = std::clamp(files / groups_at_once, 1, 16);
-  for (std::span<Recording> rest(recordings); !rest.empty();) {
-    const std::span round = rest.first(std::min<size_t>(rest.size(), groups_at_once * group_size));
-    const int count = static_cast<int>(round.size());
-    pool.ParallelFor((count + group_size - 1) / group_size, [&](int group, int worker) {
-      const int first = group * group_size;
-      workers[worker].Transcribe(round.subspan(first, std::min(group_size, count - first)));
-    });
-    for (Recording& recording : round) writer.Write(std::exchange(recording, {}));
-    rest = rest.subspan(count);
+  std::vector<CorpusUtterance> readable;
+  for (const ListedRecording& recording : recordings) {
+    if (!recording.failure.empty()) continue;
+    std::optional<int>& channel = readable.emplace_back(recording.utterance).span.channel;
+    if (!channel && options.channel >= 0) channel = options.channel;
   }
+  auto next = recordings.begin();
+  const auto write_unreadable = [&] {
+    for (; next != recordings.end() && !next->failure.empty(); ++next)
+      writer.Write(*next, {{}, next->failure});
+  };
+  BatchRecognizer recognizer(model.acoustic(), model.backend(),
+                             {options.device, options.input.raw.Format(), &model.graph(),
+                              options.decoder, hotwords ? &*hotwords : nullptr},
+                             readable.size());
+  write_unreadable();
+  recognizer.Run(readable, {.deliver = [&](size_t, const Recognition& result) {
+                   writer.Write(*next++, result);
+                   write_unreadable();
+                 }});
   writer.Finish();
 }
 

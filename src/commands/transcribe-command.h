@@ -4,7 +4,7 @@
 
 #include "corpus/speech-corpus.h"
 #include "matrix/open-backend.h"
-#include "recognizer/transcriber.h"
+#include "recognizer/segment-search.h"
 #include "recognizer/transcript-formats.h"
 
 namespace hearken {
@@ -16,7 +16,6 @@ struct TranscribeOptions {
   bool overwrite = false;
   AudioInputOptions input;
   int channel = -1;
-  bool int8 = false;
   DecoderSettings decoder = ModelDecoderSettings();
   BackendOptions device;
 

@@ -4,6 +4,7 @@
 
 #include "feat/transform/cmvn.h"
 #include "feat/transform/deltas.h"
+#include "feat/transform/frames.h"
 #include "io/file-name.h"
 #include "io/files.h"
 #include "io/versioned-config.h"
@@ -15,6 +16,19 @@ constexpr int kFormatVersion = 1;
 
 std::string TaggedPath(const std::string& dir, const char* stem, const std::string& tag) {
   return fmt::format("{}/{}{}{}.scp", dir, stem, tag.empty() ? "" : "_", tag);
+}
+
+// Splices and subsamples in one pass.
+Matrix StackFrames(ConstMatrixView frames, const NetInputOptions& options, int offset, int step) {
+  Matrix stacked((frames.rows() - offset + step - 1) / step, frames.cols() * options.stack);
+  for (int row = 0; row < stacked.rows(); ++row) {
+    for (int n = 0; n < options.stack; ++n) {
+      const int frame =
+          std::clamp(offset + row * step + n - options.left_context, 0, frames.rows() - 1);
+      std::ranges::copy(frames.Row(frame), &stacked(row, n * frames.cols()));
+    }
+  }
+  return stacked;
 }
 
 }  // namespace
@@ -30,13 +44,19 @@ void NetInputOptions::Register(Options& options) {
 }
 
 void NetInputOptions::Check() const {
-  if (normalize != "speaker" && normalize != "utterance" && normalize != "global") {
-    throw UsageError("--normalize must be speaker, utterance or global, not '{}'", normalize);
-  }
   if (delta_order < 0 || delta_order > 4) throw UsageError("--delta-order must be from 0 to 4");
   if (std::min(stack, subsample) < 1 || std::max(stack, subsample) > 64) {
     throw UsageError("--stack and --subsample must be from 1 to 64");
   }
+}
+
+void NetInputRecipe::Normalize(const DoubleMatrix& speaker_stats, Matrix& feats) const {
+  DoubleMatrix own;
+  if (options.normalize == Normalization::kUtterance) AccumulateCmvnStats(feats, own);
+  ApplyCmvn(options.normalize == Normalization::kSpeaker  ? speaker_stats
+            : options.normalize == Normalization::kGlobal ? stats
+                                                          : own,
+            options.norm_vars, feats);
 }
 
 NetInputRecipe NetInputRecipe::Read(const std::string& model_dir) {
@@ -51,15 +71,15 @@ NetInputRecipe NetInputRecipe::Read(const std::string& model_dir) {
   } catch (const UsageError& error) {
     throw Error("{}: {}", path, error.what());
   }
-  if (recipe.options.normalize == "global") {
-    recipe.global_stats = ReadObject<DoubleMatrix>(AsFileName(model_dir + "/global.cmvn"));
+  if (recipe.options.normalize == Normalization::kGlobal) {
+    recipe.stats = ReadObject<DoubleMatrix>(AsFileName(model_dir + "/global.cmvn"));
   }
   return recipe;
 }
 
 void NetInputRecipe::Write(const std::string& model_dir) const {
-  if (options.normalize == "global") {
-    WriteObject(AsFileName(model_dir + "/global.cmvn"), true, global_stats);
+  if (options.normalize == Normalization::kGlobal) {
+    WriteObject(AsFileName(model_dir + "/global.cmvn"), true, stats);
   }
   NetInputOptions copy = options;
   Options list;
@@ -75,7 +95,7 @@ Normalizer::Normalizer(NetInputRecipe recipe, const std::string& data_dir, const
     : recipe_(std::move(recipe)),
       speakers_path_(data_dir + "/utt2spk"),
       stats_path_(TaggedPath(data_dir, "cmvn", tag)) {
-  if (recipe_.options.normalize != "speaker") return;
+  if (recipe_.options.normalize != Normalization::kSpeaker) return;
   if (!FileExists(stats_path_)) {
     throw Error("{} is missing, and --normalize=speaker needs it; run steps/compute_cmvn_stats.sh",
                 stats_path_);
@@ -85,34 +105,29 @@ Normalizer::Normalizer(NetInputRecipe recipe, const std::string& data_dir, const
 }
 
 void Normalizer::Apply(const std::string& key, Matrix& feats) {
-  DoubleMatrix own_stats;
-  const DoubleMatrix* stats = &recipe_.global_stats;
-  if (speakers_ && stats_) {
-    const std::string* speaker = speakers_->Find(key);
-    if (speaker == nullptr) throw Error("it is not in {}; run fix-data-dir", speakers_path_);
-    stats = stats_->Find(*speaker);
-    if (stats == nullptr) {
-      throw Error("its speaker {} is not in {}; run steps/compute_cmvn_stats.sh again", *speaker,
-                  stats_path_);
-    }
-  } else if (recipe_.options.normalize == "utterance") {
-    AccumulateCmvnStats(feats, own_stats);
-    stats = &own_stats;
+  if (!speakers_ || !stats_) return recipe_.Normalize({}, feats);
+  const std::string* speaker = speakers_->Find(key);
+  if (speaker == nullptr) throw Error("it is not in {}; run fix-data-dir", speakers_path_);
+  const DoubleMatrix* stats = stats_->Find(*speaker);
+  if (stats == nullptr) {
+    throw Error("its speaker {} is not in {}; run steps/compute_cmvn_stats.sh again", *speaker,
+                stats_path_);
   }
-  ApplyCmvn(*stats, recipe_.options.norm_vars, feats);
+  recipe_.Normalize(*stats, feats);
 }
 
 Matrix MakeNetInput(ConstMatrixView normalized, const NetInputOptions& options, int offset) {
-  const Matrix frames = AddDeltas(normalized, {.order = options.delta_order});
-  const int rows = (frames.rows() - offset + options.subsample - 1) / options.subsample;
-  Matrix input(rows, frames.cols() * options.stack);
-  for (int row = 0; row < rows; ++row) {
-    for (int n = 0; n < options.stack; ++n) {
-      const int frame = std::min(offset + row * options.subsample + n, frames.rows() - 1);
-      std::ranges::copy(frames.Row(frame), &input(row, n * frames.cols()));
-    }
+  const DeltaOptions deltas{.order = options.delta_order};
+  switch (options.deltas_after) {
+    case InputStep::kNormalize:
+      return StackFrames(AddDeltas(normalized, deltas), options, offset, options.subsample);
+    case InputStep::kStack:
+      return SubsampleFrames(AddDeltas(StackFrames(normalized, options, 0, 1), deltas),
+                             options.subsample, offset);
+    case InputStep::kSubsample:
+      break;
   }
-  return input;
+  return AddDeltas(StackFrames(normalized, options, offset, options.subsample), deltas);
 }
 
 }  // namespace hearken

@@ -1,29 +1,44 @@
 #pragma once
 #include <optional>
 #include <string>
+#include <string_view>
 
 #include "base/options.h"
 #include "table/table.h"
 
-// From a data directory's features to a network's input: normalisation, deltas, then stacking.
+// Whose statistics normalise the features.
+enum class Normalization { kSpeaker, kUtterance, kGlobal };
+constexpr std::string_view EnumNames(Normalization) { return "speaker utterance global"; }
+
+enum class InputStep { kNormalize, kStack, kSubsample };
+constexpr std::string_view EnumNames(InputStep) { return "normalize stack subsample"; }
+
+// From features to a network's input, in training and in inference: normalisation, deltas, stacking
+// and subsampling.
 namespace hearken {
 
 struct NetInputOptions {
-  std::string normalize = "speaker";
+  Normalization normalize = Normalization::kSpeaker;
   bool norm_vars = true;
   int delta_order = 2;
   int stack = 3;
   int subsample = 3;
+  // Eesen's scripts have two more choices, which Register leaves out.
+  int left_context = 0;  // How many of the stacked frames come before the present one.
+  InputStep deltas_after = InputStep::kNormalize;
 
   void Register(Options& options);
   void Check() const;
   int InputDim(int feature_dim) const { return feature_dim * (delta_order + 1) * stack; }
 };
 
-// All that a model directory records about its input: input.conf, and global.cmvn if it is used.
+// An experiment stores this as input.conf, with global.cmvn if it normalises globally.
 struct NetInputRecipe {
   NetInputOptions options;
-  DoubleMatrix global_stats;
+  DoubleMatrix stats;  // The training set's.
+
+  // `speaker_stats` is used only with Normalization::kSpeaker.
+  void Normalize(const DoubleMatrix& speaker_stats, Matrix& feats) const;
 
   static NetInputRecipe Read(const std::string& model_dir);
   void Write(const std::string& model_dir) const;
@@ -48,7 +63,7 @@ class Normalizer {
 };
 
 // Adds deltas, then joins frames t to t + stack - 1 for t = offset, offset + subsample, ...
-// This equals add-deltas | splice-feats --left-context=0 | subsample-feats.
+// By default this equals add-deltas | splice-feats --left-context=0 | subsample-feats.
 Matrix MakeNetInput(ConstMatrixView normalized, const NetInputOptions& options, int offset = 0);
 
 }  // namespace hearken

@@ -18,9 +18,9 @@ bool SameShape(const A& a, const B& b) {
   return HasShape(a, b.rows(), b.cols());
 }
 
-void CheckAffine(ConstDeviceView parameters, ConstDeviceView input, ConstDeviceView output) {
-  HEARKEN_CHECK(input.rows() == output.rows() && input.cols() > 0 && output.cols() > 0);
-  HEARKEN_CHECK(HasShape(parameters, 1, (input.cols() + size_t{1}) * output.cols()));
+bool IsQuantized(const WeightMatrix& matrix, int rows, int cols) {
+  return matrix.is_quantized() && matrix.values.rows == rows && matrix.values.cols == cols &&
+         std::ssize(matrix.row_scales) == rows && std::ssize(matrix.col_scales) == cols;
 }
 
 }  // namespace
@@ -66,21 +66,69 @@ void Backend::Fill(DeviceView target, float value) {
   if (!target.empty()) DoFill(target, value);
 }
 
-void Backend::Affine(const AffineArgs& args) {
-  CheckAffine(args.parameters, args.input, args.output);
-  if (!args.input.empty()) DoAffine(args);
+void Backend::CheckLinear(const LinearShape& shape, ConstDeviceView packed) const {
+  HEARKEN_CHECK(shape.inputs > 0 && shape.outputs > 0);
+  HEARKEN_CHECK(shape.precision == precision_ || shape.precision == Precision::kFp32);
+  HEARKEN_CHECK(HasShape(packed, 1, PackedLinearSize(shape)));
 }
 
-void Backend::AffineGradient(const AffineGradientArgs& args) {
-  CheckAffine(args.parameters, args.input, args.output_grad);
+void Backend::PackLinear(const LinearShape& shape, ConstDeviceView parameters, DeviceView packed) {
+  CheckLinear(shape, packed);
+  HEARKEN_CHECK(shape.precision != Precision::kInt8 &&
+                HasShape(parameters, 1, shape.parameter_count()));
+  DoPackLinear(shape, parameters, packed);
+}
+
+void Backend::Linear(const LinearArgs& args) {
+  CheckLinear(args.shape, args.packed);
+  HEARKEN_CHECK(args.input.cols() == args.shape.inputs);
+  HEARKEN_CHECK(HasShape(args.output, args.input.rows(), args.shape.outputs));
+  if (!args.input.empty()) DoLinear(args);
+}
+
+void Backend::PackQuantized(const LinearShape& shape, const LinearWeights& weights,
+                            DeviceView packed) {
+  CheckLinear(shape, packed);
+  HEARKEN_CHECK(shape.precision == Precision::kInt8 && std::ssize(weights.bias) == shape.outputs);
+  HEARKEN_CHECK(IsQuantized(weights.matrix, shape.outputs, shape.inputs));
+  DoPackQuantized(shape, weights, packed);
+}
+
+void Backend::PackQuantized(const LstmShape& shape, std::span<const LstmWeights> directions,
+                            DeviceView packed) {
+  HEARKEN_CHECK(precision_ == Precision::kInt8 && std::ssize(directions) == shape.directions);
+  HEARKEN_CHECK(HasShape(packed, 1, PackedLstmSize(shape, Pass::kInference)));
+  for (const LstmWeights& weights : directions) {
+    HEARKEN_CHECK(IsQuantized(weights.input, 4 * shape.cells, shape.inputs));
+    HEARKEN_CHECK(IsQuantized(weights.recurrent, 4 * shape.cells, shape.cells));
+    HEARKEN_CHECK(std::ssize(weights.bias) == 4 * shape.cells);
+    for (const auto& peephole : weights.peepholes)
+      HEARKEN_CHECK(std::ssize(peephole) == shape.cells);
+  }
+  DoPackQuantized(shape, directions, packed);
+}
+
+void Backend::DoPackQuantized(const LinearShape&, const LinearWeights&, DeviceView) {
+  FailCheck("a device with int8 packs it", __FILE__, __LINE__);
+}
+
+void Backend::DoPackQuantized(const LstmShape&, std::span<const LstmWeights>, DeviceView) {
+  FailCheck("a device with int8 packs it", __FILE__, __LINE__);
+}
+
+void Backend::LinearGradient(const LinearGradientArgs& args) {
+  const LinearShape shape{args.input.cols(), args.output_grad.cols()};
+  HEARKEN_CHECK(args.input.rows() == args.output_grad.rows() && shape.inputs > 0 &&
+                shape.outputs > 0);
+  HEARKEN_CHECK(HasShape(args.parameters, 1, shape.parameter_count()));
   HEARKEN_CHECK(SameShape(args.parameter_grad, args.parameters));
   HEARKEN_CHECK(args.input_grad.empty() || SameShape(args.input_grad, args.input));
-  if (!args.input.empty()) DoAffineGradient(args);
+  if (!args.input.empty()) DoLinearGradient(args);
 }
 
 void Backend::PackLstm(const LstmShape& shape, Pass pass, ConstDeviceView parameters,
                        DeviceView packed) {
-  HEARKEN_CHECK(shape.inputs > 0 && shape.cells > 0);
+  HEARKEN_CHECK(shape.inputs > 0 && shape.cells > 0 && precision_ != Precision::kInt8);
   HEARKEN_CHECK(shape.directions == 1 || shape.directions == 2);
   HEARKEN_CHECK(HasShape(parameters, 1, shape.parameter_count()));
   HEARKEN_CHECK(HasShape(packed, 1, PackedLstmSize(shape, pass)));
@@ -89,6 +137,8 @@ void Backend::PackLstm(const LstmShape& shape, Pass pass, ConstDeviceView parame
 
 void Backend::CheckLstm(const LstmArgs& args) const {
   const int rows = args.batch.rows();
+  HEARKEN_CHECK(precision_ != Precision::kInt8 ||
+                (args.pass == Pass::kInference && args.dropout == CellDropout::kNone));
   HEARKEN_CHECK(HasShape(args.packed, 1, PackedLstmSize(args.shape, args.pass)));
   HEARKEN_CHECK(HasShape(args.input, rows, args.shape.inputs));
   HEARKEN_CHECK(HasShape(args.reserve, rows, LstmReserveWidth(args.shape, args.pass)));

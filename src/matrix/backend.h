@@ -20,7 +20,11 @@ class OutOfMemory : public Error {
 // the host may return before it has run; host arguments are not used after the call.
 class Backend {
  public:
+  explicit Backend(Precision precision) : precision_(precision) {}
   virtual ~Backend() = default;
+
+  Precision precision() const { return precision_; }
+  virtual bool is_gpu() const = 0;
 
   // For logs, as in "CPU (avx2, 4 threads)".
   virtual std::string Description() const = 0;
@@ -48,15 +52,23 @@ class Backend {
   void Download(ConstDeviceView source, MatrixView target);
   void Fill(DeviceView target, float value);
 
-  void Affine(const AffineArgs& args);
-  void AffineGradient(const AffineGradientArgs& args);
+  // Packing rearranges a layer's parameters, once after each change, as the device reads them
+  // fastest. Ops only read the result, so backends of one device and precision may share it.
+  virtual size_t PackedLinearSize(const LinearShape& shape) const = 0;
+  void PackLinear(const LinearShape& shape, ConstDeviceView parameters, DeviceView packed);
+  void Linear(const LinearArgs& args);
+  void LinearGradient(const LinearGradientArgs& args);
 
-  // Rearranges an LSTM's parameters, once after each change, as the device reads them fastest.
   virtual size_t PackedLstmSize(const LstmShape& shape, Pass pass) const = 0;
   void PackLstm(const LstmShape& shape, Pass pass, ConstDeviceView parameters, DeviceView packed);
   virtual int LstmReserveWidth(const LstmShape& shape, Pass pass) const = 0;
   void Lstm(const LstmArgs& args, DeviceView output);
   void LstmGradient(const LstmArgs& args, const LstmGradientArgs& gradients);
+
+  // For Precision::kInt8, in place of PackLinear and PackLstm. The matrices must be quantised.
+  void PackQuantized(const LinearShape& shape, const LinearWeights& weights, DeviceView packed);
+  void PackQuantized(const LstmShape& shape, std::span<const LstmWeights> directions,
+                     DeviceView packed);
 
   // `output` may be `input`.
   void Activate(Activation activation, ConstDeviceView input, DeviceView output);
@@ -84,8 +96,10 @@ class Backend {
   virtual void DoUploadAhead(ConstMatrixView source, DeviceView target) = 0;
   virtual void DoDownload(ConstDeviceView source, MatrixView target) = 0;
   virtual void DoFill(DeviceView target, float value) = 0;
-  virtual void DoAffine(const AffineArgs& args) = 0;
-  virtual void DoAffineGradient(const AffineGradientArgs& args) = 0;
+  virtual void DoPackLinear(const LinearShape& shape, ConstDeviceView parameters,
+                            DeviceView packed) = 0;
+  virtual void DoLinear(const LinearArgs& args) = 0;
+  virtual void DoLinearGradient(const LinearGradientArgs& args) = 0;
   virtual void DoPackLstm(const LstmShape& shape, Pass pass, ConstDeviceView parameters,
                           DeviceView packed) = 0;
   virtual void DoLstm(const LstmArgs& args, DeviceView output) = 0;
@@ -99,8 +113,16 @@ class Backend {
   virtual double DoSumOfSquares(ConstDeviceView values) = 0;
   virtual void DoUpdate(const UpdateArgs& args) = 0;
 
+  // Only a device that offers Precision::kInt8 has these.
+  virtual void DoPackQuantized(const LinearShape& shape, const LinearWeights& weights,
+                               DeviceView packed);
+  virtual void DoPackQuantized(const LstmShape& shape, std::span<const LstmWeights> directions,
+                               DeviceView packed);
+
+  void CheckLinear(const LinearShape& shape, ConstDeviceView packed) const;
   void CheckLstm(const LstmArgs& args) const;
 
+  Precision precision_;
   size_t limit_ = SIZE_MAX;
   size_t held_ = 0;  // By DeviceBuffers.
 };

@@ -9,28 +9,50 @@
 namespace hearken {
 namespace {
 
-std::unique_ptr<Backend> OpenGpu(bool tf32) {
-  constexpr int kFirstWithTf32 = 80;
-  RequireGpu();
+// As the user asked for it.
+std::string NamePrecision(const BackendOptions& options, Precision precision) {
+  return options.precision == precision ? fmt::format("--precision={}", EnumName(precision))
+                                        : "--tf32";
+}
+
+void RequireGpu() {
+  const GpuSurvey& survey = SurveyGpus();
+  if (survey.usable()) return;
+  throw Error("cannot use a GPU: {}{}\n  Or run on the CPU, with --use-gpu=no.",
+              Diagnose(survey).cause, DescribeSurvey(survey));
+}
+
+std::unique_ptr<Backend> OpenGpu(const BackendOptions& options) {
+  constexpr int kFirstWithTf32AndBf16 = 80;
   const GpuSurvey& survey = SurveyGpus();
   const std::string name = NameGpu(survey, survey.device);
-  if (tf32 && survey.gpus[survey.device].card.capability < kFirstWithTf32) {
-    LogWarning("--tf32 has no effect on {}, as it needs capability 8.0", name);
-    tf32 = false;
+  Precision precision = options.tf32 ? Precision::kTf32 : Precision::kFp32;
+  if (options.precision && NeedsGpu(*options.precision)) precision = *options.precision;
+  if (NeedsGpu(precision) && survey.gpus[survey.device].card.capability < kFirstWithTf32AndBf16) {
+    LogWarning("{} has no effect on {}, as it needs capability 8.0",
+               NamePrecision(options, precision), name);
+    precision = Precision::kFp32;
   }
+  const char* suffix = precision == Precision::kTf32   ? " with TF32"
+                       : precision == Precision::kBf16 ? " with bf16"
+                                                       : "";
   auto backend = WithContext("cannot start " + name, [&] {
-    return survey.module->MakeBackend(survey.device, tf32, tf32 ? name + " with TF32" : name);
+    return survey.module->MakeBackend(survey.device, precision, name + suffix);
   });
   LogInfo("using {}", DescribeChoice(survey));
+  if (options.precision == Precision::kInt16) {
+    LogWarning(
+        "--precision=int16 has no effect on a GPU; tf32 and bf16 are its counterparts there");
+  }
   return backend;
 }
 
 // Nothing if there is no GPU to use, once it has said why.
-std::unique_ptr<Backend> TryGpu(bool tf32) {
+std::unique_ptr<Backend> TryGpu(const BackendOptions& options) {
   const GpuSurvey& survey = SurveyGpus();
   if (survey.usable()) {
     try {
-      return OpenGpu(tf32);
+      return OpenGpu(options);
     } catch (const Error& error) {
       LogWarning("using the CPU; {}", error.what());
     }
@@ -42,23 +64,43 @@ std::unique_ptr<Backend> TryGpu(bool tf32) {
   return nullptr;
 }
 
-std::unique_ptr<Backend> OpenCpu(int threads, bool int16) {
-  if (int16 && cpu::IsAvailable(cpu::Arithmetic::kInt16)) {
-    return std::make_unique<CpuBackend>(threads, cpu::Arithmetic::kInt16);
+std::unique_ptr<Backend> OpenCpu(const BackendOptions& options) {
+  Precision precision =
+      options.int8 ? Precision::kInt8 : options.precision.value_or(Precision::kFp32);
+  if (options.use_gpu == UseGpu::kNo && (options.tf32 || NeedsGpu(precision))) {
+    LogWarning("{} has no effect with --use-gpu=no",
+               NamePrecision(options, options.tf32 ? Precision::kTf32 : precision));
+  } else if (precision == Precision::kInt16 && !CpuBackend::Offers(precision)) {
+    LogWarning("--precision=int16 has no effect without AVX2");
   }
-  if (int16) LogWarning("--precision=int16 has no effect without AVX2");
-  return std::make_unique<CpuBackend>(threads);
+  if (!CpuBackend::Offers(precision)) precision = Precision::kFp32;
+  return std::make_unique<CpuBackend>(options.num_threads, precision);
+}
+
+size_t MemoryCap(const std::string& text) {
+  const std::optional<size_t> cap = text.empty() ? SIZE_MAX : ParseBytes(text);
+  if (!cap) throw UsageError("--max-memory must be a size such as 2G or 500M, not '{}'", text);
+  return *cap;
 }
 
 }  // namespace
 
+void BackendOptions::RegisterPrecision(Options& options) {
+  options.Add(
+      "precision", &precision,
+      pass == Pass::kInference
+          ? "Of matrix products: fp32; on a CPU, the faster int16 or int8; on a GPU of "
+            "capability 8.0 or more, the faster tf32 or bf16. auto is int8 for a quantised model, "
+            "and otherwise fp32."
+          : "Of matrix products: fp32, which auto means; on a CPU, the faster int16; on a GPU "
+            "of capability 8.0 or more, the faster tf32 or bf16. Weights and sums stay fp32.");
+  if (pass == Pass::kInference) options.Add("int8", &int8, "The same as --precision=int8.");
+}
+
 void BackendOptions::Register(Options& options) {
   options.Add("use-gpu", &use_gpu, "yes, no, or optional to fall back on the CPU.");
-  options.Add("tf32", &tf32,
-              "On a GPU of capability 8.0 or more, multiply with 10-bit fractions, for speed.");
-  options.Add("precision", &precision,
-              "Of a CPU's matrix products: fp32, or int16, which keeps about 12 bits of each value "
-              "and is faster, most of all with VNNI. Weights and sums stay fp32.");
+  RegisterPrecision(options);
+  options.Add("tf32", &tf32, "On a GPU, the same as --precision=tf32.");
   options.Add("num-threads", &num_threads,
               "CPU threads; 0 for every core that this process may use.");
   options.Add("max-memory", &max_memory,
@@ -66,44 +108,50 @@ void BackendOptions::Register(Options& options) {
               "default, what the GPU, or the machine and its control group, has free.");
 }
 
-bool WantsGpu(const std::string& use_gpu) {
-  if (use_gpu != "yes" && use_gpu != "no" && use_gpu != "optional") {
-    throw UsageError("--use-gpu must be yes, no or optional, not '{}'", use_gpu);
+void BackendOptions::Check() const {
+  CheckThreadCount(num_threads);
+  MemoryCap(max_memory);
+  // Beside a shorthand, fp32 only repeats a default.
+  if (precision && precision != Precision::kFp32 &&
+      ((int8 && precision != Precision::kInt8) || (tf32 && precision == Precision::kBf16))) {
+    throw UsageError("give only one of --{} and --precision={}", int8 ? "int8" : "tf32",
+                     EnumName(*precision));
   }
-  return use_gpu != "no";
+  if (wants_int8() && pass == Pass::kTraining) {
+    throw UsageError("--precision=int8 cannot train; int16 is the fastest that can on a CPU");
+  }
+  if (use_gpu != UseGpu::kYes) return;
+  if (wants_int8()) {
+    throw UsageError("{} runs only on the CPU; give it or --use-gpu=yes",
+                     int8 ? "--int8" : "--precision=int8");
+  }
+  RequireGpu();
 }
 
-void RequireGpu() {
-  const GpuSurvey& survey = SurveyGpus();
-  if (survey.usable()) return;
-  throw Error("cannot use a GPU: {}{}\n  Or run on the CPU, with --use-gpu=no.",
-              Diagnose(survey).cause, DescribeSurvey(survey));
+BackendOptions BackendOptions::ForWeights(Precision stored) const {
+  if (precision || stored != Precision::kInt8) return *this;
+  if (use_gpu == UseGpu::kYes) {
+    throw Error(
+        "a quantised model runs only on the CPU; give --use-gpu=no, or use the model that it was "
+        "made from");
+  }
+  BackendOptions options = *this;
+  options.precision = stored;
+  return options;
 }
 
 std::unique_ptr<Backend> OpenBackend(const BackendOptions& options) {
-  CheckThreadCount(options.num_threads);
-  const std::optional<size_t> cap =
-      options.max_memory.empty() ? SIZE_MAX : ParseBytes(options.max_memory);
-  if (!cap) {
-    throw UsageError("--max-memory must be a size such as 2G or 500M, not '{}'",
-                     options.max_memory);
-  }
-  if (options.precision != "fp32" && options.precision != "int16") {
-    throw UsageError("--precision must be fp32 or int16, not '{}'", options.precision);
-  }
-  const bool int16 = options.precision == "int16";
+  options.Check();
   std::unique_ptr<Backend> backend;
-  if (WantsGpu(options.use_gpu)) {
-    backend = options.use_gpu == "yes" ? OpenGpu(options.tf32) : TryGpu(options.tf32);
-  } else if (options.tf32) {
-    LogWarning("--tf32 has no effect with --use-gpu=no");
+  if (options.use_gpu == UseGpu::kYes) {
+    backend = OpenGpu(options);
+  } else if (options.use_gpu == UseGpu::kOptional && options.wants_int8()) {
+    LogInfo("using the CPU, as the model is quantised");
+  } else if (options.use_gpu == UseGpu::kOptional) {
+    backend = TryGpu(options);
   }
-  if (!backend) {
-    backend = OpenCpu(options.num_threads, int16);
-  } else if (int16) {
-    LogWarning("--precision=int16 has no effect on a GPU; --tf32 is its counterpart there");
-  }
-  backend->LimitMemory(*cap);
+  if (!backend) backend = OpenCpu(options);
+  backend->LimitMemory(MemoryCap(options.max_memory));
   return backend;
 }
 

@@ -1,27 +1,38 @@
 #pragma once
 #include <memory>
+#include <optional>
+#include <string_view>
 
 #include "base/options.h"
 #include "matrix/backend.h"
 
 namespace hearken {
 
+enum class UseGpu { kYes, kNo, kOptional };
+constexpr std::string_view EnumNames(UseGpu) { return "yes no optional"; }
+
 struct BackendOptions {
-  std::string use_gpu = "no";
+  UseGpu use_gpu = UseGpu::kNo;
   int num_threads = 0;
-  bool tf32 = false;
+  std::optional<Precision> precision = {};  // By default that of the model's weights.
+  bool tf32 =
+      false;  // Unlike `precision`, it says nothing of the CPU that kOptional may fall back on.
+  bool int8 = false;  // The same as Precision::kInt8.
   std::string max_memory = {};
-  std::string precision = "fp32";
+  Pass pass = Pass::kInference;  // What the tool needs. It is no option.
+
   void Register(Options& options);
+  // Those that a CPU of the library has a use for, but for the threads.
+  void RegisterPrecision(Options& options);
+  // Throws UsageError, or the diagnosis of a GPU that is required and unusable. Tools call this or
+  // OpenBackend before they read any data.
+  void Check() const;
+
+  bool wants_int8() const { return int8 || precision == Precision::kInt8; }
+  // These options for a model whose weights are stored in that precision.
+  BackendOptions ForWeights(Precision stored) const;
 };
 
-// Whether a value of --use-gpu is yes or optional. Throws UsageError unless it is those or no.
-bool WantsGpu(const std::string& use_gpu);
-
-// Throws the diagnosis unless some GPU has run the probe kernel.
-void RequireGpu();
-
-// Tools call this before they read any data, so that a fault in the GPU's set-up comes first.
 std::unique_ptr<Backend> OpenBackend(const BackendOptions& options);
 
 }  // namespace hearken

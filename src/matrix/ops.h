@@ -1,4 +1,5 @@
 #pragma once
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <span>
@@ -7,6 +8,8 @@
 #include "matrix/batch-layout.h"
 #include "matrix/matrix.h"
 #include "matrix/op-settings.h"
+#include "matrix/precision.h"
+#include "matrix/tensor.h"
 
 // The arguments of the Backend's ops. Each op does a whole batch. Parameters and their gradients
 // are single rows, laid out as in a model file; gradients are added to, never overwritten.
@@ -15,14 +18,28 @@ namespace hearken {
 using DeviceView = BasicView<float, Memory::kDevice>;
 using ConstDeviceView = BasicView<const float, Memory::kDevice>;
 
-// Parameters are W[outputs, inputs], then b[outputs].
-struct AffineArgs {
-  ConstDeviceView parameters;
-  ConstDeviceView input;  // [rows, inputs]
-  DeviceView output;      // [rows, outputs]
+// output = input * W' + b. Parameters are W[outputs, inputs], then b[outputs].
+struct LinearShape {
+  int inputs = 0;
+  int outputs = 0;
+  Precision precision = Precision::kFp32;  // That, or the backend's.
+
+  size_t parameter_count() const { return (inputs + size_t{1}) * outputs; }
 };
 
-struct AffineGradientArgs {
+struct LinearWeights {
+  WeightMatrix matrix;
+  std::span<const float> bias;
+};
+
+struct LinearArgs {
+  LinearShape shape;
+  ConstDeviceView packed;  // From PackLinear.
+  ConstDeviceView input;   // [rows, inputs]
+  DeviceView output;       // [rows, outputs]
+};
+
+struct LinearGradientArgs {
   ConstDeviceView parameters;
   ConstDeviceView input;
   ConstDeviceView output_grad;
@@ -46,6 +63,14 @@ struct LstmShape {
   size_t peephole_offset() const { return bias_offset() + size_t{4} * cells; }
   size_t direction_size() const { return peephole_offset() + size_t{3} * cells; }
   size_t parameter_count() const { return directions * direction_size(); }
+};
+
+// Those of one direction.
+struct LstmWeights {
+  WeightMatrix input;
+  WeightMatrix recurrent;
+  std::span<const float> bias;
+  std::array<std::span<const float>, 3> peepholes;
 };
 
 enum class Pass { kInference, kTraining };

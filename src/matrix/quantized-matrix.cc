@@ -142,9 +142,11 @@ float QuantizeRow(std::span<const double> row, std::span<int8_t> values) {
 
 }  // namespace
 
-void QuantizedMatrix::Check() const {
+void CheckQuantized(const WeightMatrix& matrix) {
+  const BasicView<const int8_t> values = matrix.values.As<int8_t>();
   CheckWidth(values.cols());
-  if (!AllFinite(row_scales) || !AllFinite(col_scales)) throw Error("a scale is NaN or infinite");
+  if (!AllFinite(matrix.row_scales) || !AllFinite(matrix.col_scales))
+    throw Error("a scale is NaN or infinite");
   for (int row = 0; row < values.rows(); ++row) {
     for (int group = 0; group < CountGroups(values.cols()); ++group) {
       const Group<int8_t> members = Gather(values.Row(row), group);
@@ -153,16 +155,6 @@ void QuantizedMatrix::Check() const {
       }
     }
   }
-}
-
-Matrix QuantizedMatrix::ToFloats() const {
-  Matrix weights(values.rows(), values.cols());
-  for (int row = 0; row < values.rows(); ++row) {
-    for (int col = 0; col < values.cols(); ++col) {
-      weights(row, col) = col_scales[col] * values(row, col) * row_scales[row];
-    }
-  }
-  return weights;
 }
 
 QuantizedMatrix Quantize(ConstMatrixView weights) {

@@ -2,7 +2,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "matrix/matrix.h"
+#include "matrix/tensor.h"
 
 namespace hearken::int8 {
 
@@ -26,10 +26,11 @@ struct QuantizedMatrix {
   std::vector<float> col_scales;
   BasicMatrix<int8_t> values;
 
-  // Throws unless the scales are finite and the values keep to the limits above.
-  void Check() const;
-  Matrix ToFloats() const;
+  WeightMatrix View() const { return {Tensor::Of(values.View()), row_scales, col_scales}; }
 };
+
+// Throws unless the scales are finite and the values keep to the limits above.
+void CheckQuantized(const WeightMatrix& matrix);
 
 // The weights must be finite.
 QuantizedMatrix Quantize(ConstMatrixView weights);

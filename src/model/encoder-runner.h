@@ -1,33 +1,30 @@
 #pragma once
-#include <span>
 #include <string>
 #include <vector>
 
+#include "model/encoder.h"
 #include "model/memory-budget.h"
 
 namespace hearken {
 
-// Turns features into a network's outputs, or into the scores that a decoder takes.
-class Scorer {
+// Runs an encoder on one thread, and splits the batches that do not fit the device's memory. The
+// encoder and the backend must outlive it.
+class EncoderRunner {
  public:
-  // `log_priors` are subtracted from each frame; they may be empty.
-  Scorer(Backend& backend, const Nnet& model, bool apply_log, std::vector<float> log_priors);
+  EncoderRunner(const Encoder& encoder, Backend& backend)
+      : encoder_(encoder), workspace_(backend) {}
+  EncoderRunner(const EncoderRunner&) = delete;
+  EncoderRunner& operator=(const EncoderRunner&) = delete;
 
-  // Runs the utterances as one batch if they fit; the results are in the order given. The keys
-  // are for messages.
-  std::vector<Matrix> Score(std::span<const ConstMatrixView> utterances,
-                            std::span<const std::string> keys);
+  const Encoder& encoder() const { return encoder_; }
 
-  // Streams a table through, in order, in batches of bounded size.
-  void ScoreTable(const std::string& rspecifier, const std::string& wspecifier);
+  // The results are in the order given. The keys are for messages.
+  std::vector<Matrix> Run(Sequences inputs, std::span<const std::string> keys);
 
  private:
-  std::vector<Matrix> Run(const PackedFrames& batch);
-
-  Network network_;
-  MemoryBudget budget_{network_};
-  bool apply_log_;
-  std::vector<float> log_priors_;
+  const Encoder& encoder_;
+  Workspace workspace_;
+  MemoryBudget budget_{workspace_.backend(), [this] { workspace_.Release(); }};
 };
 
 }  // namespace hearken

@@ -12,32 +12,23 @@ MemoryBudget::Bytes MemoryBudget::Bytes::Covering(const Bytes& other) const {
           std::max(loss, other.loss)};
 }
 
-MemoryBudget::Bytes MemoryBudget::Need(Pass pass, const BatchLayout& batch,
-                                       size_t loss_bytes) const {
-  Bytes need{.loss = loss_bytes};
-  (pass == Pass::kTraining ? need.training : need.inference) = network_.BatchBytes(pass, batch);
-  return need;
-}
-
-bool MemoryBudget::Admit(Pass pass, const BatchLayout& batch, std::span<const std::string> keys,
-                         size_t loss_bytes) {
-  const Bytes need = Need(pass, batch, loss_bytes);
+bool MemoryBudget::Admit(const Bytes& need, int64_t frames, std::span<const std::string> keys) {
   // What was free at the start may be out of date, so look again before refusing an utterance.
-  if (!free_ || (batch.size() == 1 && need.total() > *free_)) {
+  if (!free_ || (keys.size() == 1 && need.total() > *free_)) {
     Release();
     const bool first = !free_;
-    free_ = network_.backend().SpareMemory();
+    free_ = backend_.SpareMemory();
     if (first) batch_limit_ = *free_;
   }
-  const size_t limit = batch.size() == 1 ? *free_ : batch_limit_;
-  last_ = {need.total(), batch.size(), batch.rows(), keys.front(), false};
+  const size_t limit = keys.size() == 1 ? *free_ : batch_limit_;
+  last_ = {need.total(), keys.size(), frames, keys.front(), false};
   if (need.total() > limit) {
-    if (batch.size() == 1) throw TooLong(limit);
+    if (keys.size() == 1) throw TooLong(limit);
     if (!std::exchange(announced_, true)) {
       LogInfo(
           "a batch of {} utterances needs {} but {} is free, so splitting such batches; the "
           "results change only by rounding",
-          batch.size(), FormatBytes(need.total()), FormatBytes(limit));
+          keys.size(), FormatBytes(need.total()), FormatBytes(limit));
     }
     return false;
   }
@@ -47,21 +38,17 @@ bool MemoryBudget::Admit(Pass pass, const BatchLayout& batch, std::span<const st
   return true;
 }
 
-bool MemoryBudget::HasRoomFor(Pass pass, const BatchLayout& batch) const {
-  return held_.Covering(Need(pass, batch, 0)).total() <= batch_limit_;
-}
-
 void MemoryBudget::Recover() {
   Release();
   if (last_.utterances > 1) {
-    batch_limit_ = std::min(last_.bytes / 4 * 3, network_.backend().SpareMemory());
+    batch_limit_ = std::min(last_.bytes / 4 * 3, backend_.SpareMemory());
   } else if (last_.alone_in_memory) {
-    throw TooLong(network_.backend().SpareMemory());
+    throw TooLong(backend_.SpareMemory());
   }
 }
 
 void MemoryBudget::Release() {
-  network_.ReleaseBatchMemory();
+  release_();
   held_ = {};
 }
 
@@ -71,7 +58,7 @@ Error MemoryBudget::TooLong(size_t free) const {
       "cut it into shorter segments, use a smaller network, or give the job more memory "
       "(--max-memory, or fewer jobs at once)",
       last_.key, last_.frames, FormatBytes(last_.bytes), last_.bytes, FormatBytes(free), free,
-      network_.backend().Description());
+      backend_.Description());
 }
 
 }  // namespace hearken

@@ -5,6 +5,7 @@
 #include <limits>
 #include <numeric>
 
+#include "matrix/cpu/row-kernel.h"
 #include "table/codec.h"
 
 namespace hearken {
@@ -32,6 +33,23 @@ std::vector<float> ScaledLogPriors(std::span<const float> counts, const PriorOpt
     priors.push_back(static_cast<float>(std::clamp(prior, -kLargest, kLargest)));
   }
   return priors;
+}
+
+Priors::Priors(std::span<const float> counts, float scale) {
+  if (!counts.empty())
+    log_priors_ = ScaledLogPriors(counts, {.class_frame_counts = {}, .prior_scale = scale});
+}
+
+void Priors::Apply(Matrix& scores) const {
+  if (log_priors_.empty()) return;
+  // Stands for minus infinity, which the vector code does not take.
+  constexpr float kImpossible = -1e4F;
+  const cpu::RowKernel kernel = cpu::GetRowKernel();
+  for (int frame = 0; frame < scores.rows(); ++frame) {
+    const std::span<float> row = scores.Row(frame);
+    for (size_t i = 0; i < row.size(); ++i) row[i] = std::max(row[i] - log_priors_[i], kImpossible);
+    kernel.activate(Activation::kLogSoftmax, row.data(), scores.cols(), row.data());
+  }
 }
 
 std::vector<float> ReadLogPriors(const PriorOptions& options, int outputs) {

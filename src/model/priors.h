@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "base/options.h"
+#include "matrix/matrix.h"
 
 namespace hearken {
 
@@ -19,7 +20,20 @@ struct PriorOptions {
 // counts. A class with too small a count gets a huge value, so that it is never chosen.
 std::vector<float> ScaledLogPriors(std::span<const float> counts, const PriorOptions& options);
 
-// The same from the options' counts file, which must fit `outputs`; empty if none is named.
+// Divides log-probabilities by the units' priors to the power `scale`, and normalises them again.
+// The weights of a model's graph are meant for such scores.
+class Priors {
+ public:
+  Priors() = default;  // Changes nothing.
+  Priors(std::span<const float> counts, float scale);
+
+  void Apply(Matrix& scores) const;
+
+ private:
+  std::vector<float> log_priors_;
+};
+
+// ScaledLogPriors from the options' counts file, which must fit `outputs`; empty if none is named.
 std::vector<float> ReadLogPriors(const PriorOptions& options, int outputs);
 
 }  // namespace hearken

@@ -59,6 +59,15 @@ std::string Transcript::Text() const {
   return text;
 }
 
+void Transcript::Extend(Transcript later) {
+  for (Word& word : later.words) {
+    if (!words.empty()) word.follows_space = !IsWrittenJoined(words.back().text, word.text);
+    words.push_back(std::move(word));
+  }
+  duration = std::max(duration, later.duration);
+  partial = partial || later.partial;
+}
+
 void Transcript::JoinUnspacedWords() {
   for (size_t i = 1; i < words.size(); ++i) {
     words[i].follows_space = !IsWrittenJoined(words[i - 1].text, words[i].text);

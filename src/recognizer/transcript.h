@@ -33,6 +33,9 @@ struct Transcript {
 
   std::string Text() const;
 
+  // Appends the words of a later part of the same recording, spaced as their script has it.
+  void Extend(Transcript later);
+
   // Takes the spaces from between words of Chinese, Japanese, Thai and the like.
   void JoinUnspacedWords();
 };

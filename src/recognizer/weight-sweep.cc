@@ -6,8 +6,8 @@
 
 #include "base/log.h"
 #include "base/strings.h"
-#include "scoring/error-rate.h"
-#include "text/text-breaks.h"
+#include "recognizer/word-errors.h"
+#include "scoring/best-cell.h"
 
 namespace hearken {
 namespace {
@@ -22,34 +22,6 @@ std::vector<float> ParseList(std::string_view name, std::string_view text) {
   std::ranges::sort(values);
   values.erase(std::unique(values.begin(), values.end()), values.end());
   return values;
-}
-
-int64_t CountAllErrors(const GraphDirectory& graph, const DecoderSettings& settings,
-                       std::span<const SweepUtterance> utterances) {
-  const std::optional<Hotwords> hotwords = ReadHotwords(graph, settings);
-  PieceDecoder decoder(graph, settings, hotwords ? &*hotwords : nullptr);
-  int64_t errors = 0;
-  for (const SweepUtterance& utterance : utterances) {
-    errors += CountErrors(utterance.reference, decoder.Decode(utterance.pieces),
-                          graph.settings().language);
-  }
-  return errors;
-}
-
-int ChooseCell(const std::vector<int64_t>& errors, int rows, int cols) {
-  std::vector<std::tuple<int64_t, int64_t, int>> ranks;
-  ranks.reserve(errors.size());
-  for (int cell = 0; cell < rows * cols; ++cell) {
-    int64_t around = 0;
-    for (int step = 0; step < 9; ++step) {
-      around += errors[std::clamp(cell / cols + step / 3 - 1, 0, rows - 1) * cols +
-                       std::clamp(cell % cols + step % 3 - 1, 0, cols - 1)];
-    }
-    const int row_offset = 2 * (cell / cols) - (rows - 1);
-    const int col_offset = 2 * (cell % cols) - (cols - 1);
-    ranks.emplace_back(errors[cell], around, row_offset * row_offset + col_offset * col_offset);
-  }
-  return static_cast<int>(std::ranges::min_element(ranks) - ranks.begin());
 }
 
 // `stride` leads from a cell to that of the next value. A tie with that is no reason to look
@@ -80,31 +52,18 @@ void SweepOptions::Check() const {
   }
 }
 
-std::vector<std::string> ReferenceUnits(std::string_view text) {
-  const std::vector<std::string_view> words = SplitWords(text);
-  return SplitForScoring(std::vector<std::string>(words.begin(), words.end()));
-}
-
-std::vector<std::string> ScoringUnits(const Transcript& transcript) {
-  std::vector<std::string> words(transcript.words.size());
-  std::ranges::transform(transcript.words, words.begin(), &Transcript::Word::text);
-  return SplitForScoring(words);
-}
-
-bool AreMostlyCharacters(std::span<const std::string> units) {
-  return 2 * std::ranges::count_if(units, HasUnspacedScript) > std::ssize(units);
-}
-
-int64_t CountErrors(std::span<const std::string> reference_units, const Transcript& transcript,
-                    const std::string& language) {
-  SymbolTable symbols;
-  const auto id = [&](const std::string& unit) { return symbols.Add(Folded(unit, language)); };
-  const std::vector<std::string> units = ScoringUnits(transcript);
-  std::vector<int32_t> said(reference_units.size());
-  std::vector<int32_t> heard(units.size());
-  std::ranges::transform(reference_units, said.begin(), id);
-  std::ranges::transform(units, heard.begin(), id);
-  return CountEdits(said, heard).total();
+int64_t CountErrors(const GraphDirectory& graph, const DecoderSettings& settings,
+                    std::span<const SweepUtterance> utterances,
+                    std::vector<Transcript>* transcripts) {
+  const std::optional<Hotwords> hotwords = ReadHotwords(graph, settings);
+  SegmentSearch search(graph, settings, hotwords ? &*hotwords : nullptr);
+  int64_t errors = 0;
+  for (const SweepUtterance& utterance : utterances) {
+    Transcript transcript = search.Decode(utterance.chunks);
+    errors += CountErrors(utterance.reference, transcript, graph.settings().language);
+    if (transcripts != nullptr) transcripts->push_back(std::move(transcript));
+  }
+  return errors;
 }
 
 SweepResult SweepWeights(const GraphDirectory& graph, DecoderSettings settings,
@@ -130,19 +89,22 @@ SweepResult SweepWeights(const GraphDirectory& graph, DecoderSettings settings,
   }
   std::vector<int64_t> errors(cells.size());
   pool.ParallelFor(static_cast<int>(cells.size()), [&](int cell, int) {
-    errors[cell] = CountAllErrors(graph, cells[cell], utterances);
+    errors[cell] = CountErrors(graph, cells[cell], utterances);
   });
 
   const int cols = static_cast<int>(penalties.size());
-  const int best = ChooseCell(errors, static_cast<int>(weights.size()), cols);
-  SweepResult result{cells[best].lm_weight, cells[best].word_penalty, "weight \\ penalty"};
+  const GridCell best_cell =
+      ChooseBestCell({static_cast<int>(weights.size()), cols, {errors.begin(), errors.end()}});
+  const int best = best_cell.row * cols + best_cell.col;
+  SweepResult result{cells[best].lm_weight, cells[best].word_penalty, "weight \\ penalty", ""};
   for (const float penalty : penalties) result.table += fmt::format(" {:7}", penalty);
   for (size_t cell = 0; cell < cells.size(); ++cell) {
     if (cell % cols == 0) result.table += fmt::format("\n{:16}", cells[cell].lm_weight);
     result.table += fmt::format(" {:7.2f}", 100.0 * errors[cell] / words);
   }
-  result.table +=
-      fmt::format("\n%{} {:.2f} [ {} / {} ] with --lm-weight={} --word-penalty={}\n",
+  result.table += '\n';
+  result.summary =
+      fmt::format("%{} {:.2f} [ {} / {} ] with --lm-weight={} --word-penalty={}",
                   AreMostlyCharacters(units) ? "CER" : "WER", 100.0 * errors[best] / words,
                   errors[best], words, result.lm_weight, result.word_penalty);
   WarnAtEdge("lm-weights", weights, result.lm_weight, &errors[best], cols);

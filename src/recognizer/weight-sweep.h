@@ -16,27 +16,24 @@ struct SweepOptions {
   void Check() const;  // Throws UsageError.
 };
 
-// What error rates count: words, but characters in Chinese, Japanese, Thai and the like. They are
-// compared in the form of Folded, so letter case does not count.
-std::vector<std::string> ReferenceUnits(std::string_view text);
-std::vector<std::string> ScoringUnits(const Transcript& transcript);
-bool AreMostlyCharacters(std::span<const std::string> units);
-int64_t CountErrors(std::span<const std::string> reference_units, const Transcript& transcript,
-                    const std::string& language);
-
 struct SweepUtterance {
-  std::vector<Piece> pieces;           // Normalised scores.
+  std::vector<ScoreChunk> chunks;
   std::vector<std::string> reference;  // As ReferenceUnits gives it.
 };
 
 struct SweepResult {
-  float lm_weight;
-  float word_penalty;
-  std::string table;  // The rate at each pair, and last a %WER or %CER line for the best.
+  float lm_weight = 0;
+  float word_penalty = 0;
+  std::string table;    // The rate at each pair.
+  std::string summary;  // A %WER or %CER line for the best, without its line end.
 };
 
-// Decodes the utterances at each pair of weights. Letter case does not count as an error. Of pairs
-// that tie, the one with the best neighbours wins, and then the one nearest the middle.
+// Decodes the utterances, and counts their errors. `transcripts`, unless null, gets the results.
+int64_t CountErrors(const GraphDirectory& graph, const DecoderSettings& settings,
+                    std::span<const SweepUtterance> utterances,
+                    std::vector<Transcript>* transcripts = nullptr);
+
+// Does that at each pair of weights, and takes the best as ChooseBestCell does.
 SweepResult SweepWeights(const GraphDirectory& graph, DecoderSettings settings,
                          const SweepOptions& options, std::span<const SweepUtterance> utterances,
                          ThreadPool& pool);

@@ -1,32 +1,48 @@
 #pragma once
+#include <optional>
 #include <span>
 #include <string>
+#include <vector>
 
-#include "corpus/speech-corpus.h"
-#include "matrix/backend.h"
-#include "recognizer/model-directory.h"
+#include "recognizer/batch-recognizer.h"
 #include "recognizer/weight-sweep.h"
 
 namespace hearken {
+
+// A validation utterance's scores, without the priors.
+struct ScoredUtterance {
+  std::vector<ScoreChunk> chunks;
+  std::string failure;  // Empty if there is none.
+};
+
+std::vector<ScoredUtterance> ScoreUtterances(const AcousticModel& model, Backend& backend,
+                                             const BatchRecognizer::Settings& settings,
+                                             std::span<const CorpusUtterance> utterances);
+
+// What the tuner may choose from.
+struct TuningPlan {
+  SweepOptions grid;
+  // One weight after the other, which takes a quarter of the time of the whole grid.
+  bool by_axis = false;
+  std::vector<float> prior_scales = {0.5F, 1.0F, 0.0F};  // Of equals, the first wins.
+  bool tries_unknown_words = true;
+  std::optional<GraphSettings> fixed = {};  // If given, these are only scored, at the first scale.
+};
 
 struct Tuning {
   GraphSettings settings;
   DecoderSettings decoder;  // The same choices.
   float prior_scale = 1;
-  std::string table;       // The word error rate at each pair of weights.
-  std::string hypotheses;  // "key word..." lines.
+  SweepResult sweep = {};  // The last, if there was one.
+  std::vector<Transcript> transcripts;
   int64_t errors = 0;
-  int64_t words = 0;
-  bool by_characters = false;  // Then `words` counts those.
-  double unknown_share = 0;    // Of the references' words, that the graph lacks.
 };
 
 // Finds how best to decode the utterances, each as hearken transcribe would: the scale of the
-// priors, whether words outside the graph may be spelled, and the graph's two weights. `base` is
-// null, or a model whose choices stand if the utterances are too few to make better ones.
-Tuning TuneDecoding(AcousticModel model, const GraphDirectory& graph,
-                    std::span<const CorpusUtterance> utterances, const SweepOptions& grid,
-                    const ModelDirectory* base, const std::optional<PcmFormat>& raw,
-                    Backend& backend, ThreadPool& pool);
+// priors, whether words outside the graph may be spelled, and the graph's two weights. The scores
+// have no priors.
+Tuning TuneDecoding(const AcousticModel& model, const GraphDirectory& graph,
+                    std::span<const SweepUtterance> utterances, const TuningPlan& plan,
+                    ThreadPool& pool);
 
 }  // namespace hearken

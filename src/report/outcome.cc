@@ -17,18 +17,11 @@ std::vector<std::string> WordsOf(const Transcript& transcript) {
   return words;
 }
 
-// All the pieces' frames, one after the other.
-Matrix JoinPieces(std::span<const Piece> pieces, double frame_shift, int cols) {
+// All the chunks' frames, one after the other.
+Matrix Concatenate(std::span<const ScoreChunk> chunks, int cols) {
   std::vector<float> values;
-  for (size_t i = 0; i < pieces.size(); ++i) {
-    int rows = pieces[i].frames.rows();
-    if (pieces[i].continues && i + 1 < pieces.size()) {
-      rows = std::min(rows, static_cast<int>(std::lround((pieces[i + 1].start - pieces[i].start) /
-                                                         frame_shift)));
-    }
-    values.insert(values.end(), pieces[i].frames.data(),
-                  pieces[i].frames.data() + ptrdiff_t{rows} * cols);
-  }
+  for (const ScoreChunk& chunk : chunks)
+    values.insert(values.end(), chunk.scores.values().begin(), chunk.scores.values().end());
   const int rows = static_cast<int>(values.size() / cols);
   return {rows, cols, std::move(values)};
 }
@@ -49,10 +42,7 @@ int64_t Outcome::Count(Edit edit) const {
 }
 
 ErrorAnalyzer::ErrorAnalyzer(const GraphDirectory& graph, const DecoderSettings& settings)
-    : graph_(graph),
-      settings_(settings),
-      piece_decoder_(graph, settings, nullptr),
-      decoder_(graph, settings, nullptr) {
+    : graph_(graph), settings_(settings), decoder_(graph, settings, nullptr) {
   HEARKEN_CHECK(!settings.needs_lattice() && settings.hotwords.empty());
 }
 
@@ -77,12 +67,11 @@ std::vector<AlignedWord> ErrorAnalyzer::Align(const std::vector<std::string>& sa
 }
 
 Outcome ErrorAnalyzer::Analyze(const std::vector<std::string>& reference,
-                               std::span<const Piece> pieces) {
-  const Transcript transcript = piece_decoder_.Decode(pieces);
+                               const Transcript& transcript, std::span<const ScoreChunk> chunks) {
   Outcome outcome;
   outcome.words = Align(SplitForScoring(reference), SplitForScoring(WordsOf(transcript)));
   if (outcome.errors() == 0) return outcome;
-  const Matrix scores = JoinPieces(pieces, settings_.frame_shift, graph_.tokens().size());
+  const Matrix scores = Concatenate(chunks, graph_.tokens().size());
   outcome.diagnosis = scores.empty()
                           ? Diagnosis{Cause::kAcoustics, "No speech was found in the audio."}
                           : Diagnose(reference, transcript, scores);

@@ -36,14 +36,16 @@ struct Outcome {
   int64_t reference_length() const { return std::ssize(words) - Count(Edit::kInsertion); }
 };
 
-// Decodes utterances and explains their errors. Each thread needs its own; the graph must outlive
+// Finds and explains the errors of utterances. Each thread needs its own; the graph must outlive
 // it. Letter case makes no word wrong.
 class ErrorAnalyzer {
  public:
   ErrorAnalyzer(const GraphDirectory& graph, const DecoderSettings& settings);
 
-  // Gives the outcome's words and diagnosis.
-  Outcome Analyze(const std::vector<std::string>& reference, std::span<const Piece> pieces);
+  // Gives the outcome's words and diagnosis. The chunks are those that the search had, with the
+  // priors.
+  Outcome Analyze(const std::vector<std::string>& reference, const Transcript& transcript,
+                  std::span<const ScoreChunk> chunks);
 
  private:
   using Found = std::optional<PosteriorDecoder::Hypotheses>;
@@ -59,7 +61,6 @@ class ErrorAnalyzer {
 
   const GraphDirectory& graph_;
   DecoderSettings settings_;
-  PieceDecoder piece_decoder_;
   PosteriorDecoder decoder_;
 };
 

@@ -1,72 +1,89 @@
 #include "report/report.h"
 
-#include "base/log.h"
-#include "base/stopwatch.h"
+#include <algorithm>
+#include <utility>
+#include <vector>
+
 #include "base/strings.h"
-#include "base/tally.h"
-#include "corpus/corpus-audio.h"
-#include "io/files.h"
-#include "model/lstm/inference-nnet.h"
-#include "recognizer/corpus-scorer.h"
-#include "recognizer/result-files.h"
+#include "feat/spectral/fbank.h"
+#include "model/priors.h"
+#include "recognizer/batch-recognizer.h"
 #include "report/figures.h"
 #include "report/history.h"
-#include "report/page.h"
 #include "report/statistics.h"
 
 namespace hearken {
 namespace {
 
-constexpr size_t kBatch = CorpusScorer::kBatch;
+constexpr double kLongestSeconds = 120;
 constexpr double kLongestDrawn = 40;
+
+// The scores of a whole utterance, in which pauses are blank.
+Matrix FillPauses(std::span<const ScoreChunk> chunks, int frames, int units) {
+  Matrix scores(frames, units);
+  std::ranges::fill(scores.values(), -1e4F);
+  for (int frame = 0; frame < frames; ++frame) scores(frame, 0) = 0;
+  for (const ScoreChunk& chunk : chunks) {
+    for (int row = 0; row < chunk.scores.rows() && chunk.first_frame + row < frames; ++row) {
+      std::ranges::copy(chunk.scores.Row(row),
+                        &scores(static_cast<int>(chunk.first_frame + row), 0));
+    }
+  }
+  return scores;
+}
 
 class Evaluation {
  public:
-  Evaluation(const AcousticModel& model, const GraphDirectory& graph, Backend& backend,
-             ThreadPool& pool, const std::optional<PcmFormat>& raw, ReportFindings& findings)
+  Evaluation(const ReportOptions& options, const AcousticModel& model, Backend& backend,
+             const GraphDirectory& graph, size_t utterances, ReportFindings& findings)
       : model_(model),
         graph_(graph),
-        pool_(pool),
         findings_(findings),
-        scorer_(model, backend, pool, raw),
-        reader_(raw) {
-    for (int i = 0; i < pool.size(); ++i) analyzers_.emplace_back(graph, findings.decoder);
-    findings.decoding_time = {{"audio and features", 0}, {"network", 0}, {"search and causes", 0}};
-  }
+        reader_(options.input.raw.Format()),
+        recognizer_(model, backend,
+                    {options.device, options.input.raw.Format(), &graph, findings.decoder, nullptr,
+                     kLongestSeconds},
+                    utterances) {}
 
-  void Add(std::span<const CorpusUtterance> batch) {
-    const int count = static_cast<int>(batch.size());
-    Stopwatch watch;
-    std::vector<ScoredUtterance> scored = scorer_.Prepare(batch);
-    findings_.decoding_time[0].second += watch.Lap();
-    scorer_.Score(scored);
-    findings_.decoding_time[1].second += watch.Lap();
-    std::vector<Outcome> outcomes(count);
-    pool_.ParallelFor(count, [&](int i, int worker) {
-      if (!scored[i].failure.empty()) return;
-      for (Piece& piece : scored[i].pieces) scorer_.scorer().ApplyPriors(piece.frames);
-      const std::vector<std::string_view> words = SplitWords(batch[i].text);
-      try {
-        outcomes[i] = analyzers_[worker].Analyze({words.begin(), words.end()}, scored[i].pieces);
-      } catch (const Error& error) {
-        scored[i].failure = error.what();
+  void Run(std::span<const CorpusUtterance> utterances, Tally& tally) {
+    const Priors priors(model_.label_counts, model_.prior_scale);
+    std::vector<ErrorAnalyzer> analyzers;
+    analyzers.reserve(recognizer_.workers());
+    for (int i = 0; i < recognizer_.workers(); ++i)
+      analyzers.emplace_back(graph_, findings_.decoder);
+    std::vector<std::vector<ScoreChunk>> chunks(utterances.size());
+    std::vector<Outcome> outcomes(utterances.size());
+    const auto take_scores = [&](size_t i, ScoreChunk chunk) {
+      priors.Apply(chunk.scores);
+      chunks[i].push_back(std::move(chunk));
+    };
+    const auto finish = [&](size_t i, const Recognition& result, int worker) {
+      if (std::llround(result.transcript.duration * model_.sample_rate()) <
+          model_.frontend->frame_length())
+        throw Error("its audio is shorter than a frame");
+      const std::vector<std::string_view> words = SplitWords(utterances[i].text);
+      outcomes[i] = analyzers[worker].Analyze({words.begin(), words.end()}, result.transcript,
+                                              std::exchange(chunks[i], {}));
+    };
+    const auto deliver = [&](size_t i, const Recognition& result) {
+      chunks[i].clear();
+      if (!result.failure.empty()) {
+        tally.Skip(utterances[i].key, result.failure);
+        findings_.skipped.push_back(utterances[i].key + ": " + result.failure);
+        return;
       }
-    });
-    findings_.decoding_time[2].second += watch.Lap();
-
-    for (int i = 0; i < count; ++i) {
-      if (!scored[i].failure.empty()) {
-        tally_.Skip(batch[i].key, scored[i].failure);
-        findings_.skipped.push_back(batch[i].key + ": " + scored[i].failure);
-        continue;
-      }
-      outcomes[i].key = batch[i].key;
-      outcomes[i].speaker = batch[i].speaker;
-      outcomes[i].seconds = scored[i].seconds;
-      findings_.outcomes.push_back(std::move(outcomes[i]));
-      sources_.push_back(&batch[i]);
-      tally_.Done();
-    }
+      Outcome& outcome = findings_.outcomes.emplace_back(std::move(outcomes[i]));
+      outcome.key = utterances[i].key;
+      outcome.speaker = utterances[i].speaker;
+      outcome.seconds = result.transcript.duration;
+      sources_.push_back(&utterances[i]);
+      tally.Done();
+    };
+    recognizer_.Run(utterances, {take_scores, finish, deliver});
+    const BatchRecognizer::Times times = recognizer_.times();
+    findings_.decoding_time = {{"audio and features", times.audio_and_features},
+                               {"network", times.encoder},
+                               {"search and causes", times.search}};
   }
 
   // Of the worst utterances, and of right ones if those are too few. Their audio is read again.
@@ -75,74 +92,35 @@ class Evaluation {
     for (size_t i = 0; i < sources_.size(); ++i) {
       if (findings_.outcomes[i].errors() == 0) order.push_back(i);
     }
-    FbankOptions options = model_.features;
-    options.use_energy = false;
-    options.use_log = options.use_power = true;
+    FbankOptions options;
+    options.frame.sample_frequency = static_cast<float>(model_.sample_rate());
+    options.mel.num_bins = std::clamp(model_.sample_rate() / 200, 3, 40);
     const Fbank fbank(options);
     for (const size_t i : order) {
       if (findings_.figures.size() == count) break;
       const double seconds = findings_.outcomes[i].seconds;
       if (seconds > kLongestDrawn) continue;
-      const std::vector<float> samples = ReadSamples(*sources_[i]);
-      findings_.figures[i] = DrawSound({fbank.Compute(samples, 0), scorer_.scorer().Score(samples),
-                                        seconds, model_.frame_shift()},
-                                       graph_.tokens());
+      std::vector<ScoreChunk> chunks;
+      recognizer_.Run({sources_[i], 1}, {.take_scores = [&](size_t, ScoreChunk chunk) {
+                        chunks.push_back(std::move(chunk));
+                      }});
+      const int frames = std::max(1, static_cast<int>(seconds / model_.frame_shift()));
+      reader_.Open(*sources_[i], model_.sample_rate());
+      findings_.figures[i] = DrawSound(
+          {fbank.Compute(reader_.ReadRest(), 0), FillPauses(chunks, frames, graph_.tokens().size()),
+           seconds, model_.frame_shift()},
+          graph_.tokens());
     }
   }
 
-  const Tally& tally() const { return tally_; }
-
  private:
-  std::vector<float> ReadSamples(const CorpusUtterance& utterance) {
-    reader_.Open(utterance, model_.sample_rate());
-    return reader_.ReadRest();
-  }
-
   const AcousticModel& model_;
   const GraphDirectory& graph_;
-  ThreadPool& pool_;
   ReportFindings& findings_;
-  CorpusScorer scorer_;
   UtteranceReader reader_;
-  std::vector<ErrorAnalyzer> analyzers_;
+  BatchRecognizer recognizer_;
   std::vector<const CorpusUtterance*> sources_;  // Of the outcomes.
-  Tally tally_;
 };
-
-struct Summary {
-  std::string rate;  // Kaldi's %WER line.
-  int64_t skipped;
-};
-
-// `skipped` is what was left out before.
-Summary Write(const ReportOptions& options, const AcousticModel& model, const GraphDirectory& graph,
-              std::span<const CorpusUtterance> utterances, std::vector<std::string> skipped,
-              Backend& backend, ThreadPool& pool, Output& output) {
-  ReportFindings findings;
-  findings.title = options.title;
-  findings.decoder = options.decoder;
-  findings.decoder.frame_shift = model.frame_shift();
-  findings.worst = options.worst;
-  findings.skipped = std::move(skipped);
-  if (!options.experiment.empty()) findings.history = ReadHistory(options.experiment);
-
-  Evaluation evaluation(model, graph, backend, pool, options.input.raw.Format(), findings);
-  for (size_t done = 0; done < utterances.size(); done += kBatch) {
-    evaluation.Add(utterances.subspan(done, std::min(kBatch, utterances.size() - done)));
-  }
-  if (evaluation.tally().done() == 0) RemoveStaleResult(output.name());
-  evaluation.tally().RequireSome();
-  evaluation.Draw(options.spectrograms);
-  output.Write(FormatPage(findings));
-  output.Close();
-  if (evaluation.tally().skipped() > 0) evaluation.tally().Report();
-
-  Score score;
-  score.characters = CountsCharacters(findings.outcomes);
-  for (const Outcome& outcome : findings.outcomes) AddOutcome(outcome, score);
-  const std::string lines = score.Report();
-  return {lines.substr(0, lines.find('\n')), evaluation.tally().skipped()};
-}
 
 }  // namespace
 
@@ -155,6 +133,7 @@ void ReportOptions::Register(Options& options) {
   options.Add("spectrograms", &spectrograms, "How many to show with spectrogram and posteriors.");
   input.Register(options);
   decoder.RegisterSearch(options);
+  device.Register(options);
 }
 
 void ReportOptions::Check() const {
@@ -165,66 +144,19 @@ void ReportOptions::Check() const {
   decoder.Check();
 }
 
-void WriteReport(const ReportOptions& options, const AcousticModel& model,
-                 const GraphDirectory& graph, std::span<const CorpusUtterance> utterances,
-                 Backend& backend, ThreadPool& pool, const std::string& path) {
-  options.Check();
-  Output output = Output::ToPath(path);
-  Write(options, model, graph, utterances, {}, backend, pool, output);
-}
-
-void RunReportCommand(ReportOptions options, const BackendOptions& device, const Options& parsed,
-                      const std::string& model_dir, const std::string& corpus,
-                      const std::string& path) {
-  options.Check();
-  // So that a slip in the order of the arguments overwrites no corpus.
-  if (!path.ends_with(".html") && !path.ends_with(".htm")) {
-    throw UsageError("the report is '{}', but its name must end in .html", Printable(path));
-  }
-  std::unique_ptr<Backend> backend = OpenBackend(device);
-  const ModelDirectory model(model_dir);
-  const Nnet& network = model.acoustic().network;
-  if (network.quantized) backend = OpenBackend(DeviceFor(network, device));
-  options.decoder.TakeWeights(model.graph(), parsed);
-  if (options.title.empty()) options.title = fmt::format("{} on {}", model_dir, corpus);
-  if (options.experiment.empty()) {
-    options.experiment = model_dir + "/work/net";
-    if (!IsDirectory(options.experiment)) LogInfo("the report has no curves without --experiment");
-  } else if (ReadHistory(options.experiment).empty()) {
-    throw Error("{} has no epoch in epochs.tsv or log/cv.iter*.log; name a directory of training",
-                options.experiment);
-  }
-  Output output = Output::ToPath(path);
-
-  const SpeechCorpus read =
-      ReadSpeechCorpus(corpus, {model.graph().FindRules(), options.input.allow_commands});
-  std::vector<CorpusProblem> problems = read.problems;
-  std::erase_if(problems, [](const CorpusProblem& problem) { return !problem.left_out; });
-  LogProblems(problems, 3);
-  if (read.utterances.empty()) {
-    if (!problems.empty()) RemoveStaleResult(path);
-    throw Error("{} has no utterance with both audio and a transcript", corpus);
-  }
-  std::vector<std::string> skipped;
-  skipped.reserve(problems.size());
-  for (const CorpusProblem& problem : problems) {
-    skipped.push_back(fmt::format("{}: {}: {}", problem.where, problem.kind, problem.detail));
-  }
-  ThreadPool pool(device.num_threads);
-  const Summary summary = Write(options, model.acoustic(), model.graph(), read.utterances,
-                                std::move(skipped), *backend, pool, output);
-  LogInfo("wrote {}", path);
-  Output result("-");
-  result.Write(summary.rate + '\n');
-  result.Close();
-  if (const int64_t failed =
-          summary.skipped + std::ranges::count_if(problems, &CorpusProblem::is_failure);
-      failed > 0) {
-    throw Error(
-        "the rate leaves out {} of the corpus's utterances; the warnings above and the page name "
-        "them",
-        failed);
-  }
+ReportFindings EvaluateModel(const ReportOptions& options, const AcousticModel& model,
+                             Backend& backend, const GraphDirectory& graph,
+                             std::span<const CorpusUtterance> utterances, Tally& tally) {
+  ReportFindings findings;
+  findings.title = options.title;
+  findings.decoder = options.decoder;
+  findings.decoder.frame_shift = model.frame_shift();
+  findings.worst = options.worst;
+  if (!options.experiment.empty()) findings.history = ReadHistory(options.experiment);
+  Evaluation evaluation(options, model, backend, graph, utterances.size(), findings);
+  evaluation.Run(utterances, tally);
+  evaluation.Draw(options.spectrograms);
+  return findings;
 }
 
 }  // namespace hearken

@@ -5,7 +5,7 @@
 #include <map>
 
 #include "base/random.h"
-#include "recognizer/weight-sweep.h"
+#include "recognizer/word-errors.h"
 
 namespace hearken {
 namespace {

@@ -108,15 +108,17 @@ void ScoringOptions::Register(Options& options) {
               "Score Chinese, Japanese and Thai by characters, and other scripts by words.");
 }
 
+std::string Score::RateLine() const {
+  return fmt::format("%{} {:.2f} [ {} / {}, {} ins, {} del, {} sub ]{}", characters ? "CER" : "WER",
+                     Percent(edits.total(), reference_length), edits.total(), reference_length,
+                     edits.insertions, edits.deletions, edits.substitutions,
+                     missing_hypotheses > 0 ? " [PARTIAL]" : "");
+}
+
 std::string Score::Report() const {
-  return fmt::format(
-      "%{} {:.2f} [ {} / {}, {} ins, {} del, {} sub ]{}\n"
-      "%SER {:.2f} [ {} / {} ]\n"
-      "Scored {} sentences, {} not present in hyp.\n",
-      characters ? "CER" : "WER", Percent(edits.total(), reference_length), edits.total(),
-      reference_length, edits.insertions, edits.deletions, edits.substitutions,
-      missing_hypotheses > 0 ? " [PARTIAL]" : "", Percent(wrong_sentences, sentences),
-      wrong_sentences, sentences, sentences, missing_hypotheses);
+  return fmt::format("{}\n%SER {:.2f} [ {} / {} ]\nScored {} sentences, {} not present in hyp.\n",
+                     RateLine(), Percent(wrong_sentences, sentences), wrong_sentences, sentences,
+                     sentences, missing_hypotheses);
 }
 
 Score ScoreTranscripts(const ScoringOptions& options, const std::string& references,

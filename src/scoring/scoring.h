@@ -30,6 +30,7 @@ struct Score {
 
   // Kaldi's three lines: %WER (or %CER), %SER and the count of sentences.
   std::string Report() const;
+  std::string RateLine() const;  // The first of them, without its line end.
 };
 
 // Compares two tables of transcripts, in any order. Unless `details` is empty, it names a file

@@ -1,6 +1,7 @@
 #include "train/batch.h"
 
 #include "matrix/ctc-labels.h"
+#include "model/feature-checks.h"
 
 namespace hearken {
 

@@ -92,6 +92,13 @@ BatchResult CtcObjective::Run(Pass pass, const Batch& batch, TimeSpent& time, co
   }
 }
 
+MemoryBudget::Bytes CtcObjective::Need(Pass pass, const BatchLayout& batch,
+                                       size_t loss_bytes) const {
+  MemoryBudget::Bytes need{.loss = loss_bytes};
+  (pass == Pass::kTraining ? need.training : need.inference) = network_.BatchBytes(pass, batch);
+  return need;
+}
+
 void CtcObjective::ClearGradient() {
   if (watcher_ != nullptr) watcher_->StartingAgain();
   backend_.Fill(network_.gradient(), 0);
@@ -126,8 +133,9 @@ void CtcObjective::RunPart(Pass pass, const SubBatch& part, BatchResult& result,
   const Ragged<int32_t>& labels = frames ? frames->labels : part.labels;
   const size_t posterior_bytes =
       want_posteriors_ ? sizeof(float) * layout.rows() * network_.output_dim() : 0;
-  if (!budget_.Admit(pass, layout, part.keys,
-                     backend_.CtcScratchBytes(loss_layout, labels) + posterior_bytes)) {
+  if (!budget_.Admit(
+          Need(pass, layout, backend_.CtcScratchBytes(loss_layout, labels) + posterior_bytes),
+          layout.rows(), part.keys)) {
     const std::vector<Example> examples = part.Unpack();
     RunPart(pass, SubBatch(std::span(examples).first(examples.size() / 2)), result, time, {});
     RunPart(pass, SubBatch(std::span(examples).subspan(examples.size() / 2)), result, time,
@@ -136,7 +144,7 @@ void CtcObjective::RunPart(Pass pass, const SubBatch& part, BatchResult& result,
   }
   Stopwatch watch;
   const DeviceView logits = network_.Forward(pass, part.packed, part.seeds);
-  if (next_work.next != nullptr && budget_.HasRoomFor(pass, next_work.next->packed.layout))
+  if (next_work.next != nullptr && budget_.HasRoomFor(Need(pass, next_work.next->packed.layout)))
     network_.UploadAhead(next_work.next->packed);
   backend_.Synchronize();
   time.forward += watch.Lap();

@@ -2,6 +2,7 @@
 #include <string>
 #include <vector>
 
+#include "model/lstm/network.h"
 #include "model/memory-budget.h"
 #include "train/batch.h"
 #include "train/epoch-stats.h"
@@ -52,6 +53,8 @@ class CtcObjective {
   // Throws unless the network can be trained.
   explicit CtcObjective(Network& network, Targets targets = Targets::kSequence,
                         bool want_posteriors = false);
+  CtcObjective(const CtcObjective&) = delete;
+  CtcObjective& operator=(const CtcObjective&) = delete;
 
   // In training, leaves the sum of the utterances' gradients in the network, for an optimiser to
   // use up. An utterance whose loss or gradient is not finite is skipped and leaves no trace.
@@ -67,6 +70,7 @@ class CtcObjective {
     bool ends_batch = false;
   };
 
+  MemoryBudget::Bytes Need(Pass pass, const BatchLayout& batch, size_t loss_bytes = 0) const;
   void ClearGradient();
   BatchResult Attempt(Pass pass, const Batch& batch, TimeSpent& time, const Batch* next);
   void RunPart(Pass pass, const SubBatch& part, BatchResult& result, TimeSpent& time,
@@ -81,7 +85,7 @@ class CtcObjective {
 
   Network& network_;
   Backend& backend_;
-  MemoryBudget budget_{network_};
+  MemoryBudget budget_{backend_, [this] { network_.ReleaseBatchMemory(); }};
   Targets targets_;
   bool want_posteriors_;
   GradientWatcher* watcher_ = nullptr;

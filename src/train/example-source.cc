@@ -6,6 +6,7 @@
 #include "base/checksum.h"
 #include "feat/transform/cmvn.h"
 #include "io/files.h"
+#include "model/feature-checks.h"
 
 namespace hearken {
 

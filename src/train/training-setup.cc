@@ -73,7 +73,7 @@ TrainingSetup::TrainingSetup(const TrainerOptions& options, const TrainerPaths& 
   std::vector<Corpus> corpora = ReadCorpora(dirs, paths.labels_rspecifier, tokens);
   train = std::move(corpora[0]);
   valid = std::move(corpora[1]);
-  FeatureSurvey survey = SurveyFeatures(train, options.input.normalize == "global");
+  FeatureSurvey survey = SurveyFeatures(train, options.input.normalize == Normalization::kGlobal);
   recipe = {options.input, std::move(survey.stats)};
   feature_dim = survey.dim;
   fingerprint = DeriveSeed(DeriveSeed(train.Fingerprint(), valid.Fingerprint()),

@@ -197,10 +197,7 @@ END
 }
 
 # Each argument is a row of error counts.
-choose() {
-  printf '%s\n' "$@" | awk '{ for (i = 1; i <= NF; i++) print NR - 1, i - 1, $i }' |
-    awk -f "$ROOT/steps/internal/plateau_middle.awk"
-}
+choose() { printf '%s\n' '[' "$@" ']' | select-best-weights -; }
 
 @test "the weights are those with the fewest errors, and in a tie the middle of the plateau" {
   [[ $(choose '9 10 10' '10 10 10') == '0 0' ]]

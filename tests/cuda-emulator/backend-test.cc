@@ -2,6 +2,7 @@
 #include "emulator.h"
 #include "matrix/cuda/launch.h"
 #include "matrix/open-backend.h"
+#include "matrix/packed-weights.h"
 #include "support/backends.h"
 #include "train/optimizer.h"
 #include "workload.h"
@@ -120,8 +121,8 @@ TEST_F(EmulatedBackend, EmptyTensorsReachNoCall) {
     const DeviceView none = empty.Zeros(0, 3);
     backend().Upload(Matrix(0, 3), none);
     backend().UploadAhead(Matrix(0, 3), none);
-    backend().Affine({weights.view(), none, other.Resize(0, 3)});
-    backend().AffineGradient({weights.view(), none, none, none, weights.view()});
+    backend().Linear({{3, 3}, weights.view(), none, other.Resize(0, 3)});
+    backend().LinearGradient({weights.view(), none, none, none, weights.view()});
     backend().Activate(Activation::kSoftmax, none, none);
     backend().ActivationGradient(Activation::kTanh, none, none);
     backend().Dropout({{}, 0.5F, none});
@@ -166,15 +167,22 @@ TEST_F(EmulatedBackend, RowsMayLieMoreThanTwoToThe32ValuesApart) {
   EXPECT_EQ(run(size_t{1} << 28), run(6 * kCols));
 }
 
-TEST_F(EmulatedBackend, Tf32RoundsTheProductsOnlyOnRequest) {
-  const auto product = [](Backend& device) {
-    DeviceBuffer w(device), x(device), y(device);
-    device.Affine(
-        {w.Assign(Matrix(1, 2, {1.0001F, 0})), x.Assign(Matrix(1, 1, {1})), y.Resize(1, 1)});
+TEST_F(EmulatedBackend, Tf32AndBf16RoundTheProductsOnlyOnRequest) {
+  const Matrix weight(1, 1, {1 + 0x1p-9F + 0x1p-13F});
+  const auto product = [&](const BackendOptions& options, bool in_fp32 = false) {
+    const std::unique_ptr<Backend> device = OpenBackend(options);
+    const float bias[] = {0};
+    const PackedLinear layer(*device, {{Tensor::Of(weight.View())}, bias},
+                             in_fp32 ? Precision::kFp32 : device->precision());
+    DeviceBuffer x(*device), y(*device);
+    layer.Run(*device, x.Assign(Matrix(1, 1, {1})), y.Resize(1, 1));
     return y.ToVector()[0];
   };
-  EXPECT_EQ(product(backend()), 1.0001F);
-  EXPECT_EQ(product(*OpenBackend({.use_gpu = "yes", .tf32 = true})), 1);
+  EXPECT_EQ(product({.use_gpu = UseGpu::kYes}), weight(0, 0));
+  EXPECT_EQ(product({.use_gpu = UseGpu::kYes, .tf32 = true}), 1 + 0x1p-9F);
+  EXPECT_EQ(product({.use_gpu = UseGpu::kYes, .precision = Precision::kTf32}), 1 + 0x1p-9F);
+  EXPECT_EQ(product({.use_gpu = UseGpu::kYes, .precision = Precision::kBf16}), 1);
+  EXPECT_EQ(product({.use_gpu = UseGpu::kYes, .precision = Precision::kBf16}, true), weight(0, 0));
 }
 
 TEST_F(EmulatedBackend, AFailedAllocationLeavesNoErrorBehind) {

@@ -11,7 +11,6 @@ using namespace hearken::emulator;
 
 struct cublasContext {
   cudaStream_t stream = nullptr;
-  bool tf32 = false;
   bool kernels_loaded = false;
 };
 
@@ -26,20 +25,22 @@ struct Operand {
     return sizeof(float) * (static_cast<size_t>(stored_cols() - 1) * leading + stored_rows());
   }
 
-  std::vector<float> Gather(bool tf32) const {
+  std::vector<float> Gather(cublasComputeType_t compute) const {
     std::vector<float> values;
     values.reserve(static_cast<size_t>(rows) * cols);
     for (ptrdiff_t col = 0; col < cols; ++col) {
       for (ptrdiff_t row = 0; row < rows; ++row) {
         const float value = data[op == CUBLAS_OP_N ? col * leading + row : row * leading + col];
-        values.push_back(tf32 ? RoundToTenBits(value) : value);
+        values.push_back(Round(value, compute));
       }
     }
     return values;
   }
 
-  static float RoundToTenBits(float value) {
-    return std::bit_cast<float>((std::bit_cast<uint32_t>(value) + 0x1000) & ~0x1FFFU);
+  static float Round(float value, cublasComputeType_t compute) {
+    if (compute == CUBLAS_COMPUTE_32F) return value;
+    const uint32_t unit = 1U << (23 - (compute == CUBLAS_COMPUTE_32F_FAST_TF32 ? 10 : 7));
+    return std::bit_cast<float>((std::bit_cast<uint32_t>(value) + unit / 2) & ~(unit - 1));
   }
 
   const float* data;
@@ -72,17 +73,15 @@ cublasStatus_t cublasSetStream(cublasHandle_t handle, cudaStream_t stream) {
   return CUBLAS_STATUS_SUCCESS;
 }
 
-cublasStatus_t cublasSetMathMode(cublasHandle_t handle, cublasMath_t mode) {
-  handle->tf32 = mode == CUBLAS_TF32_TENSOR_OP_MATH;
-  return CUBLAS_STATUS_SUCCESS;
-}
-
-cublasStatus_t cublasSgemm(cublasHandle_t handle, cublasOperation_t a_op, cublasOperation_t b_op,
-                           int m, int n, int k, const float* alpha, const float* a, int lda,
-                           const float* b, int ldb, const float* beta, float* c, int ldc) {
+cublasStatus_t cublasGemmEx(cublasHandle_t handle, cublasOperation_t a_op, cublasOperation_t b_op,
+                            int m, int n, int k, const void* alpha, const void* a, cudaDataType,
+                            int lda, const void* b, cudaDataType, int ldb, const void* beta,
+                            void* result, cudaDataType, int ldc, cublasComputeType_t compute,
+                            cublasGemmAlgo_t) {
+  auto* const c = static_cast<float*>(result);
   if (std::min({m, n, k}) <= 0) Fault("an empty product");
-  const Operand left{a, lda, a_op, m, k};
-  const Operand right{b, ldb, b_op, k, n};
+  const Operand left{static_cast<const float*>(a), lda, a_op, m, k};
+  const Operand right{static_cast<const float*>(b), ldb, b_op, k, n};
   for (const Operand& operand : {left, right, Operand{c, ldc, CUBLAS_OP_N, m, n}}) {
     if (operand.leading < operand.stored_rows()) return CUBLAS_STATUS_INVALID_VALUE;
     RequireDeviceMemory(operand.data, operand.Bytes(), "a matrix of a product");
@@ -94,19 +93,20 @@ cublasStatus_t cublasSgemm(cublasHandle_t handle, cublasOperation_t a_op, cublas
   }
   handle->kernels_loaded = true;
   ++counters.products;
-  Enqueue(handle->stream, [=, tf32 = handle->tf32, scale = *alpha, kept = *beta] {
-    const std::vector<float> x = left.Gather(tf32);
-    const std::vector<float> y = right.Gather(tf32);
-    for (ptrdiff_t col = 0; col < n; ++col) {
-      std::vector<float> sums(m);
-      for (ptrdiff_t i = 0; i < k; ++i) {
-        for (int row = 0; row < m; ++row) sums[row] += x[i * m + row] * y[col * k + i];
-      }
-      for (int row = 0; row < m; ++row) {
-        float& target = c[col * ldc + row];
-        target = scale * sums[row] + (kept == 0 ? 0 : kept * target);
-      }
-    }
-  });
+  Enqueue(handle->stream,
+          [=, scale = *static_cast<const float*>(alpha), kept = *static_cast<const float*>(beta)] {
+            const std::vector<float> x = left.Gather(compute);
+            const std::vector<float> y = right.Gather(compute);
+            for (ptrdiff_t col = 0; col < n; ++col) {
+              std::vector<float> sums(m);
+              for (ptrdiff_t i = 0; i < k; ++i) {
+                for (int row = 0; row < m; ++row) sums[row] += x[i * m + row] * y[col * k + i];
+              }
+              for (int row = 0; row < m; ++row) {
+                float& target = c[col * ldc + row];
+                target = scale * sums[row] + (kept == 0 ? 0 : kept * target);
+              }
+            }
+          });
   return CUBLAS_STATUS_SUCCESS;
 }

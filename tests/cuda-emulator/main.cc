@@ -18,7 +18,7 @@ std::unique_ptr<Backend> OpenTestBackend(const std::string& name) {
   emulator::settings.order = name == "forward"   ? Order::kForward
                              : name == "reverse" ? Order::kReverse
                                                  : Order::kShuffled;
-  return OpenBackend({.use_gpu = "yes"});
+  return OpenBackend({.use_gpu = UseGpu::kYes});
 }
 
 namespace {

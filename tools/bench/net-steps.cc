@@ -11,7 +11,7 @@
 #include "base/tool.h"
 #include "matrix/open-backend.h"
 #include "model/encoder-runner.h"
-#include "model/lstm/inference-nnet.h"
+#include "model/lstm/lstm-encoder.h"
 #include "model/lstm/nnet-file.h"
 #include "model/lstm/prototype.h"
 #include "table/table.h"
@@ -21,8 +21,11 @@
 namespace hearken {
 namespace {
 
+enum class Task { kTrain, kInfer, kCtc };
+constexpr std::string_view EnumNames(Task) { return "train infer ctc"; }
+
 struct Workload {
-  std::string task = "train";
+  Task task = Task::kTrain;
   int layers = 4;
   int cells = 320;
   int inputs = 120;
@@ -31,7 +34,6 @@ struct Workload {
   int frames = 400;
   int labels = 50;
   int repeats = 3;
-  bool int8 = false;
   float learn_rate = 1e-4F;
   std::string folder;
   std::string result;
@@ -119,25 +121,26 @@ void TimeCtc(const Workload& work, const SubBatch& part, Backend& backend) {
 
 void Run(const Workload& work, Backend& backend) {
   std::vector<Example> examples =
-      MakeExamples(work, work.task == "ctc" ? work.outputs : work.inputs);
+      MakeExamples(work, work.task == Task::kCtc ? work.outputs : work.inputs);
   const Batch batch{{SubBatch(examples)}, {}};
   const SubBatch& part = batch.parts.front();
   const int frames = part.packed.layout.rows();
-  if (work.task == "ctc") {
+  if (work.task == Task::kCtc) {
     examples.clear();
     TimeCtc(work, part, backend);
-  } else if (work.task == "infer") {
-    Scorer scorer(backend, work.int8 ? Quantize(MakeModel(work)) : MakeModel(work), true, {});
+  } else if (work.task == Task::kInfer) {
+    const LstmEncoder encoder(backend, InferenceNnet(MakeModel(work)));
+    EncoderRunner runner(encoder, backend);
     std::vector<ConstMatrixView> feats;
     feats.reserve(examples.size());
     for (const Example& example : examples) feats.push_back(example.feats);
     std::vector<Matrix> scores;
     Report(work, frames, [&] {
-      scores = scorer.Score(feats, part.keys);
+      scores = runner.Run(feats, part.keys);
       HEARKEN_CHECK(AllFinite(scores.front().values()));
     });
     WriteResult(work, scores);
-  } else if (work.task == "train") {
+  } else {
     Network network(backend, MakeModel(work));
     CtcObjective objective(network);
     Optimizer optimizer(network, UpdateRule::kSgd, {});
@@ -152,8 +155,6 @@ void Run(const Workload& work, Backend& backend) {
     });
     LogVerbose(1, "{}", time.Summary());
     if (!work.result.empty()) WriteObject(work.result, true, network.ToModel());
-  } else {
-    throw UsageError("--task must be train, infer or ctc");
   }
 }
 
@@ -174,7 +175,6 @@ int main(int argc, char** argv) {
     cli.Add("frames", &work.frames, "Frames of the longest utterance.");
     cli.Add("labels", &work.labels, "Labels of the longest utterance.");
     cli.Add("repeats", &work.repeats, "Timed steps.");
-    cli.Add("int8", &work.int8, "Quantise the network.");
     cli.Add("learn-rate", &work.learn_rate, "SGD's rate, for the mean gradient of a frame.");
     cli.Add("folder", &work.folder, "Take its model, feats.ark and labels.txt as the work.");
     cli.Add("result", &work.result,
@@ -183,7 +183,7 @@ int main(int argc, char** argv) {
     hearken::BackendOptions device;
     device.Register(cli);
     cli.Parse();
-    if (work.int8 && work.task != "infer") throw hearken::UsageError("--int8 needs --task=infer");
+    if (work.task != hearken::Task::kInfer) device.pass = hearken::Pass::kTraining;
     for (const char* name : {"layers", "cells", "inputs", "outputs", "batch", "frames", "labels"}) {
       if (!work.folder.empty() && cli.WasSet(name)) {
         throw hearken::UsageError("--folder sets the sizes, so leave out --{}", name);

@@ -1,5 +1,5 @@
 #include "base/tool.h"
-#include "report/report.h"
+#include "commands/report-command.h"
 
 int main(int argc, char** argv) {
   return hearken::RunTool(argc, argv, [](hearken::CommandLine& cli) {
@@ -9,10 +9,8 @@ int main(int argc, char** argv) {
         "hearken report --experiment exp/ctc model data/test report.html");
     cli.AcceptScriptOptions();
     hearken::ReportOptions options;
-    hearken::BackendOptions device;
     options.Register(cli);
-    device.Register(cli);
     const auto [model, corpus, page] = cli.Parse("model-dir", "corpus", "report.html");
-    RunReportCommand(options, device, cli, model, corpus, page);
+    RunReportCommand(options, cli, model, corpus, page);
   });
 }

@@ -1,9 +1,11 @@
+#include <utility>
+
 #include "base/tool.h"
 #include "matrix/open-backend.h"
-#include "model/encoder-runner.h"
-#include "model/lstm/inference-nnet.h"
+#include "model/lstm/lstm-encoder.h"
 #include "model/lstm/quantized-file.h"
 #include "model/priors.h"
+#include "model/score-table.h"
 
 int main(int argc, char** argv) {
   return hearken::RunTool(argc, argv, [](hearken::CommandLine& cli) {
@@ -18,10 +20,10 @@ int main(int argc, char** argv) {
     device.Register(cli);
     const auto [model_in, in, out] = cli.Parse("model-in", "feats-rspecifier", "output-wspecifier");
 
-    auto backend = hearken::OpenBackend(device);
-    const auto model = hearken::ReadObject<hearken::InferenceNnet>(model_in);
-    if (model.quantized) backend = hearken::OpenBackend(DeviceFor(model, device));
-    hearken::Scorer(*backend, model, apply_log, ReadLogPriors(priors, model.output_dim()))
-        .ScoreTable(in, out);
+    device.Check();
+    auto model = hearken::ReadObject<hearken::InferenceNnet>(model_in);
+    const auto backend = hearken::OpenBackend(device.ForWeights(model.weights.precision()));
+    const hearken::LstmEncoder encoder(*backend, std::exchange(model, {}), apply_log);
+    ScoreTable(encoder, *backend, ReadLogPriors(priors, encoder.output_dim()), in, out);
   });
 }

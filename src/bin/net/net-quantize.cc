@@ -11,8 +11,7 @@ int main(int argc, char** argv) {
         "net-quantize exp/final.nnet exp/final.int8");
     const auto [in, out] = cli.Parse("model-in", "model-out");
 
-    const auto model = hearken::ReadObject<hearken::Nnet>(in);
-    const hearken::InferenceNnet result{hearken::WithContext(in, [&] { return Quantize(model); })};
-    hearken::WriteObject(out, true, result);
+    const hearken::InferenceNnet model(hearken::ReadObject<hearken::Nnet>(in));
+    hearken::WriteObject(out, true, hearken::WithContext(in, [&] { return model.Quantized(); }));
   });
 }

@@ -13,7 +13,7 @@ int main(int argc, char** argv) {
         "net-train --epochs=40 data/train data/valid data/lang/units.txt ark:exp/labels.txt exp");
     hearken::TrainerOptions options;
     options.Register(cli);
-    hearken::BackendOptions device;
+    hearken::BackendOptions device{.pass = hearken::Pass::kTraining};
     device.Register(cli);
     hearken::RankOptions parallel;
     parallel.Register(cli);

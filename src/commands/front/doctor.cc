@@ -129,7 +129,7 @@ Finding ExamineGpu() {
             !survey.gpus.empty()};
   }
   try {
-    survey.module->MakeBackend(survey.device, false, "");
+    survey.module->MakeBackend(survey.device, Precision::kFp32, "");
   } catch (const Error& error) {
     return {fmt::format("cannot start {}: {}{}", NameGpu(survey, survey.device), error.what(),
                         DescribeSurvey(survey)),

@@ -22,7 +22,7 @@ constexpr double kLongestSeconds = 120;
 
 // What keeps a network from learning from this utterance; no kind if nothing does.
 CorpusProblem FindMisfit(const CorpusUtterance& utterance, double seconds,
-                         const AcousticModel& model, Dictionary& trial) {
+                         const FbankFrontendOptions& frontend, Dictionary& trial) {
   const auto problem = [&](const char* kind, std::string detail) {
     return CorpusProblem{kind, utterance.where, std::move(detail)};
   };
@@ -36,7 +36,8 @@ CorpusProblem FindMisfit(const CorpusUtterance& utterance, double seconds,
                    fmt::format("it lasts {}; cut it into sentences", FormatDuration(seconds)));
   }
   const std::vector<int32_t> labels = trial.Label(utterance.text);
-  const double frames = (seconds - model.features.frame.frame_length / 1000) / model.frame_shift();
+  const double frames =
+      (seconds - frontend.features.frame.frame_length / 1000) / frontend.frame_shift();
   if (seconds < kShortestSeconds || frames < static_cast<double>(MinimumCtcFrames(labels))) {
     return problem("text too long for its audio",
                    fmt::format("{} {} in {:.2f} s; check that they belong together", labels.size(),
@@ -55,12 +56,12 @@ void Exchange(SpeechCorpus& corpus, std::vector<AudioFacts>& audio, size_t utter
 }  // namespace
 
 void DropUntrainable(SpeechCorpus& corpus, std::vector<AudioFacts>& audio,
-                     const AcousticModel& model, Dictionary& dictionary) {
+                     const FbankFrontendOptions& frontend, Dictionary& dictionary) {
   Dictionary trial = dictionary;  // So that what is left out adds no units.
   std::vector<CorpusUtterance>& utterances = corpus.utterances;
   size_t kept = 0;
   for (size_t i = 0; i < utterances.size(); ++i) {
-    if (CorpusProblem misfit = FindMisfit(utterances[i], audio[i].seconds, model, trial);
+    if (CorpusProblem misfit = FindMisfit(utterances[i], audio[i].seconds, frontend, trial);
         !misfit.kind.empty()) {
       corpus.problems.push_back(std::move(misfit));
       continue;

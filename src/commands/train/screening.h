@@ -5,7 +5,7 @@
 
 #include "commands/train/dictionary.h"
 #include "corpus/corpus-audio.h"
-#include "recognizer/model-directory.h"
+#include "feat/fbank-frontend.h"
 
 // Which utterances of a corpus hearken train uses, and for what. `audio` has an entry for each
 // utterance, and is kept in step with them.
@@ -19,7 +19,7 @@ struct Subset {
 // Turns the utterances that a network cannot learn from into problems. The dictionary gains the
 // words of the rest.
 void DropUntrainable(SpeechCorpus& corpus, std::vector<AudioFacts>& audio,
-                     const AcousticModel& model, Dictionary& dictionary);
+                     const FbankFrontendOptions& frontend, Dictionary& dictionary);
 
 // Says how much there is: audio, speakers, words and units.
 void LogContents(const SpeechCorpus& corpus, std::span<const AudioFacts> audio,

@@ -14,14 +14,13 @@
 #include "commands/train/training-data.h"
 #include "commands/train/training-plan.h"
 #include "commands/train/training-sources.h"
+#include "commands/train/validation.h"
 #include "commands/train/word-graph.h"
 #include "commands/train/work-directory.h"
 #include "io/directory-lock.h"
 #include "io/file-group.h"
 #include "io/files.h"
 #include "model/lstm/nnet-file.h"
-#include "recognizer/weight-tuner.h"
-#include "report/report.h"
 #include "train/parallel/launch.h"
 #include "train/stop-signals.h"
 #include "train/trainer.h"
@@ -78,9 +77,9 @@ class TrainCommand {
         corpus_(ReadSpeechCorpus(corpus, {sources_.rules, options.input.allow_commands})),
         dictionary_(sources_.lexicon, corpus_.rules) {
     if (init_) {
-      model_.features = init_->acoustic().features;
-      model_.input = init_->acoustic().input;
-      model_.input.normalize = "speaker";
+      model_.frontend.features = init_->acoustic.frontend.features;
+      model_.frontend.input.options = init_->acoustic.frontend.input.options;
+      model_.frontend.input.options.normalize = Normalization::kSpeaker;
     }
   }
 
@@ -88,8 +87,8 @@ class TrainCommand {
     LogInfo("found {} transcripts in {}; checking their audio", corpus_.utterances.size(),
             corpus_.layout);
     audio_ = SurveyAudio(corpus_, pool_, raw_);
-    DropUntrainable(corpus_, audio_, model_, dictionary_);
-    if (init_) dictionary_.KeepUnitsOf(init_->tokens(), sources_.init_has_letters);
+    DropUntrainable(corpus_, audio_, model_.frontend, dictionary_);
+    if (init_) dictionary_.KeepUnitsOf(init_->graph.tokens(), sources_.init_has_letters);
     if (!options_.dry_run && corpus_.utterances.size() >= 2) OpenWork();
     DescribeCorpus();
     std::tie(train_, valid_) = SplitCorpus(corpus_, audio_);
@@ -98,13 +97,16 @@ class TrainCommand {
 
     LmGraphBuilder graphs(
         dictionary_, parsed_.WasSet("lm-text") ? std::optional(options_.lm_text) : std::nullopt,
-        corpus_.rules, init_ ? &init_->graph() : nullptr, work_);
+        corpus_.rules, init_ ? &init_->graph : nullptr, work_);
     WriteData();
     should_stop_ = CatchStopSignals();
     TrainNetwork();
     LogInfo("tuning the decoder on the validation set");
     graphs.Build("train", train_.utterances, valid_.utterances, work_ + "/graph");
-    const Tuning tuning = Tune();
+    Validation validation(model_.Load(*backend_), *backend_, options_, valid_.utterances, work_);
+    const bool has_grid = parsed_.WasSet("lm-weights") || parsed_.WasSet("word-penalties");
+    const Tuning& tuning = validation.Tune(has_grid ? nullptr : init_, pool_);
+    model_.prior_scale = tuning.prior_scale;
     StopIfAsked();
     LogInfo("building the model's graph, which knows the validation set's text too");
     FileGroup group;  // An older model here stays whole until the new one is.
@@ -116,8 +118,9 @@ class TrainCommand {
       WriteFile(LexiconPath(), ReadOwnFile(work_ + "/dict/lexicon.txt"));
     WriteModelDirectory(model_, model_dir_);
     group.Commit();
-    Report(tuning);
-    Conclude(tuning);
+    validation.WriteReport(fmt::format("{} on its validation set", Printable(model_dir_)),
+                           Shown("report.html"));
+    Conclude(validation.result());
   }
 
  private:
@@ -166,35 +169,38 @@ class TrainCommand {
     if (options_.cells > 0) schedule_.cells = options_.cells;
     schedule_.seed = options_.seed;
     schedule_.checkpoint_interval = options_.checkpoint_interval;
-    schedule_.input = model_.input;
+    schedule_.input = model_.frontend.input.options;
     schedule_.Check();
 
     std::string network = fmt::format("{} layers of {} cells", schedule_.layers, schedule_.cells);
     if (init_) {
-      unit_sources_ = MatchUnits(dictionary_.units(), init_->tokens());
-      model_.network = WithContext(
-          options_.init, [&] { return RemapOutputs(init_->acoustic().network, unit_sources_); });
+      unit_sources_ = MatchUnits(dictionary_.units(), init_->graph.tokens());
+      initial_ = WithContext(options_.init, [&] {
+        return RemapOutputs(init_->acoustic.network.ToNnet(), unit_sources_);
+      });
       schedule_.init_model = work_ + "/init.nnet";
       network = fmt::format("the network of {} with {} new units", options_.init,
                             std::ranges::count(unit_sources_, -1));
     } else {
-      model_.features.frame.sample_frequency = static_cast<float>(ChooseSampleRate(audio_));
-      model_.features.mel.num_bins = 40;
-      model_.network = RandomModel(schedule_, model_.input.InputDim(Fbank(model_.features).dim()),
-                                   dictionary_.units().size() + 1);
+      model_.frontend.features.frame.sample_frequency =
+          static_cast<float>(ChooseSampleRate(audio_));
+      model_.frontend.features.mel.num_bins = 40;
+      initial_ = RandomModel(
+          schedule_, model_.frontend.input.options.InputDim(Fbank(model_.frontend.features).dim()),
+          dictionary_.units().size() + 1);
     }
-    LogInfo("plan: {} Hz; {}; {} epochs in batches of {}", model_.sample_rate(), network,
+    LogInfo("plan: {} Hz; {}; {} epochs in batches of {}", model_.frontend.sample_rate(), network,
             schedule_.epochs, schedule_.batch_size);
     if (!FileExists(work_ + "/net/checkpoint")) LogTimeEstimate();
   }
 
   void LogTimeEstimate() {
     const double mean_seconds = train_.seconds / static_cast<double>(train_.utterances.size());
-    const double per_frame =
-        TimeTrainingFrame(model_.network, schedule_.batch_size,
-                          static_cast<int>(mean_seconds / model_.frame_shift()), *backend_);
+    const double per_frame = TimeTrainingFrame(
+        initial_, schedule_.batch_size,
+        static_cast<int>(mean_seconds / model_.frontend.frame_shift()), *backend_);
     // Validation has no backward pass, which is two thirds of the work.
-    const double frames = (train_.seconds + valid_.seconds / 3) / model_.frame_shift();
+    const double frames = (train_.seconds + valid_.seconds / 3) / model_.frontend.frame_shift();
     const double seconds = per_frame * frames * schedule_.epochs / ranks_.size();
     LogInfo("training will take about {} on {}{}", FormatDuration(seconds), backend_->Description(),
             seconds > 3600 ? "; fewer --epochs, or a GPU, would be quicker" : "");
@@ -209,7 +215,7 @@ class TrainCommand {
     for (const CorpusUtterance& utterance : valid_.utterances)
       hash = DeriveSeed(hash, utterance.key);
     Options features;
-    model_.features.Register(features);
+    model_.frontend.features.Register(features);
     return fmt::format("{}# {:016x}\n", features.ToConfig(), hash);
   }
 
@@ -237,19 +243,20 @@ class TrainCommand {
           fmt::format("{} {}\n", utterance.key, fmt::join(dictionary_.Label(utterance.text), " ")));
     }
     labels.Close();
-    if (init_) WriteObject(schedule_.init_model, true, model_.network);
+    if (init_) WriteObject(schedule_.init_model, true, initial_);
 
     const std::string feats = work_ + "/feats";
     const std::string stamp = FeatureStamp();
     if (FileHolds(feats + "/fbank.conf", stamp)) {
-      model_.stats = ReadObject<DoubleMatrix>(feats + "/global.cmvn");
+      model_.frontend.input.stats = ReadObject<DoubleMatrix>(feats + "/global.cmvn");
       return;
     }
     LogInfo("computing features");
     RemoveFile(feats + "/fbank.conf");
-    WriteFeatures(train_.utterances, schedule_.augment, model_, feats + "/train", raw_, pool_);
-    WriteFeatures(valid_.utterances, {}, model_, feats + "/valid", raw_, pool_);
-    WriteObject(feats + "/global.cmvn", true, model_.stats);
+    WriteFeatures(train_.utterances, schedule_.augment, model_.frontend, feats + "/train", raw_,
+                  pool_);
+    WriteFeatures(valid_.utterances, {}, model_.frontend, feats + "/valid", raw_, pool_);
+    WriteObject(feats + "/global.cmvn", true, model_.frontend.input.stats);
     WriteFile(feats + "/fbank.conf", stamp);
   }
 
@@ -268,47 +275,26 @@ class TrainCommand {
           model_dir_, Shown("work/net"));
     }
     StopIfAsked();
-    model_.network = ReadObject<Nnet>(paths.model_dir + "/final.nnet");
+    model_.network = InferenceNnet(ReadObject<Nnet>(paths.model_dir + "/final.nnet"));
     model_.label_counts = ReadObject<std::vector<float>>(paths.model_dir + "/label.counts");
-    if (init_) BlendLabelCounts(init_->acoustic().label_counts, unit_sources_, model_.label_counts);
+    if (init_) BlendLabelCounts(init_->acoustic.label_counts, unit_sources_, model_.label_counts);
   }
 
-  Tuning Tune() {
-    const bool has_grid = parsed_.WasSet("lm-weights") || parsed_.WasSet("word-penalties");
-    Tuning tuning = TuneDecoding(model_, GraphDirectory(work_ + "/graph"), valid_.utterances,
-                                 options_.grid, has_grid ? nullptr : init_, raw_, *backend_, pool_);
-    model_.prior_scale = tuning.prior_scale;
-    tuning.settings.Write(work_ + "/graph");
-    WriteFile(work_ + "/valid-weights.txt", tuning.table);
-    WriteFile(work_ + "/valid-hypotheses.txt", tuning.hypotheses);
-    return tuning;
-  }
-
-  void Report(const Tuning& tuning) {
-    ReportOptions report;
-    report.title = fmt::format("{} on its validation set", Printable(model_dir_));
-    report.experiment = work_ + "/net";
-    report.decoder = tuning.decoder;
-    report.input = options_.input;
-    WriteReport(report, model_, GraphDirectory(work_ + "/graph"), valid_.utterances, *backend_,
-                pool_, Shown("report.html"));
-  }
-
-  void Conclude(const Tuning& tuning) const {
-    const auto percent = [&](int64_t count) { return 100.0 * count / tuning.words; };
+  void Conclude(const Validation::Result& result) const {
+    const auto percent = [&](int64_t count) { return 100.0 * count / result.words; };
     std::string text = fmt::format(
         "The model is in {0}, after {1}.\nValidation {4} error rate: {2:.2f}% ({3} errors in {5} "
         "{4}s)\n",
-        model_dir_, FormatDuration(watch_.Elapsed()), percent(tuning.errors), tuning.errors,
-        tuning.by_characters ? "character" : "word", tuning.words);
-    if (100 * tuning.unknown_share >= 5) {
+        model_dir_, FormatDuration(watch_.Elapsed()), percent(result.errors), result.errors,
+        result.by_characters ? "character" : "word", result.words);
+    if (100 * result.unknown_share >= 5) {
       text += fmt::format(
           "{:.0f}% of the words are new to the language model. To teach it more, run this "
           "command "
           "again\nwith --lm-text FILE; the network is not trained again.\n",
-          100 * tuning.unknown_share);
+          100 * result.unknown_share);
     }
-    if (percent(tuning.errors) >= 30 && train_.seconds < 3600 && !init_) {
+    if (percent(result.errors) >= 30 && train_.seconds < 3600 && !init_) {
       text += "There is little audio. Record more, or start from another model with --init.\n";
     }
     text += fmt::format("Next: open {} in a browser, or run\n  hearken transcribe {} AUDIO...\n",
@@ -329,7 +315,7 @@ class TrainCommand {
   ThreadPool pool_;
   std::optional<PcmFormat> raw_;
   TrainingSources sources_;
-  const ModelDirectory* init_;
+  const StoredModel* init_;
   SpeechCorpus corpus_;
   std::vector<AudioFacts> audio_;  // Of the corpus's utterances.
   Dictionary dictionary_;
@@ -337,7 +323,8 @@ class TrainCommand {
   Subset valid_;
   TrainerOptions schedule_;
   std::vector<int32_t> unit_sources_;  // With --init, as MatchUnits gives them.
-  AcousticModel model_;
+  Nnet initial_;
+  LstmModel model_;
   std::function<bool()> should_stop_;
 };
 

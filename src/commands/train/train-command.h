@@ -27,7 +27,7 @@ struct TrainCommandOptions {
   int64_t seed = TrainerOptions().seed;
   double checkpoint_interval = TrainerOptions().checkpoint_interval;
   SweepOptions grid;
-  BackendOptions device;
+  BackendOptions device{.pass = Pass::kTraining};
   RankOptions parallel;
 
   void Register(Options& options);

@@ -73,11 +73,12 @@ DoubleMatrix StatsFromBytes(std::string_view bytes) {
 }
 
 // Returns each utterance's own statistics, for StatsFromBytes.
-ScratchRows WriteArchive(std::span<const CorpusUtterance> utterances, const AcousticModel& model,
-                         double speed, const std::string& stem, const std::optional<PcmFormat>& raw,
+ScratchRows WriteArchive(std::span<const CorpusUtterance> utterances,
+                         const FbankFrontendOptions& frontend, double speed,
+                         const std::string& stem, const std::optional<PcmFormat>& raw,
                          ThreadPool& pool) {
   constexpr size_t kAtOnce = 256;
-  const Fbank fbank(model.features);
+  const FbankFrontend fbank(frontend);
   std::vector<UtteranceReader> readers = MakeReaders(pool.size(), raw);
   IndexedArchive archive(stem);
   ScratchRows stats;
@@ -86,9 +87,9 @@ ScratchRows WriteArchive(std::span<const CorpusUtterance> utterances, const Acou
     std::vector<Features> done(some.size());
     pool.ParallelFor(static_cast<int>(some.size()), [&](int i, int worker) {
       WithContext(some[i].where, [&] {
-        const Matrix feats =
-            fbank.Compute(SamplesAt(readers[worker].Read(some[i]), model.sample_rate(), speed),
-                          DeriveSeed(0, some[i].key));
+        const Matrix feats = fbank.ComputeFeatures(
+            SamplesAt(readers[worker].Read(some[i]), frontend.sample_rate(), speed),
+            DeriveSeed(0, some[i].key));
         done[i].frames = CompressedMatrix(feats);
         AccumulateCmvnStats(feats, done[i].stats);
       });
@@ -135,7 +136,7 @@ void WriteKaldiData(std::span<const CorpusUtterance> utterances, const std::stri
 }
 
 void WriteFeatures(std::span<const CorpusUtterance> utterances, const AugmentOptions& augment,
-                   AcousticModel& model, const std::string& directory,
+                   FbankFrontendOptions& frontend, const std::string& directory,
                    const std::optional<PcmFormat>& raw, ThreadPool& pool) {
   MakeDirectories(directory);
   Output own_speakers = Output::ToPath(directory + "/utt2spk");
@@ -149,16 +150,17 @@ void WriteFeatures(std::span<const CorpusUtterance> utterances, const AugmentOpt
     if (!tag.empty()) speeds['_' + tag] = ParseNumber<double>(tag.substr(2)).value_or(1);
   }
   for (const auto& [suffix, speed] : speeds) {
-    const ScratchRows stats = WriteArchive(utterances, model, speed,
+    const ScratchRows stats = WriteArchive(utterances, frontend, speed,
                                            fmt::format("{}/feats{}", directory, suffix), raw, pool);
-    if (model.stats.empty()) {
-      for (size_t i = 0; i < stats.size(); ++i) AddCmvnStats(StatsFromBytes(stats[i]), model.stats);
+    if (frontend.input.stats.empty()) {
+      for (size_t i = 0; i < stats.size(); ++i)
+        AddCmvnStats(StatsFromBytes(stats[i]), frontend.input.stats);
     }
     IndexedArchive archive(fmt::format("{}/cmvn{}", directory, suffix));
+    const FbankFrontend fbank(frontend);
     for (size_t i = 0; i < utterances.size(); ++i) {
-      DoubleMatrix own = StatsFromBytes(stats[i]);
-      model.AddTypicalSpeaker(own);
-      archive.Write(utterances[i].key, own);
+      FrontendState state;
+      archive.Write(utterances[i].key, fbank.EstimateSpeaker(StatsFromBytes(stats[i]), state));
     }
     archive.Close();
   }

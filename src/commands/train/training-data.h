@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "corpus/corpus-audio.h"
-#include "recognizer/model-directory.h"
+#include "feat/fbank-frontend.h"
 #include "train/augment.h"
 
 namespace hearken {
@@ -17,9 +17,9 @@ void WriteKaldiData(std::span<const CorpusUtterance> utterances, const std::stri
 
 // Writes feats.scp and cmvn.scp for the original speed and each of `augment`'s. To the trainer each
 // utterance is a speaker of its own, with just the statistics that transcription would have for it.
-// If `model.stats` is empty, it becomes the statistics of these utterances.
+// If `frontend.input.stats` is empty, it becomes the statistics of these utterances.
 void WriteFeatures(std::span<const CorpusUtterance> utterances, const AugmentOptions& augment,
-                   AcousticModel& model, const std::string& directory,
+                   FbankFrontendOptions& frontend, const std::string& directory,
                    const std::optional<PcmFormat>& raw, ThreadPool& pool);
 
 }  // namespace hearken

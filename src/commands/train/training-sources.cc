@@ -13,14 +13,15 @@
 namespace hearken {
 namespace {
 
-std::unique_ptr<ModelDirectory> LoadInitialModel(const std::string& directory) {
+std::unique_ptr<StoredModel> LoadInitialModel(const std::string& directory) {
   if (directory.empty()) return nullptr;
-  auto model = std::make_unique<ModelDirectory>(directory);
-  if (model->acoustic().network.quantized) {
+  auto model = std::make_unique<StoredModel>(directory);
+  if (model->acoustic.network.is_quantized()) {
     throw Error("{} is quantised, so it cannot be trained; name a model packed without --int8",
                 directory);
   }
-  if (model->acoustic().left_context != 0 || model->acoustic().deltas_after != "normalize") {
+  const NetInputOptions& input = model->acoustic.frontend.input.options;
+  if (input.left_context != 0 || input.deltas_after != InputStep::kNormalize) {
     throw Error("{} stacks its frames as Eesen does; go on training it with Eesen's scripts",
                 directory);
   }
@@ -28,14 +29,14 @@ std::unique_ptr<ModelDirectory> LoadInitialModel(const std::string& directory) {
 }
 
 // The rules that stand where no option was given.
-TextRules FindStoredRules(const ModelDirectory* init, const std::string& init_dir,
+TextRules FindStoredRules(const StoredModel* init, const std::string& init_dir,
                           const std::string& model_dir) {
   AllowRewrite(model_dir + "/text.conf");
   if (FileExists(PathsIn(WorkDirectory(model_dir)).model_dir + "/checkpoint")) {
     if (const std::optional<TextRules> own = TextRules::Read(model_dir)) return *own;
   }
   if (init == nullptr) return {};
-  TextRules rules = init->graph().FindRules();
+  TextRules rules = init->graph.FindRules();
   rules.is_model_word = {};  // The new model's rules must hold without the old one's words.
   if (rules.letter_case == CaseRule::kKeep && !TextRules::Read(init_dir))
     rules.letter_case = CaseRule::kLower;
@@ -50,10 +51,10 @@ TrainingSources::TrainingSources(const TrainCommandOptions& options, const Optio
       lexicon(ReadPronunciations(options.lexicon)),
       rules(options.rules.Over(FindStoredRules(init.get(), options.init, model_dir), parsed)) {
   if (init) {
-    const Pronouncer pronouncer(init->graph(), FindModelLexicon(options.init),
+    const Pronouncer pronouncer(init->graph, FindModelLexicon(options.init),
                                 CanonicalLanguage(rules.language));
     init_has_letters = pronouncer.units_spell();
-    if (!init_has_letters) AddPronunciationsOf(pronouncer, init->tokens(), lexicon);
+    if (!init_has_letters) AddPronunciationsOf(pronouncer, init->graph.tokens(), lexicon);
   }
   // A lexicon's Chinese or Thai words are not cut any further.
   std::set<std::string, std::less<>> unspaced;

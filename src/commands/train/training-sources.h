@@ -13,7 +13,7 @@ struct TrainingSources {
   TrainingSources(const TrainCommandOptions& options, const Options& parsed,
                   const std::string& model_dir);
 
-  std::unique_ptr<ModelDirectory> init;  // Null without --init.
+  std::unique_ptr<StoredModel> init;  // Null without --init.
   bool init_has_letters = false;
   PronunciationList lexicon;  // Empty for a model of characters.
   TextRules rules;

@@ -5,6 +5,8 @@
 
 #include "base/host-memory.h"
 #include "base/simd-target.h"
+#include "matrix/cpu/int8/linear.h"
+#include "matrix/cpu/int8/lstm.h"
 #include "matrix/cpu/linear.h"
 
 namespace hearken {
@@ -18,19 +20,33 @@ constexpr int kValuesInTask = 1 << 15;
 
 }  // namespace
 
-CpuBackend::CpuBackend(int threads, cpu::Arithmetic arithmetic)
-    : target_(EnumName(CurrentSimdTarget())),
-      arithmetic_(arithmetic),
+CpuBackend::CpuBackend(int threads, Precision precision, cpu::GemmMode mode)
+    : Backend(precision),
+      target_(EnumName(CurrentSimdTarget())),
       rows_(cpu::GetRowKernel()),
       ctc_(cpu::GetCtcKernel()),
       workers_(threads),
-      gemm_(arithmetic, workers_),
-      lstm_(gemm_, workers_) {}
+      engines_(is_int8() ? Precision::kFp32 : precision, workers_, mode),
+      fp32_engines_(Precision::kFp32, workers_, mode),
+      lstm_(engines_, workers_) {
+  HEARKEN_CHECK(Offers(precision));
+}
+
+bool CpuBackend::Offers(Precision precision) {
+  if (precision != Precision::kInt16) return !NeedsGpu(precision);
+  return CurrentSimdTarget() == SimdTarget::kAvx512 || CurrentSimdTarget() == SimdTarget::kAvx2;
+}
 
 std::string CpuBackend::Description() const {
-  return fmt::format("CPU ({}, {}{} thread{})", target_,
-                     arithmetic_ == cpu::Arithmetic::kInt16 ? "int16 products, " : "",
-                     workers_.size(), workers_.size() == 1 ? "" : "s");
+  return fmt::format(
+      "CPU ({}, {}{} thread{})", target_,
+      precision() == Precision::kFp32 ? "" : fmt::format("{} products, ", EnumName(precision())),
+      workers_.size(), workers_.size() == 1 ? "" : "s");
+}
+
+const cpu::Gemm& CpuBackend::GemmFor(const LinearShape& shape) const {
+  return (shape.precision == Precision::kFp32 ? fp32_engines_ : engines_)
+      .ForLayer(shape.inputs, shape.outputs);
 }
 
 template <typename View, typename Action>
@@ -44,7 +60,8 @@ size_t CpuBackend::FreeMemory() const { return AvailableMemory(); }
 
 size_t CpuBackend::LstmScratchBytes(const LstmShape& shape, Pass pass,
                                     const BatchLayout& batch) const {
-  return sizeof(float) * lstm_.ScratchSize(shape, pass, batch);
+  return sizeof(float) * (is_int8() ? int8::LstmScratchSize(shape, batch, workers_.size())
+                                    : lstm_.ScratchSize(shape, pass, batch));
 }
 
 size_t CpuBackend::CtcScratchBytes(const BatchLayout& batch, const Ragged<int32_t>& labels) const {
@@ -58,7 +75,7 @@ size_t CpuBackend::CtcScratchBytes(const BatchLayout& batch, const Ragged<int32_
 
 void CpuBackend::ReleaseScratch() {
   lstm_.ReleaseScratch();
-  affine_weights_.Release();
+  scratch_.Release();
   workers_.ReleaseScratch();
 }
 
@@ -85,18 +102,42 @@ void CpuBackend::DoFill(DeviceView target, float value) {
   ForEachRow(target, [&](int row) { std::ranges::fill(OnHost(target).Row(row), value); });
 }
 
-void CpuBackend::DoAffine(const AffineArgs& args) { cpu::Affine(gemm_, affine_weights_, args); }
+size_t CpuBackend::PackedLinearSize(const LinearShape& shape) const {
+  return shape.precision == Precision::kInt8 ? int8::PackedLinearSize(shape)
+                                             : cpu::PackedLinearSize(GemmFor(shape), shape);
+}
 
-void CpuBackend::DoAffineGradient(const AffineGradientArgs& args) {
-  cpu::AffineGradient(gemm_, workers_, affine_weights_, args);
+void CpuBackend::DoPackLinear(const LinearShape& shape, ConstDeviceView parameters,
+                              DeviceView packed) {
+  cpu::PackLinear(GemmFor(shape), shape, parameters.data(), packed.data());
+}
+
+void CpuBackend::DoPackQuantized(const LinearShape&, const LinearWeights& weights,
+                                 DeviceView packed) {
+  int8::PackLinear(weights, packed.data());
+}
+
+void CpuBackend::DoLinear(const LinearArgs& args) {
+  if (args.shape.precision == Precision::kInt8) return int8::Linear(int8_kernels_, workers_, args);
+  cpu::Linear(GemmFor(args.shape), args);
+}
+
+void CpuBackend::DoLinearGradient(const LinearGradientArgs& args) {
+  cpu::LinearGradient(engines_.ForLayer(args.input.cols(), args.output_grad.cols()), workers_,
+                      scratch_, args);
 }
 
 size_t CpuBackend::PackedLstmSize(const LstmShape& shape, Pass pass) const {
-  return lstm_.Layout(shape, pass).packed_size();
+  return is_int8() ? int8::PackedLstmSize(shape) : lstm_.Layout(shape, pass).packed_size();
 }
 
 int CpuBackend::LstmReserveWidth(const LstmShape& shape, Pass pass) const {
-  return lstm_.Layout(shape, pass).reserve_width();
+  return is_int8() ? 0 : lstm_.Layout(shape, pass).reserve_width();
+}
+
+void CpuBackend::DoPackQuantized(const LstmShape& shape, std::span<const LstmWeights> directions,
+                                 DeviceView packed) {
+  int8::PackLstm(shape, directions, packed.data());
 }
 
 void CpuBackend::DoPackLstm(const LstmShape& shape, Pass pass, ConstDeviceView parameters,
@@ -105,6 +146,7 @@ void CpuBackend::DoPackLstm(const LstmShape& shape, Pass pass, ConstDeviceView p
 }
 
 void CpuBackend::DoLstm(const LstmArgs& args, DeviceView output) {
+  if (is_int8()) return int8::Lstm(int8_kernels_, workers_, scratch_, args, OnHost(output));
   lstm_.Forward(args, OnHost(output));
 }
 

@@ -3,6 +3,8 @@
 
 #include "matrix/backend.h"
 #include "matrix/cpu/ctc-kernel.h"
+#include "matrix/cpu/gemm-engines.h"
+#include "matrix/cpu/int8/packed-matrix.h"
 #include "matrix/cpu/lstm.h"
 #include "matrix/cpu/row-kernel.h"
 
@@ -12,8 +14,13 @@ namespace hearken {
 class CpuBackend final : public Backend {
  public:
   // 0 threads means all available cores.
-  explicit CpuBackend(int threads, cpu::Arithmetic arithmetic = cpu::Arithmetic::kPlain);
+  explicit CpuBackend(int threads, Precision precision = Precision::kFp32,
+                      cpu::GemmMode mode = cpu::GemmModeOfEnvironment());
 
+  // On the current SIMD target. Only the vector targets of x86 have int16.
+  static bool Offers(Precision precision);
+
+  bool is_gpu() const override { return false; }
   std::string Description() const override;
   size_t FreeMemory() const override;
   size_t LstmScratchBytes(const LstmShape& shape, Pass pass,
@@ -21,11 +28,9 @@ class CpuBackend final : public Backend {
   size_t CtcScratchBytes(const BatchLayout& batch, const Ragged<int32_t>& labels) const override;
   void ReleaseScratch() override;
   void Synchronize() override {}
+  size_t PackedLinearSize(const LinearShape& shape) const override;
   size_t PackedLstmSize(const LstmShape& shape, Pass pass) const override;
   int LstmReserveWidth(const LstmShape& shape, Pass pass) const override;
-
-  // For work that only a CPU does, such as that of matrix/int8.
-  cpu::Workers& workers() { return workers_; }
 
  private:
   float* Allocate(size_t count) override;
@@ -34,8 +39,14 @@ class CpuBackend final : public Backend {
   void DoUploadAhead(ConstMatrixView source, DeviceView target) override;
   void DoDownload(ConstDeviceView source, MatrixView target) override;
   void DoFill(DeviceView target, float value) override;
-  void DoAffine(const AffineArgs& args) override;
-  void DoAffineGradient(const AffineGradientArgs& args) override;
+  void DoPackLinear(const LinearShape& shape, ConstDeviceView parameters,
+                    DeviceView packed) override;
+  void DoLinear(const LinearArgs& args) override;
+  void DoPackQuantized(const LinearShape& shape, const LinearWeights& weights,
+                       DeviceView packed) override;
+  void DoPackQuantized(const LstmShape& shape, std::span<const LstmWeights> directions,
+                       DeviceView packed) override;
+  void DoLinearGradient(const LinearGradientArgs& args) override;
   void DoPackLstm(const LstmShape& shape, Pass pass, ConstDeviceView parameters,
                   DeviceView packed) override;
   void DoLstm(const LstmArgs& args, DeviceView output) override;
@@ -49,17 +60,20 @@ class CpuBackend final : public Backend {
   double DoSumOfSquares(ConstDeviceView values) override;
   void DoUpdate(const UpdateArgs& args) override;
 
+  bool is_int8() const { return precision() == Precision::kInt8; }
+  const cpu::Gemm& GemmFor(const LinearShape& shape) const;
   template <typename View, typename Action>
   void ForEachRow(const View& view, const Action& action);
   void Copy(ConstMatrixView source, MatrixView target);
 
-  std::string target_;  // First, since finding it settles the dispatch of the kernels.
-  cpu::Arithmetic arithmetic_;
+  std::string target_;
   cpu::RowKernel rows_;
   cpu::CtcKernel ctc_;
   cpu::Workers workers_;
-  cpu::Gemm gemm_;
-  cpu::Scratch affine_weights_;
+  cpu::GemmEngines engines_;
+  cpu::GemmEngines fp32_engines_;
+  int8::Kernels int8_kernels_;
+  cpu::Scratch scratch_;
   cpu::LstmRunner lstm_;
 };
 

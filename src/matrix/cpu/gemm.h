@@ -1,15 +1,12 @@
 #pragma once
-#include <cstddef>
 #include <span>
 #include <vector>
 
-#include "matrix/cpu/pack-kernel.h"
-#include "matrix/cpu/tile-kernel.h"
-#include "matrix/cpu/workers.h"
+#include "matrix/matrix.h"
 
 namespace hearken::cpu {
 
-// A packed right operand of [depth, cols]: panel after panel, each with all its blocks of depth.
+// A right operand of [depth, cols], which only the Gemm that packed it can read.
 struct Panels {
   const float* data;
   int depth;
@@ -34,24 +31,22 @@ struct TransposedProduct {
   std::vector<Target> targets;
 };
 
-// Matrix products, blocked for the caches around the tile kernel: packed rows stay in level 2
-// while a panel stays in level 1. Every sum is taken in one order, however the work is shared out.
+// An engine for matrix products (GEMM) on a backend's threads.
 class Gemm {
  public:
-  // Keeps the current SIMD target.
-  Gemm(Arithmetic arithmetic, Workers& workers);
+  virtual ~Gemm() = default;
 
   // Sizes are in floats, and fill whole cache lines.
-  size_t PanelsSize(int depth, int cols) const;
-  Panels Pack(ConstMatrixView b, float* panels) const;
-  Panels PackTransposeOf(ConstMatrixView b, float* panels) const;
+  virtual size_t PanelsSize(int depth, int cols) const = 0;
+  virtual Panels Pack(ConstMatrixView b, float* panels) const = 0;
+  virtual Panels PackTransposeOf(ConstMatrixView b, float* panels) const = 0;
 
   // The products have equally many rows, and take effect in order. The transposed ones run
   // beside them.
-  void Run(std::span<const Product> products,
-           std::span<const TransposedProduct> transposed = {}) const;
+  virtual void Run(std::span<const Product> products,
+                   std::span<const TransposedProduct> transposed) const = 0;
   // What each worker needs for that, if a transposed product's targets have these widths.
-  size_t ScratchSize(std::span<const int> target_cols) const;
+  virtual size_t ScratchSize(std::span<const int> target_cols) const = 0;
 
   // For the few rows of a time step, on the calling thread. The rows are packed one by one, as
   // they are made, into room for `capacity` of them.
@@ -60,23 +55,12 @@ class Gemm {
     int capacity;
     int depth;
   };
-  size_t StepRowsSize(int capacity, int depth) const;
-  void PackStepRow(const float* values, int row, const StepRows& rows) const;
+  virtual size_t StepRowsSize(int capacity, int depth) const = 0;
+  virtual void PackStepRow(const float* values, int row, const StepRows& rows) const = 0;
   // c = a * b, or c += a * b. Weights that overflow the cache are best swept back and forth, so
   // that each step starts with the ones that the last step left there.
-  void MultiplyStep(const StepRows& a, const Panels& b, bool add, bool backwards,
-                    MatrixView c) const;
-
- private:
-  class Blocks;
-  int BlockRows(const Blocks& blocks) const;
-  void RunRows(std::span<const Product> products, Range rows, Scratch& scratch) const;
-  void RunTransposed(const TransposedProduct& product, Range cols, Scratch& scratch) const;
-  void Sweep(PanelProduct product) const;
-
-  PackKernel pack_;
-  TileKernel tiles_;
-  Workers& workers_;
+  virtual void MultiplyStep(const StepRows& a, const Panels& b, bool add, bool backwards,
+                            MatrixView c) const = 0;
 };
 
 }  // namespace hearken::cpu

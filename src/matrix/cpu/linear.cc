@@ -1,20 +1,32 @@
 #include "matrix/cpu/linear.h"
 
+#include <algorithm>
 #include <vector>
 
 namespace hearken::cpu {
 
-void Affine(const Gemm& gemm, Scratch& scratch, const AffineArgs& args) {
-  const ConstMatrixView weights(args.parameters.data(), args.output.cols(), args.input.cols());
-  const ConstMatrixView bias(weights.data() + weights.size(), 1, weights.rows());
-  float* const panels = scratch.Get(gemm.PanelsSize(weights.cols(), weights.rows()));
-  const Product product{OnHost(args.input), gemm.PackTransposeOf(weights, panels), bias,
-                        OnHost(args.output)};
-  gemm.Run({&product, 1});
+size_t PackedLinearSize(const Gemm& gemm, const LinearShape& shape) {
+  return RoundUp(shape.outputs, kLineFloats) + gemm.PanelsSize(shape.inputs, shape.outputs);
 }
 
-void AffineGradient(const Gemm& gemm, Workers& workers, Scratch& scratch,
-                    const AffineGradientArgs& args) {
+void PackLinear(const Gemm& gemm, const LinearShape& shape, const float* parameters,
+                float* packed) {
+  const ConstMatrixView weights(parameters, shape.outputs, shape.inputs);
+  std::copy_n(parameters + weights.size(), shape.outputs, packed);
+  gemm.PackTransposeOf(weights, packed + RoundUp(shape.outputs, kLineFloats));
+}
+
+void Linear(const Gemm& gemm, const LinearArgs& args) {
+  const LinearShape& shape = args.shape;
+  const ConstMatrixView bias(args.packed.data(), 1, shape.outputs);
+  const Panels weights{bias.data() + RoundUp(shape.outputs, kLineFloats), shape.inputs,
+                       shape.outputs};
+  const Product product{OnHost(args.input), weights, bias, OnHost(args.output)};
+  gemm.Run({&product, 1}, {});
+}
+
+void LinearGradient(const Gemm& gemm, Workers& workers, Scratch& scratch,
+                    const LinearGradientArgs& args) {
   const ConstMatrixView input = OnHost(args.input);
   const ConstMatrixView output_grad = OnHost(args.output_grad);
   const ConstMatrixView weights(args.parameters.data(), output_grad.cols(), input.cols());

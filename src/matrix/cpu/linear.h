@@ -1,11 +1,15 @@
 #pragma once
 #include "matrix/cpu/gemm.h"
+#include "matrix/cpu/workers.h"
 
 namespace hearken::cpu {
 
-// The weights are packed into `scratch` at each call, which costs as much as a few dozen rows.
-void Affine(const Gemm& gemm, Scratch& scratch, const AffineArgs& args);
-void AffineGradient(const Gemm& gemm, Workers& workers, Scratch& scratch,
-                    const AffineGradientArgs& args);
+// The packed form is the bias, then the weights as `gemm` packs them.
+size_t PackedLinearSize(const Gemm& gemm, const LinearShape& shape);
+void PackLinear(const Gemm& gemm, const LinearShape& shape, const float* parameters, float* packed);
+void Linear(const Gemm& gemm, const LinearArgs& args);
+
+void LinearGradient(const Gemm& gemm, Workers& workers, Scratch& scratch,
+                    const LinearGradientArgs& args);
 
 }  // namespace hearken::cpu

@@ -4,21 +4,22 @@
 
 namespace hearken::cpu {
 
-LstmLayout::LstmLayout(const Gemm& gemm, const Batch1LstmKernel& batch1, const LstmShape& shape,
-                       Pass pass)
-    : gemm_(gemm),
+LstmLayout::LstmLayout(const GemmEngines& engines, const Batch1LstmKernel& batch1,
+                       const LstmShape& shape, Pass pass)
+    : layer_gemm_(engines.ForLayer(shape.inputs, 4 * shape.cells)),
+      step_gemm_(engines.ForStep()),
       batch1_kernel_(batch1),
       shape_(shape),
       pass_(pass),
       direction_width_(RoundUp(gates(), kLineFloats) +
                        (pass == Pass::kTraining ? RoundUp(shape.cells, kLineFloats) : 0)),
       input_(RoundUp(7 * shape.cells, kLineFloats)),
-      recurrent_(input_ + gemm.PanelsSize(shape.inputs, gates())),
-      input_transpose_(recurrent_ + gemm.PanelsSize(shape.cells, gates())),
-      recurrent_transpose_(input_transpose_ + gemm.PanelsSize(gates(), shape.inputs)),
+      recurrent_(input_ + layer_gemm_.PanelsSize(shape.inputs, gates())),
+      input_transpose_(recurrent_ + step_gemm_.PanelsSize(shape.cells, gates())),
+      recurrent_transpose_(input_transpose_ + layer_gemm_.PanelsSize(gates(), shape.inputs)),
       batch1_(input_transpose_),
       direction_size_(pass == Pass::kTraining
-                          ? recurrent_transpose_ + gemm.PanelsSize(gates(), shape.cells)
+                          ? recurrent_transpose_ + step_gemm_.PanelsSize(gates(), shape.cells)
                           : batch1_ + Batch1WeightsSize(shape.cells, batch1.lanes)) {}
 
 int LstmLayout::reserve_width() const {
@@ -31,11 +32,11 @@ void LstmLayout::Pack(const float* parameters, float* packed) const {
     const ConstMatrixView input(parameters, gates(), shape_.inputs);
     const ConstMatrixView recurrent(parameters + shape_.recurrent_offset(), gates(), shape_.cells);
     std::copy_n(parameters + shape_.bias_offset(), 7 * shape_.cells, packed);
-    gemm_.PackTransposeOf(input, packed + input_);
-    if (pass_ == Pass::kTraining) gemm_.Pack(input, packed + input_transpose_);
-    gemm_.PackTransposeOf(recurrent, packed + recurrent_);
+    layer_gemm_.PackTransposeOf(input, packed + input_);
+    if (pass_ == Pass::kTraining) layer_gemm_.Pack(input, packed + input_transpose_);
+    step_gemm_.PackTransposeOf(recurrent, packed + recurrent_);
     if (pass_ == Pass::kTraining) {
-      gemm_.Pack(recurrent, packed + recurrent_transpose_);
+      step_gemm_.Pack(recurrent, packed + recurrent_transpose_);
     } else {
       batch1_kernel_.pack(recurrent.data(), shape_.cells, packed + batch1_);
     }

@@ -2,14 +2,19 @@
 #include <cstddef>
 
 #include "matrix/cpu/batch1-lstm-kernel.h"
-#include "matrix/cpu/gemm.h"
+#include "matrix/cpu/gemm-engines.h"
 
 namespace hearken::cpu {
 
 // Where things lie in an LSTM's packed parameters and in its reserve.
 class LstmLayout {
  public:
-  LstmLayout(const Gemm& gemm, const Batch1LstmKernel& batch1, const LstmShape& shape, Pass pass);
+  LstmLayout(const GemmEngines& engines, const Batch1LstmKernel& batch1, const LstmShape& shape,
+             Pass pass);
+
+  // For the products over all frames, and for those of one step.
+  const Gemm& layer_gemm() const { return layer_gemm_; }
+  const Gemm& step_gemm() const { return step_gemm_; }
 
   int gates() const { return 4 * shape_.cells; }  // Of one direction.
 
@@ -36,7 +41,8 @@ class LstmLayout {
   Weights WeightsOf(const float* packed, int direction) const;
 
  private:
-  const Gemm& gemm_;
+  const Gemm& layer_gemm_;
+  const Gemm& step_gemm_;
   Batch1LstmKernel batch1_kernel_;
   LstmShape shape_;
   Pass pass_;

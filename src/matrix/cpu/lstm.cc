@@ -14,9 +14,9 @@ class TimeLoop {
            std::max<size_t>(gemm.StepRowsSize(utterances, 4 * shape.cells), 4 * Stride(shape));
   }
 
-  TimeLoop(const Gemm& gemm, const GateKernel& gates, const LstmLayout& layout,
-           const LstmArgs& args, int direction, Range group, Scratch& scratch)
-      : gemm_(gemm),
+  TimeLoop(const GateKernel& gates, const LstmLayout& layout, const LstmArgs& args, int direction,
+           Range group, Scratch& scratch)
+      : gemm_(layout.step_gemm()),
         gates_(gates),
         args_(args),
         layout_(layout),
@@ -27,7 +27,7 @@ class TimeLoop {
         steps_(args.batch.length(group.begin)),
         cells_(args.shape.cells),
         stride_(Stride(args.shape)),
-        state_(scratch.Get(ScratchSize(gemm, args.shape, group.size()))),
+        state_(scratch.Get(ScratchSize(gemm_, args.shape, group.size()))),
         recurrent_grad_(state_ + group.size() * stride_),
         zeros_(recurrent_grad_ + group.size() * stride_),
         discarded_(zeros_ + stride_),
@@ -154,12 +154,15 @@ int LstmRunner::Groups(const LstmArgs& args) const {
 }
 
 size_t LstmRunner::ScratchSize(const LstmShape& shape, Pass pass, const BatchLayout& batch) const {
-  const size_t loop = TimeLoop::ScratchSize(gemm_, shape, batch.size());
-  if (pass == Pass::kInference) return workers_.size() * std::max(loop, gemm_.ScratchSize({}));
+  const LstmLayout layout = Layout(shape, pass);
+  const size_t loop = TimeLoop::ScratchSize(layout.step_gemm(), shape, batch.size());
+  if (pass == Pass::kInference)
+    return workers_.size() * std::max(loop, layout.layer_gemm().ScratchSize({}));
   const int targets[] = {shape.inputs, shape.cells};
   const size_t vector_grads = size_t{14} * RoundUp(shape.cells, kLineFloats);
   return static_cast<size_t>(batch.rows()) * shape.outputs() +
-         workers_.size() * (std::max(loop, gemm_.ScratchSize(targets)) + vector_grads);
+         workers_.size() *
+             (std::max(loop, layout.layer_gemm().ScratchSize(targets)) + vector_grads);
 }
 
 void LstmRunner::ReleaseScratch() {
@@ -175,10 +178,10 @@ void LstmRunner::Forward(const LstmArgs& args, MatrixView output) {
     products.push_back({OnHost(args.input), weights.input, weights.bias,
                         OnHost(args.reserve).Cols(layout.gates_column(direction), layout.gates())});
   }
-  gemm_.Run(products);
+  layout.layer_gemm().Run(products, {});
   const int groups = Groups(args);
   workers_.ForEach(args.shape.directions * groups, [&](int task, Scratch& scratch) {
-    TimeLoop loop(gemm_, gates_, layout, args, task / groups,
+    TimeLoop loop(gates_, layout, args, task / groups,
                   Part(args.batch.size(), groups, task % groups), scratch);
     if (args.pass == Pass::kInference && args.batch.size() == 1) {
       loop.ForwardBatch1(batch1_, output);
@@ -198,8 +201,8 @@ void LstmRunner::Backward(const LstmArgs& args, const LstmGradientArgs& gradient
   const size_t task_sums = size_t{7} * RoundUp(shape.cells, kLineFloats);
   float* const vector_grads = vector_grads_.Zeros(tasks * task_sums);
   workers_.ForEach(tasks, [&](int task, Scratch& scratch) {
-    TimeLoop(gemm_, gates_, layout, args, task / groups,
-             Part(args.batch.size(), groups, task % groups), scratch)
+    TimeLoop(gates_, layout, args, task / groups, Part(args.batch.size(), groups, task % groups),
+             scratch)
         .Backward(OnHost(gradients.output_grad), previous_hidden, vector_grads + task * task_sums);
   });
 
@@ -239,7 +242,7 @@ void LstmRunner::RunBackwardProducts(const LstmArgs& args, const LstmGradientArg
     by_input.push_back({gate_grad, layout.WeightsOf(args.packed.data(), direction).input_transpose,
                         direction > 0 ? input_grad : MatrixView(), input_grad});
   }
-  gemm_.Run(by_input, by_weights);
+  layout.layer_gemm().Run(by_input, by_weights);
 }
 
 }  // namespace hearken::cpu

@@ -1,7 +1,7 @@
 #pragma once
 #include "matrix/cpu/batch1-lstm-kernel.h"
 #include "matrix/cpu/gate-kernel.h"
-#include "matrix/cpu/gemm.h"
+#include "matrix/cpu/gemm-engines.h"
 #include "matrix/cpu/lstm-layout.h"
 
 namespace hearken::cpu {
@@ -10,11 +10,14 @@ namespace hearken::cpu {
 // the time loops run side by side, one for each direction and group of utterances.
 class LstmRunner {
  public:
-  LstmRunner(const Gemm& gemm, Workers& workers)
-      : gemm_(gemm), gates_(GetGateKernel()), batch1_(GetBatch1LstmKernel()), workers_(workers) {}
+  LstmRunner(const GemmEngines& engines, Workers& workers)
+      : engines_(engines),
+        gates_(GetGateKernel()),
+        batch1_(GetBatch1LstmKernel()),
+        workers_(workers) {}
 
   LstmLayout Layout(const LstmShape& shape, Pass pass) const {
-    return {gemm_, batch1_, shape, pass};
+    return {engines_, batch1_, shape, pass};
   }
 
   void Forward(const LstmArgs& args, MatrixView output);
@@ -29,7 +32,7 @@ class LstmRunner {
   void RunBackwardProducts(const LstmArgs& args, const LstmGradientArgs& gradients,
                            ConstMatrixView previous_hidden) const;
 
-  const Gemm& gemm_;
+  const GemmEngines& engines_;
   GateKernel gates_;
   Batch1LstmKernel batch1_;
   Workers& workers_;

@@ -17,7 +17,7 @@ HWY_BEFORE_NAMESPACE();
 namespace hearken::cpu::HWY_NAMESPACE {
 namespace {
 
-void PackPlainRows(const float* source, ptrdiff_t stride, int rows, int depth, float* target) {
+void Pacfp32Rows(const float* source, ptrdiff_t stride, int rows, int depth, float* target) {
   const int words = RoundUp(depth, kRoundWords);
   const int whole = depth / kLanes * kLanes;
   for (int row = 0; row < rows; ++row, source += stride, target += kPackedRowStride) {
@@ -205,13 +205,13 @@ void Transpose(const float* source, ptrdiff_t stride, int rows, int cols, float*
 
 }  // namespace
 
-PackKernel MakePackKernel([[maybe_unused]] Arithmetic arithmetic) {
+PackKernel MakePackKernel([[maybe_unused]] Precision precision) {
 #if HEARKEN_X86_VECTORS
-  if (arithmetic == Arithmetic::kInt16) {
+  if (precision == Precision::kInt16) {
     return {kPanelWidth, 2, PackInt16Rows, PackPanel<Int16Panel>, Transpose};
   }
 #endif
-  return {kPanelWidth, 1, PackPlainRows, PackPanel<PlainPanel>, Transpose};
+  return {kPanelWidth, 1, Pacfp32Rows, PackPanel<PlainPanel>, Transpose};
 }
 
 }  // namespace hearken::cpu::HWY_NAMESPACE
@@ -220,8 +220,8 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace hearken::cpu {
 
-PackKernel GetPackKernel(Arithmetic arithmetic) {
-  return HEARKEN_DISPATCH(MakePackKernel)(arithmetic);
+PackKernel GetPackKernel(Precision precision) {
+  return HEARKEN_DISPATCH(MakePackKernel)(precision);
 }
 
 }  // namespace hearken::cpu

@@ -1,7 +1,7 @@
 #pragma once
 #include <cstddef>
 
-#include "matrix/cpu/arithmetic.h"
+#include "matrix/precision.h"
 
 // The packed operands of a product. Each covers one block of the depth, in 32-bit words: a float,
 // or two 16-bit integers. Zeros pad the words to whole rounds.
@@ -9,7 +9,7 @@
 //   A row of the left operand:    its words, then its scale.
 //   A panel of the right operand: [words, panel_width], then a row of scales.
 //
-// The result is the sum of the words' products times both scales. kPlain has no scales.
+// The result is the sum of the words' products times both scales. fp32 has no scales.
 namespace hearken::cpu {
 
 inline constexpr int kRoundWords = 8;
@@ -29,6 +29,6 @@ struct PackKernel {
 };
 
 // For the current SIMD target.
-PackKernel GetPackKernel(Arithmetic arithmetic);
+PackKernel GetPackKernel(Precision precision);
 
 }  // namespace hearken::cpu

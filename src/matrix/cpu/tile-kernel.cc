@@ -231,14 +231,14 @@ TileKernel KernelOf() {
 
 }  // namespace
 
-TileKernel MakeTileKernel([[maybe_unused]] Arithmetic arithmetic) {
+TileKernel MakeTileKernel([[maybe_unused]] Precision precision) {
 #if HWY_TARGET == HWY_AVX3
-  if (arithmetic == Arithmetic::kInt16 && __builtin_cpu_supports("avx512vnni")) {
+  if (precision == Precision::kInt16 && __builtin_cpu_supports("avx512vnni")) {
     return KernelOf<Int16<true>>();
   }
 #endif
 #if HEARKEN_X86_VECTORS
-  if (arithmetic == Arithmetic::kInt16) return KernelOf<Int16<false>>();
+  if (precision == Precision::kInt16) return KernelOf<Int16<false>>();
 #endif
   return KernelOf<Plain>();
 }
@@ -249,8 +249,8 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace hearken::cpu {
 
-TileKernel GetTileKernel(Arithmetic arithmetic) {
-  return HEARKEN_DISPATCH(MakeTileKernel)(arithmetic);
+TileKernel GetTileKernel(Precision precision) {
+  return HEARKEN_DISPATCH(MakeTileKernel)(precision);
 }
 
 }  // namespace hearken::cpu

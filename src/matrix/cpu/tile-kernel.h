@@ -1,8 +1,8 @@
 #pragma once
 #include <cstddef>
 
-#include "matrix/cpu/arithmetic.h"
 #include "matrix/cpu/memory.h"
+#include "matrix/precision.h"
 
 namespace hearken::cpu {
 
@@ -60,6 +60,6 @@ struct TileKernel {
 };
 
 // For the current SIMD target.
-TileKernel GetTileKernel(Arithmetic arithmetic);
+TileKernel GetTileKernel(Precision precision);
 
 }  // namespace hearken::cpu

@@ -21,6 +21,12 @@ void CheckBlas(cublasStatus_t status, const char* action) {
       action, cublasGetStatusString(status), static_cast<int>(status));
 }
 
+// The matrices are floats in each case; the faster types let tensor cores round the factors.
+cublasComputeType_t ComputeType(Precision precision) {
+  if (precision == Precision::kBf16) return CUBLAS_COMPUTE_32F_FAST_16BF;
+  return precision == Precision::kTf32 ? CUBLAS_COMPUTE_32F_FAST_TF32 : CUBLAS_COMPUTE_32F;
+}
+
 template <typename View>
 int LeadingDimension(const View& view) {
   return std::max(static_cast<int>(view.stride()), view.cols());
@@ -30,28 +36,28 @@ int LeadingDimension(const View& view) {
 
 void Blas::Destroy::operator()(cublasContext* handle) const { cublasDestroy(handle); }
 
-Blas::Blas(cudaStream_t stream, bool tf32) {
+Blas::Blas(cudaStream_t stream, Precision precision) : precision_(precision) {
   cublasHandle_t handle = nullptr;
   CheckBlas(cublasCreate(&handle), "starting");
   handle_.reset(handle);
   CheckBlas(cublasSetStream(handle, stream), "starting");
-  CheckBlas(cublasSetMathMode(handle, tf32 ? CUBLAS_TF32_TENSOR_OP_MATH : CUBLAS_DEFAULT_MATH),
-            "starting");
 }
 
 // cuBLAS is column-major, so it sees each matrix transposed and is given the factors swapped.
-void Blas::Multiply(const Factor& left, const Factor& right, Result result, DeviceView target) {
+void Blas::Multiply(const Factor& left, const Factor& right, Result result, DeviceView target,
+                    std::optional<Precision> precision) {
   const auto op = [](const Factor& factor) {
     return factor.transposed ? CUBLAS_OP_T : CUBLAS_OP_N;
   };
   const float one = 1;
   const float kept = result == Result::kAdd ? 1 : 0;
   const int depth = left.transposed ? left.view.rows() : left.view.cols();
-  CheckBlas(
-      cublasSgemm(handle_.get(), op(right), op(left), target.cols(), target.rows(), depth, &one,
-                  right.view.data(), LeadingDimension(right.view), left.view.data(),
-                  LeadingDimension(left.view), &kept, target.data(), LeadingDimension(target)),
-      "multiplying matrices");
+  CheckBlas(cublasGemmEx(handle_.get(), op(right), op(left), target.cols(), target.rows(), depth,
+                         &one, right.view.data(), CUDA_R_32F, LeadingDimension(right.view),
+                         left.view.data(), CUDA_R_32F, LeadingDimension(left.view), &kept,
+                         target.data(), CUDA_R_32F, LeadingDimension(target),
+                         ComputeType(precision.value_or(precision_)), CUBLAS_GEMM_DEFAULT),
+            "multiplying matrices");
 }
 
 }  // namespace hearken::cuda

@@ -2,6 +2,7 @@
 #include <cuda_runtime_api.h>
 
 #include <memory>
+#include <optional>
 
 #include "matrix/ops.h"
 
@@ -12,7 +13,7 @@ namespace hearken::cuda {
 // Matrix products by cuBLAS, on row-major views.
 class Blas {
  public:
-  Blas(cudaStream_t stream, bool tf32);
+  Blas(cudaStream_t stream, Precision precision);
 
   struct Factor {
     ConstDeviceView view;
@@ -20,13 +21,15 @@ class Blas {
   };
   enum class Result { kOverwrite, kAdd };
 
-  void Multiply(const Factor& left, const Factor& right, Result result, DeviceView target);
+  void Multiply(const Factor& left, const Factor& right, Result result, DeviceView target,
+                std::optional<Precision> precision = {});
 
  private:
   struct Destroy {
     void operator()(cublasContext* handle) const;
   };
   std::unique_ptr<cublasContext, Destroy> handle_;
+  Precision precision_;
 };
 
 inline Blas::Factor Transposed(ConstDeviceView view) { return {view, true}; }

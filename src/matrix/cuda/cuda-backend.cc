@@ -36,10 +36,12 @@ int CurrentDevice() {
 class CudaBackend final : public Backend, public NcclDevice {
  public:
   explicit CudaBackend(const CudaSettings& settings)
-      : description_(settings.description),
-        blas_(ops_.stream(), settings.tf32),
+      : Backend(settings.precision),
+        description_(settings.description),
+        blas_(ops_.stream(), settings.precision),
         lstm_(ops_.stream(), blas_) {}
 
+  bool is_gpu() const override { return true; }
   std::string Description() const override { return description_; }
 
   size_t FreeMemory() const override {
@@ -66,6 +68,10 @@ class CudaBackend final : public Backend, public NcclDevice {
     SelectDevice();
     uploads_.Wait();
     ops_.Wait();
+  }
+
+  size_t PackedLinearSize(const LinearShape& shape) const override {
+    return shape.parameter_count();
   }
 
   size_t PackedLstmSize(const LstmShape& shape, Pass pass) const override {
@@ -124,14 +130,24 @@ class CudaBackend final : public Backend, public NcclDevice {
     QueueFill(ops_.stream(), Writable(target), value);
   }
 
-  void DoAffine(const AffineArgs& args) override {
+  // cuBLAS reads the parameters as they are.
+  void DoPackLinear(const LinearShape& shape, ConstDeviceView parameters,
+                    DeviceView packed) override {
     SelectDevice();
-    const ConstDeviceView weights(args.parameters.data(), args.output.cols(), args.input.cols());
-    QueueRepeatRow(ops_.stream(), weights.data() + weights.size(), Writable(args.output));
-    blas_.Multiply({args.input}, Transposed(weights), Blas::Result::kAdd, args.output);
+    Check(cudaMemcpyAsync(packed.data(), parameters.data(), sizeof(float) * shape.parameter_count(),
+                          cudaMemcpyDeviceToDevice, ops_.stream()),
+          "packing a layer's weights");
   }
 
-  void DoAffineGradient(const AffineGradientArgs& args) override {
+  void DoLinear(const LinearArgs& args) override {
+    SelectDevice();
+    const ConstDeviceView weights(args.packed.data(), args.shape.outputs, args.shape.inputs);
+    QueueRepeatRow(ops_.stream(), weights.data() + weights.size(), Writable(args.output));
+    blas_.Multiply({args.input}, Transposed(weights), Blas::Result::kAdd, args.output,
+                   args.shape.precision);
+  }
+
+  void DoLinearGradient(const LinearGradientArgs& args) override {
     SelectDevice();
     const DeviceView grad(args.parameter_grad.data(), args.output_grad.cols(), args.input.cols());
     blas_.Multiply(Transposed(args.output_grad), {args.input}, Blas::Result::kAdd, grad);

@@ -7,7 +7,7 @@
 namespace hearken::cuda {
 
 struct CudaSettings {
-  bool tf32 = false;  // Lets cuBLAS round the factors of its products to 10 bits.
+  Precision precision = Precision::kFp32;
   std::string description;
 };
 

@@ -43,10 +43,10 @@ class Module : public CudaModule {
     cudaGetLastError();
   }
 
-  std::unique_ptr<Backend> MakeBackend(int device, bool tf32,
+  std::unique_ptr<Backend> MakeBackend(int device, Precision precision,
                                        const std::string& description) override {
     Check(cudaSetDevice(device), "choosing the device");
-    return MakeCudaBackend({.tf32 = tf32, .description = description});
+    return MakeCudaBackend({.precision = precision, .description = description});
   }
 };
 

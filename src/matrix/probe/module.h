@@ -32,7 +32,7 @@ class CudaModule {
   virtual GpuStatus RunProbeKernel(int device) = 0;
   virtual void Release(int device) = 0;
 
-  virtual std::unique_ptr<Backend> MakeBackend(int device, bool tf32,
+  virtual std::unique_ptr<Backend> MakeBackend(int device, Precision precision,
                                                const std::string& description) = 0;
 };
 

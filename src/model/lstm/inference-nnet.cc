@@ -3,66 +3,64 @@
 #include <memory>
 #include <utility>
 
-#include "base/log.h"
 #include "model/lstm/layer-header.h"
 
 namespace hearken {
 
-Nnet Quantize(const Nnet& model) {
-  if (model.quantized) return model;
-  Nnet result;
-  QuantizedWeights weights;
-  const float* values = model.parameters.data();
-  for (const LayerSpec& layer : model.layers) {
-    int8::LayerWeights& own = weights.layers.emplace_back();
+InferenceNnet::InferenceNnet(Nnet nnet) : layers(std::move(nnet.layers)) {
+  const auto owner = std::make_shared<const std::vector<float>>(std::move(nnet.parameters));
+  const float* values = owner->data();
+  for (size_t i = 0; i < layers.size(); ++i) {
+    layers[i].has_accumulators = false;
+    for (const ArrayShape& array : layers[i].Arrays()) {
+      weights.Add(ArrayName(i, array), Tensor::Of(ConstMatrixView(values, array.rows, array.cols)),
+                  owner);
+      values += array.size();
+    }
+  }
+}
+
+std::string InferenceNnet::ArrayName(size_t layer, const ArrayShape& array) {
+  return fmt::format("layer{}.{}", layer + 1, array.name);
+}
+
+WeightMatrix InferenceNnet::GetMatrix(size_t layer, const ArrayShape& array) const {
+  return weights.GetMatrix(ArrayName(layer, array), array.rows, array.cols);
+}
+
+std::span<const float> InferenceNnet::GetVector(size_t layer, const ArrayShape& array) const {
+  return weights.GetVector(ArrayName(layer, array), array.cols);
+}
+
+InferenceNnet InferenceNnet::Quantized() const {
+  if (is_quantized()) return *this;
+  InferenceNnet result;
+  for (size_t i = 0; i < layers.size(); ++i) {
+    const LayerSpec& layer = layers[i];
     for (const ArrayShape& array : layer.Arrays()) {
       if (array.is_vector) {
-        own.vectors.insert(own.vectors.end(), values, values + array.size());
+        const std::span<const float> values = GetVector(i, array);
+        result.weights.Add(ArrayName(i, array), std::vector(values.begin(), values.end()));
       } else {
-        own.matrices.push_back(WithContext(LayerName(result.layers.size(), layer), [&] {
-          return int8::Quantize({values, array.rows, array.cols});
-        }));
+        result.weights.Add(ArrayName(i, array), WithContext(LayerName(i, layer), [&] {
+                             return int8::Quantize(GetMatrix(i, array).values.As<float>());
+                           }));
       }
-      values += array.size();
     }
     result.layers.push_back({layer.type, layer.input_dim, layer.output_dim, layer.parallel});
   }
-  result.quantized = std::make_shared<const QuantizedWeights>(std::move(weights));
   return result;
 }
 
-Nnet Dequantize(const Nnet& model) {
-  std::vector<float> values;
-  for (size_t i = 0; i < model.layers.size(); ++i) {
-    auto next_matrix = model.quantized->layers[i].matrices.begin();
-    const float* next_vector = model.quantized->layers[i].vectors.data();
-    for (const ArrayShape& array : model.layers[i].Arrays()) {
-      if (array.is_vector) {
-        values.insert(values.end(), next_vector, next_vector + array.size());
-        next_vector += array.size();
-      } else {
-        const Matrix matrix = (next_matrix++)->ToFloats();
-        values.insert(values.end(), matrix.values().begin(), matrix.values().end());
-      }
+Nnet InferenceNnet::ToNnet() const {
+  Nnet nnet{layers, {}, {}};
+  for (size_t i = 0; i < layers.size(); ++i) {
+    for (const ArrayShape& array : layers[i].Arrays()) {
+      const Matrix floats = GetMatrix(i, array).ToFloats();
+      nnet.parameters.insert(nnet.parameters.end(), floats.values().begin(), floats.values().end());
     }
   }
-  return {model.layers, std::move(values), {}};
-}
-
-BackendOptions DeviceFor(const Nnet& model, BackendOptions options) {
-  if (!model.quantized) return options;
-  if (options.precision == "int16") {
-    throw Error("a quantised model multiplies in 8 bits; leave out --precision");
-  }
-  if (!WantsGpu(options.use_gpu)) return options;
-  if (options.use_gpu == "yes") {
-    throw Error(
-        "a quantised model runs only on the CPU; give --use-gpu=no, or use the model that it was "
-        "made from");
-  }
-  LogInfo("using the CPU, as the model is quantised");
-  options.use_gpu = "no";
-  return options;
+  return nnet;
 }
 
 }  // namespace hearken

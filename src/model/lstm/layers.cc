@@ -10,22 +10,43 @@ namespace {
 
 class AffineLayer final : public Layer {
  public:
-  AffineLayer(Backend& backend, ConstDeviceView parameters)
-      : backend_(backend), parameters_(parameters) {}
+  AffineLayer(Backend& backend, const LayerSpec& spec, ConstDeviceView parameters)
+      : backend_(backend),
+        shape_{spec.input_dim, spec.output_dim, backend.precision()},
+        parameters_(parameters),
+        packed_(backend) {}
 
   void Forward(const LayerContext&, ConstDeviceView input, DeviceView output) override {
-    backend_.Affine({parameters_, input, output});
+    if (!is_packed_)
+      backend_.PackLinear(shape_, parameters_,
+                          packed_.Resize(1, backend_.PackedLinearSize(shape_)));
+    is_packed_ = true;
+    backend_.Linear({shape_, packed_.view(), input, output});
   }
 
   DeviceView Backward(const LayerContext&, const Flow& flow) override {
-    backend_.AffineGradient(
+    backend_.LinearGradient(
         {parameters_, flow.input, flow.output_grad, flow.input_grad, flow.parameter_grad});
     return flow.input_grad;
   }
 
+  void ParametersChanged() override { is_packed_ = false; }
+
+  Footprint BatchBytes(Pass, const BatchLayout&) const override {
+    return {sizeof(float) * backend_.PackedLinearSize(shape_)};
+  }
+
+  void ReleaseBatchMemory() override {
+    is_packed_ = false;
+    packed_.Release();
+  }
+
  private:
   Backend& backend_;
+  LinearShape shape_;
   ConstDeviceView parameters_;
+  bool is_packed_ = false;
+  DeviceBuffer packed_;
 };
 
 class ActivationLayer final : public Layer {
@@ -153,11 +174,9 @@ class LstmLayer final : public Layer {
 std::unique_ptr<Layer> MakeLayer(Backend& backend, const LayerSpec& spec, int index,
                                  ConstDeviceView parameters) {
   if (spec.is_lstm()) return std::make_unique<LstmLayer>(backend, spec, index, parameters);
-  if (spec.type == LayerType::kAffine) return std::make_unique<AffineLayer>(backend, parameters);
-  return std::make_unique<ActivationLayer>(backend,
-                                           spec.type == LayerType::kSigmoid ? Activation::kSigmoid
-                                           : spec.type == LayerType::kTanh  ? Activation::kTanh
-                                                                            : Activation::kSoftmax);
+  if (spec.type == LayerType::kAffine)
+    return std::make_unique<AffineLayer>(backend, spec, parameters);
+  return std::make_unique<ActivationLayer>(backend, spec.activation());
 }
 
 }  // namespace hearken

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "model/lstm/quantized-layer.h"
+#include "model/feature-checks.h"
 
 namespace hearken {
 
@@ -17,33 +17,22 @@ Network::Network(Backend& backend, const Nnet& model)
   HEARKEN_CHECK(!specs_.empty());
   for (LayerSpec& spec : specs_) {
     spec.has_accumulators = false;
-    const size_t count = model.quantized ? 0 : spec.ParameterCount();
-    offsets_.push_back(offsets_.back() + static_cast<int>(count));
+    offsets_.push_back(offsets_.back() + static_cast<int>(spec.ParameterCount()));
   }
   HEARKEN_CHECK(offsets_.back() == std::ssize(model.parameters));
   parameters_.Assign(model.parameters);
   activations_.emplace_back(backend);
   const int count = static_cast<int>(specs_.size()) - (ends_in_softmax() ? 1 : 0);
   for (int i = 0; i < count; ++i) {
-    layers_.push_back(model.quantized && specs_[i].is_trainable()
-                          ? MakeQuantizedLayer(backend, model, i)
-                          : MakeLayer(backend, specs_[i], i, PartOf(i, parameters())));
+    layers_.push_back(MakeLayer(backend, specs_[i], i, PartOf(i, parameters())));
     activations_.emplace_back(backend);
   }
-}
-
-void Network::CheckInput(ConstMatrixView feats) const {
-  if (feats.cols() == input_dim()) return;
-  throw Error(
-      "the features have {} columns but the model expects {}; prepare them as in training "
-      "(mel bins, deltas, splicing)",
-      feats.cols(), input_dim());
 }
 
 DeviceView Network::Forward(Pass pass, const PackedFrames& packed,
                             std::span<const uint64_t> seeds) {
   const BatchLayout& batch = packed.layout;
-  CheckInput(packed.frames);
+  CheckFeatureDim(packed.frames, input_dim());
   HEARKEN_CHECK(pass == Pass::kInference || std::ssize(seeds) == batch.size());
   const LayerContext context{pass, batch, seeds, scratch_};
   if (packed.id == next_input_id_) {

@@ -10,8 +10,8 @@
 
 namespace hearken {
 
-// A model on a device, with the buffers for running batches through it. The backend must
-// outlive it.
+// A network in training: its weights and their gradient on a device, with the buffers for running
+// batches forward and backward. The backend must outlive it.
 class Network {
  public:
   Network(Backend& backend, const Nnet& model);
@@ -23,9 +23,6 @@ class Network {
 
   // A closing softmax is left to the caller, who wants its logarithm or its loss.
   bool ends_in_softmax() const { return specs_.back().type == LayerType::kSoftmax; }
-
-  // Throws unless the features have input_dim() columns.
-  void CheckInput(ConstMatrixView feats) const;
 
   // Runs packed frames through every layer but a closing softmax. The result may be overwritten,
   // and lasts until the next call. Training needs a dropout seed for each utterance.

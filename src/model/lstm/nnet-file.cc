@@ -121,7 +121,6 @@ Nnet Codec<Nnet>::Read(Input& input) {
 }
 
 void Codec<Nnet>::Write(Output& output, bool binary, const Nnet& value) {
-  HEARKEN_CHECK(!value.quantized);
   if (!AllFinite(value.parameters) || !AllFinite(value.accumulators)) {
     throw Error("training diverged, leaving NaN or infinite weights; lower --learn-rate");
   }

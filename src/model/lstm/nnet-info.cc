@@ -4,7 +4,6 @@
 #include <cmath>
 #include <numeric>
 
-#include "model/lstm/inference-nnet.h"
 #include "model/lstm/layer-header.h"
 
 namespace hearken {
@@ -42,8 +41,8 @@ std::string ArrayName(const LayerSpec& layer, size_t index) {
 
 }  // namespace
 
-std::string DescribeModel(const Nnet& model) {
-  if (model.quantized) return DescribeModel(Dequantize(model)) + "\nquantized int8";
+std::string DescribeModel(const InferenceNnet& nnet) {
+  const Nnet model = nnet.ToNnet();
   std::string text =
       fmt::format("num-layers {}\ninput-dim {}\noutput-dim {}\nnumber-of-parameters {:g} millions",
                   model.layers.size(), model.input_dim(), model.output_dim(),
@@ -59,7 +58,7 @@ std::string DescribeModel(const Nnet& model) {
       values += array.size();
     }
   }
-  return text;
+  return nnet.is_quantized() ? text + "\nquantized int8" : text;
 }
 
 }  // namespace hearken

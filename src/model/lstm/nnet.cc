@@ -40,17 +40,25 @@ LstmShape LayerSpec::lstm_shape() const {
   return {input_dim, output_dim / directions, directions};
 }
 
+Activation LayerSpec::activation() const {
+  if (type == LayerType::kSigmoid) return Activation::kSigmoid;
+  return type == LayerType::kTanh ? Activation::kTanh : Activation::kSoftmax;
+}
+
 std::vector<ArrayShape> LayerSpec::Arrays() const {
   if (type == LayerType::kAffine) {
-    return {{output_dim, input_dim, false, true}, {1, output_dim, true, false}};
+    return {{"weights", output_dim, input_dim, false, true}, {"bias", 1, output_dim, true, false}};
   }
   std::vector<ArrayShape> arrays;
   const LstmShape shape = lstm_shape();
   for (int direction = 0; is_lstm() && direction < shape.directions; ++direction) {
-    arrays.push_back({4 * shape.cells, input_dim, false, true});
-    arrays.push_back({4 * shape.cells, shape.cells, false, false});
-    arrays.push_back({1, 4 * shape.cells, true, false});
-    arrays.insert(arrays.end(), 3, {1, shape.cells, true, false});
+    const std::string prefix = direction == 0 ? "forward." : "backward.";
+    arrays.push_back({prefix + "input_weights", 4 * shape.cells, input_dim, false, true});
+    arrays.push_back({prefix + "recurrent_weights", 4 * shape.cells, shape.cells, false, false});
+    arrays.push_back({prefix + "bias", 1, 4 * shape.cells, true, false});
+    for (const char* gate : {"input", "forget", "output"}) {
+      arrays.push_back({prefix + gate + "_peepholes", 1, shape.cells, true, false});
+    }
   }
   return arrays;
 }

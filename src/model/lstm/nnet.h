@@ -1,7 +1,7 @@
 #pragma once
 #include <cstddef>
-#include <memory>
 #include <span>
+#include <string>
 #include <string_view>
 #include <vector>
 
@@ -33,6 +33,7 @@ struct DropoutSpec {
 
 // One of a layer's weight arrays, in the order of the model file.
 struct ArrayShape {
+  std::string name;  // Within its layer.
   int rows;
   int cols;
   bool is_vector;
@@ -54,12 +55,11 @@ struct LayerSpec {
   bool is_lstm() const { return type == LayerType::kLstm || type == LayerType::kBiLstm; }
   bool is_trainable() const { return is_lstm() || type == LayerType::kAffine; }
   LstmShape lstm_shape() const;
+  Activation activation() const;  // Of a layer that is not trainable.
   std::vector<ArrayShape> Arrays() const;
   size_t ParameterCount() const;
   bool operator==(const LayerSpec&) const = default;
 };
-
-struct QuantizedWeights;
 
 // A network's description and weights, in host memory.
 struct Nnet {
@@ -67,8 +67,6 @@ struct Nnet {
   std::vector<float> parameters;  // Each layer's arrays, one after another.
   // Adagrad's or RMSProp's sums of squares: shaped like the parameters, or empty.
   std::vector<float> accumulators;
-  // A quantised model has these in place of parameters, and can only be run.
-  std::shared_ptr<const QuantizedWeights> quantized = {};
 
   int input_dim() const { return layers.front().input_dim; }
   int output_dim() const { return layers.back().output_dim; }

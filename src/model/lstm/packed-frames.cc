@@ -43,9 +43,4 @@ Matrix UnpackFrames(const BatchLayout& layout, ConstMatrixView packed, int utter
   return frames;
 }
 
-const char* FeatureFault(ConstMatrixView feats) {
-  if (feats.empty()) return "it has no frames";
-  return AllFinite(feats) ? nullptr : "its features hold NaN or infinity";
-}
-
 }  // namespace hearken

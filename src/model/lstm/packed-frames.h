@@ -22,7 +22,4 @@ PackedFrames PackFrames(std::span<const ConstMatrixView> utterances);
 // One utterance's rows of a packed matrix.
 Matrix UnpackFrames(const BatchLayout& layout, ConstMatrixView packed, int utterance);
 
-// Why no network should be given these features, or null if they are fit.
-const char* FeatureFault(ConstMatrixView feats);
-
 }  // namespace hearken

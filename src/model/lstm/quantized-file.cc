@@ -8,7 +8,6 @@
 #include <vector>
 
 #include "base/checksum.h"
-#include "model/lstm/inference-nnet.h"
 #include "model/lstm/layer-header.h"
 #include "model/lstm/nnet-file.h"
 #include "table/encoding.h"
@@ -19,59 +18,56 @@ namespace {
 constexpr std::string_view kMagic{"\0B<QuantizedNnet> ", 18};
 constexpr int kFormatVersion = 1;
 
-int8::LayerWeights ReadWeights(Input& input, const LayerSpec& layer) {
-  int8::LayerWeights weights;
+void ReadWeights(Input& input, size_t index, const LayerSpec& layer, Weights& weights) {
   for (const ArrayShape& array : layer.Arrays()) {
+    const std::string name = InferenceNnet::ArrayName(index, array);
     if (array.is_vector) {
-      const std::vector<float> values = ReadArray<float>(input, array.size());
+      std::vector<float> values = ReadArray<float>(input, array.size());
       if (!AllFinite(values)) throw Error("a weight is NaN or infinite");
-      weights.vectors.insert(weights.vectors.end(), values.begin(), values.end());
+      weights.Add(name, std::move(values));
     } else {
-      weights.matrices.push_back(
-          {ReadArray<float>(input, array.rows),
-           ReadArray<float>(input, array.cols),
-           {array.rows, array.cols, ReadArray<int8_t>(input, array.size())}});
-      weights.matrices.back().Check();
+      int8::QuantizedMatrix matrix{
+          ReadArray<float>(input, array.rows),
+          ReadArray<float>(input, array.cols),
+          {array.rows, array.cols, ReadArray<int8_t>(input, array.size())}};
+      int8::CheckQuantized(matrix.View());
+      weights.Add(name, std::move(matrix));
     }
   }
-  return weights;
 }
 
-void WriteWeights(Output& output, const LayerSpec& layer, const int8::LayerWeights& weights) {
-  auto next_matrix = weights.matrices.begin();
-  const float* next_vector = weights.vectors.data();
-  for (const ArrayShape& array : layer.Arrays()) {
+void WriteWeights(Output& output, const InferenceNnet& model, size_t index) {
+  for (const ArrayShape& array : model.layers[index].Arrays()) {
     if (array.is_vector) {
-      output.Write(next_vector, sizeof(float) * array.size());
-      next_vector += array.size();
+      output.Write(model.GetVector(index, array).data(), sizeof(float) * array.size());
     } else {
-      const int8::QuantizedMatrix& matrix = *next_matrix++;
-      matrix.Check();
+      const WeightMatrix matrix = model.GetMatrix(index, array);
+      int8::CheckQuantized(matrix);
       output.Write(matrix.row_scales.data(), sizeof(float) * array.rows);
       output.Write(matrix.col_scales.data(), sizeof(float) * array.cols);
-      output.Write(matrix.values.data(), array.size());
+      output.Write(matrix.values.data, array.size());
     }
   }
 }
 
-Nnet ReadLayers(Input input) {
-  Nnet model;
-  QuantizedWeights weights;
+InferenceNnet ReadLayers(Input input) {
+  Nnet sizes;
+  InferenceNnet model;
   do {
     LayerSpec layer = LayerFromMarker(ReadToken(input, true));
-    WithContext(LayerName(model.layers.size(), layer), [&] {
+    WithContext(LayerName(sizes.layers.size(), layer), [&] {
       layer.input_dim = ReadInt(input, true);
       layer.output_dim = ReadInt(input, true);
-      model.CheckNext(layer);
-      weights.layers.push_back(ReadWeights(input, layer));
+      sizes.CheckNext(layer);
+      ReadWeights(input, sizes.layers.size(), layer, model.weights);
     });
-    model.layers.push_back(layer);
+    sizes.layers.push_back(layer);
   } while (input.Peek() != Input::kEnd);
-  model.quantized = std::make_shared<const QuantizedWeights>(std::move(weights));
+  model.layers = std::move(sizes.layers);
   return model;
 }
 
-Nnet ReadQuantized(Input& input) {
+InferenceNnet ReadQuantized(Input& input) {
   input.Skip(kMagic.size());
   int version = 0;
   try {
@@ -94,7 +90,7 @@ Nnet ReadQuantized(Input& input) {
       version, kFormatVersion);
 }
 
-void WriteQuantized(Output& output, const Nnet& model) {
+void WriteQuantized(Output& output, const InferenceNnet& model) {
   std::string bytes;
   Output body = Output::ToBytes(bytes);
   for (size_t i = 0; i < model.layers.size(); ++i) {
@@ -102,8 +98,7 @@ void WriteQuantized(Output& output, const Nnet& model) {
     WriteToken(body, LayerMarker(layer));
     WriteInt(body, true, layer.input_dim);
     WriteInt(body, true, layer.output_dim);
-    WithContext(LayerName(i, layer),
-                [&] { WriteWeights(body, layer, model.quantized->layers[i]); });
+    WithContext(LayerName(i, layer), [&] { WriteWeights(body, model, i); });
   }
   body.Close();
   if (bytes.size() > std::numeric_limits<int32_t>::max()) {
@@ -121,11 +116,12 @@ void WriteQuantized(Output& output, const Nnet& model) {
 bool StartsQuantizedModel(Input& input) { return input.PeekBytes(kMagic.size()) == kMagic; }
 
 InferenceNnet Codec<InferenceNnet>::Read(Input& input) {
-  return {StartsQuantizedModel(input) ? ReadQuantized(input) : Codec<Nnet>::Read(input)};
+  return StartsQuantizedModel(input) ? ReadQuantized(input)
+                                     : InferenceNnet(Codec<Nnet>::Read(input));
 }
 
 void Codec<InferenceNnet>::Write(Output& output, bool binary, const InferenceNnet& value) {
-  if (!value.quantized) return Codec<Nnet>::Write(output, binary, value);
+  if (!value.is_quantized()) return Codec<Nnet>::Write(output, binary, value.ToNnet());
   HEARKEN_CHECK(binary);
   WriteQuantized(output, value);
 }

@@ -36,7 +36,7 @@ void RunSingleEpochTool(CommandLine& cli, SingleEpochOptions& options) {
   bool binary = true;
   cli.Add("binary", &binary, "Write the model in binary form.");
   // Eesen's trainers take a GPU without being asked.
-  BackendOptions device{.use_gpu = "optional"};
+  BackendOptions device{.use_gpu = UseGpu::kOptional, .pass = Pass::kTraining};
   device.Register(cli);
   const auto [feats, labels, in, out] =
       cli.Parse("feats-rspecifier", "labels-rspecifier", "model-in", "[model-out]");

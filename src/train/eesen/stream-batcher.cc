@@ -5,6 +5,7 @@
 
 #include "base/random.h"
 #include "matrix/ctc-labels.h"
+#include "model/feature-checks.h"
 
 namespace hearken {
 
@@ -41,7 +42,7 @@ std::optional<Example> StreamBatcher::Read(std::vector<Skip>& skips) {
     }
     Example example{key, std::move(entry->value), *labels, DeriveSeed(settings_.seed, key)};
     if (!example.feats.empty()) {
-      WithContext(feats_.Where(), [&] { network_.CheckInput(example.feats); });
+      WithContext(feats_.Where(), [&] { CheckFeatureDim(example.feats, network_.input_dim()); });
     }
     WithContext(DescribeEntry(labels_.name(), 0, key), [&] { CheckLabels(example); });
     std::string fault = Fault(example);

@@ -1,7 +1,7 @@
 #include <cmath>
 #include <numeric>
 
-#include "matrix/cpu/arithmetic.h"
+#include "matrix/cpu/cpu-backend.h"
 #include "matrix/device-buffer.h"
 #include "matrix/open-backend.h"
 #include "matrix/plain-ops.h"
@@ -162,12 +162,12 @@ TEST_P(LstmOp, EmptyBatchChangesNothing) {
 TEST(LstmInInt16, StaysNearFp32) {
   const LstmCase test({19, 37, 2}, {7, 6, 3});
   const LstmCase::Result exact = test.Run(*OpenBackend({}), Pass::kTraining);
-  const LstmCase::Result rough = test.Run(*OpenBackend({.precision = "int16"}), Pass::kTraining);
+  const LstmCase::Result rough =
+      test.Run(*OpenBackend({.precision = Precision::kInt16}), Pass::kTraining);
   EXPECT_TRUE(MatricesNear(rough.output, exact.output, 2e-4));
   EXPECT_TRUE(MatricesNear(rough.input_grad, exact.input_grad, 5e-4));
   EXPECT_TRUE(MatricesNear(rough.parameter_grad, exact.parameter_grad, 2e-3));
-  EXPECT_EQ(rough.output != exact.output, cpu::IsAvailable(cpu::Arithmetic::kInt16));
-  EXPECT_TRUE(FailsWith([] { OpenBackend({.precision = "fp16"}); }, {"--precision", "'fp16'"}));
+  EXPECT_EQ(rough.output != exact.output, CpuBackend::Offers(Precision::kInt16));
 }
 
 TEST(BatchLayout, PacksTimeMajorWithoutPadding) {

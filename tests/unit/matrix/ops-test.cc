@@ -2,6 +2,8 @@
 #include <numeric>
 
 #include "matrix/device-buffer.h"
+#include "matrix/packed-weights.h"
+#include "matrix/quantized-matrix.h"
 #include "support/backends.h"
 #include "support/test-support.h"
 
@@ -36,7 +38,7 @@ TEST_P(Ops, UploadsWindowsOfAnySize) {
   }
 }
 
-TEST_P(Ops, AffineAndItsGradients) {
+TEST_P(Ops, LinearAndItsGradients) {
   constexpr int kRows = 270;
   constexpr int kInputs = 131;
   constexpr int kOutputs = 7;
@@ -49,8 +51,12 @@ TEST_P(Ops, AffineAndItsGradients) {
 
   DeviceBuffer w(backend()), x(backend()), y(backend()), dy(backend()), dx(backend()),
       dw(backend());
-  backend().Affine({w.Assign(parameters), x.Assign(input), y.Resize(kRows, kOutputs)});
-  backend().AffineGradient(
+  const LinearShape shape{kInputs, kOutputs};
+  DeviceBuffer packed(backend());
+  backend().PackLinear(shape, w.Assign(parameters),
+                       packed.Resize(1, backend().PackedLinearSize(shape)));
+  backend().Linear({shape, packed.view(), x.Assign(input), y.Resize(kRows, kOutputs)});
+  backend().LinearGradient(
       {w.view(), x.view(), dy.Assign(output_grad), dx.Resize(kRows, kInputs), dw.Assign(gradient)});
 
   for (int row = 0; row < kRows; ++row) {
@@ -67,6 +73,28 @@ TEST_P(Ops, AffineAndItsGradients) {
   EXPECT_TRUE(MatricesNear(Download(backend(), y.view()), output, 2e-5));
   EXPECT_TRUE(MatricesNear(Download(backend(), dx.view()), input_grad, 2e-5));
   EXPECT_TRUE(MatricesNear(Download(backend(), dw.view()), gradient, 2e-5));
+}
+
+TEST_P(Ops, PackedLayersTakeStridedAndQuantizedWeights) {
+  const Matrix wide = RandomMatrix(21, 40, 1);
+  const int8::QuantizedMatrix rounded = int8::Quantize(wide.View().Cols(2, 35));
+  const Matrix bias = RandomMatrix(1, 21, 2);
+  const Matrix input = RandomMatrix(5, 35, 3);
+  for (const WeightMatrix& matrix :
+       {WeightMatrix{Tensor::Of(wide.View().Cols(2, 35))}, rounded.View()}) {
+    const Matrix floats = matrix.ToFloats();
+    Matrix expected(5, 21);
+    for (int row = 0; row < 5; ++row) {
+      for (int out = 0; out < 21; ++out) {
+        expected(row, out) = std::inner_product(input.Row(row).begin(), input.Row(row).end(),
+                                                floats.Row(out).begin(), bias(0, out));
+      }
+    }
+    DeviceBuffer x(backend()), y(backend());
+    const PackedLinear layer(backend(), {matrix, bias.values()}, Precision::kFp32);
+    layer.Run(backend(), x.Assign(input), y.Resize(5, 21));
+    EXPECT_TRUE(MatricesNear(Download(backend(), y.view()), expected, 1e-5));
+  }
 }
 
 double Activate(Activation activation, std::span<const float> row, double x) {

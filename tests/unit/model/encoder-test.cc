@@ -1,7 +1,10 @@
 #include "model/encoder-runner.h"
+#include "model/lstm/lstm-encoder.h"
+#include "model/lstm/network.h"
 #include "model/lstm/nnet-file.h"
 #include "model/lstm/prototype.h"
 #include "model/priors.h"
+#include "model/score-table.h"
 #include "support/backends.h"
 #include "support/test-support.h"
 #include "table/table.h"
@@ -20,7 +23,9 @@ Nnet SmallModel() {
 
 Matrix ScoreOne(Backend& backend, const Nnet& model, ConstMatrixView feats) {
   const std::string key = "u";
-  return Scorer(backend, model, true, {}).Score({&feats, 1}, {&key, 1}).front();
+  return EncoderRunner(LstmEncoder(backend, InferenceNnet(model)), backend)
+      .Run({&feats, 1}, {&key, 1})
+      .front();
 }
 
 using Scoring = BackendTest;
@@ -32,8 +37,8 @@ TEST_P(Scoring, BatchesKeepTheOrderAndTheValues) {
   TableWriter<Matrix> writer("ark:" + dir.Path("in"));
   for (int i = 0; i < 30; ++i) writer.Write(fmt::format("u{}", i), feats(i));
   writer.Close();
-  Scorer(backend(), SmallModel(), true, {})
-      .ScoreTable("ark:" + dir.Path("in"), "ark:" + dir.Path("out"));
+  ScoreTable(LstmEncoder(backend(), InferenceNnet(SmallModel()), true), backend(), {},
+             "ark:" + dir.Path("in"), "ark:" + dir.Path("out"));
   TableReader<Matrix> reader("ark:" + dir.Path("out"));
   int i = 0;
   for (const auto& entry : reader) {
@@ -54,13 +59,22 @@ TEST_P(Scoring, ATableOfLongUtterancesIsWrittenAsItIsRead) {
   AppendLayer({{LayerType::kTanh, 1, 1}}, 1, model);
   // The last entry ends the run, when only the one before it is still waiting.
   testing::internal::CaptureStdout();
-  EXPECT_THROW(Scorer(backend(), model, false, {}).ScoreTable("ark:" + dir.Path("in"), "ark,f:-"),
+  EXPECT_THROW(ScoreTable(LstmEncoder(backend(), InferenceNnet(model), false), backend(), {},
+                          "ark:" + dir.Path("in"), "ark,f:-"),
                Error);
   dir.Write("out", testing::internal::GetCapturedStdout());
   std::vector<int> written;
   TableReader<Matrix> reader("ark:" + dir.Path("out"));
   for (const auto& entry : reader) written.push_back(entry.value.rows());
   EXPECT_EQ(written, std::vector<int>(lengths.begin(), lengths.end() - 1));
+}
+
+TEST_P(Scoring, TheEncoderGivesWhatTrainingValidatesOn) {
+  const Matrix feats = RandomMatrix(9, 3, 1);
+  Network network(backend(), SmallModel());
+  const DeviceView logits = network.Forward(Pass::kInference, PackFrames(std::array{feats.View()}));
+  backend().Activate(Activation::kLogSoftmax, logits, logits);
+  EXPECT_EQ(ScoreOne(backend(), SmallModel(), feats), Download(backend(), logits));
 }
 
 TEST_P(Scoring, AModelCanAbsorbInputScales) {
@@ -82,8 +96,9 @@ TEST_P(Scoring, ReproducesEesensForwardFiles) {
     const auto model = ReadObject<Nnet>(golden + "models/" + name + ".nnet");
     if (!priors.class_frame_counts.empty()) priors.class_frame_counts.insert(0, golden + "train/");
     const TempDir dir;
-    Scorer(backend(), model, log, ReadLogPriors(priors, model.output_dim()))
-        .ScoreTable("ark:" + golden + "feats/input.ark", "ark:" + dir.Path("out"));
+    ScoreTable(LstmEncoder(backend(), InferenceNnet(model), log), backend(),
+               ReadLogPriors(priors, model.output_dim()), "ark:" + golden + "feats/input.ark",
+               "ark:" + dir.Path("out"));
     TableReader<Matrix> ours("ark:" + dir.Path("out"));
     TableReader<Matrix> theirs("ark:" + golden + "forward/" + output + ".ark");
     for (const auto& entry : theirs) {

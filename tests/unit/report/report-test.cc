@@ -43,8 +43,10 @@ class Causes : public testing::Test {
     BuildGraphDirectory(graph_, dir_.Path("graph"));
     const GraphDirectory graph(dir_.Path("graph"));
     const std::vector<std::string_view> words = SplitWords(reference);
+    const std::array chunks{ScoreChunk{Plant(frames)}};
     return ErrorAnalyzer(graph, settings_)
-        .Analyze({words.begin(), words.end()}, std::array{Piece{Plant(frames)}});
+        .Analyze({words.begin(), words.end()},
+                 SegmentSearch(graph, settings_, nullptr).Decode(chunks), chunks);
   }
 
   void Expect(std::string_view reference, std::string_view frames, Cause cause,

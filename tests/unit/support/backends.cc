@@ -3,6 +3,7 @@
 #include <cstdlib>
 
 #include "base/simd-target.h"
+#include "matrix/cpu/cpu-backend.h"
 #include "matrix/open-backend.h"
 
 namespace hearken {
@@ -12,15 +13,17 @@ std::vector<std::string> TestBackendNames() {
   if (gpu != nullptr && std::string_view(gpu) == "1") return {"gpu"};
   std::vector<std::string> names;
   for (const SimdTarget target : AvailableSimdTargets()) names.emplace_back(EnumName(target));
-  names.emplace_back("threads");
+  names.insert(names.end(), {"threads", "blas"});
   return names;
 }
 
 std::unique_ptr<Backend> OpenTestBackend(const std::string& name) {
-  if (name == "gpu") return OpenBackend({.use_gpu = "yes"});
-  if (name == "threads") return OpenBackend({.num_threads = 5});
+  if (name == "gpu") return OpenBackend({.use_gpu = UseGpu::kYes});
+  if (name == "threads") return std::make_unique<CpuBackend>(5);
+  if (name == "blas")
+    return std::make_unique<CpuBackend>(3, Precision::kFp32, cpu::GemmMode::kBlas);
   SelectSimdTarget(ParseEnum<SimdTarget>(name, "a backend"));
-  std::unique_ptr<Backend> backend = OpenBackend({.num_threads = 1});
+  auto backend = std::make_unique<CpuBackend>(1, Precision::kFp32, cpu::GemmMode::kBuiltin);
   SelectSimdTarget();
   return backend;
 }

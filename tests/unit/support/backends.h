@@ -9,8 +9,8 @@
 
 namespace hearken {
 
-// One name for each SIMD target of this CPU; for the best, one on several threads and one with the
-// fp32 products that are not this CPU's default. With HEARKEN_TEST_GPU=1 the only name is "gpu",
+// One name for each SIMD target of this CPU, with our own GEMM; "blas", with OpenBLAS for every
+// product; and "threads", with the default mixture. With HEARKEN_TEST_GPU=1 the only name is "gpu",
 // whose tests fail with the diagnosis if none is usable.
 std::vector<std::string> TestBackendNames();
 std::unique_ptr<Backend> OpenTestBackend(const std::string& name);

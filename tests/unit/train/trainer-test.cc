@@ -51,7 +51,8 @@ class ToyCorpus {
     options.batch_size = 4;
     options.learn_rate = 0.05F;
     options.cell_dropout = 0.1F;
-    options.input = {.normalize = "global", .delta_order = 1, .stack = 2, .subsample = 2};
+    options.input = {
+        .normalize = Normalization::kGlobal, .delta_order = 1, .stack = 2, .subsample = 2};
     return options;
   }
 
@@ -160,7 +161,7 @@ TEST(ExampleSource, AnExampleDependsOnlyOnTheSeedAndKey) {
   const Corpus corpus = toy.ReadTrain();
   AugmentOptions augment;
   augment.freq_masks = augment.freq_mask_width = 1;
-  ExampleSource source(corpus, {{.normalize = "utterance"}, {}}, 3, augment);
+  ExampleSource source(corpus, {{.normalize = Normalization::kUtterance}, {}}, 3, augment);
   const auto last_of = [&](std::vector<int> utterances, uint64_t seed) {
     return source.MakeBatch(utterances, seed, 1000).parts.at(0).Unpack().back();
   };

@@ -1,11 +1,10 @@
+#include "matrix/cpu/int8/lstm.h"
+
 #include <algorithm>
 #include <memory>
 #include <span>
 #include <utility>
 #include <vector>
-
-#include "matrix/cpu/int8/ops.h"
-#include "matrix/cpu/int8/packed-matrix.h"
 
 namespace hearken::int8 {
 namespace {
@@ -26,8 +25,8 @@ constexpr int kSteppedAtOnce = 24;
 struct Direction {
   PackedMatrix projection;
   PackedMatrix recurrence;
-  std::vector<float> biases;
-  std::vector<float> peepholes;
+  const float* biases;
+  const float* peepholes;
 };
 
 // One direction's way through a batch.
@@ -61,49 +60,66 @@ struct Sweep {
   }
 };
 
-class Lstm final : public Op {
+// Where things lie in a direction's packed weights, which start with the biases and peepholes, and
+// how much scratch memory a batch takes.
+struct Sizes {
+  explicit Sizes(const LstmShape& shape)
+      : padded(RoundUp(shape.cells, kPanel)),
+        input_bytes(RoundUp(shape.inputs, kRun)),
+        hidden_bytes(RoundUp(shape.cells, kRun)),
+        projection(size_t{kGates + kPeepholes} * padded),
+        recurrence(projection + PackedMatrix::Size(kGates * shape.cells, shape.inputs, kGates)),
+        direction(recurrence + PackedMatrix::Size(kGates * shape.cells, shape.cells, kGates)) {}
+
+  static size_t ChunkCapacity(const BatchLayout& batch) {
+    return std::min(std::max(kChunkFrames, batch.size()), batch.rows());
+  }
+
+  size_t OfSweep(const BatchLayout& batch) const {
+    return RoundUp<size_t>(ChunkCapacity(batch) * (kGates * padded + 1) +
+                               batch.size() * (padded + hidden_bytes / sizeof(float) + 1),
+                           cpu::kLineFloats);
+  }
+
+  size_t OfWorker(const BatchLayout& batch) const {
+    return std::max(kProjectedAtOnce * (input_bytes / sizeof(float)),
+                    padded + std::min<size_t>(kSteppedAtOnce, batch.size()) * kGates * padded);
+  }
+
+  int padded;  // Cells.
+  size_t input_bytes;
+  size_t hidden_bytes;
+  size_t projection;
+  size_t recurrence;
+  size_t direction;
+};
+
+class Runner {
  public:
-  Lstm(const LayerWeights& weights, float* memory)
-      : cells_(weights.matrices[1].values.cols()), padded_(RoundUp(cells_, kPanel)) {
-    std::span<const float> vectors = weights.vectors;
-    const auto next_matrix = [&](size_t index) {
-      const QuantizedMatrix& matrix = weights.matrices[index];
-      float* own = std::exchange(memory, memory + PackedMatrix::Size(matrix, kGates));
-      return PackedMatrix(kernels_, matrix, kGates, own);
-    };
-    const auto next_vectors = [&](int count) {
-      const std::span<const float> own = vectors.first(count * cells_);
-      vectors = vectors.subspan(own.size());
-      return PadParts(own, count);
-    };
-    for (size_t i = 0; i < weights.matrices.size(); i += 2) {
+  Runner(const Kernels& kernels, const LstmShape& shape, const float* packed)
+      : kernels_(kernels), sizes_(shape), cells_(shape.cells), padded_(sizes_.padded) {
+    for (int i = 0; i < shape.directions; ++i, packed += sizes_.direction) {
       directions_.push_back(
-          {next_matrix(i), next_matrix(i + 1), next_vectors(kGates), next_vectors(kPeepholes)});
+          {{kernels, kGates * cells_, shape.inputs, kGates, packed + sizes_.projection},
+           {kernels, kGates * cells_, cells_, kGates, packed + sizes_.recurrence},
+           packed,
+           packed + kGates * padded_});
     }
   }
 
-  size_t SharedScratchSize(const BatchLayout& batch) const override {
-    return directions_.size() * SweepSize(batch);
-  }
-
-  size_t WorkerScratchSize(const BatchLayout& batch) const override {
-    return std::max(kProjectedAtOnce * (directions_[0].projection.depth() / sizeof(float)),
-                    padded_ + std::min<size_t>(kSteppedAtOnce, batch.size()) * kGates * padded_);
-  }
-
   void Run(cpu::Workers& workers, const BatchLayout& batch, ConstMatrixView input,
-           MatrixView output, float* scratch) const override {
+           MatrixView output, float* scratch) const {
     const int count = static_cast<int>(directions_.size());
     std::vector<Sweep> sweeps;
     sweeps.reserve(count);
     for (int i = 0; i < count; ++i) {
-      sweeps.push_back(Start(i, batch, output, scratch + i * SweepSize(batch)));
+      sweeps.push_back(Start(i, batch, output, scratch + i * sizes_.OfSweep(batch)));
     }
     const int parts = cpu::DivideUp(workers.size(), count);
     const auto for_each_part = [&](const auto& action) {
       workers.ForEach(count * parts, [&](int task, cpu::Scratch& own) {
         const Sweep& sweep = sweeps[task % count];
-        if (sweep.rows.size() > 0) action(sweep, task / count, own.Get(WorkerScratchSize(batch)));
+        if (sweep.rows.size() > 0) action(sweep, task / count, own.Get(sizes_.OfWorker(batch)));
       });
     };
     while (true) {
@@ -119,18 +135,6 @@ class Lstm final : public Op {
   }
 
  private:
-  static size_t ChunkCapacity(const BatchLayout& batch) {
-    return std::min(std::max(kChunkFrames, batch.size()), batch.rows());
-  }
-
-  size_t HiddenBytes() const { return directions_[0].recurrence.depth(); }
-
-  size_t SweepSize(const BatchLayout& batch) const {
-    return RoundUp<size_t>(ChunkCapacity(batch) * (kGates * padded_ + 1) +
-                               batch.size() * (padded_ + HiddenBytes() / sizeof(float) + 1),
-                           cpu::kLineFloats);
-  }
-
   // Going backward, an utterance's state waits untouched until its last frame is reached.
   Sweep Start(int direction, const BatchLayout& batch, MatrixView output, float* memory) const {
     const auto take = [&](size_t size) { return std::exchange(memory, memory + size); };
@@ -140,13 +144,15 @@ class Lstm final : public Op {
                 direction != 0,
                 output.Cols(direction * cells_, cells_),
                 {step, step}};
-    sweep.projected = reinterpret_cast<int32_t*>(take(ChunkCapacity(batch) * kGates * padded_));
+    sweep.projected =
+        reinterpret_cast<int32_t*>(take(Sizes::ChunkCapacity(batch) * kGates * padded_));
     sweep.state = take(utterances * padded_);
-    sweep.hidden = reinterpret_cast<uint8_t*>(take(utterances * HiddenBytes() / sizeof(float)));
+    sweep.hidden =
+        reinterpret_cast<uint8_t*>(take(utterances * sizes_.hidden_bytes / sizeof(float)));
     sweep.hidden_scales = take(utterances);
-    sweep.projected_scales = take(ChunkCapacity(batch));
+    sweep.projected_scales = take(Sizes::ChunkCapacity(batch));
     std::fill_n(sweep.state, utterances * padded_, 0.0F);
-    std::fill_n(sweep.hidden, utterances * HiddenBytes(), kInputZero);
+    std::fill_n(sweep.hidden, utterances * sizes_.hidden_bytes, kInputZero);
     std::fill_n(sweep.hidden_scales, utterances, 0.0F);
     return sweep;
   }
@@ -176,7 +182,7 @@ class Lstm final : public Op {
       const int end = std::min(utterances.end, batch.active(step));
       for (int first = utterances.begin; first < end; first += kSteppedAtOnce) {
         const int count = std::min(kSteppedAtOnce, end - first);
-        weights.recurrence.Multiply(sweep.hidden + first * HiddenBytes(), count, sums,
+        weights.recurrence.Multiply(sweep.hidden + first * sizes_.hidden_bytes, count, sums,
                                     last_weights_first);
         last_weights_first = !last_weights_first;
         for (int utterance = first; utterance < first + count; ++utterance) {
@@ -186,18 +192,18 @@ class Lstm final : public Op {
           kernels_.scale.step_cells(
               {padded_,
                weights.projection.Scaled(sweep.projected, frame, sweep.projected_scales[frame]),
-               weights.recurrence.Scaled(sums, utterance - first, hidden_scale),
-               weights.biases.data(), weights.peepholes.data(),
-               sweep.state + ptrdiff_t{utterance} * padded_, hidden});
-          hidden_scale =
-              weights.recurrence.QuantizeInput(hidden, sweep.hidden + utterance * HiddenBytes());
+               weights.recurrence.Scaled(sums, utterance - first, hidden_scale), weights.biases,
+               weights.peepholes, sweep.state + ptrdiff_t{utterance} * padded_, hidden});
+          hidden_scale = weights.recurrence.QuantizeInput(
+              hidden, sweep.hidden + utterance * sizes_.hidden_bytes);
           std::copy_n(hidden, cells_, &sweep.output(row, 0));
         }
       }
     }
   }
 
-  Kernels kernels_;
+  const Kernels& kernels_;
+  Sizes sizes_;
   int cells_;
   int padded_;
   std::vector<Direction> directions_;
@@ -205,14 +211,30 @@ class Lstm final : public Op {
 
 }  // namespace
 
-size_t PackedLstmSize(const LayerWeights& weights) {
-  size_t size = 0;
-  for (const QuantizedMatrix& matrix : weights.matrices) size += PackedMatrix::Size(matrix, kGates);
-  return size;
+size_t PackedLstmSize(const LstmShape& shape) { return shape.directions * Sizes(shape).direction; }
+
+void PackLstm(const LstmShape& shape, std::span<const LstmWeights> directions, float* packed) {
+  const Sizes sizes(shape);
+  for (const LstmWeights& weights : directions) {
+    float* next = PadParts(weights.bias, kGates, packed);
+    for (const std::span<const float> peephole : weights.peepholes)
+      next = PadParts(peephole, 1, next);
+    PackedMatrix::Pack(weights.input, kGates, packed + sizes.projection);
+    PackedMatrix::Pack(weights.recurrent, kGates, packed + sizes.recurrence);
+    packed += sizes.direction;
+  }
 }
 
-std::unique_ptr<Op> MakeLstm(const LayerWeights& weights, float* memory) {
-  return std::make_unique<Lstm>(weights, memory);
+size_t LstmScratchSize(const LstmShape& shape, const BatchLayout& batch, int workers) {
+  const Sizes sizes(shape);
+  return shape.directions * sizes.OfSweep(batch) + workers * sizes.OfWorker(batch);
+}
+
+void Lstm(const Kernels& kernels, cpu::Workers& workers, cpu::Scratch& scratch,
+          const LstmArgs& args, MatrixView output) {
+  Runner(kernels, args.shape, args.packed.data())
+      .Run(workers, args.batch, cpu::OnHost(args.input), output,
+           scratch.Get(LstmScratchSize(args.shape, args.batch, 0)));
 }
 
 }  // namespace hearken::int8

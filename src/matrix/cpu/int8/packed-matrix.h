@@ -15,25 +15,28 @@ struct Kernels {
   ScaleKernel scale = GetScaleKernel();
 };
 
-// Cuts `values` into `parts` equal arrays, and pads each with zeros to a multiple of kPanel.
-std::vector<float> PadParts(std::span<const float> values, int parts);
+// Copies `values` as `parts` equal arrays, each padded with zeros to a multiple of kPanel. Returns
+// the end of what it wrote.
+float* PadParts(std::span<const float> values, int parts, float* target);
 
 // A quantised matrix as the kernels read it. Its rows are `parts` equal groups, such as an LSTM's
 // gates, whose outputs are padded as by PadParts.
 class PackedMatrix {
  public:
   // In floats, as are all sizes of memory here; a whole number of cache lines.
-  static size_t Size(const QuantizedMatrix& matrix, int parts);
+  static size_t Size(int rows, int cols, int parts);
+  // `memory` has that size.
+  static void Pack(const WeightMatrix& matrix, int parts, float* memory);
 
-  // `memory` has that size, and must outlive the object.
-  PackedMatrix(const Kernels& kernels, const QuantizedMatrix& matrix, int parts, float* memory);
+  // Only points to the kernels, and to what Pack wrote.
+  PackedMatrix(const Kernels& kernels, int rows, int cols, int parts, const float* memory);
 
   int depth() const { return depth_; }  // Bytes in a frame of inputs.
   int width() const { return width_; }  // Sums in a frame of outputs.
 
   // Makes a frame of inputs, and returns its scale.
   float QuantizeInput(const float* values, uint8_t* inputs) const {
-    return kernels_.scale.quantize(values, col_scales_.data(), cols_, inputs);
+    return kernels_.scale.quantize(values, col_scales_, cols_, inputs);
   }
 
   void Multiply(const uint8_t* inputs, int frames, int32_t* sums, bool backward = false) const {
@@ -45,14 +48,14 @@ class PackedMatrix {
   }
 
  private:
-  Kernels kernels_;
+  const Kernels& kernels_;
   int cols_;
   int depth_;
   int width_;
-  std::vector<float> col_scales_;
-  float* row_scales_;
-  int32_t* offsets_;  // They cancel kInputZero.
-  int8_t* weights_;
+  const float* col_scales_;
+  const float* row_scales_;
+  const int32_t* offsets_;  // They cancel kInputZero.
+  const int8_t* weights_;
 };
 
 }  // namespace hearken::int8

@@ -1,11 +1,11 @@
-#include "matrix/cpu/gemm.h"
-
 #include <algorithm>
 #include <cmath>
 #include <string>
 #include <vector>
 
 #include "base/simd-target.h"
+#include "matrix/cpu/cpu-backend.h"
+#include "matrix/cpu/gemm-engines.h"
 #include "support/backends.h"
 #include "support/test-support.h"
 
@@ -14,18 +14,20 @@ namespace {
 
 struct Setting {
   SimdTarget target;
-  Arithmetic arithmetic;
+  Precision precision;
+  GemmMode mode = GemmMode::kBuiltin;
 };
 
 std::vector<Setting> AllSettings() {
   std::vector<Setting> settings;
   for (const SimdTarget target : AvailableSimdTargets()) {
     SelectSimdTarget(target);
-    for (const Arithmetic kind : {Arithmetic::kPlain, Arithmetic::kInt16}) {
-      if (IsAvailable(kind)) settings.push_back({target, kind});
+    for (const Precision kind : {Precision::kFp32, Precision::kInt16}) {
+      if (CpuBackend::Offers(kind)) settings.push_back({target, kind});
     }
   }
   SelectSimdTarget();
+  settings.push_back({CurrentSimdTarget(), Precision::kFp32, GemmMode::kBlas});
   return settings;
 }
 
@@ -47,7 +49,8 @@ class Products : public testing::TestWithParam<Setting> {
 
   Matrix Multiply(int way, const Matrix& a, const Matrix& b, float start = 0, int threads = 1) {
     Workers workers(threads);
-    const Gemm gemm(GetParam().arithmetic, workers);
+    const GemmEngines engines(GetParam().precision, workers, GetParam().mode);
+    const Gemm& gemm = engines.ForStep();
     // The spare column shows a write past the end of a row.
     Matrix wide(a.rows(), b.cols() + 1);
     std::ranges::fill(wide.values(), start);
@@ -66,7 +69,7 @@ class Products : public testing::TestWithParam<Setting> {
       gemm.MultiplyStep(step, panels, true, a.rows() % 2 == 0, c);
     } else {
       const Matrix bias(c.Rows(0, 1));
-      gemm.Run(std::vector<Product>{{a, panels, way == kRows ? c : bias.View(), c}});
+      gemm.Run(std::vector<Product>{{a, panels, way == kRows ? c : bias.View(), c}}, {});
     }
     for (int row = 0; row < a.rows(); ++row) EXPECT_EQ(wide(row, b.cols()), start);
     return Matrix(c);
@@ -75,7 +78,7 @@ class Products : public testing::TestWithParam<Setting> {
   // Errors are measured against the lengths of the row and the column.
   void Check(const Matrix& a, const Matrix& b, float start = 0) {
     const double limit =
-        GetParam().arithmetic == Arithmetic::kInt16 ? std::sqrt(a.cols()) / 32000 + 2e-6 : 2e-6;
+        GetParam().precision == Precision::kInt16 ? std::sqrt(a.cols()) / 32000 + 2e-6 : 2e-6;
     std::vector<Matrix> results(kWays);
     for (int way = 0; way < kWays; ++way) results[way] = Multiply(way, a, b, start);
     for (int row = 0; row < a.rows(); ++row) {
@@ -99,7 +102,8 @@ class Products : public testing::TestWithParam<Setting> {
 };
 
 INSTANTIATE_TEST_SUITE_P(, Products, testing::ValuesIn(AllSettings()), [](const auto& info) {
-  return (info.param.arithmetic == Arithmetic::kInt16 ? "int16_" : "plain_") +
+  if (info.param.mode == GemmMode::kBlas) return std::string("blas");
+  return (info.param.precision == Precision::kInt16 ? "int16_" : "fp32_") +
          std::string(EnumName(info.param.target));
 });
 
@@ -159,6 +163,9 @@ TEST_P(Products, NanAndInfinityReachTheirOwnRowOnly) {
 TEST_P(Products, NoBitDependsOnThreadsOrOtherRows) {
   const Matrix a = RandomMatrix(203, 50, 1), b = RandomMatrix(50, 130, 2);
   const Matrix all = Multiply(kRows, a, b);
+  for (int way = 0; way < kWays; ++way)
+    EXPECT_TRUE(MatricesNear(Multiply(way, a, b, 0, 7), all, 1e-5)) << way;
+  if (GetParam().mode == GemmMode::kBlas) return;  // OpenBLAS chooses its kernels by the shape.
   for (int way = 0; way < kWays; ++way) EXPECT_TRUE(Multiply(way, a, b, 0, 3) == all) << way;
   EXPECT_TRUE(Multiply(kStep, Matrix(a.View().Rows(7, 1)), b) == Matrix(all.View().Rows(7, 1)));
 }

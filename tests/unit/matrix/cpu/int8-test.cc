@@ -3,9 +3,10 @@
 #include <vector>
 
 #include "base/random.h"
-#include "matrix/cpu/int8/ops.h"
+#include "matrix/cpu/cpu-backend.h"
 #include "matrix/cpu/int8/packed-matrix.h"
 #include "matrix/cpu/memory.h"
+#include "matrix/packed-weights.h"
 #include "matrix/plain-ops.h"
 #include "support/test-support.h"
 
@@ -33,8 +34,10 @@ void ExpectExactSums(const QuantizedMatrix& matrix, int frames, bool extreme) {
     }
   }
   for (const ProductKernel& kernel : AvailableProductKernels()) {
-    std::vector<float> memory(PackedMatrix::Size(matrix, 1));
-    const PackedMatrix packed({.product = kernel}, matrix, 1, memory.data());
+    std::vector<float> memory(PackedMatrix::Size(weights.rows(), weights.cols(), 1));
+    PackedMatrix::Pack(matrix.View(), 1, memory.data());
+    const Kernels kernels{.product = kernel};
+    const PackedMatrix packed(kernels, weights.rows(), weights.cols(), 1, memory.data());
     for (const bool backward : {false, true}) {
       BasicMatrix<int32_t> sums(frames, packed.width());
       packed.Multiply(inputs.data(), frames, sums.data(), backward);
@@ -71,10 +74,10 @@ TEST(Int8Product, NothingOverflowsAtTheLimits) {
     for (const int col : {0, 1, 34, 35}) matrix.values(row, col) = sign * INT8_MAX;
     for (const int col : {29, 62}) matrix.values(row, col) = sign * (kGroupLimit - 2 * INT8_MAX);
   }
-  matrix.Check();
+  CheckQuantized(matrix.View());
   ExpectExactSums(matrix, 24, true);
   ++matrix.values(5, 28);
-  EXPECT_TRUE(FailsWith([&] { matrix.Check(); }, {"row 5", "more than 258"}));
+  EXPECT_TRUE(FailsWith([&] { CheckQuantized(matrix.View()); }, {"row 5", "more than 258"}));
 }
 
 TEST(Int8Weights, StayCloseWhateverTheSizesOfRowsAndColumns) {
@@ -85,8 +88,8 @@ TEST(Int8Weights, StayCloseWhateverTheSizesOfRowsAndColumns) {
       for (int col = 0; col < 90; ++col) weights(row, col) *= size(row, col);
     }
     const QuantizedMatrix matrix = Quantize(weights);
-    matrix.Check();
-    const Matrix restored = matrix.ToFloats();
+    CheckQuantized(matrix.View());
+    const Matrix restored = matrix.View().ToFloats();
     for (int row = 0; row < 200; ++row) {
       for (int col = 0; col < 90; ++col) {
         ASSERT_NEAR(restored(row, col), weights(row, col), 0.03 * range * size(row, col));
@@ -134,13 +137,16 @@ TEST(Int8Lstm, FollowsThePlainDefinition) {
     const LstmShape shape{7, batch.size() == 1 ? 37 : 5, 2};
     const int gates = 4 * shape.cells;
     const Matrix parameters = RandomMatrix(2, static_cast<int>(shape.direction_size()), 1, 0.4F);
-    LayerWeights weights;
+    std::vector<LstmWeights> weights;
     for (int direction = 0; direction < 2; ++direction) {
       const float* own = &parameters(direction, 0);
-      weights.matrices.push_back(Quantize({own, gates, shape.inputs}));
-      weights.matrices.push_back(Quantize({own + shape.recurrent_offset(), gates, shape.cells}));
-      weights.vectors.insert(weights.vectors.end(), own + shape.bias_offset(),
-                             own + shape.direction_size());
+      const auto peephole = [&](int n) {
+        return std::span(own + shape.peephole_offset() + n * shape.cells, shape.cells);
+      };
+      weights.push_back({{Tensor::Of<float>({own, gates, shape.inputs})},
+                         {Tensor::Of<float>({own + shape.recurrent_offset(), gates, shape.cells})},
+                         std::span(own + shape.bias_offset(), gates),
+                         {peephole(0), peephole(1), peephole(2)}});
     }
     const Matrix input = RandomMatrix(batch.rows(), shape.inputs, 2);
     const std::vector<double> exact =
@@ -148,13 +154,11 @@ TEST(Int8Lstm, FollowsThePlainDefinition) {
                     CellDropout::kNone, {});
     const Matrix expected(batch.rows(), shape.outputs(), {exact.begin(), exact.end()});
     ForEachSimdTarget([&] {
-      std::vector<float> memory(PackedLstmSize(weights));
-      const auto op = MakeLstm(weights, memory.data());
-      std::vector<float> scratch(op->SharedScratchSize(batch), NAN);
-      cpu::Workers workers(1);
-      Matrix output(batch.rows(), shape.outputs());
-      op->Run(workers, batch, input, output, scratch.data());
-      EXPECT_TRUE(MatricesNear(output, expected, 0.01));
+      CpuBackend backend(1, Precision::kInt8);
+      DeviceBuffer x(backend), reserve(backend), y(backend);
+      PackedLstm(backend, weights)
+          .Run(backend, batch, x.Assign(input), reserve, y.Resize(batch.rows(), shape.outputs()));
+      EXPECT_TRUE(MatricesNear(Download(backend, y.view()), expected, 0.01));
     });
   }
 }

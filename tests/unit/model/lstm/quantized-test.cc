@@ -7,8 +7,10 @@
 #include <vector>
 
 #include "matrix/cpu/cpu-backend.h"
+#include "matrix/open-backend.h"
 #include "model/encoder-runner.h"
 #include "model/lstm/inference-nnet.h"
+#include "model/lstm/lstm-encoder.h"
 #include "model/lstm/nnet-file.h"
 #include "model/lstm/prototype.h"
 #include "model/lstm/quantized-file.h"
@@ -17,7 +19,7 @@
 namespace hearken {
 namespace {
 
-Nnet EveryKindOfLayer() {
+InferenceNnet EveryKindOfLayer() {
   Nnet model;
   AppendLayer({{LayerType::kAffine, 3, 9}, 0.5F}, 1, model);
   AppendLayer({{LayerType::kTanh, 9, 9}}, 1, model);
@@ -26,16 +28,16 @@ Nnet EveryKindOfLayer() {
   AppendLayer({{LayerType::kSigmoid, 6, 6}}, 1, model);
   AppendLayer({{LayerType::kAffine, 6, 67}, 2}, 1, model);
   AppendLayer({{LayerType::kSoftmax, 67, 67}}, 1, model);
-  return model;
+  return InferenceNnet(model);
 }
 
-std::vector<Matrix> Score(const Nnet& model, const std::vector<Matrix>& feats, int threads = 1,
-                          size_t memory = SIZE_MAX) {
-  CpuBackend backend(threads);
+std::vector<Matrix> Score(const InferenceNnet& model, const std::vector<Matrix>& feats,
+                          int threads = 1, size_t memory = SIZE_MAX) {
+  CpuBackend backend(threads, model.weights.precision());
   backend.LimitMemory(memory);
-  return Scorer(backend, model, true, {})
-      .Score(std::vector<ConstMatrixView>(feats.begin(), feats.end()),
-             std::vector<std::string>(feats.size(), "u"));
+  return EncoderRunner(LstmEncoder(backend, model), backend)
+      .Run(std::vector<ConstMatrixView>(feats.begin(), feats.end()),
+           std::vector<std::string>(feats.size(), "u"));
 }
 
 std::vector<Matrix> MixedUtterances() {
@@ -46,25 +48,25 @@ std::vector<Matrix> MixedUtterances() {
   return feats;
 }
 
-std::string ToBytes(const Nnet& model) {
+std::string ToBytes(const InferenceNnet& model) {
   std::string bytes;
   Output output = Output::ToBytes(bytes);
-  Codec<InferenceNnet>::Write(output, true, {model});
+  Codec<InferenceNnet>::Write(output, true, model);
   output.Close();
   return bytes;
 }
 
 template <typename T = InferenceNnet>
-Nnet FromBytes(const std::string& bytes) {
+T FromBytes(const std::string& bytes) {
   Input input = Input::FromBytes(bytes, "model");
   return Codec<T>::Read(input);
 }
 
 TEST(QuantizedModel, ScoresNearlyAsTheOriginal) {
-  const Nnet model = EveryKindOfLayer();
+  const InferenceNnet model = EveryKindOfLayer();
   const std::vector<Matrix> expected = Score(model, MixedUtterances());
   ForEachSimdTarget([&] {
-    const std::vector<Matrix> scores = Score(Quantize(model), MixedUtterances());
+    const std::vector<Matrix> scores = Score(model.Quantized(), MixedUtterances());
     for (size_t i = 0; i < scores.size(); ++i) {
       EXPECT_TRUE(MatricesNear(scores[i], expected[i], 0.015));
       EXPECT_FALSE(scores[i] == expected[i]);
@@ -73,7 +75,7 @@ TEST(QuantizedModel, ScoresNearlyAsTheOriginal) {
 }
 
 TEST(QuantizedModel, ScoresDependOnNeitherTheBatchNorTheThreads) {
-  const Nnet model = Quantize(EveryKindOfLayer());
+  const InferenceNnet model = EveryKindOfLayer().Quantized();
   const std::vector<Matrix> feats = MixedUtterances();
   ForEachSimdTarget([&] {
     std::vector<Matrix> alone;
@@ -84,14 +86,14 @@ TEST(QuantizedModel, ScoresDependOnNeitherTheBatchNorTheThreads) {
 }
 
 TEST(QuantizedModel, KeepsToACapOnMemory) {
-  const Nnet model = Quantize(EveryKindOfLayer());
+  const InferenceNnet model = EveryKindOfLayer().Quantized();
   const std::vector<Matrix> feats(20, RandomMatrix(200, 3, 1));
   EXPECT_TRUE(Score(model, feats, 1, 1 << 20) == Score(model, feats));
   EXPECT_TRUE(FailsWith([&] { Score(model, feats, 1, 100 << 10); }, {"utterance u", "by itself"}));
 }
 
 TEST(QuantizedModel, ANanOrInfinityReachesItsUtterancesScoresAndNoOthers) {
-  const Nnet model = Quantize(EveryKindOfLayer());
+  const InferenceNnet model = EveryKindOfLayer().Quantized();
   ForEachSimdTarget([&] {
     for (const float fault : {NAN, INFINITY, -INFINITY}) {
       std::vector<Matrix> feats{RandomMatrix(5, 3, 1), Matrix(4, 3)};
@@ -103,19 +105,33 @@ TEST(QuantizedModel, ANanOrInfinityReachesItsUtterancesScoresAndNoOthers) {
   });
 }
 
-TEST(QuantizedModel, RunsOnlyOnTheCpuAndInItsOwnPrecision) {
-  const Nnet model = EveryKindOfLayer();
-  EXPECT_EQ(DeviceFor(model, {.use_gpu = "yes"}).use_gpu, "yes");
-  EXPECT_EQ(DeviceFor(Quantize(model), {.use_gpu = "optional"}).use_gpu, "no");
-  EXPECT_TRUE(FailsWith([&] { DeviceFor(Quantize(model), {.use_gpu = "yes"}); }, {"--use-gpu=no"}));
+TEST(QuantizedModel, ThePrecisionAskedForWinsOverTheStoredOne) {
+  const Matrix feats = RandomMatrix(30, 3, 1);
+  const auto score = [&](const InferenceNnet& model, const BackendOptions& options) {
+    const std::unique_ptr<Backend> backend =
+        OpenBackend(options.ForWeights(model.weights.precision()));
+    Workspace workspace(*backend);
+    return LstmEncoder(*backend, model).Forward(std::array{feats.View()}, workspace).front();
+  };
+  const InferenceNnet model = EveryKindOfLayer();
+  const InferenceNnet rounded = model.Quantized();
+  EXPECT_EQ(score(model, {.precision = Precision::kInt8}), score(rounded, {}));
+  EXPECT_EQ(score(model, {.int8 = true}), score(rounded, {.use_gpu = UseGpu::kOptional}));
+  EXPECT_EQ(score(rounded, {.precision = Precision::kFp32}),
+            score(InferenceNnet(rounded.ToNnet()), {}));
+  EXPECT_NE(score(rounded, {.precision = Precision::kFp32}), score(rounded, {}));
+  EXPECT_TRUE(FailsWith([&] { score(rounded, {.use_gpu = UseGpu::kYes}); }, {"--use-gpu=no"}));
+  EXPECT_TRUE(FailsWith([&] { score(model, {.precision = Precision::kInt16, .int8 = true}); },
+                        {"only one of --int8"}));
   EXPECT_TRUE(
-      FailsWith([&] { DeviceFor(Quantize(model), {.precision = "int16"}); }, {"--precision"}));
+      FailsWith([] { OpenBackend({.precision = Precision::kInt8, .pass = Pass::kTraining}); },
+                {"cannot train"}));
 }
 
 TEST(QuantizedFile, KeepsTheModel) {
-  const Nnet model = Quantize(EveryKindOfLayer());
-  EXPECT_TRUE(Dequantize(FromBytes(ToBytes(model))) == Dequantize(model));
-  EXPECT_TRUE(FromBytes(ToBytes(EveryKindOfLayer())) == EveryKindOfLayer());
+  const InferenceNnet model = EveryKindOfLayer().Quantized();
+  EXPECT_TRUE(FromBytes(ToBytes(model)).ToNnet() == model.ToNnet());
+  EXPECT_TRUE(FromBytes(ToBytes(EveryKindOfLayer())).ToNnet() == EveryKindOfLayer().ToNnet());
   EXPECT_TRUE(FailsWith([&] { FromBytes<Nnet>(ToBytes(model)); }, {"quantised", "only be run"}));
 }
 
@@ -127,7 +143,7 @@ constexpr size_t kLayersAt = 33;
 std::string OneLayerFile() {
   Nnet model;
   AppendLayer({{LayerType::kAffine, 8, 2}, 1}, 1, model);
-  return ToBytes(Quantize(model));
+  return ToBytes(InferenceNnet(model).Quantized());
 }
 
 TEST(QuantizedFile, EveryCutAndEveryChangedByteIsAnError) {

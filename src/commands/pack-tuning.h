@@ -1,0 +1,28 @@
+#pragma once
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "model/lstm/lstm-model.h"
+#include "recognizer/weight-tuner.h"
+
+namespace hearken {
+
+// Tunes the weights of `hearken pack` on a Kaldi data directory.
+class PackTuner {
+ public:
+  // Scores the utterances, so that a fault in them comes before the graph is built.
+  PackTuner(const LstmModel& model, const std::string& data_dir, const AudioInputOptions& input,
+            const BackendOptions& device);
+
+  GraphSettings Tune(const GraphDirectory& graph);
+
+ private:
+  int threads_;
+  std::unique_ptr<Backend> backend_;
+  AcousticModel model_;
+  std::vector<SweepUtterance> utterances_;
+  std::vector<std::string> texts_;
+};
+
+}  // namespace hearken

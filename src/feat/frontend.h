@@ -1,0 +1,27 @@
+#pragma once
+#include <span>
+
+#include "matrix/matrix.h"
+
+namespace hearken {
+
+// What a front end remembers from one segment of a recording to the next.
+struct FrontendState {
+  DoubleMatrix cmvn_stats;
+};
+
+// From samples to an encoder's input. Threads may share it.
+class Frontend {
+ public:
+  virtual ~Frontend() = default;
+
+  virtual int sample_rate() const = 0;
+  // In samples: from one row to the next, and the fewest that give a row.
+  virtual int frame_step() const = 0;
+  virtual int frame_length() const = 0;
+
+  // Samples are mono, with a full scale of 32768. Too few give no rows.
+  virtual Matrix Compute(std::span<const float> samples, FrontendState& state) const = 0;
+};
+
+}  // namespace hearken

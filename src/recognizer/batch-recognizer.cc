@@ -1,0 +1,160 @@
+#include "recognizer/batch-recognizer.h"
+
+#include <algorithm>
+#include <deque>
+#include <utility>
+
+#include "base/stopwatch.h"
+#include "matrix/cpu/cpu-backend.h"
+#include "recognizer/stream.h"
+
+namespace hearken {
+namespace {
+
+int CountThreads(const BackendOptions& device) {
+  return device.num_threads > 0 ? device.num_threads : AvailableCores();
+}
+
+int CountWorkers(const Backend& backend, const BackendOptions& device, size_t recordings) {
+  if (backend.is_gpu() || !device.max_memory.empty()) return 1;
+  return static_cast<int>(std::clamp<size_t>(recordings, 1, CountThreads(device)));
+}
+
+}  // namespace
+
+class BatchRecognizer::Worker {
+ public:
+  Worker(const AcousticModel& model, Backend& backend, const Settings& settings, int number)
+      : settings_(settings), number_(number), batcher_(model, backend), reader_(settings.raw) {
+    if (settings.graph != nullptr)
+      search_.emplace(*settings.graph, settings.decoder, settings.hotwords);
+  }
+
+  // The recordings share the encoder's batches. `first` is the index of the first.
+  void Run(std::span<const CorpusUtterance> recordings, size_t first, const Handlers& handlers,
+           std::span<Recognition> results) {
+    const Stopwatch watch;
+    const StreamOptions options{search_ ? &*search_ : nullptr, handlers.take_scores != nullptr};
+    std::deque<Item> items;
+    for (size_t i = 0; i < recordings.size(); ++i) {
+      Item& item = items.emplace_back(Item{first + i, results[i], Stream(batcher_, options)});
+      Guard(item, [&] { Read(recordings[i], items, handlers); });
+    }
+    batcher_.Flush();
+    Poll(items, handlers);
+    busy_seconds_ += watch.Elapsed();
+  }
+
+  Times times() const {
+    return {busy_seconds_ - batcher_.seconds() - search_seconds_, batcher_.seconds(),
+            search_seconds_};
+  }
+
+ private:
+  struct Item {
+    size_t index;
+    Recognition& result;
+    Stream stream;
+    bool is_over = false;
+  };
+
+  template <typename Action>
+  static void Guard(Item& item, const Action& action) {
+    try {
+      action();
+    } catch (const Error& error) {
+      item.result = {{}, error.what()};
+      item.is_over = true;
+    }
+  }
+
+  // Into the last of the items.
+  void Read(const CorpusUtterance& recording, std::deque<Item>& items, const Handlers& handlers) {
+    Item& item = items.back();
+    reader_.Open(recording, batcher_.model().sample_rate());
+    for (std::vector<float> samples; !(samples = reader_.Next()).empty();) {
+      item.stream.Accept(samples);
+      if (item.stream.seconds() > settings_.longest_seconds) {
+        throw Error("it is longer than {} s; cut it into sentences", settings_.longest_seconds);
+      }
+      Poll(items, handlers);
+      if (item.is_over) return;
+    }
+    item.stream.Finish();
+    item.result.file_rate = reader_.file_rate();
+    item.result.cut_short = reader_.cut_short();
+    if (settings_.graph != nullptr)
+      item.result.transcript.language = settings_.graph->settings().language;
+  }
+
+  void Poll(std::deque<Item>& items, const Handlers& handlers) {
+    const Stopwatch watch;
+    for (Item& item : items) {
+      if (item.is_over) continue;
+      Guard(item, [&] {
+        Stream::Update update = item.stream.Poll();
+        item.result.transcript.Extend(std::move(update.transcript));
+        for (ScoreChunk& chunk : update.scores) handlers.take_scores(item.index, std::move(chunk));
+        item.is_over = update.ended;
+        if (update.ended && handlers.finish) handlers.finish(item.index, item.result, number_);
+      });
+    }
+    search_seconds_ += watch.Elapsed();
+  }
+
+  const Settings& settings_;
+  int number_;
+  SegmentBatcher batcher_;
+  std::optional<SegmentSearch> search_;
+  UtteranceReader reader_;
+  double busy_seconds_ = 0;
+  double search_seconds_ = 0;
+};
+
+BatchRecognizer::BatchRecognizer(const AcousticModel& model, Backend& backend,
+                                 const Settings& settings, size_t recordings)
+    : settings_(settings), pool_(CountWorkers(backend, settings.device, recordings)) {
+  settings_.decoder.frame_shift = model.frame_shift();
+  for (int i = 0; i < workers(); ++i) {
+    if (workers() > 1)
+      backends_.push_back(std::make_unique<CpuBackend>(CountThreads(settings.device) / workers(),
+                                                       backend.precision()));
+    workers_.push_back(
+        std::make_unique<Worker>(model, workers() > 1 ? *backends_.back() : backend, settings_, i));
+  }
+}
+
+BatchRecognizer::~BatchRecognizer() = default;
+
+void BatchRecognizer::Run(std::span<const CorpusUtterance> recordings, const Handlers& handlers) {
+  const size_t groups_in_round = size_t{4} * workers();
+  const size_t group_size = std::clamp<size_t>(recordings.size() / groups_in_round, 1, 16);
+  for (size_t done = 0; done < recordings.size();) {
+    std::vector<Recognition> results(
+        std::min(recordings.size() - done, groups_in_round * group_size));
+    pool_.ParallelFor(static_cast<int>((results.size() + group_size - 1) / group_size),
+                      [&](int group, int worker) {
+                        const size_t first = group * group_size;
+                        const size_t count = std::min(group_size, results.size() - first);
+                        workers_[worker]->Run(recordings.subspan(done + first, count), done + first,
+                                              handlers, std::span(results).subspan(first, count));
+                      });
+    for (Recognition& result : results) {
+      if (handlers.deliver) handlers.deliver(done, std::move(result));
+      ++done;
+    }
+  }
+}
+
+BatchRecognizer::Times BatchRecognizer::times() const {
+  Times mean;
+  for (const std::unique_ptr<Worker>& worker : workers_) {
+    const Times own = worker->times();
+    mean.audio_and_features += own.audio_and_features / workers();
+    mean.encoder += own.encoder / workers();
+    mean.search += own.search / workers();
+  }
+  return mean;
+}
+
+}  // namespace hearken

@@ -1,0 +1,52 @@
+#include "recognizer/segment-batcher.h"
+
+#include <string>
+#include <utility>
+
+#include "base/stopwatch.h"
+
+namespace hearken {
+
+void SegmentBatcher::Submit(std::shared_ptr<Job> job) {
+  // Enough segments to keep the device busy, and few enough frames to bound the memory.
+  constexpr size_t kBatchSegments = 16;
+  constexpr int64_t kBatchFrames = 6000;
+  const int frames = model_.encoder->OutputFrames(job->input.rows());
+  if (frames <= 0) {
+    job->is_done = true;
+    return;
+  }
+  waiting_frames_ += frames;
+  waiting_.push_back(std::move(job));
+  if (waiting_.size() == kBatchSegments || waiting_frames_ >= kBatchFrames) Flush();
+}
+
+void SegmentBatcher::Flush() {
+  const Stopwatch watch;
+  waiting_frames_ = 0;
+  Run(std::exchange(waiting_, {}));
+  seconds_ += watch.Elapsed();
+}
+
+void SegmentBatcher::Run(std::span<const std::shared_ptr<Job>> jobs) {
+  std::vector<ConstMatrixView> inputs;
+  inputs.reserve(jobs.size());
+  for (const std::shared_ptr<Job>& job : jobs) inputs.push_back(job->input);
+  try {
+    std::vector<Matrix> scores =
+        runner_.Run(inputs, std::vector<std::string>(jobs.size(), "audio"));
+    for (size_t i = 0; i < jobs.size(); ++i) jobs[i]->result.scores = std::move(scores[i]);
+  } catch (const Error& error) {
+    if (jobs.size() == 1) {
+      jobs[0]->failure = error;
+    } else {
+      for (size_t i = 0; i < jobs.size(); ++i) Run(jobs.subspan(i, 1));
+    }
+  }
+  for (const std::shared_ptr<Job>& job : jobs) {
+    job->input = {};
+    job->is_done = true;
+  }
+}
+
+}  // namespace hearken

@@ -1,0 +1,19 @@
+#pragma once
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "recognizer/transcript.h"
+
+namespace hearken {
+
+// What error rates count: words, but characters in Chinese, Japanese, Thai and the like. They are
+// compared in the form of Folded, so letter case does not count.
+std::vector<std::string> ReferenceUnits(std::string_view text);
+std::vector<std::string> ScoringUnits(const Transcript& transcript);
+bool AreMostlyCharacters(std::span<const std::string> units);
+int64_t CountErrors(std::span<const std::string> reference_units, const Transcript& transcript,
+                    const std::string& language);
+
+}  // namespace hearken

@@ -1,0 +1,65 @@
+#include "audio/vad-segmenter.h"
+
+#include "recognizer/tone-speech.h"
+#include "support/test-support.h"
+
+namespace hearken {
+namespace {
+
+std::vector<SpeechSegment> Cut(std::span<const float> samples, size_t block, double longest = 20) {
+  VadSegmenter segmenter(kRate, 480, longest);
+  std::vector<SpeechSegment> segments;
+  for (bool more = true; more;) {
+    const std::span next = samples.first(std::min(block, samples.size()));
+    more = !next.empty();
+    samples = samples.subspan(next.size());
+    for (SpeechSegment& segment : segmenter.Push(next)) segments.push_back(std::move(segment));
+  }
+  return segments;
+}
+
+TEST(VadSegmenterTest, SilenceAndSteadyNoiseGiveNothing) {
+  EXPECT_TRUE(Cut({}, 100).empty());
+  EXPECT_TRUE(Cut(Speech().Noise(5, 0).samples, 1000).empty());
+  EXPECT_TRUE(Cut(Speech().Noise(5, 3000).samples, 1000).empty());
+  EXPECT_TRUE(
+      Cut(Speech().Noise(3, 0).Noise(5, 20).Noise(5, 500).Noise(3, 0).samples, 999).empty());
+}
+
+TEST(VadSegmenterTest, AClipTrimmedToOneQuietSoundIsKept) {
+  for (const double seconds : {0.15, 0.3, 0.45}) {
+    std::vector<float> samples(static_cast<size_t>(seconds * kRate));
+    EXPECT_TRUE(Cut(samples, 1000).empty());
+    for (size_t i = 0; i < samples.size(); ++i)
+      samples[i] = 20 * std::sin(0.2F * static_cast<float>(i));
+    const std::vector<SpeechSegment> segments = Cut(samples, 1000);
+    ASSERT_EQ(segments.size(), 1U);
+    EXPECT_EQ(segments[0].samples, samples);
+  }
+}
+
+TEST(VadSegmenterTest, SegmentsHoldAllTheSpeechWhateverTheBlocks) {
+  const Speech speech = Speech().Noise(3).Say(5).Noise(4).Say(40).Noise(0.4).Say(120);
+  const std::vector<SpeechSegment> segments = Cut(speech.samples, speech.samples.size());
+  const std::vector<SpeechSegment> again = Cut(speech.samples, 77);
+  ASSERT_EQ(segments.size(), 4);
+  ASSERT_EQ(again.size(), 4);
+  for (size_t i = 0; i < segments.size(); ++i) {
+    EXPECT_EQ(again[i].samples, segments[i].samples);
+    EXPECT_EQ(segments[i].start % 480, 0);
+    EXPECT_LE(segments[i].samples.size(), 20 * kRate);
+    EXPECT_EQ(segments[i].continues, i == 2);
+    EXPECT_TRUE(std::equal(segments[i].samples.begin(), segments[i].samples.end(),
+                           speech.samples.begin() + segments[i].start));
+  }
+  for (const Transcript::Word& word : speech.said.words) {
+    EXPECT_TRUE(std::ranges::any_of(segments, [&](const SpeechSegment& segment) {
+      return segment.start <= word.start * kRate &&
+             word.end * kRate <= segment.start + std::ssize(segment.samples);
+    })) << word.start;
+  }
+}
+
+}  // namespace
+
+}  // namespace hearken

@@ -1,0 +1,57 @@
+#include "recognizer/batch-recognizer.h"
+
+#include <malloc.h>
+
+#include "model/lstm/prototype.h"
+#include "recognizer/model-directory.h"
+#include "recognizer/tone-speech.h"
+#include "support/test-support.h"
+
+namespace hearken {
+namespace {
+
+double AllocatedBytes() { return static_cast<double>(mallinfo2().uordblks + mallinfo2().hblkhd); }
+
+TEST(BatchRecognizer, EightThreadsHoldOneCopyOfTheWeights) {
+  const TempDir dir;
+  std::filesystem::copy(ToneModel(), dir.Path("model"), std::filesystem::copy_options::recursive);
+  double weight_bytes = 0;
+  {
+    LstmModel large = LstmModel::Read(ToneModel());
+    const int tokens = large.network.output_dim();
+    Nnet nnet;
+    AppendLayer({{LayerType::kBiLstm, large.network.input_dim(), 16}}, 1, nnet);
+    AppendLayer({{LayerType::kAffine, 16, 4096}}, 1, nnet);
+    AppendLayer({{LayerType::kAffine, 4096, 4096}}, 1, nnet);
+    AppendLayer({{LayerType::kAffine, 4096, tokens}}, 1, nnet);
+    AppendLayer({{LayerType::kSoftmax, tokens, tokens}}, 1, nnet);
+    weight_bytes = static_cast<double>(sizeof(float) * nnet.parameters.size());
+    large.network = InferenceNnet(std::move(nnet));
+    WriteModelDirectory(large, dir.Path("model"));
+  }
+  const std::vector<int16_t> samples = Speech().Say(1).Integers();
+  CorpusUtterance recording;
+  recording.audio =
+      dir.Write("a.raw", {reinterpret_cast<const char*>(samples.data()), 2 * samples.size()});
+  const std::vector<CorpusUtterance> recordings(16, recording);
+
+  RawAudioOptions raw;
+  raw.rate = kRate;
+  raw.encoding = "s16le";
+  const double before = AllocatedBytes();
+  const BackendOptions device{.num_threads = 8};
+  const ModelDirectory model(dir.Path("model"), device);
+  BatchRecognizer recognizer(model.acoustic(), model.backend(), {device, raw.Format()},
+                             recordings.size());
+  ASSERT_EQ(recognizer.workers(), 8);
+  std::vector<int> frames(recordings.size());
+  recognizer.Run(recordings, {.take_scores = [&](size_t i, const ScoreChunk& chunk) {
+                   frames[i] += chunk.scores.rows();
+                 }});
+  EXPECT_GT(std::ranges::min(frames), 0);
+  EXPECT_LT(AllocatedBytes() - before, 1.5 * weight_bytes);
+}
+
+}  // namespace
+
+}  // namespace hearken
