@@ -31,6 +31,7 @@ scoring_opts=''       # Options of the scoring script.
 score_with_conf=false # With an stm file, call local/score_sclite_conf.sh.
 use_gpu=''            # yes, no, or optional to fall back on the CPU.
 tf32=''               # true lets a GPU multiply with 10-bit fractions.
+precision=''          # int16 or int8 on a CPU, tf32 or bf16 on a GPU.
 max_memory=''         # Cap on each job's network memory, such as 2G.
 norm_vars=''          # Normalise variances as well as means.
 add_deltas=''         # Append time derivatives.

@@ -14,6 +14,7 @@ cmd=run.pl       # Job runner.
 decode_config='' # Settings of decode_ctc_lat.sh and score.sh, as name=value lines.
 use_gpu=''       # yes, no, or optional to fall back on the CPU.
 tf32=''          # true lets a GPU multiply with 10-bit fractions.
+precision=''     # int16 or int8 on a CPU, tf32 or bf16 on a GPU.
 max_memory=''    # Cap on each job's network memory, such as 2G.
 parse_args 4+ "$@"
 check_device "$cmd"

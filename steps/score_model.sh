@@ -12,6 +12,7 @@ nj=1          # Number of jobs.
 cmd=run.pl    # Job runner.
 use_gpu=''    # yes, no, or optional to fall back on the CPU.
 tf32=''       # true lets a GPU multiply with 10-bit fractions.
+precision=''  # int16 or int8 on a CPU, tf32 or bf16 on a GPU.
 max_memory='' # Cap on the network's memory, such as 2G.
 parse_args 3 "$@"
 check_device "$cmd"

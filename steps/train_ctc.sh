@@ -20,7 +20,7 @@ space_char=''   # A unit to put between words, for character models.
 oov_word=''     # The word whose units stand for a word that the lexicon lacks.
 use_gpu=''      # yes, no, or optional to fall back on the CPU.
 tf32=''         # true lets a GPU multiply with 10-bit fractions.
-precision=''    # int16 lets a CPU multiply in 16 bits.
+precision=''    # int16 on a CPU, tf32 or bf16 on a GPU.
 max_memory=''   # Cap on the network's memory, such as 2G.
 parse_args 4 "$@"
 require_integer 1 ranks

@@ -59,7 +59,7 @@ verbose=1                       # 0 for no such lines.
 num_threads=''                  # Threads of each job; by default local jobs share the cores.
 use_gpu=''                      # yes, no, or optional to fall back on the CPU.
 tf32=''                         # true lets a GPU multiply with 10-bit fractions.
-precision=''                    # int16 lets a CPU multiply in 16 bits.
+precision=''                    # int16 on a CPU, tf32 or bf16 on a GPU.
 max_memory=''                   # Cap on each job's network memory, such as 2G.
 case $0 in
   *_h.sh) cmd=${cuda_cmd:-run.pl} cvacc=-1 copy_feats=false ;;

@@ -102,7 +102,7 @@ require_made_by() {
 # Whether a --cmd value runs its jobs on this machine.
 is_local_runner() { [[ $1 =~ (^|/)run\.(pl|sh)( |$) ]]; }
 
-# check_device RUNNER: stops unless the script's options use_gpu, tf32, max_memory and any precision
+# check_device RUNNER: stops unless the script's options use_gpu, tf32, max_memory and precision
 # will work. Puts those that are not empty in the arrays device_flags, for a network tool, and
 # device_options, for a script. If RUNNER sends jobs to other machines, they look for the GPU.
 # shellcheck disable=SC2154 # The script defines the options.

@@ -30,6 +30,7 @@ cmd=run.pl                                               # Job runner.
 train_cmd=''                                             # Job runner for training; by default --cmd.
 use_gpu=''                                               # yes, no (the default) or optional.
 tf32=''                                                  # true lets a GPU use TF32.
+precision=''                                             # int16 on a CPU, tf32 or bf16 on a GPU.
 max_memory=''                                            # Cap on memory, such as 2G.
 parse_args 0 "$@"
 require_files "$train_config" "$decode_config"

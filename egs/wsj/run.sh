@@ -34,6 +34,7 @@ train_cmd=''                         # Job runner for training; by default --cmd
 ranks=1                              # Processes that share each batch in training.
 use_gpu=''                           # yes, no, or optional to fall back on the CPU.
 tf32=''                              # true lets a GPU multiply with 10-bit fractions.
+precision=''                         # int16 on a CPU, tf32 or bf16 on a GPU.
 max_memory=''                        # Cap on the network's memory, such as 2G.
 if [[ $0 == *_char.sh ]]; then units=char; fi
 parse_args 0 "$@"

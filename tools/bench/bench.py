@@ -17,6 +17,7 @@ from dataclasses import replace
 from pathlib import Path
 
 import chart
+import gemm_rows
 import large_vocabulary
 import results
 import sweep
@@ -29,7 +30,7 @@ from recipe_rows import RecipeRows
 from results import Result
 
 TABLE = ["train", "infer", "ctc", "features", "avx2"]
-PARTS = [*TABLE, "sweep", "an4", "ranks", "decoding"]
+PARTS = [*TABLE, "gemm", "sweep", "an4", "ranks", "decoding"]
 
 Parts = dict[str, list[Contest]]
 
@@ -94,6 +95,7 @@ def make_parts(
         "ctc": network.ctc(),
         "features": [FeatureRows(folder, args.kaldi, args.rehearse).contest()],
         "avx2": network.held_to_avx2(peaks["avx2"]) if best == "avx512" else [],
+        "gemm": [gemm_rows.contest(args.rehearse)],
         "sweep": sweep.contests(network, stack),
         "an4": [recipe.contest()],
         "ranks": RankRows(recipe).contests(),

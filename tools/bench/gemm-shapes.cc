@@ -1,14 +1,15 @@
 // Times our GEMM kernel alternately with OpenBLAS at one shape, for bench.py.
 #include <algorithm>
+#include <array>
+#include <cmath>
 #include <vector>
 
 #include "base/random.h"
-#include "base/simd-target.h"
 #include "base/stopwatch.h"
 #include "base/tool.h"
-#include "matrix/cpu/blas-gemm.h"
 #include "matrix/cpu/gemm-engines.h"
-#include "matrix/cpu/tiled-gemm.h"
+#include "matrix/cpu/mixed-gemm.h"
+#include "matrix/cpu/openblas.h"
 
 namespace hearken {
 namespace {
@@ -85,23 +86,26 @@ void Compare(const Shape& shape, int rounds, int threads) {
   constexpr double kRoundSeconds = 0.03;
   cpu::Workers workers(threads);
   const cpu::TiledGemm tiled(Precision::kFp32, workers);
+  const cpu::MixedGemm mixed(workers, [](int, int, int) { return true; });
   const cpu::BlasGemm blas(workers);
-  Layer ours(tiled, shape);
-  Layer theirs(blas, shape);
-  Time(theirs, 1);
-  Time(ours, 1);
-  for (size_t i = 0; i < ours.output().size(); ++i) {
-    HEARKEN_CHECK(std::abs(ours.output().data()[i] - theirs.output().data()[i]) <
-                  1e-6 * shape.inputs);
+  const bool is_step = shape.task == Task::kStep;
+  std::array layers{Layer(tiled, shape),
+                    Layer(is_step ? static_cast<const cpu::Gemm&>(blas) : mixed, shape),
+                    Layer(blas, shape)};
+  for (Layer& layer : layers) {
+    layer.Run();
+    for (size_t i = 0; i < layer.output().size(); ++i) {
+      HEARKEN_CHECK(std::abs(layer.output().data()[i] - layers[0].output().data()[i]) <
+                    1e-6 * shape.inputs);
+    }
   }
-  const cpu::GemmEngines engines(Precision::kFp32, workers);
-  const cpu::Gemm& chosen =
-      shape.task == Task::kStep ? engines.ForStep() : engines.ForLayer(shape.inputs, shape.outputs);
-  fmt::print("{}\n", dynamic_cast<const cpu::BlasGemm*>(&chosen) != nullptr ? "OpenBLAS" : "ours");
-  const int runs = 1 + static_cast<int>(kRoundSeconds / Time(ours, 1));
+  const bool uses_blas =
+      !is_step && cpu::LayerUsesBlas(shape.rows / threads, shape.inputs, shape.outputs);
+  fmt::print("{}\n", uses_blas ? cpu::DescribeOpenBlas() : "our kernel");
+  const int runs = 1 + static_cast<int>(kRoundSeconds / Time(layers[0], 1));
   for (int round = 0; round < rounds; ++round) {
-    const double seconds = Time(ours, runs);
-    fmt::print("{} {}\n", seconds, Time(theirs, runs));
+    for (Layer& layer : layers)
+      fmt::print("{}{}", Time(layer, runs), &layer == &layers.back() ? '\n' : ' ');
   }
 }
 
@@ -112,7 +116,8 @@ void Compare(const Shape& shape, int rounds, int threads) {
 int main(int argc, char** argv) {
   return hearken::RunTool(argc, argv, [](hearken::CommandLine& cli) {
     cli.Describe(
-        "Print the engine in use, then for each round the seconds of ours and of OpenBLAS.",
+        "Print the engine in use, then for each round the seconds of our kernel, of OpenBLAS\n"
+        "on our packed weights, and of OpenBLAS on plain ones.",
         "gemm-shapes --task=train --rows=5760 --inputs=640 --outputs=1280");
     hearken::Shape shape;
     int rounds = 9;

@@ -28,5 +28,7 @@ fi
 export CPLUS_INCLUDE_PATH=$pack/include${CPLUS_INCLUDE_PATH:+:$CPLUS_INCLUDE_PATH}
 export LIBRARY_PATH=$pack/lib${LIBRARY_PATH:+:$LIBRARY_PATH}
 export LD_LIBRARY_PATH=$pack/lib${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}
+# OpenBLAS is too large for the pack, which has only its headers.
+export HEARKEN_GEMM=builtin
 if [[ -d $pack/reference ]]; then export HEARKEN_REFERENCE=$pack/reference; fi
 PATH=$pack/bats/bin:$users_path exec "$@"

@@ -16,6 +16,8 @@
 #include "base/thread-pool.h"
 #include "commands/front/commands.h"
 #include "io/input.h"
+#include "matrix/cpu/gemm-engines.h"
+#include "matrix/cpu/openblas.h"
 #include "matrix/probe/diagnosis.h"
 
 namespace hearken {
@@ -71,6 +73,14 @@ Finding ExamineProcessor() {
   }
 }
 
+Finding ExamineGemm() {
+  try {
+    return {cpu::DescribeGemm(cpu::GemmModeOfEnvironment())};
+  } catch (const Error& error) {
+    return {error.what(), true};
+  }
+}
+
 struct Library {
   std::string path;  // Empty if the dynamic linker cannot find it.
   std::vector<std::string> users;
@@ -95,7 +105,7 @@ std::map<std::string, Library> TraceLibraries() {
       if (place != "not found") library.path = place.substr(0, place.rfind(" ("));
     }
   }
-  for (const LateLibrary& late : {kSndfile, kSoxr, kFfmpeg}) {
+  for (const LateLibrary& late : {kSndfile, kSoxr, kFfmpeg, cpu::kOpenBlas}) {
     libraries[late.name] = {late.Path(), {late.purpose}};
   }
   return libraries;
@@ -144,7 +154,8 @@ void ExamineInstallation() {
   std::vector<std::string> faulty;
   for (const auto& [title, examine] :
        {std::pair{"Tools", &ExamineTools}, std::pair{"CPU", &ExamineProcessor},
-        std::pair{"Libraries", &ExamineLibraries}, std::pair{"GPU", &ExamineGpu}}) {
+        std::pair{"GEMM", &ExamineGemm}, std::pair{"Libraries", &ExamineLibraries},
+        std::pair{"GPU", &ExamineGpu}}) {
     const Finding finding = examine();
     fmt::print("{}: {}\n", title, finding.text);
     std::fflush(stdout);  // A broken driver may hang the next part.

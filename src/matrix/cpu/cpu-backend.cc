@@ -45,8 +45,7 @@ std::string CpuBackend::Description() const {
 }
 
 const cpu::Gemm& CpuBackend::GemmFor(const LinearShape& shape) const {
-  return (shape.precision == Precision::kFp32 ? fp32_engines_ : engines_)
-      .ForLayer(shape.inputs, shape.outputs);
+  return *(shape.precision == Precision::kFp32 ? fp32_engines_ : engines_).layers;
 }
 
 template <typename View, typename Action>
@@ -123,8 +122,7 @@ void CpuBackend::DoLinear(const LinearArgs& args) {
 }
 
 void CpuBackend::DoLinearGradient(const LinearGradientArgs& args) {
-  cpu::LinearGradient(engines_.ForLayer(args.input.cols(), args.output_grad.cols()), workers_,
-                      scratch_, args);
+  cpu::LinearGradient(*engines_.layers, workers_, scratch_, args);
 }
 
 size_t CpuBackend::PackedLstmSize(const LstmShape& shape, Pass pass) const {

@@ -1,11 +1,40 @@
 #include "matrix/cpu/gemm-engines.h"
 
+#include <sys/resource.h>
+
+#include <algorithm>
+#include <array>
 #include <cstdlib>
 
 #include "base/simd-target.h"
+#include "base/strings.h"
+#include "matrix/cpu/mixed-gemm.h"
 #include "matrix/cpu/openblas.h"
 
 namespace hearken::cpu {
+
+namespace {
+
+bool HasTunedKernel() {
+  return CurrentSimdTarget() == SimdTarget::kAvx512 || CurrentSimdTarget() == SimdTarget::kAvx2;
+}
+
+// OpenBLAS maps 128 MiB for each thread, and tries for ever if it cannot.
+bool HasAddressLimit() {
+  return std::ranges::any_of(std::array{RLIMIT_AS, RLIMIT_DATA}, [](auto resource) {
+    rlimit limit{};
+    return getrlimit(resource, &limit) == 0 && limit.rlim_cur != RLIM_INFINITY;
+  });
+}
+
+// On a CPU that is newer than it, OpenBLAS falls back on kernels for SSE.
+bool BlasMatchesTarget() {
+  const std::string core = AsciiLower(OpenBlasCore());
+  if (CurrentSimdTarget() == SimdTarget::kAvx2) return core == "haswell" || core == "zen";
+  return core == "skylakex" || core == "cooperlake" || core == "sapphirerapids";
+}
+
+}  // namespace
 
 GemmMode GemmModeOfEnvironment() {
   const char* text = std::getenv("HEARKEN_GEMM");
@@ -17,23 +46,41 @@ GemmMode GemmModeOfEnvironment() {
   }
 }
 
-GemmEngines::GemmEngines(Precision precision, Workers& workers, GemmMode mode)
-    : tiled_(precision, workers), blas_(workers) {
-  const SimdTarget target = CurrentSimdTarget();
-  const bool forced = precision == Precision::kFp32 && mode == GemmMode::kBlas;
-  const bool chosen = precision == Precision::kFp32 && mode == GemmMode::kAuto;
-  layers_in_blas_ = forced || (chosen && target >= SimdTarget::kNeon);
-  steps_in_blas_ = forced || (chosen && target == SimdTarget::kPortable);
+bool LayerUsesBlas(int rows, int inputs, int outputs) {
+  if (!HasTunedKernel()) return !HasAddressLimit();
+  // OpenBLAS packs the weights at each call, which only many rows repay.
+  const bool is_large = rows >= std::min(768, 3 * inputs) && std::min(inputs, outputs) >= 64;
+  // The shape comes first, so that short jobs never load OpenBLAS.
+  return is_large && !HasAddressLimit() && BlasMatchesTarget();
 }
 
-const Gemm& GemmEngines::ForLayer(int, int) const {
-  return layers_in_blas_ ? static_cast<const Gemm&>(blas_) : tiled_;
+GemmEngines::GemmEngines(Precision precision, Workers& workers, GemmMode mode) {
+  if (precision != Precision::kFp32 || (mode == GemmMode::kAuto && HasAddressLimit()))
+    mode = GemmMode::kBuiltin;
+  if (mode == GemmMode::kBuiltin) {
+    layers = std::make_unique<TiledGemm>(precision, workers);
+  } else if (mode == GemmMode::kAuto && HasTunedKernel()) {
+    layers = std::make_unique<MixedGemm>(workers, LayerUsesBlas);
+  } else {
+    layers = std::make_unique<BlasGemm>(workers);
+  }
+  if (mode == GemmMode::kBlas) {
+    steps = std::make_unique<BlasGemm>(workers);
+  } else {
+    steps = std::make_unique<TiledGemm>(precision, workers);
+  }
 }
 
-const Gemm& GemmEngines::ForStep() const {
-  return steps_in_blas_ ? static_cast<const Gemm&>(blas_) : tiled_;
+std::string DescribeGemm(GemmMode mode) {
+  if (mode == GemmMode::kBuiltin) return "our own kernel, as HEARKEN_GEMM=builtin";
+  if (mode == GemmMode::kBlas) return DescribeOpenBlas() + ", as HEARKEN_GEMM=blas";
+  if (HasAddressLimit()) return "our own kernel, as OpenBLAS can hang under ulimit -v or -d";
+  if (!HasTunedKernel()) return DescribeOpenBlas() + "; our own kernel for recurrent steps";
+  if (!BlasMatchesTarget()) {
+    return fmt::format("our own kernel, as {} does not use {}", DescribeOpenBlas(),
+                       EnumName(CurrentSimdTarget()));
+  }
+  return DescribeOpenBlas() + " for large products, and our own kernel for the rest";
 }
-
-std::string GemmEngines::Describe() const { return DescribeOpenBlas(); }
 
 }  // namespace hearken::cpu

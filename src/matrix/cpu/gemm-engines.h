@@ -1,9 +1,10 @@
 #pragma once
+#include <memory>
 #include <string>
 #include <string_view>
 
-#include "matrix/cpu/blas-gemm.h"
-#include "matrix/cpu/tiled-gemm.h"
+#include "matrix/cpu/gemm.h"
+#include "matrix/cpu/workers.h"
 
 namespace hearken::cpu {
 
@@ -13,26 +14,20 @@ constexpr std::string_view EnumNames(GemmMode) { return "auto blas builtin"; }
 
 GemmMode GemmModeOfEnvironment();
 
-// Says which engine does a product. Ours does all in int16. In fp32 it keeps only what it does at
-// least 5% faster than OpenBLAS; docs/performance.md has the measurements.
-class GemmEngines {
- public:
+// Which engine does which product. Our tiles do all in int16. In fp32 they keep only what they do
+// at least 5% faster than OpenBLAS; docs/performance.md has the measurements.
+struct GemmEngines {
   // `precision` is kFp32 or kInt16. Keeps the current SIMD target.
-  GemmEngines(Precision precision, Workers& workers, GemmMode mode = GemmModeOfEnvironment());
+  GemmEngines(Precision precision, Workers& workers, GemmMode mode);
 
-  // For the products of a layer over all its frames, and of its gradients.
-  const Gemm& ForLayer(int inputs, int outputs) const;
-  // For the few rows of a recurrent step.
-  const Gemm& ForStep() const;
-
-  // For `hearken doctor`.
-  std::string Describe() const;
-
- private:
-  TiledGemm tiled_;
-  BlasGemm blas_;
-  bool layers_in_blas_;
-  bool steps_in_blas_;
+  std::unique_ptr<const Gemm> layers;  // For a layer's products over all frames, and its gradients.
+  std::unique_ptr<const Gemm> steps;   // For the few rows of a recurrent step.
 };
+
+// Whether a layer's fp32 products go to OpenBLAS by default, at so many rows for each thread.
+bool LayerUsesBlas(int rows, int inputs, int outputs);
+
+// Of fp32, for `hearken doctor`.
+std::string DescribeGemm(GemmMode mode);
 
 }  // namespace hearken::cpu

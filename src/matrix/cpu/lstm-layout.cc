@@ -6,8 +6,8 @@ namespace hearken::cpu {
 
 LstmLayout::LstmLayout(const GemmEngines& engines, const Batch1LstmKernel& batch1,
                        const LstmShape& shape, Pass pass)
-    : layer_gemm_(engines.ForLayer(shape.inputs, 4 * shape.cells)),
-      step_gemm_(engines.ForStep()),
+    : layer_gemm_(*engines.layers),
+      step_gemm_(*engines.steps),
       batch1_kernel_(batch1),
       shape_(shape),
       pass_(pass),

@@ -90,6 +90,25 @@ Panels TiledGemm::PackTransposeOf(ConstMatrixView b, float* panels) const {
   return {panels, b.cols(), b.rows()};
 }
 
+void TiledGemm::UnpackBlocks(const Panels& b, Scratch& scratch,
+                             const std::function<void(Range, ConstMatrixView)>& visit) const {
+  HEARKEN_CHECK(pack_.word_depth == 1);
+  const Blocks blocks(pack_, b.depth);
+  const int width = pack_.panel_width;
+  for (int block = 0; block < blocks.count(); ++block) {
+    const MatrixView plain(scratch.Get(UnpackedSize(b.cols)), blocks.size(block), b.cols);
+    workers_.ForRanges(plain.rows(), kLineFloats, [&](Range rows) {
+      for (int col = 0; col < b.cols; col += width) {
+        const float* const panel =
+            b.data + col / width * blocks.panel_floats() + block * blocks.floats();
+        for (int row = rows.begin; row < rows.end; ++row)
+          std::copy_n(panel + row * width, std::min(width, b.cols - col), &plain(row, col));
+      }
+    });
+    visit({blocks.begin(block), blocks.begin(block) + blocks.size(block)}, plain);
+  }
+}
+
 // The packed rows fill under half of the level 2 cache.
 int TiledGemm::BlockRows(const Blocks& blocks) const {
   static const int64_t cache_bytes =

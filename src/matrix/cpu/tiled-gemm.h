@@ -1,5 +1,6 @@
 #pragma once
 #include <cstddef>
+#include <functional>
 #include <span>
 #include <vector>
 
@@ -12,7 +13,7 @@ namespace hearken::cpu {
 
 // Matrix products, blocked for the caches around the tile kernel: packed rows stay in level 2
 // while a panel stays in level 1. Every sum is taken in one order, however the work is shared out.
-class TiledGemm final : public Gemm {
+class TiledGemm : public Gemm {
  public:
   // Keeps the current SIMD target.
   TiledGemm(Precision precision, Workers& workers);
@@ -27,6 +28,12 @@ class TiledGemm final : public Gemm {
   void PackStepRow(const float* values, int row, const StepRows& rows) const override;
   void MultiplyStep(const StepRows& a, const Panels& b, bool add, bool backwards,
                     MatrixView c) const override;
+
+ protected:
+  // Only in fp32: calls `visit` with each block of the depth, and its rows of b as a plain matrix.
+  void UnpackBlocks(const Panels& b, Scratch& scratch,
+                    const std::function<void(Range depth, ConstMatrixView plain)>& visit) const;
+  static size_t UnpackedSize(int cols) { return static_cast<size_t>(kMostWords) * cols; }
 
  private:
   class Blocks;

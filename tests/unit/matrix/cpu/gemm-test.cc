@@ -5,17 +5,19 @@
 
 #include "base/simd-target.h"
 #include "matrix/cpu/cpu-backend.h"
-#include "matrix/cpu/gemm-engines.h"
+#include "matrix/cpu/mixed-gemm.h"
 #include "support/backends.h"
 #include "support/test-support.h"
 
 namespace hearken::cpu {
 namespace {
 
+enum class Engine { kTiled, kBlas, kMixed };
+
 struct Setting {
   SimdTarget target;
   Precision precision;
-  GemmMode mode = GemmMode::kBuiltin;
+  Engine engine = Engine::kTiled;
 };
 
 std::vector<Setting> AllSettings() {
@@ -25,9 +27,10 @@ std::vector<Setting> AllSettings() {
     for (const Precision kind : {Precision::kFp32, Precision::kInt16}) {
       if (CpuBackend::Offers(kind)) settings.push_back({target, kind});
     }
+    settings.push_back({target, Precision::kFp32, Engine::kMixed});
   }
   SelectSimdTarget();
-  settings.push_back({CurrentSimdTarget(), Precision::kFp32, GemmMode::kBlas});
+  settings.push_back({CurrentSimdTarget(), Precision::kFp32, Engine::kBlas});
   return settings;
 }
 
@@ -49,8 +52,11 @@ class Products : public testing::TestWithParam<Setting> {
 
   Matrix Multiply(int way, const Matrix& a, const Matrix& b, float start = 0, int threads = 1) {
     Workers workers(threads);
-    const GemmEngines engines(GetParam().precision, workers, GetParam().mode);
-    const Gemm& gemm = engines.ForStep();
+    const TiledGemm tiled(GetParam().precision, workers);
+    const BlasGemm blas(workers);
+    const MixedGemm mixed(workers, [](int, int, int) { return true; });
+    const Gemm& gemm =
+        *std::array<const Gemm*, 3>{&tiled, &blas, &mixed}[static_cast<int>(GetParam().engine)];
     // The spare column shows a write past the end of a row.
     Matrix wide(a.rows(), b.cols() + 1);
     std::ranges::fill(wide.values(), start);
@@ -102,7 +108,9 @@ class Products : public testing::TestWithParam<Setting> {
 };
 
 INSTANTIATE_TEST_SUITE_P(, Products, testing::ValuesIn(AllSettings()), [](const auto& info) {
-  if (info.param.mode == GemmMode::kBlas) return std::string("blas");
+  if (info.param.engine == Engine::kBlas) return std::string("blas");
+  if (info.param.engine == Engine::kMixed)
+    return "mixed_" + std::string(EnumName(info.param.target));
   return (info.param.precision == Precision::kInt16 ? "int16_" : "fp32_") +
          std::string(EnumName(info.param.target));
 });
@@ -165,7 +173,7 @@ TEST_P(Products, NoBitDependsOnThreadsOrOtherRows) {
   const Matrix all = Multiply(kRows, a, b);
   for (int way = 0; way < kWays; ++way)
     EXPECT_TRUE(MatricesNear(Multiply(way, a, b, 0, 7), all, 1e-5)) << way;
-  if (GetParam().mode == GemmMode::kBlas) return;  // OpenBLAS chooses its kernels by the shape.
+  if (GetParam().engine != Engine::kTiled) return;  // OpenBLAS chooses its kernels by the shape.
   for (int way = 0; way < kWays; ++way) EXPECT_TRUE(Multiply(way, a, b, 0, 3) == all) << way;
   EXPECT_TRUE(Multiply(kStep, Matrix(a.View().Rows(7, 1)), b) == Matrix(all.View().Rows(7, 1)));
 }
