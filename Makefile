@@ -8,6 +8,7 @@ VERSION := 0.1.0
 .SUFFIXES:
 override SHELL := bash
 
+include tools/make/ccache.mk
 include tools/make/compile.mk
 include tools/make/cuda.mk
 include tools/make/mpi.mk

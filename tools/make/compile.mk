@@ -57,8 +57,10 @@ $(OBJ)/members: FORCE
 $(OBJ)/unit-members: FORCE
 	$(call record,$(UNIT_SOURCES))
 
+COMPILE_WITH_PCH := $(CCACHE) $(COMPILE) -fpch-preprocess -include $(PCH)
 $(PCH).gch: tools/make/precompiled.h $(OBJ)/flags
 	@cp $< $(PCH)
+	@$(call write_pch_checksum,$(COMPILE),$(PCH))
 	$(call quiet,PCH,$<) $(COMPILE) -x c++-header $(PCH) -o $@
 
 # Highway includes a kernel's file from a system header, so -MMD would miss its -inl.h files.
@@ -68,7 +70,7 @@ $(call objects,$(KERNEL_SOURCES)): private DEPENDENCY_FLAGS := -MD -MP
 
 $(OBJ)/%.o: %.cc $(PCH).gch
 	@mkdir -p $(@D)
-	$(call quiet,CXX,$<) $(COMPILE) -include $(PCH) $(FILE_FLAGS) $(DEPENDENCY_FLAGS) -c $< -o $@
+	$(call quiet,CXX,$<) $(COMPILE_WITH_PCH) $(FILE_FLAGS) $(DEPENDENCY_FLAGS) -c $< -o $@
 $(OBJ)/tests/%.o: private FILE_FLAGS := -Itests/unit -O0
 $(OBJ)/src/api/%.o: private FILE_FLAGS := -Iinclude
 $(OBJ)/tests/unit/api/%.o: private FILE_FLAGS := -Iinclude -Itests/unit -O0

@@ -23,7 +23,7 @@ emulated = $(2:src/matrix/cuda/%=$(EMULATOR)/$(1)/%.o)
 define emulator_rules
 $(EMULATOR)/$(1)/%.o: src/matrix/cuda/% $(PCH).gch
 	@mkdir -p $$(@D)
-	$$(call quiet,EMU,'$$< ($(1))') $$(COMPILE) -include $(PCH) $(EMULATED_FLAGS) $(2) -MMD -MP \
+	$$(call quiet,EMU,'$$< ($(1))') $$(COMPILE_WITH_PCH) $(EMULATED_FLAGS) $(2) -MMD -MP \
 	  -x c++ -c $$< -o $$@
 
 $(EMULATOR)/$(1)/lib/libhearken-cuda.so: $(call emulated,$(1),$(CUDA_KERNEL_SOURCES)) \
