@@ -204,7 +204,7 @@ struct Example {
     alignment = AlignWords(words, tokens.separator(), costs, Everywhere(words, costs));
   }
 
-  std::string SuspectSpan() const {
+  std::string Suspects() const {
     std::string text;
     for (const SuspectSpan& suspect : FindSuspectSpans(words, alignment, costs, tokens, 10)) {
       text += fmt::format("[{} {}-{} {}/{}]", suspect.first_word, suspect.begin, suspect.end,
@@ -223,7 +223,7 @@ struct Example {
 TEST(Aligner, AWordWithoutASpellingTakesTheSpeechBetweenItsNeighbours) {
   const Example example("ab 42 ba", "_ab_|__cd_c__|ba_");
   EXPECT_EQ(example.alignment.words[1], (std::vector<Spike>{{kWildcard, 7, 11}}));
-  EXPECT_EQ(example.SuspectSpan(), "[0 0-17 /]");
+  EXPECT_EQ(example.Suspects(), "[0 0-17 /]");
 }
 
 TEST(Boundaries, UnitsMeetHalfwayExceptAtAPauseBetweenWords) {
@@ -240,10 +240,10 @@ TEST(Boundaries, UnitsMeetHalfwayExceptAtAPauseBetweenWords) {
 }
 
 TEST(SuspectSpan, SayWhereAndWhatWasHeard) {
-  EXPECT_EQ(Example("ab aba ba", "ab|cdc|ba").SuspectSpan(), "[1 3-6 aba/cdc]");
-  EXPECT_EQ(Example("ab ba", "ab|cdc|ba").SuspectSpan(), "[1 2-7 /cdc]");
-  EXPECT_EQ(Example("ab cdcdcdcd ba", "ab|ba").SuspectSpan(), "[1 2-2 cdcdcdcd/]");
-  EXPECT_EQ(Example("ab ba ab ba ab ba", "ab|cdc|ba|ab|ba|ab|dcdc|ba").SuspectSpan(),
+  EXPECT_EQ(Example("ab aba ba", "ab|cdc|ba").Suspects(), "[1 3-6 aba/cdc]");
+  EXPECT_EQ(Example("ab ba", "ab|cdc|ba").Suspects(), "[1 2-7 /cdc]");
+  EXPECT_EQ(Example("ab cdcdcdcd ba", "ab|ba").Suspects(), "[1 2-2 cdcdcdcd/]");
+  EXPECT_EQ(Example("ab ba ab ba ab ba", "ab|cdc|ba|ab|ba|ab|dcdc|ba").Suspects(),
             "[5 18-24 /dcdc][1 2-7 /cdc]");
 }
 

@@ -49,7 +49,7 @@ class Causes : public testing::Test {
 
   void Expect(std::string_view reference, std::string_view frames, Cause cause,
               std::string_view evidence) {
-    const Diagnosis found = Examine(reference, frames).diagnosis.value_or(Diagnosis{{}, "right"});
+    const Diagnosis found = Analyze(reference, frames).diagnosis.value_or(Diagnosis{{}, "right"});
     EXPECT_EQ(found.cause, cause) << reference;
     EXPECT_NE(found.evidence.find(evidence), std::string::npos) << found.evidence;
   }
@@ -60,7 +60,7 @@ class Causes : public testing::Test {
 };
 
 TEST_F(Causes, ARightUtteranceHasNoneInEitherLetterCase) {
-  const Outcome outcome = Examine("AB dd", "a b | d _ d");
+  const Outcome outcome = Analyze("AB dd", "a b | d _ d");
   EXPECT_EQ(outcome.errors(), 0);
   EXPECT_EQ(outcome.reference_length(), 2);
   EXPECT_FALSE(outcome.diagnosis);
@@ -79,7 +79,7 @@ TEST_F(Causes, LanguageModel) {
   settings_.lm_weight = 0.5;
   Expect("ac", "a cb", Cause::kLanguageModel, "0.9 better on sound, and 4.0 worse on language");
   settings_.lm_weight = 0.1;
-  EXPECT_EQ(Examine("ac", "a cb").errors(), 0);
+  EXPECT_EQ(Analyze("ac", "a cb").errors(), 0);
 }
 
 TEST_F(Causes, HomophonesAreTheLanguageModels) {
@@ -100,7 +100,7 @@ TEST_F(Causes, Acoustics) {
 
 // The first frame favours d, but only abcd fits the third.
 TEST_F(Causes, ASearchErrorGoesWithAWiderBeam) {
-  EXPECT_EQ(Examine("abcd", "da _b c d").errors(), 0);
+  EXPECT_EQ(Analyze("abcd", "da _b c d").errors(), 0);
   settings_.beam = 0.2;
   Expect("abcd", "da _b c d", Cause::kSearch, "the search lost it");
 }
@@ -108,7 +108,7 @@ TEST_F(Causes, ASearchErrorGoesWithAWiderBeam) {
 TEST_F(Causes, AnUnknownWordThatWasSpelledRightlyIsNotBlamed) {
   settings_.unknown_words = true;
   settings_.beam = 30;
-  EXPECT_EQ(Examine("dcb ab", "d c b | a b").errors(), 0);
+  EXPECT_EQ(Analyze("dcb ab", "d c b | a b").errors(), 0);
   Expect("dcb ab", "d c b | d _ d", Cause::kAcoustics, "worse on sound");
   Expect("ac dcb", "a cb | d c b", Cause::kLanguageModel, "0.9 better on sound");
   Expect("dcb ab", "d c a | a b", Cause::kVocabulary, "lacks dcb.");
