@@ -1,0 +1,83 @@
+#!/usr/bin/env bash
+# Record what a release's docs promise, for tests/release to check in every later version: its
+# commands with their options, other files, make targets, header, exported symbols and fixtures.
+# The checkout must be built, since the docs leave the options of scripts to their --help.
+#
+# Usage:   tools/record-release.sh <checkout> <out-dir>
+# Example: tools/record-release.sh . tests/release/0.2.0
+set -euo pipefail
+source "$(dirname "$(readlink -f "$0")")/../utils/common.sh"
+
+parse_args 2 "$@"
+out=$(absolute_path "${args[1]}")
+cd "${args[0]}"
+require_made_by make build/bin/hearken build/lib/libhearken.so.1
+export HEARKEN_BIN=$PWD/build/bin
+pages=(README.md INSTALL docs/*.md egs/*/README.md)
+
+# Each tool of the reference, with every option at its default.
+list_tools() {
+  awk '
+    function flush() { if (name != "") print name options common }
+    /^### / { flush(); name = substr($0, 5); options = "" }
+    /^--[a-z0-9-]+=/ { sub(/=\047\047$/, "="); if (name == "") common = common " " $0; else options = options " " $0 }
+    END { flush() }' docs/tools.md
+}
+
+# Whatever the docs name, and all of steps/ and utils/, which they describe as a whole.
+list_files() {
+  local file
+  {
+    grep -ohE '\b(steps|utils|egs|tools)/[A-Za-z0-9_/.-]+\.(sh|pl|py)' "${pages[@]}"
+    printf '%s\n' steps/*.* utils/*.* egs/*/run*.sh
+  } | sort -u | while read -r file; do [[ ! -f $file ]] || echo "$file"; done
+}
+
+# Each script whose help lists options. A default may be a path of this machine, so a script's own
+# option gets 1 instead. One of a native tool gets its value as a word apart if it takes it so.
+list_scripts() {
+  local script help option value line
+  while read -r script; do
+    [[ -x $script && $script != tools/*.py ]] || continue
+    help=$("./$script" --help </dev/null)
+    [[ $help == *$'\nOptions, with their defaults:\n'* ]] || continue
+    line=$script
+    while read -r option value; do
+      if [[ $option != *=* ]]; then
+        [[ $value =~ ^(true|false)$ ]] || value=1
+        line+=" $option $value"
+      elif [[ $option =~ ^(.*)=(.+)$ ]] && takes_two_words "$script" "${BASH_REMATCH[1]}"; then
+        value=${option#*=}
+        line+=" ${option%%=*} ${value/\'\'/1}"
+      else
+        line+=" ${option%\'\'}"
+      fi
+    done < <(sed -n '/^Options, with/,$ { /^  --/p }' <<<"$help")
+    echo "$line"
+  done
+}
+
+# takes_two_words SCRIPT OPTION
+takes_two_words() {
+  local alone followed
+  alone=$("./$1" "$2" --no-such-option=1 2>&1 </dev/null) || true
+  followed=$("./$1" "$2" 2>&1 </dev/null) || true
+  [[ $2 != --config && $followed == *'needs a value'* && $alone != *'needs a value'* ]]
+}
+
+# Lines of a tool, a short option and the option that it stands for.
+list_short_options() {
+  awk '/^### / { name = substr($0, 5) }
+    /^--/ { option = $0; sub(/=.*/, "", option) }
+    match($0, /; also -[a-zA-Z]\./) { print name, substr($0, RSTART + 7, 2), option }' docs/tools.md
+}
+
+mkdir -p "$out"
+list_files >"$out/files.txt"
+list_tools >"$out/tools.txt"
+list_scripts <"$out/files.txt" >"$out/scripts.txt"
+list_short_options >"$out/short-options.txt"
+make --no-print-directory help | awk '$1 == "make" { print $2 }' >"$out/targets.txt"
+cp include/hearken/hearken.h "$out"
+nm --dynamic --defined-only --format=just-symbols build/lib/libhearken.so.1 | sort >"$out/symbols.txt"
+(cd tests/fixtures && find . -type f -printf '%P\n' | sort | xargs -d '\n' sha256sum) >"$out/fixtures.sha256"
