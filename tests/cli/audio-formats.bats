@@ -53,7 +53,11 @@ worst = max(abs(a - b) for a, b in zip(ours, theirs))
 assert worst <= int(sys.argv[3]), worst' "$1" "$2" "${3:-1}"
 }
 
-near() { awk -v a="$1" -v b="$2" -v tolerance="$3" 'BEGIN { if ((a - b) ^ 2 > tolerance ^ 2) { print a, b; exit 1 } }'; }
+near() {
+  awk -v a="$1" -v b="$2" -v tolerance="$3" 'BEGIN {
+    if (a == "" || b == "" || (a - b) ^ 2 > tolerance ^ 2) { print a, b; exit 1 }
+  }'
+}
 
 @test "each format has the length and samples that ffmpeg gives, from a file and from a pipe" {
   local name
@@ -62,7 +66,7 @@ near() { awk -v a="$1" -v b="$2" -v tolerance="$3" 'BEGIN { if ((a - b) ^ 2 > to
     samples "$name" >ours 2>log
     same_samples ours <(reference "$name")
     run -1 grep warning log
-    samples "cat $name |" 2>log | cmp - ours
+    samples "cat $name |" 2>log | assert_same - ours
   done
 }
 
@@ -105,7 +109,7 @@ assert error < 0.3 * sum(a * a for a in part)' <(samples "$name" 5 5.1) <(sample
     [[ $stderr != *warning* ]]
   done
   cat flac.flac flac.flac >joined
-  samples joined 13 14 | cmp - <(samples flac.flac 1 2)
+  samples joined 13 14 | assert_same - <(samples flac.flac 1 2)
   for pair in vbr.mp3 video.webm; do
     cat "$pair" "$pair" "$pair" >joined
     rate=$(($(samples joined 0 1 | wc -c) / 2))
@@ -137,8 +141,8 @@ assert error < 0.3 * sum(a * a for a in part)' <(samples "$name" 5 5.1) <(sample
   [[ $output == 12 && $stderr != *warning* ]]
   encode -f lavfi -i color=s=32x32:r=2:d=16 -itsoffset 3 -i source.wav -c:a flac late.mkv
   [[ $(duration late.mkv) == 15 ]]
-  samples late.mkv 3.5 4 | cmp - <(samples source.wav 0.5 1)
-  samples late.mkv | tail -c +96001 | cmp - <(samples source.wav)
+  samples late.mkv 3.5 4 | assert_same - <(samples source.wav 0.5 1)
+  samples late.mkv | tail -c +96001 | assert_same - <(samples source.wav)
 }
 
 # set_bytes FILE OFFSET BYTES
@@ -156,13 +160,13 @@ set_bytes() { printf '%b' "$3" | dd of="$1" bs=1 seek="$2" conv=notrunc status=n
   local name
   for name in died.{wav,flac,au} tagged.wav both.wav id3.wav 'cat died.wav |' 'cat both.wav |'; do
     echo "$name"
-    samples "$name" | cmp - clean
-    samples "$name" 9 10 | cmp - <(samples source.wav 9 10)
+    samples "$name" | assert_same - clean
+    samples "$name" 9 10 | assert_same - <(samples source.wav 9 10)
     [[ $(duration "$name") == 12 ]]
   done
   for name in aiff w64 flac caf; do
     encode -i source.wav -f "$name" - | cat >piped
-    samples piped | cmp - clean
+    samples piped | assert_same - clean
   done
 }
 
@@ -174,7 +178,7 @@ set_bytes() { printf '%b' "$3" | dd of="$1" bs=1 seek="$2" conv=notrunc status=n
     truncate -s $((44 + 140000 * 32000)) long.wav
     tail -c +45 source.wav >>long.wav
     [[ $(duration long.wav) == 140012 ]]
-    samples long.wav 140001 140002 | cmp - <(samples source.wav 1 2)
+    samples long.wav 140001 140002 | assert_same - <(samples source.wav 1 2)
   done
   truncate -s $((44 + 10000 * 32000)) long.wav
   /usr/bin/time -o memory -f %M wav-to-duration scp:- ark,t:- <<<'u cat long.wav |' | grep -q '^u 10000'

@@ -31,7 +31,7 @@ paths() {
   for graph in lm.graph tlg/TLG.fst; do
     latgen-faster --acoustic-scale=1 --beam=100 "$graph" ark:scores.ark ark:- ark,t:words |
       lattice-1best ark:- ark:- | nbest-to-ctm ark:- "${graph##*.}.ctm"
-    decode-faster --acoustic-scale=1 --beam=100 "$graph" ark:scores.ark ark,t:- | diff - words
+    decode-faster --acoustic-scale=1 --beam=100 "$graph" ark:scores.ark ark,t:- | assert_same - words
   done
   [[ -s graph.ctm ]]
   diff graph.ctm fst.ctm

@@ -144,14 +144,15 @@ assert abs(found["words"][1]["confidence"] - odds / (1 + odds)) < 0.01'
 @test "threads and blank skipping change neither the order nor the times" {
   for n in {10..49}; do say "u$n" '<pad>'{,,} A '|' '<pad>'{,} "$( ((n % 3)) && echo H || echo C/H)" A/O T; done >many.ark
   decode --format=ctm --num-threads=1 --blank-threshold=1 graph many.ark >one.ctm
-  decode --format=ctm --num-threads=3 graph many.ark | cmp - one.ctm
+  decode --format=ctm --num-threads=3 graph many.ark | assert_same - one.ctm
   [[ $(wc -l <one.ctm) == 80 && $(head -n 1 one.ctm) == 'u10 1 0.060 0.020 A '* ]]
 }
 
 @test "hotwords win close calls and add new words, with no rebuild" {
   printf '\xef\xbb\xbfthe cot\r\n\r\nTaco : 9\r\n' >hot.txt
   say new T H E '|' T A C O >new.ark
-  [[ $(decode graph new.ark) != *TACO* ]]
+  run -0 decode graph new.ark
+  [[ $output == new* && $output != *TACO* ]]
   [[ $(decode --hotwords hot.txt graph one.ark new.ark) == $'one THE COT\nnew THE TACO' ]]
   [[ $(decode --hotwords hot.txt --hotword-boost 0 graph one.ark) == 'one THE CAT' ]]
   [[ $(decode --hotwords hot.txt --format ctm graph new.ark) == *' 0.080 0.080 TACO '* ]]
@@ -165,7 +166,8 @@ assert abs(found["words"][1]["confidence"] - odds / (1 + odds)) < 0.01'
   [[ $(decode --unknown-words graph one.ark new.ark) == $'one THE CAT\nnew THE TACCO SAT' ]]
   [[ $(decode --unknown-words --format=ctm graph new.ark) == *' 0.080 0.120 TACCO '* ]]
   [[ $(decode --unknown-words --nbest=1 --rescore-lm=lm.arpa graph new.ark) == 'new-1 THE TACCO SAT' ]]
-  [[ $(decode --unknown-words --unknown-penalty=100 graph new.ark) != *TACCO* ]]
+  run -0 decode --unknown-words --unknown-penalty=100 graph new.ark
+  [[ $output == new* && $output != *TACCO* ]]
   TOKENS=(_ ▁ ▁the ▁c at s)
   printf '%s\n' "${TOKENS[@]}" >pieces.txt
   echo 'the cat' | estimate-ngram - lm.arpa
@@ -218,7 +220,8 @@ assert abs(found["words"][1]["confidence"] - odds / (1 + odds)) < 0.01'
 @test "rescoring gives the costs of the model that the graph left out" {
   hearken graph --tokens vocab.json --lm lm.arpa --max-order 1 small
   costs() { decode --format=json --nbest=1 "$@" one.ark | grep -o '"graph_cost": -*[0-9]*\...'; }
-  [[ $(costs small) != "$(costs graph)" && $(costs --rescore-lm lm.arpa small) == "$(costs graph)" ]]
+  assert_different <(costs small) <(costs graph)
+  assert_same <(costs --rescore-lm lm.arpa small) <(costs graph)
 }
 
 @test "the exported TLG decodes to the same words" {
@@ -262,7 +265,7 @@ assert abs(found["words"][1]["confidence"] - odds / (1 + odds)) < 0.01'
   mkdir list
   { echo '<blank>' && cut -d' ' -f1 pieces/units.txt | tac && echo '<sos/eos>'; } >list/units.txt
   spell-text --blank=first pieces/tokens.model sentences expected
-  spell-text --sentencepiece=pieces/tokens.model list/units.txt sentences - | diff - expected
+  spell-text --sentencepiece=pieces/tokens.model list/units.txt sentences - | assert_same - expected
   cp pieces/tokens.model list/bpe.model
   hearken graph --tokens list/units.txt --lm lm.arpa beside
   cmp beside/tokens.model pieces/tokens.model
@@ -274,7 +277,8 @@ assert abs(found["words"][1]["confidence"] - odds / (1 + odds)) < 0.01'
   sed -i 's/--unknown-words=false/--unknown-words=true/' graph/graph.conf
   say new T H E '|' T E A '|' >new.ark
   [[ $(decode --unknown-penalty=0 graph new.ark) == 'new THE TEA' ]]
-  [[ $(decode --unknown-penalty=100 graph new.ark) != *TEA ]]
+  run -0 decode --unknown-penalty=100 graph new.ark
+  [[ $output == new* && $output != *TEA ]]
 }
 
 @test "an option that would have no effect is refused" {

@@ -41,7 +41,7 @@ make_lattice() {
       fstcompile --acceptor --isymbols=lang/words.txt | fstcompose lang/L.fst - | fstrmepsilon |
       fstdeterminize | fstarcsort | fstcompose lang/T.fst - >TLG.fst
     latgen-faster --acoustic-scale=1 TLG.fst "scp:grep $key scores.scp |" ark:- |
-      nbest-to-ctm ark:- - | int2sym --field=5 lang/words.txt | diff - expected.ctm
+      nbest-to-ctm ark:- - | int2sym --field=5 lang/words.txt | assert_same - expected.ctm
   done
 }
 
@@ -83,7 +83,7 @@ make_lattice() {
   [[ $(ctm --print-silence ark:lat.txt) == "0.00 0.01 0 1.00,0.01 0.03 3 0.60,0.04 0.02 0 1.00,"* ]]
   echo 's-a-1 9 5' >given
   [[ $(ctm --decode-mbr=false ark:lat.txt ark:given) == "0.01 0.03 9 0.00,0.05 0.03 5 0.30" ]]
-  [[ $(ctm ark:lat.txt ark:given) == "$(ctm ark:lat.txt)" ]]
+  [[ $(ctm ark:lat.txt ark:given) == "0.01 0.03 3 0.60,0.06 0.02 2 0.40" ]]
   run -1 lattice-to-ctm-conf ark:lat.txt 'ark:echo other 1 |' -
   [[ $output == *"skipping lattice s-a-1"*"lacks it"* ]]
 }
@@ -110,7 +110,7 @@ make_lattice() {
       nbest-to-ctm ark:- 1best.ctm
     lattice-to-ctm-conf --acoustic-scale=9 --ascale-factor=0.1 "ark:$lattices" mbr.ctm
     for file in {1best,mbr}.ctm; do
-      diff <(cut -d' ' -f1,2,5- "$file") <(cut -d' ' -f1,2,5- "$golden/$file")
+      assert_same <(cut -d' ' -f1,2,5- "$file") <(cut -d' ' -f1,2,5- "$golden/$file")
     done
   done
   # From the first unit to the last, between the spaces (token 2) of Eesen's alignments.
@@ -122,7 +122,7 @@ make_lattice() {
       first = 0
     }
   }' "$golden/latgen.ali" >expected
-  for file in {1best,mbr}.ctm; do cut -d' ' -f3,4 "$file" | diff - expected; done
+  for file in {1best,mbr}.ctm; do cut -d' ' -f3,4 "$file" | assert_same - expected; done
 }
 
 make_segments() {
@@ -168,8 +168,8 @@ END
   make_lattice
   mkdir decode && gzip <lat.txt >decode/lat.1.gz && echo 0.03 >decode/frame_shift
   lattice-to-ctm-conf --frame-shift=0.03 ark:lat.txt expected
-  lattice-to-ctm-conf ark:decode/lat.1.gz - | diff - expected
-  lattice-to-ctm-conf 'ark:gunzip -c decode/lat.*.gz |' - | diff - expected
+  lattice-to-ctm-conf ark:decode/lat.1.gz - | assert_same - expected
+  lattice-to-ctm-conf 'ark:gunzip -c decode/lat.*.gz |' - | assert_same - expected
   nbest-to-ctm 'ark:lattice-1best ark:decode/lat.1.gz ark:- |' - | grep -q '^s-a-1 1 0.03 0.06 1$'
   run -0 --separate-stderr lattice-to-ctm-conf ark:lat.txt -
   [[ $stderr == *'assume 0.01 s'* ]]

@@ -122,7 +122,7 @@ add_bad_utterances() {
 @test "rank 0 saves what it has when it is signalled, or times out, while another is stuck" {
   "${TRAIN[@]}" whole
   for ending in signalled late; do
-    LEADER=--rank-timeout=$([[ $ending == late ]] && echo 3 || echo 1e9) \
+    LEADER=--rank-timeout=$([[ $ending == late ]] && echo 10 || echo 1e9) \
       pause_job 2 10 --checkpoint-interval=1e9 "$ending"
     stuck=$(pid_of_rank "$pid" 1)
     kill -STOP "$stuck"
@@ -141,7 +141,7 @@ add_bad_utterances() {
     [[ $output == *'resuming at'* ]]
     same_training whole "$ending"
   done
-  stderr=$(<log) assert_one_error 'rank 0 has waited 3 s' --rank-timeout
+  stderr=$(<log) assert_one_error 'rank 0 has waited 10 s' --rank-timeout
 }
 
 @test "an error on one rank or on all is reported once" {
@@ -173,7 +173,8 @@ add_bad_utterances() {
 }
 
 @test "only ranks load MPI, and a build without it refuses to be one" {
-  run -1 grep -i mpi <(ldd "$(command -v net-train)" | awk '{ print $1 }')
+  ldd "$(command -v net-train)" >libraries
+  run -1 grep -iE '^\s*\S*mpi' libraries
   mkdir -p far/from/lib
   cp "$(command -v net-train)" far/from/lib
   PATH=$PWD/far/from/lib:$PATH

@@ -216,7 +216,9 @@ EOF
 @test "lattice-to-nbest --random walks every path, and --srand repeats a draw" {
   make_lattice
   draw() { lattice-to-nbest --random --n=20 --srand="$1" ark:lat.txt ark,t:- | list_paths 1 99; }
-  [[ $(draw 1) == "$(draw 1)" && $(draw 1) != "$(draw 2)" && $(draw 1 | wc -l) == 20 ]]
+  assert_same <(draw 1) <(draw 1)
+  assert_different <(draw 1) <(draw 2)
+  [[ $(draw 1 | wc -l) == 20 ]]
   draw 1 | cut -d' ' -f2- | sort -u >paths
   printf '%s 0.0000 0.0000\n' '_1_3_ _1_2_3_1' '_2_ _1_3_1' | cmp - paths
 }
@@ -224,7 +226,7 @@ EOF
 @test "lattice-prune applies its beam to scaled costs and writes unscaled ones" {
   make_lattice
   pruned() { lattice-prune "$@" ark:lat.txt ark,t:- | list_paths 1 99; }
-  [[ $(pruned --beam=6) == "$(list_paths 1 99 <lat.txt)" ]]
+  assert_same <(pruned --beam=6) <(list_paths 1 99 <lat.txt)
   [[ $(pruned --beam=5.9) == "u1 _2_ _1_3_1 4.5000 2.0000" ]]
   [[ $(pruned --beam=1 --inv-acoustic-scale=10) == "u1 _1_3_ _1_2_3_1 2.5000 10.0000" ]]
   [[ $(pruned --beam=1.3 --acoustic-scale=1 --ascale-factor=0.1 | wc -l) == 2 ]]
@@ -310,7 +312,7 @@ EOF
   assert_same_paths ours theirs
 
   # The logs have the same transcripts and the same costs, in other words.
-  diff <(grep -v : latgen.log) <(grep -v : "$golden/latgen.log")
+  assert_same <(grep -v : latgen.log) <(grep -v : "$golden/latgen.log")
   assert_near "$(awk '$2 == "utterance" { print $8, $11 }' best7.log)" \
     "$(awk '$3 == "For" { print $8, $10 }' "$golden/best7.log")"
   assert_near "$(awk '$2 == "utterance" { print -$5 / $13 }' latgen.log)" \

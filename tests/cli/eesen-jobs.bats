@@ -95,7 +95,7 @@ alone() { train <(sed -n "$1p" train/feats.scp) "$2" "$3" --num-sequence=2; }
     slow=${victim/none/2}
     mv "$slow.scp" list
     mkfifo "$slow.scp"
-    for job in 1 2; do start $job --job-timeout=1.5 first.nnet out.nnet; done
+    for job in 1 2; do start $job --job-timeout=5 first.nnet out.nnet; done
     exec {pipe}>"$slow.scp"
     if [[ $victim == none ]]; then
       until grep -q 'warning: waiting .* for job 2, which is alive' 1.log; do

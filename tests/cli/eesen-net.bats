@@ -58,7 +58,7 @@ END
       { printf '\xef\xbb\xbf' && sed 's/ /\t/g; s/$/\r/' $file; } | iconv -f UTF-8 -t $encoding >"w-$file"
     done
     net-initialize w-nnet.proto - | cmp - first.nnet
-    scores w-model.txt w-counts | cmp - expected
+    scores w-model.txt w-counts | assert_same - expected
   done
 }
 
@@ -96,7 +96,7 @@ END
   train train/feats.scp first.nnet whole.nnet --opt-algorithm=Adagrad
   net-copy --remove-last-layers=4 whole.nnet bottom.nnet
   net-copy --remove-first-layers=3 whole.nnet top.nnet
-  cmp <(weights bottom.nnet && weights top.nnet) <(weights whole.nnet)
+  assert_same <(weights bottom.nnet && weights top.nnet) <(weights whole.nnet)
   net-output-extract bottom.nnet scp:valid/feats.scp ark:- | net-output-extract top.nnet ark:- ark:got
   net-output-extract whole.nnet scp:valid/feats.scp ark:- | cmp - got
   run -1 --separate-stderr net-copy --remove-first-layers=3 --remove-last-layers=4 whole.nnet none
@@ -105,7 +105,7 @@ END
 
 @test "format-to-nonparallel changes only the markers" {
   make_toy_net
-  format-to-nonparallel --binary=false first.nnet - | cmp - <(as_text first.nnet | sed s/Parallel//)
+  format-to-nonparallel --binary=false first.nnet - | assert_same - <(as_text first.nnet | sed s/Parallel//)
 }
 
 @test "net-average takes the mean or the sum, with the first model's settings" {
@@ -142,7 +142,7 @@ END
   grep -q "<ForwardDropoutFactor> 0.25 <ForwardTimeStepDropout> T <ForwardSequenceDropout> F \
 <RecurrentTimeStepDropout> F <RecurrentSequenceDropout> T <RNNDrop> T <NoMemLossDropout> F \
 <RecurrentDropoutFactor> 0.5 <TwiddleForward> F" changed.nnet
-  net-change-model --binary=false changed.nnet - | cmp - <(as_text first.nnet)
+  net-change-model --binary=false changed.nnet - | assert_same - <(as_text first.nnet)
   run -1 --separate-stderr net-change-model --forwarddrop=0.2 first.nnet out.nnet
   assert_one_error --forwardstep
   run -1 --separate-stderr net-change-model --recurrentdrop=0.2 --rnndrop --nmldrop first.nnet out.nnet
@@ -198,7 +198,7 @@ END
     net-copy --binary=false models/$name.nnet - | cmp - models/$name.txt.nnet
     close_models 0 models/$name.txt.nnet models/$name.nnet
     # The weights are random, but all else must agree.
-    cmp <(net-initialize --binary=false models/$name.proto - | sed '/</!s/[-.e0-9]\+/0/g') \
+    assert_same <(net-initialize --binary=false models/$name.proto - | sed '/</!s/[-.e0-9]\+/0/g') \
       <(sed '/</!s/[-.e0-9]\+/0/g' models/$name.txt.nnet)
   done
   for name in bilstm lstm; do
@@ -221,7 +221,7 @@ END
     net-copy models/legacy/$name.nnet - | cmp - models/bilstm.nonparallel.nnet
   done
   for model in models/legacy/*.txt.nnet; do
-    as_text "$model" | cmp - <(sed s/Parallel// models/bilstm.txt.nnet)
+    as_text "$model" | assert_same - <(sed s/Parallel// models/bilstm.txt.nnet)
   done
 }
 

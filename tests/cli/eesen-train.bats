@@ -20,13 +20,13 @@ validate() { train-ctc-parallel "${CPU[@]}" --cross-validate=true "$@"; }
   [[ ${lines[-1]} == 'TOKEN_ACCURACY >> 100% <<' ]]
   # The first four have 48 frames.
   [[ $(grep After <<<"$output") == *"After 4 sequences (0.48Hr): Obj(log[Pzx]) = -"*'   TokenAcc = 100%' ]]
-  sed 's/ | \([0-9]*\) [0-9]* [0-9.]*/ \1/g' paths | diff - <(grep valid labels.txt)
+  sed 's/ | \([0-9]*\) [0-9]* [0-9.]*/ \1/g' paths | assert_same - <(grep valid labels.txt)
 
   printf '%s\n' '<eps> 0' '<blk> 1' 'a 2' 'b 3' 'c 4' >tokens.txt
   for table in units.txt tokens.txt; do
     train-ctc "${CPU[@]}" --cross-validate --token-symbol-table=$table scp:valid/feats.scp \
       ark:labels.txt model.nnet 2>&1 | grep ^valid |
-      diff - <(grep valid labels.txt | sed 's/ 1/ a/g; s/ 2/ b/g; s/ 3/ c/g')
+      assert_same - <(grep valid labels.txt | sed 's/ 1/ a/g; s/ 2/ b/g; s/ 3/ c/g')
   done
 }
 
@@ -242,7 +242,7 @@ validate() { train-ctc-parallel "${CPU[@]}" --cross-validate=true "$@"; }
     echo "$*"
     train-ctc-parallel "${CPU[@]}" --verbose=1 --report-step=1 --learn-rate=0.01 "${@:3}" \
       ark:feats/input.ark ark:train/labels.txt "models/$1.nnet" got.nnet 2>log
-    cmp <(as_text got.nnet | grep '<') <(as_text "train/$1.$2.nnet" | grep '<')
+    assert_same <(as_text got.nnet | grep '<') <(as_text "train/$1.$2.nnet" | grep '<')
     # Only sums of squares are above 2; they reach 200, and their tolerance is relative.
     paste <(weights got.nnet) <(weights "train/$1.$2.nnet") | awk '
       ($1 - $2) ^ 2 > (2e-4 * ($2 > 2 ? $2 : 1)) ^ 2 { print; bad = 1 } END { exit bad || NR < 800 }'
@@ -252,7 +252,7 @@ validate() { train-ctc-parallel "${CPU[@]}" --cross-validate=true "$@"; }
   check mixed adagrad --num-sequence=2 --momentum=0.9 --opt-algorithm=Adagrad --eesen-arithmetic
   check mixed rmsprop --num-sequence=2 --momentum=0.9 --opt-algorithm=RMSProp --eesen-arithmetic
   check bilstm step1 --num-sequence=3
-  diff <(grep -o 'After.*TokenAcc\|^TOKEN.*' log) <(grep -o 'After.*TokenAcc\|^TOKEN.*' train/bilstm.step1.log)
+  assert_same <(grep -o 'After.*TokenAcc\|^TOKEN.*' log) <(grep -o 'After.*TokenAcc\|^TOKEN.*' train/bilstm.step1.log)
 }
 
 @test "golden: validation gives Eesen's losses, accuracy and paths, but with their keys" {
@@ -263,7 +263,7 @@ validate() { train-ctc-parallel "${CPU[@]}" --cross-validate=true "$@"; }
   close_numbers 2e-3 <(grep -o 'After.*TokenAcc\|^TOKEN.*' log) \
     <(grep -o 'After.*TokenAcc\|^TOKEN.*' train/bilstm.cv.log)
   # Eesen prints each batch's accuracy one line late.
-  [[ $(grep -o 'TokenAcc.*' log | head -2) == "$(grep -o 'TokenAcc.*' train/bilstm.cv.log | tail -2)" ]]
+  assert_same <(grep -o 'TokenAcc.*' log | head -2) <(grep -o 'TokenAcc.*' train/bilstm.cv.log | tail -2)
   close_numbers 1e-5 paths <(paste -d ' ' <(cut -d ' ' -f 1 train/labels.txt) <(cut -d ' ' -f 2- train/bilstm.cv.seq))
 }
 

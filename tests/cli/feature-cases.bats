@@ -33,12 +33,12 @@ lengths() {
     [[ $output == "$clean" && $stderr != *warning* ]]
     [[ $(wav-to-duration scp:- ark,t:- <<<"u1 $file" | flat) == "u1 0.5" ]]
   done
-  for name in mulaw unsigned8; do fbank $name.wav | cmp - <(fbank $name.expected.wav); done
+  for name in mulaw unsigned8; do fbank $name.wav | assert_same - <(fbank $name.expected.wav); done
 }
 
 @test "stereo and 8 kHz audio" {
   enter cases/wav
-  fbank stereo.wav --channel=1 | cmp - <(fbank clean.wav)
+  fbank stereo.wav --channel=1 | assert_same - <(fbank clean.wav)
   run -0 --separate-stderr fbank stereo.wav
   [[ $output == "$(fbank stereo.wav --channel=0)" && ${#lines[@]} == 49 && $stderr == *warning* ]]
   run -1 --separate-stderr fbank stereo.wav --channel=2
@@ -106,7 +106,7 @@ lengths() {
   enter cases/archives
   [[ $(feat-to-len ark:empty_matrix.ark ark,t:- | flat) == "u1 12 u1b 0 u2 3" ]]
   run -0 --separate-stderr compute-cmvn-stats ark:empty_matrix.ark ark,t:-
-  [[ $output == "$(compute-cmvn-stats ark:fm.ark ark,t:-)" && $stderr == *"warning: "*u1b* ]]
+  [[ -n $output && $output == "$(compute-cmvn-stats ark:fm.ark ark,t:-)" && $stderr == *"warning: "*u1b* ]]
   run -1 --separate-stderr compute-cmvn-stats ark:nonfinite.txt ark:-
   [[ $stderr == *"u1: "*NaN* ]]
   compute-cmvn-stats ark:small_variance.txt "ark:$out/stats"
@@ -127,12 +127,12 @@ lengths() {
     "copy-$type" "ark:source/$source.txt" ark:- | cmp - "$name.ark"
   done
   copy-feats scp:fm.scp ark:- | cmp - fm.ark
-  copy-feats ark:dm.ark ark:- | cmp - <(copy-feats ark:source/doubles.txt ark:-)
+  copy-feats ark:dm.ark ark:- | assert_same - <(copy-feats ark:source/doubles.txt ark:-)
   for name in cm cm2 cm3 cm_auto; do copy-matrix "ark:$name.ark" ark,t:- | cmp - "$name.txt"; done
   copy-matrix scp:cm.scp ark,t:- | cmp - cm.txt
   copy-matrix ark:mixed.ark ark,t:- | cmp - fm.txt
   copy-matrix scp:ranges.scp ark,t:- | cmp - ranges.txt
-  copy-matrix scp:range_overhang.scp ark,t:- | sed 1d | cmp - <(sed -n 10,13p fm.txt)
+  copy-matrix scp:range_overhang.scp ark,t:- | sed 1d | assert_same - <(sed -n 10,13p fm.txt)
   copy-matrix ark:empty_matrix.ark ark:- | cmp - empty_matrix.ark
   copy-matrix cmvn_global.mat - | cmp - cmvn_global.mat
   [[ $(copy-matrix ark:nonfinite.txt ark:- | copy-matrix ark:- ark,t:-) == *"1 nan"*"2 inf"* ]]
@@ -158,7 +158,7 @@ lengths() {
   cmp fm.scp "$stored/fm.scp"
   truncate -s 2G big.ark
   cat fm.ark >>big.ark
-  copy-feats "scp:$stored/offset_2gib.scp" ark,t:- | cmp - <(sed -n '/^u2/,$p' "$stored/fm.txt")
+  copy-feats "scp:$stored/offset_2gib.scp" ark,t:- | assert_same - <(sed -n '/^u2/,$p' "$stored/fm.txt")
 }
 
 @test "every list of audio that can be read gives all of its utterances" {

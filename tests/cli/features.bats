@@ -34,8 +34,8 @@ load ../support/mocks
   for form in a.flac a.sph a.aiff a.au "-b 24 a24.wav" "-e float float.wav" "-B rifx.wav"; do
     # shellcheck disable=SC2086 # The form is several words.
     sox a.wav $form
-    fbank "${form##* }" | cmp - expected
-    fbank "cat ${form##* } |" | cmp - expected
+    fbank "${form##* }" | assert_same - expected
+    fbank "cat ${form##* } |" | assert_same - expected
   done
 }
 
@@ -44,7 +44,7 @@ load ../support/mocks
   sox a.wav a.raw
   for type in wav "wav -b 24" flac; do
     run -0 --separate-stderr fbank "cat a.raw | sox -V0 -t s16 -r 16000 -c 1 - -t $type - | cat |"
-    [[ $output == "$(fbank a.wav)" && $stderr != *warning* ]]
+    [[ -n $output && $output == "$(fbank a.wav)" && $stderr != *warning* ]]
   done
 }
 
@@ -105,9 +105,9 @@ make_shortened() {
   make_shortened
   # shellcheck disable=SC2016 # The mock expands these.
   mock sph2pipe '[[ $# == 4 && "$1 $2 $3" == "-f wav -p" ]] && cmp "$4" "a b.wv1" && cat a.wav'
-  fbank "a b.wv1" | cmp - <(fbank a.wav)
+  fbank "a b.wv1" | assert_same - <(fbank a.wav)
   mv bin/sph2pipe "my sph2pipe"
-  HEARKEN_SPH2PIPE="$PWD/my sph2pipe" fbank "cat *.wv1 |" | cmp - <(fbank a.wav)
+  HEARKEN_SPH2PIPE="$PWD/my sph2pipe" fbank "cat *.wv1 |" | assert_same - <(fbank a.wav)
   [[ -z $(ls "temp dir") ]]
 }
 
@@ -163,7 +163,7 @@ make_shortened() {
     "head -c -1" "sed 's/$/\r/' | iconv -f UTF-8 -t UTF-16" \
     "sed '1s/^/\xEF\xBB\xBF/' | iconv -f UTF-8 -t UTF-16BE"; do
     for file in clean/*; do eval "($filter)" <"$file" >"saved/${file#*/}"; done
-    compute saved | cmp - expected
+    compute saved | assert_same - expected
   done
   iconv -f UTF-8 -t LATIN1 clean/segments >latin1
   run -1 --separate-stderr extract-segments scp:clean/wav.scp latin1 ark:cut.ark
@@ -198,8 +198,8 @@ make_shortened() {
   compute-fbank-feats scp:wav.scp ark,t:both
   compute-fbank-feats "scp:head -1 wav.scp |" ark,t:first
   compute-fbank-feats "scp:tail -1 wav.scp |" ark,t:second
-  cat first second | cmp - both
-  [[ $(tail -n +2 first) != "$(tail -n +2 second)" ]]
+  cat first second | assert_same - both
+  assert_different <(tail -n +2 first) <(tail -n +2 second)
 }
 
 @test "another sample rate is an error unless resampling is allowed" {
@@ -227,9 +227,9 @@ make_shortened() {
   make_audio a.wav 0.5
   sox a.wav reversed.wav reverse
   sox -M reversed.wav a.wav stereo.wav
-  fbank stereo.wav --channel=1 | cmp - <(fbank a.wav)
+  fbank stereo.wav --channel=1 | assert_same - <(fbank a.wav)
   run -0 --separate-stderr fbank stereo.wav
-  [[ $output == "$(fbank reversed.wav)" && $stderr == *"warning: u1: "*"2 channels"* ]]
+  [[ -n $output && $output == "$(fbank reversed.wav)" && $stderr == *"warning: u1: "*"2 channels"* ]]
   run -1 --separate-stderr fbank stereo.wav --channel=2
   assert_one_error u1 "2 channels"
 }
@@ -256,7 +256,7 @@ make_shortened() {
   make_audio a.wav 0.5
   echo "anna 0.9" >spk2warp
   echo "u1 anna" >utt2spk
-  fbank a.wav --vtln-map=ark:spk2warp --utt2spk=ark:utt2spk | cmp - <(fbank a.wav --vtln-warp=0.9)
+  fbank a.wav --vtln-map=ark:spk2warp --utt2spk=ark:utt2spk | assert_same - <(fbank a.wav --vtln-warp=0.9)
   run -1 --separate-stderr fbank a.wav --vtln-map=ark:spk2warp
   [[ $stderr == *u1*--utt2spk* ]]
 }
@@ -264,7 +264,7 @@ make_shortened() {
 @test "HTK output reads back" {
   make_audio a.wav 0.5
   compute-fbank-feats --dither=0 --output-format=htk scp:- ark:- <<<"u1 a.wav" |
-    copy-feats --htk-in ark:- ark,t:- | cmp - <(fbank a.wav)
+    copy-feats --htk-in ark:- ark,t:- | assert_same - <(fbank a.wav)
 }
 
 @test "extract-segments cuts at the right samples and names what it skips" {
@@ -277,7 +277,7 @@ make_shortened() {
   sox a.wav first.wav trim 0.2 0.1
   sox a.wav rest.wav trim 0.5
   { printf 'u1 ' && cat first.wav && printf 'u2 ' && cat rest.wav && printf 'u3 ' &&
-    cat rest.wav; } | cmp - cut.ark
+    cat rest.wav; } | assert_same - cut.ark
 }
 
 @test "extract-segments names the line that it cannot take" {
@@ -360,9 +360,9 @@ make_shortened() {
   process() {
     printf '%s [ 1 100 ]\n' "${@:2}" | process-kaldi-pitch-feats "$1" ark:- ark,t:- | tail -1
   }
-  [[ $(process --srand=0 u1 u2) == "$(process --srand=0 u2)" ]]
-  [[ $(process --srand=0 u1) != "$(process --srand=0 u2)" ]]
-  [[ $(process --srand=1 u2) != "$(process --srand=0 u2)" ]]
+  assert_same <(process --srand=0 u1 u2) <(process --srand=0 u2)
+  assert_different <(process --srand=0 u1) <(process --srand=0 u2)
+  assert_different <(process --srand=1 u2) <(process --srand=0 u2)
 }
 
 @test "paste-feats matches keys in any order, and names what it skips" {

@@ -16,7 +16,7 @@ setup() {
 
 teardown() { [[ -n $SCHEDULER_LACKS ]] || qdel -u root || true; }
 
-queue_is_empty() { [[ -z $(qstat) ]]; }
+queue_is_empty() { local queue && queue=$(qstat) && [[ -z $queue ]]; }
 
 is_running() { qstat | awk -v task="$1" '$5 == "r" && $NF == task { found = 1 } END { exit !found }'; }
 

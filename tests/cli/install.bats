@@ -72,7 +72,7 @@ offers() {
   [[ $(grep -c -- '^--print-args=' all.md) == 1 && $(<all.md) == *'### add-deltas'*'--delta-order=2'* ]]
   local core
   core=$(taskset -cp $$ | grep -oE '[0-9]+$')
-  HEARKEN_SIMD=portable taskset -c "$core" "$ROOT/tools/describe-tools.sh" markdown hearken | cmp - all.md
+  HEARKEN_SIMD=portable taskset -c "$core" "$ROOT/tools/describe-tools.sh" markdown hearken | assert_same - all.md
 }
 
 @test "a script or a job that lacks one of OpenFst's programs names the package" {

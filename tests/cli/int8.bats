@@ -16,7 +16,7 @@ scores() { net-output-extract "${@:2}" "$1" ark:train/feats.txt ark,t:- 2>/dev/n
   scores first.int8 >rounded.txt
   close_numbers 0.01 exact.txt rounded.txt
   run -1 cmp -s exact.txt rounded.txt
-  scores 'net-quantize first.nnet - | gzip |' --num-threads=3 --use-gpu=optional | cmp - rounded.txt
+  scores 'net-quantize first.nnet - | gzip |' --num-threads=3 --use-gpu=optional | assert_same - rounded.txt
   run -0 net-model-info first.int8
   [[ $output == 'num-layers 7'*wei_gifo_m_bw_*'quantized int8' ]]
 }

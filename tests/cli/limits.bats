@@ -57,7 +57,7 @@ WAV='RIFF\0\0\0\0WAVEfmt \x10\0\0\0\x01\0\x01\0\x80\x3e\0\0\0\x7d\0\0\x02\0\x10\
 @test "a line may be long, but not have more words than the limit" {
   { printf 'u ' && yes a | head -n 8388607 | tr '\n' ' '; } >line
   run -0 capped utt2spk-to-spk2utt <(printf '%060000d s\n' 1)
-  (capped copy-text line) | cmp - <(sed 's/ $/\n/' line)
+  (capped copy-text line) | assert_same - <(sed 's/ $/\n/' line)
   refused 'limit is 1048576; score it in parts' compute-wer ark:line ark:line
   echo b c >>line
   refused 'a line of over 8388608 words' compute-wer ark:line ark:line

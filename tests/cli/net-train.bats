@@ -46,7 +46,7 @@ interrupt() {
   done
   for kind in speaker global utterance; do
     train "$kind" --normalize="$kind" --norm-vars=false --epochs=60 --cells=16 --dropout=0
-    diff <(posteriors "$kind" valid | greedy_labels) <(grep ^valid labels.txt)
+    assert_same <(posteriors "$kind" valid | greedy_labels) <(grep ^valid labels.txt)
     if [[ $kind == speaker ]]; then rm {train,valid}/{cmvn.scp,utt2spk}; fi
   done
   run -1 --separate-stderr net-prepare-input speaker valid ark:/dev/null
@@ -81,7 +81,7 @@ interrupt() {
   run -0 train broken --epochs=400
   [[ $output == *'resuming at epoch'* ]]
   cmp {whole,broken}/final.nnet
-  cmp <(cut -f1-5 whole/epochs.tsv) <(cut -f1-5 broken/epochs.tsv)
+  assert_same <(cut -f1-5 whole/epochs.tsv) <(cut -f1-5 broken/epochs.tsv)
 }
 
 @test "a change in any utterance's features is noticed, from a version 3 checkpoint on" {

@@ -82,7 +82,9 @@ decodes() {
   enter opposite-channels
   run -0 hearken train --dry-run clips m
   [[ $output == *'using 2 utterances'* ]]
-  diff <(hearken transcribe "$MODEL" clips) <(hearken transcribe --channel 0 "$MODEL" clips)
+  hearken transcribe "$MODEL" clips >mixed.txt
+  hearken transcribe --channel 0 "$MODEL" clips >first.txt
+  assert_same mixed.txt first.txt
 }
 
 @test "byte pieces spell what the other pieces cannot" {
@@ -113,7 +115,7 @@ decodes() {
   hearken graph --tokens vocab.json --lm lm.arpa g
   decodes 'turn left'
   grep -v $'^0\t</s>' lm.arpa >clean.arpa
-  diff <(echo here turn | compute-perplexity lm.arpa -) <(echo here turn | compute-perplexity clean.arpa -)
+  assert_same <(echo here turn | compute-perplexity lm.arpa -) <(echo here turn | compute-perplexity clean.arpa -)
   grep -v $'^-0.5441\t</s>' lm.arpa >only.arpa
   hearken graph --tokens vocab.json --lm only.arpa g
   decodes 'turn left'

@@ -16,7 +16,7 @@ page_text() { sed 's/<[^>]*>/ /g' "$1" | tr -s ' \n' ' '; }
   run -0 --separate-stderr hearken report model data page.html
   hearken transcribe model data/[1-4].wav >heard
   cut -d' ' -f2- data/text | awk '{ print NR, $0 }' >said
-  [[ $output == "$(compute-wer ark:said ark:heard | head -n 1)" ]]
+  [[ $output == %WER* && $output == "$(compute-wer ark:said ark:heard | head -n 1)" ]]
   [[ $output == '%WER 44.44 [ 4 / 9,'* ]]
   text=$(page_text page.html)
   [[ $text == *'Vocabulary 1 utterance'*'c-unknown 1/2 Search error 0 utterances'* ]]

@@ -274,7 +274,9 @@ END
   echo --cells=8 >a.conf
   printf '%s\n' '# Small' '--cells=8 # each way' '' --max-rollbacks=20 >b.conf
   echo --cells=9 >c.conf
-  [[ $(./sum.sh a.conf) == "$(./sum.sh b.conf)" && $(./sum.sh a.conf) != "$(./sum.sh c.conf)" ]]
+  for name in a b c; do ./sum.sh $name.conf >$name.sum; done
+  assert_same a.sum b.sum
+  assert_different a.sum c.sum
 }
 
 @test "a second run of a recipe refuses, and a killed one leaves no lock" {

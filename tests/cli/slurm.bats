@@ -20,7 +20,7 @@ setup() {
 
 teardown() { [[ -n $SCHEDULER_LACKS ]] || scancel --user=root; }
 
-queue_is_empty() { [[ -z $(squeue --noheader) ]]; }
+queue_is_empty() { local queue && queue=$(squeue --noheader) && [[ -z $queue ]]; }
 
 # requests_of LOG-NAME: the tasks, CPUs, memory and GPUs of the last such array.
 requests_of() {

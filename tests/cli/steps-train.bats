@@ -118,7 +118,7 @@ state() { cat "$dir"/.{epoch,cvacc,halving,lrate} | xargs; }
 
 @test "--reshuffle false repeats one order, as Eesen does" {
   train '' --max-iters 2 --sort-by-len false --reshuffle false --copy-feats false
-  [[ $(order 1) == "$(order 2)" && $(order 1) != 'b d f a g e c h' ]]
+  [[ $(order 1) == "$(order 2)" && $(order 1) != 'b d f a g e c h' && $(order 1 | wc -w) == 8 ]]
   train '' --max-iters 3 --sort-by-len false
   [[ $(order 3) != "$(order 2)" && $(order 3 | tr ' ' '\n' | sort | xargs) == 'a b c d e f g h' ]]
 }
@@ -142,7 +142,7 @@ frames() { awk -v key="$2" '/\[/ { on = $1 == key; next } on' "fed.$1" | tr -d '
     --splice true --splice-opts '--left-context=0 --right-context=1' --skip true --skip-frames 3 --skip-offset 1
   [[ $output == *'EPOCH 2 RUNNING ... TAG: 8 '* && $(order 2) == 'a b' && $(order 3) == *h* ]]
   copy-feats scp:other/feats.scp ark:- | splice-feats --left-context=0 --right-context=1 ark:- ark:- |
-    add-deltas ark:- ark:- | subsample-feats --n=3 --offset=1 ark:- ark,t:- | cmp - fed.2
+    add-deltas ark:- ark:- | subsample-feats --n=3 --offset=1 ark:- ark,t:- | assert_same - fed.2
   [[ ! -e $dir/final.nnet && $(<"$dir/skip_frames") == 3 ]]
 }
 
@@ -175,7 +175,7 @@ frames() { awk -v key="$2" '/\[/ { on = $1 == key; next } on' "fed.$1" | tr -d '
 
 @test "prep_scps.sh deals whole batches of like lengths" {
   "$ROOT/utils/prep_scps.sh" --nj 2 --seed 3 'tr set/feats.scp' cv/feats.scp 3 24 tmp out
-  sort out/feats_tr.{1,2}.scp | cmp - 'tr set/feats.scp'
+  sort out/feats_tr.{1,2}.scp | assert_same - 'tr set/feats.scp'
   local dealt
   dealt=$(cut -d ' ' -f 1 out/feats_tr.{1,2}.scp | xargs)
   for batch in 'b d f' 'a g' 'e c' h; do [[ $dealt == *$batch* ]]; done

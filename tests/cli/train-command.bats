@@ -95,7 +95,7 @@ borrow_tones() { ln -s "$BATS_FILE_TMPDIR/tones" .; }
   require_mpi
   run -0 "${MPIRUN[@]}" -n 2 hearken train "${QUICK[@]}" --epochs 30 "$CORPUS" model
   [[ $output == *'2 ranks sum'* && $(grep -c 'computing features' <<<"$output") == 1 ]]
-  diff <(head -n 5 model/work/net/epochs.tsv | cut -f 1,4,5) \
+  assert_same <(head -n 5 model/work/net/epochs.tsv | cut -f 1,4,5) \
     <(head -n 5 "$MODEL/work/net/epochs.tsv" | cut -f 1,4,5)
   [[ $(hearken transcribe model "$BATS_FILE_TMPDIR/test.wav") == 'test NO BE ONE A' ]]
 }
@@ -148,8 +148,8 @@ borrow_tones() { ln -s "$BATS_FILE_TMPDIR/tones" .; }
     echo "$key $(tr -d . <"${file%.wav}.txt") A" >>data/text
   done
   hearken transcribe model data | compute-wer --text ark:data/text ark:- | head -n 1 >expected
-  hearken report model data page.html | diff - expected
-  hearken transcribe --allow-commands model model/work/data/valid | diff - model/work/valid-hypotheses.txt
+  hearken report model data page.html | assert_same - expected
+  hearken transcribe --allow-commands model model/work/data/valid | assert_same - model/work/valid-hypotheses.txt
 }
 
 @test "a new graph keeps the model's weights, and follows its text rules" {
@@ -184,7 +184,8 @@ borrow_tones() { ln -s "$BATS_FILE_TMPDIR/tones" .; }
   [[ $(hearken transcribe model "$BATS_FILE_TMPDIR/test.wav") == 'test NO BE ONE A' ]]
   # Every trigram that the base model had.
   trigrams() { awk -F '\t' '$2 ~ / .* / { print $2 }' "$1" | sort; }
-  [[ -z $(comm -23 <(trigrams "$MODEL/work/lm/all.arpa") <(trigrams model/work/lm/all.arpa)) ]]
+  trigrams "$MODEL/work/lm/all.arpa" >base.trigrams
+  trigrams model/work/lm/all.arpa | comm -12 - base.trigrams | assert_same - base.trigrams
   diff base/graph/graph.conf model/graph/graph.conf
 }
 

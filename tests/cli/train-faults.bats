@@ -18,7 +18,7 @@ teardown() { [[ -z ${pid:-} ]] || kill -9 "$pid" 2>/dev/null || true; }
 # Everything but the times is the same, and nothing else is there.
 same_run() {
   diff -r -x epochs.tsv "$1" "$2"
-  cmp <(cut -f 1-5 "$1/epochs.tsv") <(cut -f 1-5 "$2/epochs.tsv")
+  assert_same <(cut -f 1-5 "$1/epochs.tsv") <(cut -f 1-5 "$2/epochs.tsv")
 }
 
 # kill_repeatedly COUNT MOST-CALLS COMMAND...: each kill comes after a random number of the calls
@@ -170,9 +170,15 @@ damage_midway() {
 }
 
 @test "an empty epochs.tsv does not keep a run from resuming" {
-  "${TRAIN[@]}" --epochs=1 exp
+  "${TRAIN[@]}" --epochs=8 whole
+  with_fault kill 60 "${TRAIN[@]}" --epochs=8 exp
+  [[ -s exp/epochs.tsv && ! -e exp/final.nnet ]]
   : >exp/epochs.tsv
-  "${TRAIN[@]}" --epochs=1 exp
+  run -0 "${TRAIN[@]}" --epochs=8 exp
+  [[ $output == *'resuming at'* ]]
+  cmp {whole,exp}/final.nnet
+  # The record has its heading again, and goes on to the last epoch.
+  assert_same <(sed -n '1,2p; $p' whole/epochs.tsv | cut -f 1-5) <(sed -n '1,2p; $p' exp/epochs.tsv | cut -f 1-5)
 }
 
 @test "training in 16 bits resumes to the same bytes, which are not those of fp32" {

@@ -152,10 +152,13 @@ assert talk["duration"] == 1.02 and abs(talk["words"][2]["start"] - 0.54) < 0.15
   make_experiment
   hearken pack --lm lm.arpa exp lang exact
   hearken pack --int8 --lm lm.arpa exp lang rounded
-  net-quantize exp/final.nnet - | cmp - rounded/final.nnet
+  net-quantize exp/final.nnet - | assert_same - rounded/final.nnet
   hearken transcribe --format json rounded talk.wav >rounded.json
-  hearken transcribe --format json --int8 exact talk.wav | cmp - rounded.json
-  [[ $(hearken transcribe rounded talk.wav) == "$(hearken transcribe exact talk.wav)" ]]
+  hearken transcribe --format json --int8 exact talk.wav | assert_same - rounded.json
+  hearken transcribe rounded talk.wav >rounded.txt
+  hearken transcribe exact talk.wav >exact.txt
+  assert_same rounded.txt exact.txt
+  grep -q '^talk [A-Z]' exact.txt
   run -1 --separate-stderr hearken train --init rounded corpus adapted
   assert_one_error 'rounded is quantised'
 }
@@ -181,7 +184,7 @@ assert talk["duration"] == 1.02 and abs(talk["words"][2]["start"] - 0.54) < 0.15
     net-output-extract --apply-log --class-frame-counts=exp/label.counts exp/final.nnet \
       "ark:$order.ark" ark:- |
       hearken decode --beam 18 --format ctm --frame-shift 0.03 "$order/graph" - >"$order.ctm"
-    hearken transcribe --format ctm "$order" talk.wav | diff - "$order.ctm"
+    hearken transcribe --format ctm "$order" talk.wav | assert_same - "$order.ctm"
   done
   run -1 cmp subsample.ctm skip.ctm
 }

@@ -64,5 +64,6 @@ load ../support/tone-corpora
     /^  [a-zA-Z]/ && match($0, /[A-Za-z_]+\(/) { print "hearken::v1::" class "::" substr($0, RSTART, RLENGTH - 1) }
     ' "$INSTALLED/include/hearken/hearken.h" | sort -u)
   exported=$(nm -DC --defined-only "$library" | cut -d ' ' -f 3- | sed '/^HEARKEN_/d; s/(.*//' | sort -u)
+  [[ -n $declared ]]
   diff <(echo "$declared") <(echo "$exported")
 }

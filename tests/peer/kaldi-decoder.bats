@@ -125,7 +125,7 @@ EOF
     for runner in env kaldi; do
       $runner lattice-to-ctm-conf --confidence-digits=4 "${arguments[@]}" $runner.ctm
     done
-    diff <(cut -d' ' -f1,2,5 env.ctm) <(cut -d' ' -f1,2,5 kaldi.ctm)
+    assert_same <(cut -d' ' -f1,2,5 env.ctm) <(cut -d' ' -f1,2,5 kaldi.ctm)
     # Rounding settles tied alignments in Kaldi, and overlapping means are parted in another way.
     paste env.ctm kaldi.ctm | awk '{ unsure += $6 < 0.9; odd += ($6 - $12) ^ 2 > 1e-6
       late += ($3 - $9) ^ 2 > 0.011 ^ 2 || ($4 - $10) ^ 2 > 0.011 ^ 2 }
@@ -149,6 +149,7 @@ EOF
     assert_planted_times TLG.fst lang/words.txt scores.txt
     lattice-1best ark:lat.ark ark:best.ark
     kaldi nbest-to-ctm --precision=3 --print-silence ark:best.ark theirs.ctm 2>log
+    [[ -s theirs.ctm ]]
     nbest-to-ctm --precision=3 --print-silence ark:best.ark - | diff -w - <(awk '$4 > 0' theirs.ctm)
     [[ $(<log) != *WARNING* ]]
   done
@@ -162,6 +163,7 @@ EOF
   for runner in env kaldi; do
     $runner analyze-counts --utt-weights=ark:by_utterance --frame-weights=ark:by_frame ark:ids $runner
   done
+  [[ -s kaldi ]]
   awk '{ for (i = 2; i < NF; i++) $i += 0.5; print }' env | diff -w - kaldi
 }
 

@@ -222,8 +222,8 @@ EOF
   agree subsample-feats --n=-2 ark:feats.ark
   agree feat-to-len ark:feats.ark
   agree feat-to-dim ark:feats.ark
-  [[ $(feat-to-len ark:feats.ark) == "$(kaldi feat-to-len ark:feats.ark)" ]]
-  [[ $(feat-to-dim ark:feats.ark -) == "$(kaldi feat-to-dim ark:feats.ark -)" ]]
+  assert_same <(feat-to-len ark:feats.ark) <(kaldi feat-to-len ark:feats.ark)
+  assert_same <(feat-to-dim ark:feats.ark -) <(kaldi feat-to-dim ark:feats.ark -)
 }
 
 @test "HTK features pass to and from Kaldi, and its Sphinx features are read" {

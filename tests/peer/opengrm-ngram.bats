@@ -42,7 +42,7 @@ within() { awk -v share="$1" -v a="$2" -v b="$3" 'BEGIN { exit !(a > 0 && (a / b
   prune-ngram --threshold=1e-5 full.arpa ours.arpa
   ngramread --ARPA full.arpa | ngramshrink --method=relative_entropy --theta=1e-5 |
     ngramprint --ARPA >theirs.arpa
-  [[ $(grep '^ngram 3' ours.arpa) == "$(grep '^ngram 3' theirs.arpa)" ]]
+  assert_same <(grep '^ngram 3' ours.arpa) <(grep '^ngram 3' theirs.arpa)
   within 0.03 "$(wc -l <ours.arpa)" "$(wc -l <theirs.arpa)"
   within 0.01 "$(perplexity ours.arpa)" "$(perplexity theirs.arpa)"
 }

@@ -20,6 +20,7 @@ load ../support/tone-corpora
   [[ $(wc -l <valid/text) == 3 && $(wc -l <train/text) == 42 ]]
   [[ $(<local/fortunes.txt) == $'нет это не тот\nтот тот да да нет' ]]
   grep -qx 'нет это не тот' lm/sentences.txt
+  [[ -s valid/text && -s test/text && -s lm/sentences.txt ]]
   run -1 grep -xFf <(cut -d ' ' -f 2- {valid,test}/text) lm/sentences.txt
   run -1 grep нота lm/sentences.txt
   grep -q нота lm/lm.arpa

@@ -73,5 +73,6 @@ speakers() { cut -d ' ' -f 1 "$@"; }
   [[ $(cat {train,valid,test}/text | wc -l) == 197 ]]
   [[ $(speakers {train,valid,test}/spk2utt | wc -l) == 28 && $(wc -l <test/spk2utt) == 2 ]]
   (($(wc -l <lm/sentences.txt) > 1322))
+  [[ -s valid/text && -s test/text && -s lm/sentences.txt ]]
   run -1 grep -xFf <(cut -d ' ' -f 2- {valid,test}/text) lm/sentences.txt
 }

@@ -69,7 +69,9 @@ frames_of_speakers() {
   [[ $(feat-to-dim scp:pitch.scp -) == 43 && $(lengths pitch.scp) == 'r1 18 r2 18' ]]
   [[ -f "my fbank/raw_fbank_pitch_it's my data.1.ark" ]]
   steps/make_fbank.sh --compress false "it's my data" 'my log' 'my fbank'
-  cmp <(copy-feats "scp:it's my data/feats.scp" ark:-) <(sed 's/$/[:,0:39]/' pitch.scp | copy-feats scp:- ark:-)
+  copy-feats "scp:it's my data/feats.scp" ark:plain.ark
+  sed 's/$/[:,0:39]/' pitch.scp | copy-feats scp:- ark:columns.ark
+  assert_same plain.ark columns.ark
 }
 
 @test "the _mult steps keep a set of features for each tag" {
@@ -103,7 +105,9 @@ frames_of_speakers() {
   run -0 steps/make_features.sh typed 'typed fbank'
   [[ $output == *'features for 2 utterances' ]]
   for name in feats cmvn; do
-    cmp <(copy-matrix scp:data/$name.scp ark:-) <(copy-matrix scp:typed/$name.scp ark:-)
+    copy-matrix scp:data/$name.scp ark:clean.ark
+    copy-matrix scp:typed/$name.scp ark:typed.ark
+    assert_same clean.ark typed.ark
   done
   utils/fix_data_dir.sh typed
   cmp data/text typed/text

@@ -74,7 +74,7 @@ speakers() { cut -d ' ' -f 1 "work/data/$1/spk2utt" | xargs; }
   mock sph2pipe 'grep -q shorten "${!#}" && sox "$BATS_TEST_TMPDIR/plain.sph" -t wav -'
   wsj char --wsj0 'my wsj0' --stop-stage 2
   compute-fbank-feats --num-mel-bins=40 --compress=true scp:- ark:plain.ark <<<'440c0203 plain.sph'
-  grep 440c0203 work/data/test_eval92/feats.scp | copy-feats scp:- ark,t:- | cmp - <(copy-feats ark:plain.ark ark,t:-)
+  grep 440c0203 work/data/test_eval92/feats.scp | copy-feats scp:- ark,t:- | assert_same - <(copy-feats ark:plain.ark ark,t:-)
 }
 
 @test "wsj names what a copy of the corpus lacks" {

@@ -49,3 +49,23 @@ assert_one_error() {
     fi
   done
 }
+
+# compare_outputs STATUS FILE FILE: neither is empty, and cmp has that status.
+compare_outputs() {
+  local copies status=0 fault=''
+  copies=$(mktemp -d "$BATS_RUN_TMPDIR/compared.XXXXXX") || return
+  cat -- "$2" >"$copies/first" && cat -- "$3" >"$copies/second" || return
+  cmp -s "$copies"/{first,second} || status=$?
+  if [[ ! -s $copies/first || ! -s $copies/second ]]; then
+    fault='one side is empty, or both are'
+  elif ((status != $1)); then
+    fault=$(diff -s "$copies"/{first,second} | head -n 40)
+  fi
+  rm -r "$copies"
+  [[ -z $fault ]] || { printf 'comparing %s with %s: %s\n' "$2" "$3" "$fault" >&2 && return 1; }
+}
+
+# Both take two files, pipes or -. A command that fails in <(...) or early in a pipeline does not
+# fail a test, so cmp and [[ ]] would find two such commands equal.
+assert_same() { compare_outputs 0 "$@"; }
+assert_different() { compare_outputs 1 "$@"; }

@@ -73,7 +73,7 @@ list_paths() {
 # Two outputs of list_paths have the same paths, with costs within 0.01.
 assert_same_paths() {
   [[ -s $1 ]]
-  diff <(cut -d' ' -f1-3 "$1") <(cut -d' ' -f1-3 "$2")
+  assert_same <(cut -d' ' -f1-3 "$1") <(cut -d' ' -f1-3 "$2")
   paste -d' ' "$1" "$2" | awk '($4 - $9) ^ 2 > 1e-4 || ($5 - $10) ^ 2 > 1e-4 { print; bad = 1 }
     END { exit bad }'
 }

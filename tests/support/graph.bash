@@ -24,7 +24,7 @@ best_path() {
 assert_near() {
   awk 'BEGIN {
     n = split(ARGV[1], actual)
-    if (n != split(ARGV[2], expected)) exit 1
+    if (n == 0 || n != split(ARGV[2], expected)) exit 1
     for (i = 1; i <= n; i++) {
       if (actual[i] == expected[i]) continue
       if ((actual[i] "," expected[i]) !~ /^[-0-9.]+,[-0-9.]+$/) exit 1
