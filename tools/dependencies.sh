@@ -47,6 +47,8 @@ test    openmpi-bin     program mpirun
 test    python3         program python3
 test    sox             program sox
 test    time            program /usr/bin/time
+fast    ccache          program ccache
+fast    parallel        program parallel
 arm     g++-aarch64-linux-gnu program aarch64-linux-gnu-g++
 arm     qemu-user       program qemu-aarch64
 fuzz    clang           program ${FUZZ_CXX:-clang++}
@@ -90,8 +92,8 @@ case ${1:-} in
   --libraries) libraries=true && shift ;;
 esac
 for group in "${@:-}"; do
-  [[ $group =~ ^(build|deb|install|recipes|release|gpu|test|arm|fuzz|peer|bench|lint)$ ]] ||
-    die_of_usage "'$group' is not a group; choose from build, deb, install, recipes, release, gpu, test, arm, fuzz, peer, bench and lint"
+  [[ $group =~ ^(build|deb|install|recipes|release|gpu|test|fast|arm|fuzz|peer|bench|lint)$ ]] ||
+    die_of_usage "'$group' is not a group; choose from build, deb, install, recipes, release, gpu, test, fast, arm, fuzz, peer, bench and lint"
 done
 
 if $libraries; then

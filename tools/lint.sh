@@ -51,14 +51,14 @@ check_tidy() {
     say "skipping tests/cuda-stand-in and tests/gpu, which need the CUDA toolkit"
     sources+=' :!tests/cuda-stand-in :!tests/gpu'
   fi
-  # clang-tidy counts the warnings that it hid in system headers even with --quiet.
-  for_files "$sources" -P "$(core_count)" -I '{}' clang-tidy --quiet '{}' -- "${flags[@]}" 2>&1 |
-    awk '!/^[0-9]+ warnings? generated\.$/'
+  for_files "$sources" printf '%s\n' | tools/tidy.sh "${flags[@]}"
 }
 
 failed=()
 for check in ${LINT_CHECKS:-layers reference format shell python tidy}; do
   say "checking $check"
+  started=$SECONDS
   "check_$check" || failed+=("$check")
+  say "$check took $((SECONDS - started)) s"
 done
 ((${#failed[@]} == 0)) || die "these checks failed: ${failed[*]}"

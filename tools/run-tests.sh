@@ -1,5 +1,7 @@
 #!/usr/bin/env bash
 # Run GoogleTest programs and folders of Bats files, and end with the counts of all of them.
+# With GNU parallel, TEST_JOBS Bats files run at once, by default two for each core, since tests
+# often wait. The tests of one file always run in turn.
 #
 # Usage:   tools/run-tests.sh [--unit <program>]... <bats-dir>...
 # Example: tools/run-tests.sh --unit build/release/unit-tests tests/cli tests/recipe
@@ -30,8 +32,14 @@ while [[ ${1:-} == --unit ]]; do
   shift 2
 done
 
-status=0
-bats --formatter tap --print-output-on-failure "$@" | tee "$reports/bats.tap" || status=$?
+jobs=${TEST_JOBS:-$((2 * $(nproc)))} options=(--formatter tap --timing --print-output-on-failure)
+# moreutils has another program of that name.
+if [[ $jobs != 1 && $(parallel --version 2>/dev/null) == 'GNU parallel'* ]]; then
+  options+=(--jobs "$jobs" --no-parallelize-within-files)
+fi
+status=0 started=$SECONDS
+bats "${options[@]}" "$@" | tee "$reports/bats.tap" || status=$?
+echo "Bats took $((SECONDS - started)) s"
 read -ra counts < <(awk '
   /^not ok / { failed++ }
   /^ok / { if (/ # skip/) skipped++; else passed++ }

@@ -52,7 +52,7 @@ else
   warn "skipped installing it, which needs root, and no Hearken in /usr"
 fi
 
-# Without what this script and the make above it have set. A compiler cache heeds the locale.
+# Without what this script and the make above it have set.
 users_make() { env -u MAKEFLAGS -u LC_ALL PATH="$users_path" make "$@"; }
 
 say "building and installing a clone"

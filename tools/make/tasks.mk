@@ -4,6 +4,8 @@
 HEARKEN_REFERENCE ?= $(realpath ../shared)
 export HEARKEN_REFERENCE
 export HEARKEN_BIN := $(abspath $(BIN))
+# What a test's own program needs in order to link with this variant's library.
+export HEARKEN_VARIANT_FLAGS := $(VARIANT_FLAGS_$(VARIANT))
 
 # Only a recipe can see a -j from the command line, so these must stay unexpanded until then.
 parallel = --no-print-directory $(if $(filter -j%,$(MAKEFLAGS)),,-j$(shell nproc))
@@ -39,10 +41,10 @@ demo: ## Train on real speech, print a word error rate and transcribe a file (DE
 	@$(MAKE) $(parallel) binaries
 	@egs/festvox_ru/run.sh --demo true $(DEMO_ARGS)
 
-test: ## Run the unit, command-line and recipe tests
+test: ## Run the unit, command-line, recipe and compatibility tests
 	@$(dependencies) --install build test
-	@$(MAKE) $(parallel) binaries unit-tests stand-in emulator
-	@tools/run-tests.sh --unit $(UNIT_TESTS) --unit $(EMULATOR_TESTS) tests/cli tests/recipe
+	@$(MAKE) $(parallel) binaries shared-library unit-tests stand-in emulator
+	@tools/run-tests.sh --unit $(UNIT_TESTS) --unit $(EMULATOR_TESTS) tests/recipe tests/release tests/cli
 
 emulator-check: ## Run the CUDA kernels on the CPU under ASan, UBSan and TSan
 	@$(dependencies) --install build test
@@ -109,12 +111,14 @@ gpu-pack: ## Gather into gpu-pack/ what those two need on a node with no package
 	@$(dependencies) --install build test
 	@CXX='$(CXX)' tools/gpu/pack.sh '$(GPU_MODULES)' '$(GPU_LIBS)'
 
-release-check: ## Run the checks that are too long for CI: full recipes, large corpora, fuzzing, sanitizers, gpu-pack
+release-check: ## Run the checks that are too long for CI: full recipes, large corpora, Arm, old CUDA, fuzzing, sanitizers, gpu-pack
 	@$(dependencies) --install build recipes release
 	@$(MAKE) $(parallel) binaries
+	@$(MAKE) --no-print-directory emulator-check
+	@$(MAKE) --no-print-directory WERROR=1 arm-check arm-compile
+	@tools/check-old-cuda.sh
 	@tools/release-check.sh
 	@tools/check-train-command.sh --festvox-corpus build/release-check/festvox_ru/download/festvox_ru
-	@$(MAKE) --no-print-directory arm-compile
 	@tools/check-scale.sh
 	@tools/install/try-readme.sh
 	@$(MAKE) --no-print-directory fuzz
