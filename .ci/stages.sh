@@ -5,6 +5,7 @@ stage_files=$(mktemp -d)
 declare -A background_stages=()
 
 # timed NAME COMMAND...: notes the time, also of a command that fails.
+# shellcheck disable=SC2034 # The trap reads it.
 timed() (
   started=$SECONDS name=$1
   trap 'note_time "$name" $((SECONDS - started)) $?' EXIT

@@ -33,8 +33,13 @@ while [[ ${1:-} == --unit ]]; do
 done
 
 jobs=${TEST_JOBS:-$((2 * $(nproc)))} options=(--formatter tap --timing --print-output-on-failure)
-# moreutils has another program of that name.
-if [[ $jobs != 1 && $(parallel --version 2>/dev/null) == 'GNU parallel'* ]]; then
+# A parallel run shows nothing of a file until it ends, so a lone file does better without.
+files=0
+for folder; do
+  for file in "$folder"/*.bats; do [[ ! -f $file ]] || files=$((files + 1)); done
+done
+# moreutils has another program named parallel.
+if ((files > 1 && jobs > 1)) && [[ $(parallel --version 2>/dev/null) == 'GNU parallel'* ]]; then
   options+=(--jobs "$jobs" --no-parallelize-within-files)
 fi
 status=0 started=$SECONDS

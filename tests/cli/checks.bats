@@ -47,7 +47,7 @@ fails_after() {
   make_tidy_project
   printf '%s\n' 'InheritParentConfig: true' 'ExtraArgs: [-Iextra]' >src/.clang-tidy
   mkdir extra && cp system/handle.h extra
-  tidy
+  run -0 tidy
   fails_after 'echo "typedef int* Handle;" >extra/handle.h'
 }
 
