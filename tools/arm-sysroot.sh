@@ -50,6 +50,10 @@ cd "$work/root"
 while IFS= read -r link; do
   ln -sfnr ".$(readlink "$link")" "$link"
 done < <(find lib usr/lib -type l -lname '/*')
+# What update-alternatives would link.
+for file in usr/{include,lib}/aarch64-linux-gnu/openblas-pthread/{cblas.h,openblas_config.h,libopenblas.so.0}; do
+  if [[ -e $file ]]; then ln -sfr "$file" "${file%/*}/.."; fi
+done
 echo "$packages" >"$marker"
 rm -rf "$sysroot"
 mv "$work/root" "$sysroot"

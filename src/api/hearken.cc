@@ -120,7 +120,8 @@ using SampleSource = std::function<std::vector<float>()>;
 struct AudioWorker {
   AudioWorker(const ModelDirectory& model, const SearchSetup& setup, int threads)
       : backend(threads, model.backend().precision()),
-        batcher(model.acoustic(), backend),
+        runner(*model.acoustic().encoder, backend),
+        batcher(model.acoustic(), runner),
         search(model.graph(), setup.settings, setup.hotwords()) {}
 
   Transcript Transcribe(const SampleSource& source) {
@@ -137,6 +138,7 @@ struct AudioWorker {
   }
 
   CpuBackend backend;
+  EncoderRunner runner;
   SegmentBatcher batcher;
   SegmentSearch search;
 };

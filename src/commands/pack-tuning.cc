@@ -72,7 +72,8 @@ void ScoreFeatures(const LstmModel& stored, const AcousticModel& model, Backend&
           std::ranges::count_if(scored, has_failed), path, first->failure);
   const FbankFrontend frontend(stored.frontend);
   RandomAccessTableReader<Matrix> features("scp:" + path);
-  SegmentBatcher batcher(model, backend);
+  EncoderRunner runner(*model.encoder, backend);
+  SegmentBatcher batcher(model, runner);
   std::map<size_t, Stream> streams;
   for (size_t i = 0; i < sample.size(); ++i) {
     const Matrix* feats = has_failed(scored[i]) ? features.Find(sample[i].key) : nullptr;

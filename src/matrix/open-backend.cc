@@ -70,6 +70,8 @@ std::unique_ptr<Backend> OpenCpu(const BackendOptions& options) {
   if (options.use_gpu == UseGpu::kNo && (options.tf32 || NeedsGpu(precision))) {
     LogWarning("{} has no effect with --use-gpu=no",
                NamePrecision(options, options.tf32 ? Precision::kTf32 : precision));
+  } else if (NeedsGpu(precision)) {
+    LogWarning("--precision={} has no effect on the CPU", EnumName(precision));
   } else if (precision == Precision::kInt16 && !CpuBackend::Offers(precision)) {
     LogWarning("--precision=int16 has no effect without AVX2");
   }
@@ -111,7 +113,6 @@ void BackendOptions::Register(Options& options) {
 void BackendOptions::Check() const {
   CheckThreadCount(num_threads);
   MemoryCap(max_memory);
-  // Beside a shorthand, fp32 only repeats a default.
   if (precision && precision != Precision::kFp32 &&
       ((int8 && precision != Precision::kInt8) || (tf32 && precision == Precision::kBf16))) {
     throw UsageError("give only one of --{} and --precision={}", int8 ? "int8" : "tf32",
@@ -142,11 +143,14 @@ BackendOptions BackendOptions::ForWeights(Precision stored) const {
 
 std::unique_ptr<Backend> OpenBackend(const BackendOptions& options) {
   options.Check();
+  if (options.precision == Precision::kFp32 && (options.int8 || options.tf32)) {
+    LogWarning("--{} overrides --precision=fp32", options.int8 ? "int8" : "tf32");
+  }
   std::unique_ptr<Backend> backend;
   if (options.use_gpu == UseGpu::kYes) {
     backend = OpenGpu(options);
   } else if (options.use_gpu == UseGpu::kOptional && options.wants_int8()) {
-    LogInfo("using the CPU, as the model is quantised");
+    LogInfo("using the CPU, as int8 runs only there");
   } else if (options.use_gpu == UseGpu::kOptional) {
     backend = TryGpu(options);
   }

@@ -1,4 +1,5 @@
 #pragma once
+#include <mutex>
 #include <string>
 #include <vector>
 
@@ -7,8 +8,8 @@
 
 namespace hearken {
 
-// Runs an encoder on one thread, and splits the batches that do not fit the device's memory. The
-// encoder and the backend must outlive it.
+// Runs an encoder on one backend, and splits the batches that do not fit the device's memory.
+// Threads that share it take turns. The encoder and the backend must outlive it.
 class EncoderRunner {
  public:
   EncoderRunner(const Encoder& encoder, Backend& backend)
@@ -16,12 +17,13 @@ class EncoderRunner {
   EncoderRunner(const EncoderRunner&) = delete;
   EncoderRunner& operator=(const EncoderRunner&) = delete;
 
-  const Encoder& encoder() const { return encoder_; }
-
   // The results are in the order given. The keys are for messages.
   std::vector<Matrix> Run(Sequences inputs, std::span<const std::string> keys);
 
  private:
+  std::vector<Matrix> RunOrSplit(Sequences inputs, std::span<const std::string> keys);
+
+  std::mutex mutex_;
   const Encoder& encoder_;
   Workspace workspace_;
   MemoryBudget budget_{workspace_.backend(), [this] { workspace_.Release(); }};

@@ -15,17 +15,12 @@ int CountThreads(const BackendOptions& device) {
   return device.num_threads > 0 ? device.num_threads : AvailableCores();
 }
 
-int CountWorkers(const Backend& backend, const BackendOptions& device, size_t recordings) {
-  if (backend.is_gpu() || !device.max_memory.empty()) return 1;
-  return static_cast<int>(std::clamp<size_t>(recordings, 1, CountThreads(device)));
-}
-
 }  // namespace
 
 class BatchRecognizer::Worker {
  public:
-  Worker(const AcousticModel& model, Backend& backend, const Settings& settings, int number)
-      : settings_(settings), number_(number), batcher_(model, backend), reader_(settings.raw) {
+  Worker(const AcousticModel& model, EncoderRunner& runner, const Settings& settings, int number)
+      : settings_(settings), number_(number), batcher_(model, runner), reader_(settings.raw) {
     if (settings.graph != nullptr)
       search_.emplace(*settings.graph, settings.decoder, settings.hotwords);
   }
@@ -113,22 +108,29 @@ class BatchRecognizer::Worker {
 
 BatchRecognizer::BatchRecognizer(const AcousticModel& model, Backend& backend,
                                  const Settings& settings, size_t recordings)
-    : settings_(settings), pool_(CountWorkers(backend, settings.device, recordings)) {
+    : settings_(settings),
+      pool_(static_cast<int>(std::clamp<size_t>(recordings, 1, CountThreads(settings.device)))) {
   settings_.decoder.frame_shift = model.frame_shift();
-  for (int i = 0; i < workers(); ++i) {
-    if (workers() > 1)
+  if (workers() == 1 || backend.is_gpu() || !settings.device.max_memory.empty()) {
+    runners_.push_back(std::make_unique<EncoderRunner>(*model.encoder, backend));
+  } else {
+    for (int i = 0; i < workers(); ++i) {
       backends_.push_back(std::make_unique<CpuBackend>(CountThreads(settings.device) / workers(),
                                                        backend.precision()));
-    workers_.push_back(
-        std::make_unique<Worker>(model, workers() > 1 ? *backends_.back() : backend, settings_, i));
+      runners_.push_back(std::make_unique<EncoderRunner>(*model.encoder, *backends_.back()));
+    }
   }
+  for (int i = 0; i < workers(); ++i)
+    workers_.push_back(
+        std::make_unique<Worker>(model, *runners_[i % runners_.size()], settings_, i));
 }
 
 BatchRecognizer::~BatchRecognizer() = default;
 
 void BatchRecognizer::Run(std::span<const CorpusUtterance> recordings, const Handlers& handlers) {
   const size_t groups_in_round = size_t{4} * workers();
-  const size_t group_size = std::clamp<size_t>(recordings.size() / groups_in_round, 1, 16);
+  // Each runner gets several groups, which evens out their work.
+  const size_t group_size = std::clamp<size_t>(recordings.size() / (4 * runners_.size()), 1, 16);
   for (size_t done = 0; done < recordings.size();) {
     std::vector<Recognition> results(
         std::min(recordings.size() - done, groups_in_round * group_size));

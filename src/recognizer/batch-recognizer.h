@@ -11,6 +11,7 @@
 #include "corpus/corpus-audio.h"
 #include "matrix/open-backend.h"
 #include "model/acoustic-model.h"
+#include "model/encoder-runner.h"
 #include "recognizer/segment-search.h"
 
 namespace hearken {
@@ -25,7 +26,7 @@ struct Recognition {
 
 // Offline recognition: a Stream for each recording, on several threads that share the model.
 // Threads take recordings of their own where there are enough, and otherwise share the encoder's
-// work. A GPU or a cap on memory is not divided.
+// work. They take turns on a GPU, or under a cap on memory.
 class BatchRecognizer {
  public:
   // What these point to must outlive the recognizer.
@@ -70,6 +71,7 @@ class BatchRecognizer {
   Settings settings_;
   ThreadPool pool_;
   std::vector<std::unique_ptr<Backend>> backends_;
+  std::vector<std::unique_ptr<EncoderRunner>> runners_;  // One for each worker, or one for all.
   std::vector<std::unique_ptr<Worker>> workers_;
 };
 

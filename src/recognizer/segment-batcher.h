@@ -10,8 +10,8 @@
 
 namespace hearken {
 
-// Gathers the segments of one thread's streams into batches for the encoder. The model and the
-// backend must outlive it.
+// Gathers the segments of one thread's streams into batches for the encoder. The model, and the
+// runner of its encoder, must outlive it.
 class SegmentBatcher {
  public:
   // A segment on its way through the encoder.
@@ -22,10 +22,8 @@ class SegmentBatcher {
     std::optional<Error> failure = {};
   };
 
-  SegmentBatcher(const AcousticModel& model, Backend& backend)
-      : model_(model),
-        priors_(model.label_counts, model.prior_scale),
-        runner_(*model.encoder, backend) {}
+  SegmentBatcher(const AcousticModel& model, EncoderRunner& runner)
+      : model_(model), priors_(model.label_counts, model.prior_scale), runner_(runner) {}
 
   const AcousticModel& model() const { return model_; }
   const Priors& priors() const { return priors_; }
@@ -43,7 +41,7 @@ class SegmentBatcher {
 
   const AcousticModel& model_;
   Priors priors_;
-  EncoderRunner runner_;
+  EncoderRunner& runner_;
   std::vector<std::shared_ptr<Job>> waiting_;
   int64_t waiting_frames_ = 0;
   double seconds_ = 0;

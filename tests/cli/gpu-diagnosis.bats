@@ -106,6 +106,15 @@ takes() {
   [[ $output == CPU* && $stderr == 'net-check-device: using the CPU, as the driver finds no GPU' ]]
 }
 
+@test "bf16 is for a GPU, and warns elsewhere" {
+  run -0 --separate-stderr net-check-device --use-gpu=yes --precision=bf16
+  [[ $output == 'GPU 0 (A100, capability 8.0) with bf16' ]]
+  STAND_IN_GPUS='' run -0 --separate-stderr net-check-device --use-gpu=optional --precision=bf16
+  says 'warning: --precision=bf16 has no effect on the CPU'
+  run -2 --separate-stderr net-check-device --use-gpu=yes --precision=bf16 --tf32
+  assert_one_error 'only one of --tf32 and --precision=bf16'
+}
+
 @test "--tf32 warns where it has no effect, and the CPU never loads the module" {
   HEARKEN_CUDA_MODULE=$MODULES/75-80/module.so STAND_IN_GPUS=$T4
   run -0 --separate-stderr net-check-device --use-gpu=yes --tf32

@@ -47,7 +47,7 @@ install_some() {
   install_some
   sed -i 's/libz\.so\.1/libz.so.0/g' bin/copy-feats
   HEARKEN_SIMD=mmx run -1 --separate-stderr bin/hearken doctor
-  assert_one_error 'Tools, CPU, Libraries'
+  assert_one_error 'Tools, CPU, GEMM'
   [[ $output == 'Tools: 2 of '*'Missing: '*"no instruction set 'mmx'"*'unset HEARKEN_SIMD'* ]]
   [[ $output == *'libz.so.0 '*'missing; needed by copy-feats'*LD_LIBRARY_PATH* ]]
   run -0 bin/hearken help

@@ -152,6 +152,30 @@ borrow_tones() { ln -s "$BATS_FILE_TMPDIR/tones" .; }
   hearken transcribe --allow-commands model model/work/data/valid | assert_same - model/work/valid-hypotheses.txt
 }
 
+@test "the errors that train prints are those of report and transcribe, whatever precision trained" {
+  # Each transcript ends in a word that is not said, so that there are errors to count.
+  cp -r "$CORPUS" corpus
+  local file index=0 words=(A BE NO ONE) precision model valid
+  for file in corpus/*.txt; do echo "${words[index++ % 4]}" >>"$file"; done
+  for model in fp32 int16; do
+    hearken train "${QUICK[@]}" --epochs 2 --precision "$model" corpus "$model" >out.txt 2>log.txt
+    [[ $(<out.txt) =~ rate:\ ([0-9.]+)%\ \(([1-9][0-9]*)\ errors\ in\ ([0-9]+)\ words ]]
+    echo "%WER ${BASH_REMATCH[1]} [ ${BASH_REMATCH[2]} / ${BASH_REMATCH[3]}" >trained.txt
+    # The model's own graph knows the validation text too.
+    rm -r "$model/graph" && cp -r "$model/work/graph" "$model/graph"
+    valid=$model/work/data/valid
+    for precision in auto int16 int8; do
+      hearken transcribe --allow-commands --precision "$precision" "$model" "$valid" |
+        compute-wer --text "ark:$valid/text" ark:- | head -n 1 >"$precision.txt"
+      hearken report --allow-commands --precision "$precision" "$model" "$valid" page.html |
+        assert_same - "$precision.txt"
+    done
+    cut -d , -f 1 auto.txt | assert_same - trained.txt
+  done
+  run -2 --separate-stderr hearken train --precision int8 corpus other
+  assert_one_error 'cannot train'
+}
+
 @test "a new graph keeps the model's weights, and follows its text rules" {
   cp -r "$MODEL" model
   sed -i 's/--lm-weight=.*/--lm-weight=0.75/; s/--unknown-words=.*/--unknown-words=true/' model/graph/graph.conf

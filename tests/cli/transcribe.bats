@@ -163,6 +163,28 @@ assert talk["duration"] == 1.02 and abs(talk["words"][2]["start"] - 0.54) < 0.15
   assert_one_error 'rounded is quantised'
 }
 
+@test "pack tunes on audio as transcribe hears it, and on features where the audio is gone" {
+  make_experiment
+  mkdir valid
+  sox -R talk.wav padded.wav pad 3 3
+  printf '%s\n' 'a cat padded.wav |' 'b talk.wav' >valid/wav.scp
+  printf '%s\n' 'a NO BE ONE A A' 'b NO BE ONE A' >valid/text
+  hearken pack --lm lm.arpa --valid-data valid --allow-commands exp lang model 2>log.txt
+  hearken transcribe --allow-commands model valid | compute-wer --text ark:valid/text ark:- >wer.txt
+  grep -qF '%WER 11.11 [ 1 / 9,' wer.txt
+  grep -qF '2 validation utterances, each by itself: %WER 11.11 [ 1 / 9 ]' log.txt
+
+  echo 'a touch ran |' >valid/wav.scp
+  run -1 --separate-stderr hearken pack --lm lm.arpa --valid-data valid exp lang refused
+  [[ $stderr == *--allow-commands* && ! -e ran && ! -e refused ]]
+  compute-fbank-feats --config=conf/fbank.conf 'scp:echo b talk.wav|' ark,scp:feats.ark,valid/feats.scp
+  rm valid/wav.scp
+  run -0 --separate-stderr hearken pack --lm lm.arpa --valid-data valid exp lang model
+  [[ $stderr == *'from valid/feats.scp'*'%WER 0.00 [ 0 / 4 ]'* ]]
+  run -2 --separate-stderr hearken pack --lm lm.arpa --precision int16 exp lang model
+  assert_one_error 'no use without --valid-data'
+}
+
 @test "a packed model gives the words of the pipes of Eesen's two orders" {
   make_experiment
   printf '%s\n' --num-mel-bins=16 --dither=0 >conf/fbank.conf

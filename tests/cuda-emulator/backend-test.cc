@@ -264,7 +264,7 @@ TEST_F(EmulatedSmallDevice, AnyOneAllocationMayFail) {
 }
 
 TEST(EmulatedStart, EachFailedAllocationIsReportedAndLeaksNothing) {
-  RequireGpu();
+  BackendOptions{.use_gpu = UseGpu::kYes}.Check();
   for (int failures = 0; failures < 4; ++failures) {
     settings.allocations_before_failure = failures;
     EXPECT_TRUE(FailsWith([] { OpenTestBackend("forward"); }, {"cannot start GPU 0"})) << failures;

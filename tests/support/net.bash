@@ -50,8 +50,8 @@ near() {
 # least_memory COMMAND...: the smallest --max-memory that the command's first utterance fits in,
 # by the command's own account.
 least_memory() {
-  [[ $("$@" --max-memory=16000 2>&1) =~ needs.*\(([0-9]+)\ bytes\).*\(([0-9]+)\ bytes\)\ is\ free ]] &&
-    echo $((16000 + BASH_REMATCH[1] - BASH_REMATCH[2]))
+  [[ $("$@" --max-memory=100000 2>&1) =~ needs.*\(([0-9]+)\ bytes\).*\(([0-9]+)\ bytes\)\ is\ free ]] &&
+    echo $((100000 + BASH_REMATCH[1] - BASH_REMATCH[2]))
 }
 
 # Prints the losses in the progress lines of a CTC trainer's log, which is on standard input.

@@ -36,7 +36,7 @@ on_the_node() {
   cd /checkout
   make gpu-check 2>&1 | tee gpu-check.log || true
   grep -q 'error: cannot use a GPU: this machine has no NVIDIA driver' gpu-check.log
-  tools/gpu/with-pack.sh build/gpu/unit-tests --gtest_brief=1
+  tools/gpu/with-pack.sh build/gpu/unit-tests --gtest_brief=1 --gtest_filter='-*/blas:*/mixed_*'
   tools/gpu/with-pack.sh bats --count tests/gpu
   make gpu-bench BENCH_ARGS=--rehearse
 }

@@ -19,8 +19,8 @@ COMPILE := $(CXX) $(SOURCE_FLAGS) -fPIC -fno-semantic-interposition -fno-math-er
   $(CXXFLAGS) $(VARIANT_FLAGS_$(VARIANT))
 LINK := $(CXX) -pthread $(VARIANT_FLAGS_$(VARIANT)) $(LDFLAGS)
 # With a static archive and --as-needed, a tool loads only the libraries that it calls. That is never
-# libsndfile or soxr (src/audio/libraries.h), but gpu-pack gathers what this names. FFmpeg is loaded
-# in the same way, and is too large to gather.
+# libsndfile or soxr (src/audio/libraries.h), but gpu-pack gathers what this names. FFmpeg and
+# OpenBLAS are loaded in the same way, and are too large to gather.
 LIBS := -Wl,--as-needed -lfstscript -lfst -lsndfile -lsoxr \
   -lsentencepiece_train -lsentencepiece -licui18n -licuuc -lfmt -lz -ldl $(LDLIBS)
 

@@ -103,7 +103,7 @@ class TrainCommand {
     TrainNetwork();
     LogInfo("tuning the decoder on the validation set");
     graphs.Build("train", train_.utterances, valid_.utterances, work_ + "/graph");
-    Validation validation(model_.Load(*backend_), *backend_, options_, valid_.utterances, work_);
+    Validation validation(model_, *backend_, options_, valid_.utterances, work_);
     const bool has_grid = parsed_.WasSet("lm-weights") || parsed_.WasSet("word-penalties");
     const Tuning& tuning = validation.Tune(has_grid ? nullptr : init_, pool_);
     model_.prior_scale = tuning.prior_scale;

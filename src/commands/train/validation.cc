@@ -12,10 +12,25 @@
 
 namespace hearken {
 
-Validation::Validation(AcousticModel model, Backend& backend, const TrainCommandOptions& options,
+namespace {
+
+// hearken transcribe runs in fp32 by default, whatever the training did.
+std::unique_ptr<Backend> OpenFp32Backend(Backend& trainer, BackendOptions device) {
+  if (trainer.precision() == Precision::kFp32) return nullptr;
+  trainer.ReleaseScratch();
+  device.use_gpu = trainer.is_gpu() ? UseGpu::kYes : UseGpu::kNo;
+  device.precision = Precision::kFp32;
+  device.tf32 = false;
+  return OpenBackend(device);
+}
+
+}  // namespace
+
+Validation::Validation(const LstmModel& model, Backend& trainer, const TrainCommandOptions& options,
                        std::span<const CorpusUtterance> utterances, std::string work)
-    : model_(std::move(model)),
-      backend_(backend),
+    : fp32_backend_(OpenFp32Backend(trainer, options.device)),
+      backend_(fp32_backend_ ? *fp32_backend_ : trainer),
+      model_(model.Load(backend_)),
       options_(options),
       utterances_(utterances),
       work_(std::move(work)),

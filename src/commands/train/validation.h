@@ -1,4 +1,5 @@
 #pragma once
+#include <memory>
 #include <span>
 #include <string>
 
@@ -19,7 +20,8 @@ class Validation {
     double unknown_share = 0;    // Of the references' words, that the graph lacks.
   };
 
-  Validation(AcousticModel model, Backend& backend, const TrainCommandOptions& options,
+  // `trainer` is the backend that trained the model.
+  Validation(const LstmModel& model, Backend& trainer, const TrainCommandOptions& options,
              std::span<const CorpusUtterance> utterances, std::string work);
 
   // `base` is null, or a model whose choices stand if the utterances are too few to make better
@@ -31,8 +33,9 @@ class Validation {
   void WriteReport(const std::string& title, const std::string& path) const;
 
  private:
-  AcousticModel model_;
+  std::unique_ptr<Backend> fp32_backend_;  // Null if the trainer's is one.
   Backend& backend_;
+  AcousticModel model_;
   const TrainCommandOptions& options_;
   std::span<const CorpusUtterance> utterances_;
   std::string work_;

@@ -75,6 +75,8 @@ size_t CpuBackend::CtcScratchBytes(const BatchLayout& batch, const Ragged<int32_
 void CpuBackend::ReleaseScratch() {
   lstm_.ReleaseScratch();
   scratch_.Release();
+  engines_.layers->ReleaseScratch();
+  fp32_engines_.layers->ReleaseScratch();
   workers_.ReleaseScratch();
 }
 

@@ -37,13 +37,16 @@ bool BlasMatchesTarget() {
 }  // namespace
 
 GemmMode GemmModeOfEnvironment() {
-  const char* text = std::getenv("HEARKEN_GEMM");
-  try {
-    return text == nullptr || *text == 0 ? GemmMode::kAuto
-                                         : ParseEnum<GemmMode>(text, "HEARKEN_GEMM");
-  } catch (const UsageError& error) {
-    throw Error("{}", error.what());
-  }
+  static const GemmMode kMode = [] {
+    const char* text = std::getenv("HEARKEN_GEMM");
+    try {
+      return text == nullptr || *text == 0 ? GemmMode::kAuto
+                                           : ParseEnum<GemmMode>(text, "HEARKEN_GEMM");
+    } catch (const UsageError& error) {
+      throw Error("{}", error.what());
+    }
+  }();
+  return kMode;
 }
 
 bool LayerUsesBlas(int rows, int inputs, int outputs) {
@@ -55,7 +58,8 @@ bool LayerUsesBlas(int rows, int inputs, int outputs) {
 }
 
 GemmEngines::GemmEngines(Precision precision, Workers& workers, GemmMode mode) {
-  if (precision != Precision::kFp32 || (mode == GemmMode::kAuto && HasAddressLimit()))
+  static const bool kStartedWithLimit = HasAddressLimit();
+  if (precision != Precision::kFp32 || (mode == GemmMode::kAuto && kStartedWithLimit))
     mode = GemmMode::kBuiltin;
   if (mode == GemmMode::kBuiltin) {
     layers = std::make_unique<TiledGemm>(precision, workers);
@@ -64,7 +68,8 @@ GemmEngines::GemmEngines(Precision precision, Workers& workers, GemmMode mode) {
   } else {
     layers = std::make_unique<BlasGemm>(workers);
   }
-  if (mode == GemmMode::kBlas) {
+  if (mode == GemmMode::kBlas ||
+      (mode == GemmMode::kAuto && CurrentSimdTarget() == SimdTarget::kPortable)) {
     steps = std::make_unique<BlasGemm>(workers);
   } else {
     steps = std::make_unique<TiledGemm>(precision, workers);
@@ -75,6 +80,7 @@ std::string DescribeGemm(GemmMode mode) {
   if (mode == GemmMode::kBuiltin) return "our own kernel, as HEARKEN_GEMM=builtin";
   if (mode == GemmMode::kBlas) return DescribeOpenBlas() + ", as HEARKEN_GEMM=blas";
   if (HasAddressLimit()) return "our own kernel, as OpenBLAS can hang under ulimit -v or -d";
+  if (CurrentSimdTarget() == SimdTarget::kPortable) return DescribeOpenBlas();
   if (!HasTunedKernel()) return DescribeOpenBlas() + "; our own kernel for recurrent steps";
   if (!BlasMatchesTarget()) {
     return fmt::format("our own kernel, as {} does not use {}", DescribeOpenBlas(),

@@ -12,6 +12,7 @@ namespace hearken::cpu {
 enum class GemmMode { kAuto, kBlas, kBuiltin };
 constexpr std::string_view EnumNames(GemmMode) { return "auto blas builtin"; }
 
+// Read once, as the engine sets the layout of packed weights, which backends share.
 GemmMode GemmModeOfEnvironment();
 
 // Which engine does which product. Our tiles do all in int16. In fp32 they keep only what they do

@@ -48,6 +48,9 @@ class Gemm {
   // What each worker needs for that, if a transposed product's targets have these widths.
   virtual size_t ScratchSize(std::span<const int> target_cols) const = 0;
 
+  // Frees any memory that is not the workers'.
+  virtual void ReleaseScratch() const {}
+
   // For the few rows of a time step, on the calling thread. The rows are packed one by one, as
   // they are made, into room for `capacity` of them.
   struct StepRows {

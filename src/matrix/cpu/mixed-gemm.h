@@ -19,6 +19,7 @@ class MixedGemm final : public TiledGemm {
 
   void Run(std::span<const Product> products,
            std::span<const TransposedProduct> transposed) const override;
+  void ReleaseScratch() const override { plain_.Release(); }
 
  private:
   BlasGemm blas_;

@@ -81,7 +81,7 @@ std::string DescribeOpenBlas() {
   Load();
   const std::vector<std::string_view> config =
       SplitWords(HEARKEN_LATE(kOpenBlas, openblas_get_config)());
-  return fmt::format("OpenBLAS {} for {}", config.at(1), OpenBlasCore());
+  return fmt::format("OpenBLAS {} ({} kernels)", config.at(1), OpenBlasCore());
 }
 
 void BlasMultiply(ConstMatrixView a, bool transpose_a, ConstMatrixView b, bool add, MatrixView c) {

@@ -9,7 +9,7 @@ namespace hearken::cpu {
 // OpenBLAS is loaded at its first use, and held to one thread: our own pool shares out the work.
 inline constexpr LateLibrary kOpenBlas{"libopenblas.so.0", "multiplying large matrices"};
 
-// Its version, and the CPU whose kernels it has chosen, as in "OpenBLAS 0.3.21 for Haswell".
+// Its version, and the CPU whose kernels it has chosen, as in "OpenBLAS 0.3.21 (Haswell kernels)".
 std::string DescribeOpenBlas();
 // That CPU's name alone.
 std::string OpenBlasCore();

@@ -12,6 +12,36 @@ namespace {
 
 double AllocatedBytes() { return static_cast<double>(mallinfo2().uordblks + mallinfo2().hblkhd); }
 
+TEST(BatchRecognizer, ThreadsTakeTurnsOnACappedBackendAndDeliverInOrder) {
+  const TempDir dir;
+  std::vector<CorpusUtterance> recordings(21);
+  std::vector<std::string> said;
+  for (CorpusUtterance& recording : recordings) {
+    const Speech speech = Speech{.random = Random(said.size())}.Say(5);
+    const std::vector<int16_t> samples = speech.Integers();
+    recording.audio =
+        dir.Write(fmt::format("{}.raw", said.size()),
+                  {reinterpret_cast<const char*>(samples.data()), 2 * samples.size()});
+    said.push_back(speech.said.Text());
+  }
+  recordings[7].audio = dir.Path("missing.raw");
+  said[7] = "failed";
+  RawAudioOptions raw;
+  raw.rate = kRate;
+  raw.encoding = "s16le";
+  const BackendOptions device{.num_threads = 4, .max_memory = "100M"};
+  const ModelDirectory model(ToneModel(), device);
+  BatchRecognizer recognizer(model.acoustic(), model.backend(),
+                             {device, raw.Format(), &model.graph(), ModelDecoderSettings()},
+                             recordings.size());
+  EXPECT_EQ(recognizer.workers(), 4);
+  std::vector<std::string> heard;
+  recognizer.Run(recordings, {.deliver = [&](size_t, const Recognition& result) {
+                   heard.push_back(result.failure.empty() ? result.transcript.Text() : "failed");
+                 }});
+  EXPECT_EQ(heard, said);
+}
+
 TEST(BatchRecognizer, EightThreadsHoldOneCopyOfTheWeights) {
   const TempDir dir;
   std::filesystem::copy(ToneModel(), dir.Path("model"), std::filesystem::copy_options::recursive);

@@ -63,7 +63,8 @@ class Streaming : public testing::Test {
   }
 
   Heard Hear(std::span<const float> samples, double longest, size_t block = SIZE_MAX) {
-    SegmentBatcher batcher(model_, *backend_);
+    EncoderRunner runner(*model_.encoder, *backend_);
+    SegmentBatcher batcher(model_, runner);
     SegmentSearch search = MakeSearch();
     Stream stream(batcher, {&search, true, longest});
     Heard heard;
@@ -136,7 +137,8 @@ TEST_F(Streaming, TakesAnEncoderThatSubsamples) {
 
 TEST_F(Streaming, AStreamThatFailsCostsTheOthersInItsBatchNothing) {
   model_.encoder = std::make_unique<HalfRateEncoder>(std::move(model_.encoder), 7);
-  SegmentBatcher batcher(model_, *backend_);
+  EncoderRunner runner(*model_.encoder, *backend_);
+  SegmentBatcher batcher(model_, runner);
   SegmentSearch search = MakeSearch();
   Stream good(batcher, {&search}), bad(batcher, {&search});
   const Speech speech = Speech().Say(8);
