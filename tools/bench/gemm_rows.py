@@ -1,7 +1,8 @@
 """Our GEMM kernel beside OpenBLAS, at the shapes of training and of a Transformer."""
 
 import statistics
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from functools import partial
 
 from commands import BENCH_BIN, run
 from compare import Contest, Row, Side, Timing
@@ -32,17 +33,14 @@ class Shape:
     """One run of gemm-shapes alternates the engines, and serves both sides of a round."""
 
     task: str
-    sizes: tuple[int, ...]
-    rounds: int
+    sizes: list[int]
+    unread: dict[int, Timing] = field(default_factory=dict)
 
-    def __post_init__(self) -> None:
-        self.unread: dict[int, Timing] = {}
-
-    def measure(self, rounds: int) -> tuple[str, list[float]]:
+    def measure(self) -> tuple[str, list[float]]:
         """Return the engine in use, and the median seconds of each of the three ways."""
         names = "rows", "inputs", "outputs"
         options = [f"--{name}={size}" for name, size in zip(names, self.sizes, strict=True)]
-        options += [f"--task={self.task}", f"--rounds={rounds}"]
+        options.append(f"--task={self.task}")
         engine, *lines = run([BENCH_BIN / "gemm-shapes", *options], 1).splitlines()
         columns = zip(*(map(float, line.split()) for line in lines), strict=True)
         return engine, [statistics.median(column) for column in columns]
@@ -50,7 +48,7 @@ class Shape:
     def time(self, side: int) -> Timing:
         """Side 0 is our kernel, and side 1 OpenBLAS as Hearken would call it."""
         if side not in self.unread:
-            engine, (ours, blas, plain) = self.measure(self.rounds)
+            engine, (ours, blas, plain) = self.measure()
             verdict = f"{engine} is in use"
             if engine == "our kernel" and blas / ours < LEAST_GAIN:
                 verdict += ", **though it gains less than 5% here**"
@@ -63,8 +61,9 @@ def row(name: str, rehearse: bool) -> Row:
     """The program itself checks that the results agree."""
     task, *sizes = SHAPES[name]
     work = f"GEMM {'x'.join(map(str, sizes))}: {name}"
-    shape = Shape(task, tuple(size // 8 for size in sizes), 1) if rehearse else Shape(task, tuple(sizes), 7)
-    return Row(work, Side("Hearken", lambda: shape.time(0)), [Side("OpenBLAS", lambda: shape.time(1))])
+    shape = Shape(task, [size // 8 for size in sizes] if rehearse else sizes)
+    ours, blas = Side("Hearken", partial(shape.time, 0)), Side("OpenBLAS", partial(shape.time, 1))
+    return Row(work, ours, [blas])
 
 
 def contest(rehearse: bool) -> Contest:
