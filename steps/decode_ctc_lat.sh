@@ -65,7 +65,7 @@ elif [[ -f $model_dir/input.conf ]]; then
 else
   scorer=$HEARKEN_ROOT/steps/score_eesen.sh
 fi
-$skip_scoring || [[ -x $scorer ]] || die "$scorer cannot be run; mend it with chmod +x"
+$skip_scoring || [[ -x $scorer ]] || die "$scorer cannot be run; fix it with chmod +x"
 if [[ -z $scoring_opts && $scorer != "$HEARKEN_ROOT/steps/score.sh" ]]; then
   scoring_opts='--min-acwt 5 --max-acwt 10 --acwt-factor 0.1'
   if [[ $0 == *_splicefeat.sh ]]; then scoring_opts='--min-acwt 1 --max-acwt 20 --acwt-factor 0.05'; fi

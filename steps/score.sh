@@ -13,7 +13,7 @@ source "$HEARKEN_ROOT/steps/internal/ignored_words.sh"
 
 cmd=run.pl                                               # Job runner.
 acoustic_scales=0.3,0.4,0.5,0.6,0.7,0.85,1,1.2,1.5,2,2.5 # Scales to try, in rising order.
-word_penalties=-4,-3,-2,-1,0,1,2,3,4.5,6                 # Costs of a word to try, likewise.
+word_penalties=-4,-3,-2,-1,0,1,2,3,4.5,6                 # Costs of a word to try, in rising order.
 weights_from=''                                          # Try only this decode directory's pair.
 acwt_factor=1                                            # Multiplies the scales, but not in names.
 ignore_words=''                                          # Words that do not count, with spaces.

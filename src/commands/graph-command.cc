@@ -62,26 +62,26 @@ void RunGraphCommand(GraphBuildOptions options, std::string directory) {
                 options.tokens, model);
   }
 
-  GraphHeritage heritage;
+  InheritedSettings inherited;
   std::unique_ptr<GraphDirectory> old = OpenOldGraph(directory);
   if (old && !old->tokens().HasSameTokens(tokens)) old.reset();
   if (old && old->settings().lexicon_free == options.lexicon_free)
-    heritage.weights = old->settings();
+    inherited.weights = old->settings();
   std::optional<Pronouncer> pronouncer;
   if (!model.empty()) {
-    heritage.rules = TextRules::Read(model);
+    inherited.rules = TextRules::Read(model);
     const bool wants_own = !options.lexicon_free &&
                            (options.lexicon.empty() || NamesLexiconOf(options.lexicon, model));
     if (wants_own && old) {
-      heritage.pronouncer =
+      inherited.pronouncer =
           &pronouncer.emplace(*old, FindModelLexicon(model), old->FindRules().language);
       options.lexicon.clear();
     } else if (wants_own) {
       options.lexicon = FindModelLexicon(model);
     }
-    heritage.optional_separator = old && old->graph().separator() == compact::Separator::kOptional;
+    inherited.optional_separator = old && old->graph().separator() == compact::Separator::kOptional;
   }
-  BuildGraphDirectory(options, tokens, directory, heritage);
+  BuildGraphDirectory(options, tokens, directory, inherited);
 }
 
 }  // namespace hearken

@@ -71,7 +71,7 @@ class DataDir {
   // The names of the files that a directory holds, of the kinds that DataDir knows.
   static std::vector<std::string> FileNames(const std::string& path);
 
-  // A directory with no files yet, for those who check or mend the files one by one.
+  // A directory with no files yet, for those who check or fix the files one by one.
   explicit DataDir(std::string path);
 
   // Reads a file of this directory, without adding it. `inspect` sees each line as it is read, and

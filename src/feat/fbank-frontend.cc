@@ -39,6 +39,13 @@ Matrix FbankFrontend::Compute(std::span<const float> samples, FrontendState& sta
   return FromFeatures(ComputeFeatures(samples, 0), state);
 }
 
+Matrix FbankFrontend::Spectrogram(std::span<const float> samples) const {
+  FbankOptions options = options_.features;
+  options.use_energy = false;
+  options.use_log = options.use_power = true;
+  return Fbank(options).Compute(samples, 0);
+}
+
 Matrix FbankFrontend::ComputeFeatures(std::span<const float> samples, uint64_t dither_seed) const {
   return fbank_.Compute(samples, dither_seed);
 }

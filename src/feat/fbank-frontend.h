@@ -30,6 +30,7 @@ class FbankFrontend final : public Frontend {
   int frame_step() const override { return frame_step_; }
   int frame_length() const override;
   Matrix Compute(std::span<const float> samples, FrontendState& state) const override;
+  Matrix Spectrogram(std::span<const float> samples) const override;
 
   // The steps of Compute.
   Matrix ComputeFeatures(std::span<const float> samples, uint64_t dither_seed) const;

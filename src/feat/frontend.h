@@ -22,6 +22,9 @@ class Frontend {
 
   // Samples are mono, with a full scale of 32768. Too few give no rows.
   virtual Matrix Compute(std::span<const float> samples, FrontendState& state) const = 0;
+
+  // Log energies of [frames, bands], from the lowest band, for pictures.
+  virtual Matrix Spectrogram(std::span<const float> samples) const = 0;
 };
 
 }  // namespace hearken

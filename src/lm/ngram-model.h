@@ -25,7 +25,7 @@ class NgramModel {
     int32_t word = kMissing;
     int32_t order = 0;
     float log_probability = 0;  // Base 10; may be minus infinity.
-    float log_backoff = 0;      // Likewise.
+    float log_backoff = 0;      // Base 10; may be minus infinity.
   };
 
   explicit NgramModel(std::string_view start = kSentenceStart, std::string_view end = kSentenceEnd);

@@ -138,9 +138,12 @@ void RequireMostWords(const CompactGraphReport& report, const GraphBuildOptions&
 // The words that a graph can say, and their units.
 class Vocabulary {
  public:
-  Vocabulary(const GraphBuildOptions& options, const GraphHeritage& heritage,
+  Vocabulary(const GraphBuildOptions& options, const InheritedSettings& inherited,
              const TokenList& tokens)
-      : options_(options), heritage_(heritage), tokens_(tokens), pronouncer_(heritage.pronouncer) {
+      : options_(options),
+        inherited_(inherited),
+        tokens_(tokens),
+        pronouncer_(inherited.pronouncer) {
     if (!options.lexicon.empty()) {
       lexicon = ReadTokenLexicon(tokens, options.lexicon);
       known_ = Symbols(lexicon.words);
@@ -181,13 +184,13 @@ class Vocabulary {
       for (const std::string_view word : SplitText(phrases)) words.emplace_back(word);
     }
     language = CanonicalLanguage(options_.language);
-    if (const std::string trained = heritage_.rules.value_or(TextRules()).language;
+    if (const std::string trained = inherited_.rules.value_or(TextRules()).language;
         !language.empty() && !trained.empty() && !IsSameLanguage(language, trained)) {
       throw UsageError("the model's text rules are those of {}, not {}; leave out --language",
                        trained, language);
     }
     if (language.empty())
-      language = heritage_.rules ? heritage_.rules->language : heritage_.weights.language;
+      language = inherited_.rules ? inherited_.rules->language : inherited_.weights.language;
     if (language.empty()) language = FindLanguage(words, tokens_);
     if (options_.phrases.empty()) return;
     LineReader reader(Input::FromBytes(std::move(phrases), options_.phrases));
@@ -196,11 +199,11 @@ class Vocabulary {
   }
 
   TextRules PhraseRules() const {
-    TextRules rules = heritage_.rules.value_or(TextRules());
+    TextRules rules = inherited_.rules.value_or(TextRules());
     rules.language = language;
     std::set<std::string> folded;
     for (const std::string& word : known_) folded.insert(Folded(word, language));
-    const bool spells = options_.lexicon.empty() && !heritage_.rules &&
+    const bool spells = options_.lexicon.empty() && !inherited_.rules &&
                         (pronouncer_ == nullptr || pronouncer_->units_spell());
     rules.is_model_word = [this, spells, folded = std::move(folded)](std::string_view word) {
       return IsReservedWord(word) || folded.contains(Folded(word, language)) ||
@@ -223,7 +226,7 @@ class Vocabulary {
   }
 
   const GraphBuildOptions& options_;
-  const GraphHeritage& heritage_;
+  const InheritedSettings& inherited_;
   const TokenList& tokens_;
   const Pronouncer* pronouncer_;
   std::vector<std::string> known_;  // The words that have pronunciations of their own.
@@ -284,18 +287,18 @@ void BuildGraphDirectory(const GraphBuildOptions& options, const std::string& di
 }
 
 void BuildGraphDirectory(const GraphBuildOptions& options, const TokenList& tokens,
-                         const std::string& directory, const GraphHeritage& heritage) {
+                         const std::string& directory, const InheritedSettings& inherited) {
   LogTokens(tokens);
   if (options.optional_separator && tokens.separator() == 0) {
     throw UsageError("--optional-separator needs a token such as | or <space>, and {} has none",
                      options.tokens);
   }
-  const Vocabulary vocabulary(options, heritage, tokens);
+  const Vocabulary vocabulary(options, inherited, tokens);
   CompactGraphOptions build;
   if (tokens.separator() != 0 && !options.lexicon_free) {
     build.separator = tokens.UnitName(tokens.separator());
   }
-  build.separator_required = !options.optional_separator && !heritage.optional_separator &&
+  build.separator_required = !options.optional_separator && !inherited.optional_separator &&
                              !AreOftenUnspaced(vocabulary.words);
   build.respell = vocabulary.respell;
   build.max_order = options.max_order;
@@ -309,8 +312,8 @@ void BuildGraphDirectory(const GraphBuildOptions& options, const TokenList& toke
     return WriteCompactGraph(vocabulary.lexicon, arpa, build, output);
   }();
   RequireMostWords(report, options,
-                   heritage.pronouncer != nullptr && !heritage.pronouncer->units_spell());
-  GraphSettings settings = heritage.weights;
+                   inherited.pronouncer != nullptr && !inherited.pronouncer->units_spell());
+  GraphSettings settings = inherited.weights;
   settings.lexicon_free = options.lexicon_free;
   settings.language = vocabulary.language;
   FileGroup group;

@@ -31,7 +31,7 @@ struct GraphBuildOptions {
 };
 
 // What a graph takes over from the one that it replaces, and from its model.
-struct GraphHeritage {
+struct InheritedSettings {
   GraphSettings weights = {};
   std::optional<TextRules> rules = {};     // Those that the model was trained with.
   const Pronouncer* pronouncer = nullptr;  // Stands in for a lexicon.
@@ -41,7 +41,7 @@ struct GraphHeritage {
 // Writes a GraphDirectory, and logs what it found and what it left out.
 void BuildGraphDirectory(const GraphBuildOptions& options, const std::string& directory);
 void BuildGraphDirectory(const GraphBuildOptions& options, const TokenList& tokens,
-                         const std::string& directory, const GraphHeritage& heritage);
+                         const std::string& directory, const InheritedSettings& inherited);
 
 // Brings the words of another ARPA file to a graph's, for rescoring.
 Respell RespellFor(const GraphDirectory& graph, const std::string& lm);

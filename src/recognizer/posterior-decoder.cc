@@ -116,7 +116,8 @@ void DecoderSettings::RegisterSearch(Options& options) {
       "lm-weight", &lm_weight,
       "Weight of the language model, above 0. A weight saved with the graph is the default.");
   options.Add("word-penalty", &word_penalty,
-              "Cost of each word; below 0 it favours more words. Likewise.");
+              "Cost of each word; below 0 it favours more words. A penalty saved with the graph is "
+              "the default.");
   options.Add("beam", &beam, "Drop paths whose log-probability is this far below the best.");
   options.Add("max-active", &max_active, "Most paths to keep on a frame.");
   options.Add("blank-threshold", &blank_threshold,

@@ -5,7 +5,6 @@
 #include <vector>
 
 #include "base/strings.h"
-#include "feat/spectral/fbank.h"
 #include "model/priors.h"
 #include "recognizer/batch-recognizer.h"
 #include "report/figures.h"
@@ -92,10 +91,6 @@ class Evaluation {
     for (size_t i = 0; i < sources_.size(); ++i) {
       if (findings_.outcomes[i].errors() == 0) order.push_back(i);
     }
-    FbankOptions options;
-    options.frame.sample_frequency = static_cast<float>(model_.sample_rate());
-    options.mel.num_bins = std::clamp(model_.sample_rate() / 200, 3, 40);
-    const Fbank fbank(options);
     for (const size_t i : order) {
       if (findings_.figures.size() == count) break;
       const double seconds = findings_.outcomes[i].seconds;
@@ -107,8 +102,8 @@ class Evaluation {
       const int frames = std::max(1, static_cast<int>(seconds / model_.frame_shift()));
       reader_.Open(*sources_[i], model_.sample_rate());
       findings_.figures[i] = DrawSound(
-          {fbank.Compute(reader_.ReadRest(), 0), FillPauses(chunks, frames, graph_.tokens().size()),
-           seconds, model_.frame_shift()},
+          {model_.frontend->Spectrogram(reader_.ReadRest()),
+           FillPauses(chunks, frames, graph_.tokens().size()), seconds, model_.frame_shift()},
           graph_.tokens());
     }
   }

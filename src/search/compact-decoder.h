@@ -55,7 +55,7 @@ class CompactDecoder {
   void Step(std::span<const float> scores);
   SearchEnd End();
 
-  // All three.
+  // Begin, a Step for each row, and End.
   SearchEnd Decode(ConstMatrixView scores);
 
   // After an End that found a path. The lattices need search.keep_lattice.

@@ -8,8 +8,8 @@ source "$(dirname "$(readlink -f "$0")")/../../utils/common.sh"
 source "$HEARKEN_ROOT/steps/internal/ignored_words.sh"
 
 acwt_factor=1   # As for steps/score.sh.
-mode=all        # Likewise.
-ignore_words='' # Likewise.
+mode=all        # As for steps/score.sh.
+ignore_words='' # As for steps/score.sh.
 parse_args 3 "$@"
 graph=${args[0]} dir=${args[1]}
 penalty=$(awk -v line="${args[2]}" 'NR == line' <"$dir/scoring/penalties")

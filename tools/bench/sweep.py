@@ -23,7 +23,7 @@ STEP_FLOPS = 1.5e10  # About a quarter of a second.
 
 
 def cost(work: Workload) -> float:
-    """Estimate a step in operations. A small batch waits for its weights instead."""
+    """Estimate a step in operations. A small batch is bound by memory bandwidth."""
     return work.flops() * max(5 / work.batch, 1)
 
 

@@ -4,7 +4,7 @@
 int main(int argc, char** argv) {
   return hearken::RunTool(argc, argv, [](hearken::CommandLine& cli) {
     cli.Describe(
-        "Check the tools, the CPU, the libraries and the GPU, and say how to mend each fault.\n"
+        "Check the tools, the CPU, the libraries and the GPU, and say how to fix each fault.\n"
         "Exits with status 1 if there is a fault. To have no GPU is not one.",
         "hearken doctor");
     cli.Parse();

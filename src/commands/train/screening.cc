@@ -21,8 +21,8 @@ constexpr double kShortestSeconds = 0.1;
 constexpr double kLongestSeconds = 120;
 
 // What keeps a network from learning from this utterance; no kind if nothing does.
-CorpusProblem FindMisfit(const CorpusUtterance& utterance, double seconds,
-                         const FbankFrontendOptions& frontend, Dictionary& trial) {
+CorpusProblem WhyUntrainable(const CorpusUtterance& utterance, double seconds,
+                             const FbankFrontendOptions& frontend, Dictionary& trial) {
   const auto problem = [&](const char* kind, std::string detail) {
     return CorpusProblem{kind, utterance.where, std::move(detail)};
   };
@@ -61,9 +61,9 @@ void DropUntrainable(SpeechCorpus& corpus, std::vector<AudioFacts>& audio,
   std::vector<CorpusUtterance>& utterances = corpus.utterances;
   size_t kept = 0;
   for (size_t i = 0; i < utterances.size(); ++i) {
-    if (CorpusProblem misfit = FindMisfit(utterances[i], audio[i].seconds, frontend, trial);
-        !misfit.kind.empty()) {
-      corpus.problems.push_back(std::move(misfit));
+    if (CorpusProblem problem = WhyUntrainable(utterances[i], audio[i].seconds, frontend, trial);
+        !problem.kind.empty()) {
+      corpus.problems.push_back(std::move(problem));
       continue;
     }
     dictionary.Label(utterances[i].text);

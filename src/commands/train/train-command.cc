@@ -151,9 +151,8 @@ class TrainCommand {
     const size_t count = corpus_.utterances.size();
     LogProblems(corpus_.problems, options_.dry_run ? -1 : kExamplesShown);
     if (count < 2) {
-      throw Error(
-          "{} of the utterances can be used, and training needs at least 2; mend the corpus",
-          count);
+      throw Error("{} of the utterances can be used, and training needs at least 2; fix the corpus",
+                  count);
     }
     if (!corpus_.problems.empty() && !options_.dry_run) {
       LogInfo("{} lists every problem", Shown("work/problems.txt"));

@@ -14,9 +14,9 @@ namespace hearken {
 namespace {
 
 // LG, from unit tokens to words, with the states that can be reached.
-class Unfolder {
+class GraphExpander {
  public:
-  explicit Unfolder(const CompactGraph& graph) : graph_(graph) {}
+  explicit GraphExpander(const CompactGraph& graph) : graph_(graph) {}
 
   Transducer Unfold() {
     index_.Clear(0);
@@ -98,7 +98,7 @@ class Unfolder {
 }  // namespace
 
 Transducer ExpandToTlg(const CompactGraph& graph) {
-  return ApplyCtcRules(Unfolder(graph).Unfold());
+  return ApplyCtcRules(GraphExpander(graph).Unfold());
 }
 
 void ExportTlg(const CompactGraph& graph, const std::string& directory) {

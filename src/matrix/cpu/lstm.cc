@@ -147,7 +147,7 @@ class TimeLoop {
 }  // namespace
 
 int LstmRunner::Groups(const LstmArgs& args) const {
-  // A group of fewer utterances would wait for the weights rather than for the arithmetic.
+  // A group of fewer utterances would be bound by memory bandwidth.
   constexpr int kFewestInGroup = 4;
   return std::max(
       std::min(workers_.size() / args.shape.directions, args.batch.size() / kFewestInGroup), 1);

@@ -58,10 +58,10 @@ const Library& Nccl() {
 }
 
 // Aborts, since ncclCommDestroy would wait for sums that a failed rank never joins.
-struct Leave {
+struct AbortCommunicator {
   void operator()(ncclComm_t communicator) const { Nccl().abort(communicator); }
 };
-using Communicator = std::unique_ptr<ncclComm, Leave>;
+using Communicator = std::unique_ptr<ncclComm, AbortCommunicator>;
 
 // The sums run on a stream of their own, into a second row. One thread uses it.
 class NcclSum final : public RankSum {

@@ -203,7 +203,7 @@ GpuDiagnosis Unloadable(const GpuSurvey& survey) {
           fmt::format("rm -f {} && {}", ShellQuote(survey.module_path), Rebuild(survey))};
 }
 
-// A fault in a module that the user named is not one that make would mend.
+// A fault in a module that the user named is not one that make would fix.
 GpuDiagnosis UnlessNamedByUser(const GpuSurvey& survey, GpuDiagnosis diagnosis) {
   const char* named = std::getenv("HEARKEN_CUDA_MODULE");
   if (named == nullptr || *named == '\0' || survey.detail.starts_with("libcu")) return diagnosis;

@@ -32,8 +32,8 @@ class SharedObjective : private GradientWatcher {
  public:
   SharedObjective(Network& network, Ranks& ranks);
 
-  // Leaves the sum of all the ranks' gradients in the network. A layer's part sets off as soon as
-  // the backward pass has left that layer. `share` may be empty.
+  // Leaves the sum of all the ranks' gradients in the network. A layer's all-reduce starts as soon
+  // as the backward pass has left that layer. `share` may be empty.
   SharedResult Train(const Batch& share, const Batch* next, TimeSpent& time,
                      const std::function<bool()>& should_stop);
 
