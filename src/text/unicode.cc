@@ -91,7 +91,7 @@ std::string ToCase(std::string_view text, LetterCase letter_case, const std::str
     // German's sharp s has no capital in ordinary use, and a model in capitals has it as it is.
     const std::string source = Replaced(std::string(text), "ß", "ẞ");
     icu::CaseMap::utf8ToUpper(language.c_str(), 0, Piece(source), sink, nullptr, status);
-    result = Replaced(std::move(result), "ẞ", "ß");
+    result = Replaced(result, "ẞ", "ß");
   }
   RequireSuccess(status);
   return result;

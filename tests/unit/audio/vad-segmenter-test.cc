@@ -1,5 +1,7 @@
 #include "audio/vad-segmenter.h"
 
+#include <algorithm>
+
 #include "recognizer/tone-speech.h"
 #include "support/test-support.h"
 
