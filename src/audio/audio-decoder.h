@@ -17,6 +17,8 @@ class AudioDecoder {
   // The next samples; none only at the end. Where files were joined, the rate and the channels may
   // change from one block to the next. The first block has them even if it is empty.
   virtual Audio Read() = 0;
+  // May add up to `count` more samples to the block that Read last gave, which saves copying them.
+  virtual void Extend(Audio& /*block*/, int64_t /*count*/) {}
 
   // Moves to a sample at or before `sample`, and returns which. Samples count at the first block's
   // rate. Nothing if it has not moved.

@@ -107,6 +107,10 @@ Audio AudioReader::Read(int64_t count, std::optional<int> channel) {
   if (channel) RequireChannel(*channel, channels());
   Audio audio{sample_rate(), channel ? 1 : channels(), {}};
   while (audio.length() < count && Refill()) {
+    const bool takes_block = audio.samples.empty() && used_ == 0 && audio.channels == channels() &&
+                             count >= pending_.length();
+    if (takes_block && !ended_ && !resampler_)
+      decoder_->Extend(pending_, count - pending_.length());
     const int64_t taken = std::min(count - audio.length(), pending_.length() - used_);
     const int64_t length = audio.length() + taken;
     if (length > kMostHours * 3600 * sample_rate() || length * audio.channels > kMostValues) {
@@ -114,6 +118,11 @@ Audio AudioReader::Read(int64_t count, std::optional<int> channel) {
           "the audio, at {} Hz, is over the limit of {} hours or {} samples; check its header, or "
           "cut it into pieces",
           sample_rate(), kMostHours, kMostValues);
+    }
+    position_ += taken;
+    if (takes_block) {
+      audio.samples.swap(pending_.samples);
+      continue;
     }
     if (audio.channels == channels()) {
       const auto first = pending_.samples.begin() + used_ * channels();
@@ -123,7 +132,6 @@ Audio AudioReader::Read(int64_t count, std::optional<int> channel) {
       audio.samples.insert(audio.samples.end(), one.samples.begin(), one.samples.end());
     }
     used_ += taken;
-    position_ += taken;
   }
   audio.cut_short = cut_short();
   return audio;

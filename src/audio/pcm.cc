@@ -4,6 +4,7 @@
 #include <array>
 #include <bit>
 #include <cstring>
+#include <span>
 
 #include "base/strings.h"
 #include "io/limits.h"
@@ -33,7 +34,7 @@ int FromALaw(uint8_t code) {
 
 // `convert` takes a little-endian sample in the low bytes of a word.
 template <int kBytes, typename Convert>
-void ConvertEach(const char* bytes, std::vector<float>& samples, Convert convert) {
+void ConvertEach(const char* bytes, std::span<float> samples, Convert convert) {
   for (float& sample : samples) {
     std::conditional_t<kBytes <= 2, uint16_t, std::conditional_t<kBytes <= 4, uint32_t, uint64_t>>
         word = 0;
@@ -43,7 +44,7 @@ void ConvertEach(const char* bytes, std::vector<float>& samples, Convert convert
   }
 }
 
-void Convert(const PcmFormat& format, const char* bytes, std::vector<float>& samples) {
+void Convert(const PcmFormat& format, const char* bytes, std::span<float> samples) {
   if (format.coding == Coding::kMuLaw) return ConvertEach<1>(bytes, samples, FromMuLaw);
   if (format.coding == Coding::kALaw) return ConvertEach<1>(bytes, samples, FromALaw);
   if (format.coding == Coding::kUnsigned) {
@@ -113,17 +114,23 @@ class StoredPcm final : public AudioDecoder {
 }  // namespace
 
 Audio PcmFormat::Decode(std::string_view bytes) const {
-  Audio audio{sample_rate, channels, std::vector<float>(bytes.size() / frame_bytes() * channels)};
+  Audio audio{sample_rate, channels, {}};
+  Append(bytes, audio.samples);
+  return audio;
+}
+
+void PcmFormat::Append(std::string_view bytes, std::vector<float>& samples) const {
+  const size_t count = bytes.size() / frame_bytes() * channels;
+  samples.resize(samples.size() + count);
   std::string swapped;
   if (big_endian) {
-    swapped = bytes.substr(0, audio.samples.size() * sample_bytes);
+    swapped = bytes.substr(0, count * sample_bytes);
     for (auto at = swapped.begin(); at != swapped.end(); at += sample_bytes) {
       std::reverse(at, at + sample_bytes);
     }
     bytes = swapped;
   }
-  Convert(*this, bytes.data(), audio.samples);
-  return audio;
+  Convert(*this, bytes.data(), std::span(samples).last(count));
 }
 
 void RawAudioOptions::Register(Options& options) {

@@ -26,6 +26,7 @@ struct PcmFormat {
 
   // Bytes after the last whole frame are left out.
   Audio Decode(std::string_view bytes) const;
+  void Append(std::string_view bytes, std::vector<float>& samples) const;
 };
 
 // How to read audio that has no header.

@@ -80,7 +80,11 @@ class PcmWav final : public AudioDecoder {
         format_(format) {}
 
   Audio Read() override {
-    Audio block = format_.Decode(samples_->Read(format_.block_bytes()));
+    // The first block only tells the reader the format.
+    constexpr int kFirstFrames = 64;
+    Audio block = format_.Decode(samples_->Read(std::exchange(is_first_, false)
+                                                    ? kFirstFrames * format_.frame_bytes()
+                                                    : format_.block_bytes()));
     while (block.samples.empty() && samples_->NextPart()) {
       const std::optional<PcmFormat> next = ParseFormat(samples_->format());
       if (!next) throw Error("a compressed WAV is joined to it; give each as a file of its own");
@@ -88,6 +92,14 @@ class PcmWav final : public AudioDecoder {
       block = format_.Decode(samples_->Read(format_.block_bytes()));
     }
     return block;
+  }
+
+  void Extend(Audio& block, int64_t count) override {
+    constexpr int64_t kMostAtOnce = 32 * kBlockValues;
+    if (block.sample_rate != format_.sample_rate || block.channels != format_.channels) return;
+    format_.Append(
+        samples_->Read(std::min(count, kMostAtOnce / format_.channels) * format_.frame_bytes()),
+        block.samples);
   }
 
   std::optional<int64_t> Seek(int64_t sample) override {
@@ -114,6 +126,7 @@ class PcmWav final : public AudioDecoder {
   std::optional<WavSamples> samples_;
   PcmFormat first_;
   PcmFormat format_;
+  bool is_first_ = true;
 };
 
 // A library gets the samples under a header whose sizes are true.

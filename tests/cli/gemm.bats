@@ -6,7 +6,7 @@ load ../support/toy-corpus
 
 setup() {
   cd "$BATS_TEST_TMPDIR" || return
-  model-topo --input-feat-dim 64 --lstm-layer-num 1 --lstm-cell-dim 32 --target-num 9 |
+  model-topo --input-feat-dim 200 --lstm-layer-num 1 --lstm-cell-dim 200 --target-num 9 |
     net-initialize - net
 }
 
@@ -14,7 +14,7 @@ setup() {
 make_feats() {
   awk -v frames="$1" 'BEGIN {
     print "a ["
-    for (t = 0; t < frames; t++) for (i = 1; i <= 64; i++) printf "%.2f%s", sin(t * i), i < 64 ? " " : "\n"
+    for (t = 0; t < frames; t++) for (i = 1; i <= 200; i++) printf "%.2f%s", sin(t * i), i < 200 ? " " : "\n"
     print "]"
   }' >feats.txt
 }
