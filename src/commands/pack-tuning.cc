@@ -40,6 +40,7 @@ std::vector<ScoredUtterance> ScoreAudio(const AcousticModel& model, Backend& bac
     for (const ListedRecording& recording : ListRecordings({&data_dir, 1}, input))
       listed.emplace(recording.utterance.key, recording);
   } catch (const Error& error) {
+    if (!FileExists(data_dir + "/feats.scp")) throw;
     for (ScoredUtterance& utterance : scored) utterance.failure = error.what();
   }
   std::vector<CorpusUtterance> readable;

@@ -55,7 +55,8 @@ void MemoryBudget::Release() {
 Error MemoryBudget::TooLong(size_t free) const {
   return Error(
       "utterance {} ({} frames) needs {} ({} bytes) by itself, but {} ({} bytes) is free on {}; "
-      "cut it into shorter segments, use a smaller network, or give the job more memory "
+      "cut it into shorter segments, use a smaller network or fewer threads, or give the job more "
+      "memory "
       "(--max-memory, or fewer jobs at once)",
       last_.key, last_.frames, FormatBytes(last_.bytes), last_.bytes, FormatBytes(free), free,
       backend_.Description());
