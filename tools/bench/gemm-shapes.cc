@@ -100,7 +100,7 @@ void Compare(const Shape& shape, int rounds, int threads) {
     }
   }
   const bool uses_blas =
-      !is_step && cpu::LayerUsesBlas(shape.rows / threads, shape.inputs, shape.outputs);
+      !is_step && threads == 1 && cpu::LayerUsesBlas(shape.rows, shape.inputs, shape.outputs);
   fmt::print("{}\n", uses_blas ? cpu::DescribeOpenBlas() : "our kernel");
   const int runs = 1 + static_cast<int>(kRoundSeconds / Time(layers[0], 1));
   for (int round = 0; round < rounds; ++round) {

@@ -62,7 +62,9 @@ GemmEngines::GemmEngines(Precision precision, Workers& workers, GemmMode mode) {
   static const bool kStartedWithLimit = HasAddressLimit();
   if (precision != Precision::kFp32 || (mode == GemmMode::kAuto && kStartedWithLimit))
     mode = GemmMode::kBuiltin;
-  if (mode == GemmMode::kBuiltin) {
+  // Our tiles share a product out in smaller tasks, and so gain more on several threads.
+  if (mode == GemmMode::kBuiltin ||
+      (mode == GemmMode::kAuto && HasTunedKernel() && workers.size() > 1)) {
     layers = std::make_unique<TiledGemm>(precision, workers);
   } else if (mode == GemmMode::kAuto && HasTunedKernel()) {
     layers = std::make_unique<MixedGemm>(workers, LayerUsesBlas);
@@ -87,7 +89,7 @@ std::string DescribeGemm(GemmMode mode) {
     return fmt::format("our own kernel, as {} does not use {}", DescribeOpenBlas(),
                        EnumName(CurrentSimdTarget()));
   }
-  return DescribeOpenBlas() + " for large products, and our own kernel for the rest";
+  return DescribeOpenBlas() + " for large products on one thread, and our own kernel for the rest";
 }
 
 }  // namespace hearken::cpu

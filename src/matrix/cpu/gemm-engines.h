@@ -25,7 +25,7 @@ struct GemmEngines {
   std::unique_ptr<const Gemm> steps;   // For the few rows of a recurrent step.
 };
 
-// Whether a layer's fp32 products go to OpenBLAS by default, at so many rows for each thread.
+// Whether a layer's fp32 products go to OpenBLAS by default, on a backend of one thread.
 bool LayerUsesBlas(int rows, int inputs, int outputs);
 
 // Of fp32, for `hearken doctor`.

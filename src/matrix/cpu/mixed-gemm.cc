@@ -8,7 +8,7 @@ void MixedGemm::Run(std::span<const Product> products,
   const ConstMatrixView inputs =
       is_forward ? products.front().a : transposed.front().targets.front().b;
   const int outputs = is_forward ? products.front().c.cols() : transposed.front().a.cols();
-  if (!takes_blas_(inputs.rows() / threads_, inputs.cols(), outputs))
+  if (!takes_blas_(inputs.rows(), inputs.cols(), outputs))
     return TiledGemm::Run(products, transposed);
   for (const Product& product : products) {
     UnpackBlocks(product.b, plain_, [&](Range depth, ConstMatrixView plain) {

@@ -8,13 +8,13 @@ namespace hearken::cpu {
 // held once, packed for the tiles; OpenBLAS gets a plain copy of one block at a time.
 class MixedGemm final : public TiledGemm {
  public:
-  // Whether OpenBLAS is to multiply so many rows for each thread by a layer of that size.
+  // Whether OpenBLAS is to multiply so many rows by a layer of that size.
   using Rule = bool (*)(int rows, int inputs, int outputs);
 
   MixedGemm(Workers& workers, Rule takes_blas)
       : TiledGemm(Precision::kFp32, workers),
         blas_(workers),
-        threads_(workers.size()),
+
         takes_blas_(takes_blas) {}
 
   void Run(std::span<const Product> products,
@@ -23,7 +23,6 @@ class MixedGemm final : public TiledGemm {
 
  private:
   BlasGemm blas_;
-  int threads_;
   Rule takes_blas_;
   mutable Scratch plain_;
 };
