@@ -5,14 +5,17 @@
 # Example: steps/train_ctc.sh --train-config conf/train.conf data/lang data/train data/valid exp/ctc
 #
 # A rerun resumes from <model-dir>/checkpoint. An empty option leaves the choice to the
-# configuration file, or else to net-train.
+# configuration file, or else to net-train. Without --fbank-config it trains on feats.scp, and
+# steps/make_features.sh must have made each of --speeds.
 set -euo pipefail
 source "$(dirname "$(readlink -f "$0")")/../utils/common.sh"
 
 cmd=run.pl      # Job runner.
 train_config='' # Options of net-train.
+fbank_config='' # Train on wav.scp, augmented in each epoch, with these options of the features.
+noise_dir=''    # With it, a folder of your own noises.
 seed=''         # Seed of the initial weights, the order, dropout and augmentation.
-speeds=''       # Speeds to draw from, such as 0.9,1,1.1; steps/make_features.sh makes them.
+speeds=''       # Speeds to draw from, such as 0.9,1,1.1.
 epochs=''       # Passes over the training data.
 ranks=1         # Processes that share each batch, under mpirun on one machine.
 num_threads=''  # Threads of each.
@@ -20,7 +23,7 @@ space_char=''   # A unit to put between words, for character models.
 oov_word=''     # The word whose units stand for a word that the lexicon lacks.
 use_gpu=''      # yes, no, or optional to fall back on the CPU.
 tf32=''         # true lets a GPU multiply with 10-bit fractions.
-precision=''    # int16 on a CPU, tf32 or bf16 on a GPU.
+precision=''    # fp32 or int16 on a CPU, tf32 or bf16 on a GPU.
 max_memory=''   # Cap on the network's memory, such as 2G.
 parse_args 4 "$@"
 require_integer 1 ranks
@@ -29,7 +32,11 @@ check_device "$cmd"
 lang=${args[0]} train=${args[1]} valid=${args[2]} dir=${args[3]}
 require_made_by utils/ctc_compile_dict_token.sh "$lang/units.txt"
 require_files "$train/text" "$valid/text" ${train_config:+"$train_config"}
-require_made_by steps/make_fbank.sh "$train/feats.scp" "$valid/feats.scp"
+if [[ -n $fbank_config ]]; then
+  require_files "$fbank_config" "$train/wav.scp" "$valid/wav.scp"
+else
+  require_made_by steps/make_fbank.sh "$train/feats.scp" "$valid/feats.scp"
+fi
 
 launcher=()
 if ((ranks > 1)); then
@@ -51,6 +58,7 @@ publish "$dir/labels.txt" sort -u -k1,1 -- "$dir/labels_train.txt" "$dir/labels_
 rm -- "$dir/labels_train.txt" "$dir/labels_valid.txt"
 
 trainer=("${launcher[@]}" net-train ${train_config:+"--config=$train_config"} ${seed:+"--seed=$seed"}
+  ${fbank_config:+"--fbank-config=$fbank_config"} ${noise_dir:+"--noise-dir=$noise_dir"}
   ${speeds:+"--speeds=$speeds"} ${epochs:+"--epochs=$epochs"}
   ${num_threads:+"--num-threads=$num_threads"} "${device_flags[@]}"
   --log-file="$dir/log/train.log" "$train" "$valid" "$lang/units.txt" "ark:$dir/labels.txt" "$dir")

@@ -19,17 +19,18 @@ table io matrix
 datadir table
 audio table
 feat audio
+augment audio
 text table
 lm text
 lexicon text
 scoring text
 corpus audio datadir text
 model feat
-train model scoring
+train augment corpus lexicon model scoring
 graph lm lexicon
 lattice graph datadir
 search lattice
-recognizer corpus model scoring search
+recognizer augment corpus model scoring search
 align recognizer
 report train recognizer
 api recognizer

@@ -21,6 +21,7 @@ stage=''                             # Redo this stage and those after it.
 stop_stage=''                        # Stop after this stage.
 seed=1                               # Seed of the training.
 speeds=1                             # Speeds of the training audio.
+noise_dir=''                         # A folder of noises to train with too.
 train_config=$here/conf/train.conf   # Options of net-train.
 decode_config=$here/conf/decode.conf # Settings of decoding and scoring.
 lm_order=2                           # Order of the n-gram.
@@ -30,7 +31,7 @@ cmd=run.pl                           # Job runner.
 train_cmd=''                         # Job runner for training; by default --cmd.
 use_gpu=''                           # yes, no (the default) or optional.
 tf32=''                              # true lets a GPU use TF32.
-precision=''                         # int16 on a CPU, tf32 or bf16 on a GPU.
+precision=''                         # fp32 or int16 on a CPU, tf32 or bf16 on a GPU.
 max_memory=''                        # Cap on memory, such as 2G.
 demo=false                           # End by transcribing a test file with the model directory.
 parse_args 0 "$@"
@@ -65,17 +66,18 @@ if begin_stage 1 "data and lexicon" "$corpus" \
   end_stage "$data"/{train,valid,test}/text "$data"/{lang,lang_train}/words.txt
 fi
 
-if begin_stage 2 "features" "$speeds" "$(fingerprint "$here/conf/fbank.conf")"; then
-  options=(--nj "$nj" --cmd "$cmd" --fbank-config "$here/conf/fbank.conf")
-  "$steps/make_features.sh" "${options[@]}" --speeds "$speeds" "$data/train" "$work_dir/fbank"
-  "$steps/make_features.sh" "${options[@]}" "$data/valid" "$work_dir/fbank"
-  "$steps/make_features.sh" "${options[@]}" "$data/test" "$work_dir/fbank"
+if begin_stage 2 "features" "$(fingerprint "$here/conf/fbank.conf")"; then
+  for set in train valid test; do
+    "$steps/make_features.sh" --nj "$nj" --cmd "$cmd" --fbank-config "$here/conf/fbank.conf" \
+      "$data/$set" "$work_dir/fbank"
+  done
   end_stage "$work_dir/fbank"
 fi
 
-if begin_stage 3 "training" "$seed" "$(training_fingerprint "$train_config")"; then
+if begin_stage 3 "training" "$seed" "$speeds" "$noise_dir" "$(training_fingerprint "$train_config")"; then
   clear_unless_resuming "$model"
   "$steps/train_ctc.sh" --cmd "${train_cmd:-$cmd}" --train-config "$train_config" \
+    --fbank-config "$here/conf/fbank.conf" --noise-dir "$noise_dir" \
     --seed "$seed" --speeds "$speeds" "${device_options[@]}" \
     --space-char '<SPACE>' "$data/lang_train" \
     "$data/train" "$data/valid" "$model"

@@ -30,6 +30,7 @@ stage=''                              # Redo this stage and those after it.
 stop_stage=''                         # Stop after this stage.
 seed=1                                # Seed of the training.
 speeds=0.9,1,1.1                      # Speeds of the training audio.
+noise_dir=''                          # A folder of noises to train with too.
 train_config=$here/conf/train.conf    # Options of net-train.
 decode_config=$here/conf/decode.conf  # Settings of decoding and scoring.
 nj=$(core_count)                      # Number of jobs.
@@ -38,7 +39,7 @@ train_cmd=''                          # Job runner for training; by default --cm
 ranks=1                               # Processes that share each batch in training.
 use_gpu=''                            # yes, no, or optional to fall back on the CPU.
 tf32=''                               # true lets a GPU multiply with 10-bit fractions.
-precision=''                          # int16 on a CPU, tf32 or bf16 on a GPU.
+precision=''                          # fp32 or int16 on a CPU, tf32 or bf16 on a GPU.
 max_memory=''                         # Cap on the network's memory, such as 2G.
 parse_args 0 "$@"
 require_integer 1 ranks
@@ -102,17 +103,17 @@ if begin_stage 1 "data and lexicon" "$corpus" "${train_parts[*]}" "${official[*]
 fi
 mapfile -t held_out < <(printf '%s\n' valid "$dev" "${tests[@]}" | sort -u)
 
-if begin_stage 2 "features" "$speeds" "$(fingerprint "$here/conf/fbank.conf")"; then
+if begin_stage 2 "features" "$(fingerprint "$here/conf/fbank.conf")"; then
   features=("$steps/make_features.sh" --nj "$nj" --cmd "$cmd" --fbank-config "$here/conf/fbank.conf")
-  "${features[@]}" --speeds "$speeds" "$data/train" "$work_dir/fbank"
-  for set in "${held_out[@]}"; do "${features[@]}" "$data/$set" "$work_dir/fbank"; done
+  for set in train "${held_out[@]}"; do "${features[@]}" "$data/$set" "$work_dir/fbank"; done
   end_stage "$work_dir/fbank"
 fi
 
-if begin_stage 3 "training" "$seed" "$(training_fingerprint "$train_config")"; then
+if begin_stage 3 "training" "$seed" "$speeds" "$noise_dir" "$(training_fingerprint "$train_config")"; then
   clear_unless_resuming "$model"
   if [[ -n $lexicon ]]; then labels=(--oov-word '<UNK>'); else labels=(--space-char '<SPACE>'); fi
   "$steps/train_ctc.sh" --cmd "${train_cmd:-$cmd}" --train-config "$train_config" \
+    --fbank-config "$here/conf/fbank.conf" --noise-dir "$noise_dir" \
     --seed "$seed" --speeds "$speeds" --ranks "$ranks" "${device_options[@]}" \
     "${labels[@]}" "$data/lang_train" "$data/train" "$data/valid" "$model"
   end_stage "$model/final.nnet"

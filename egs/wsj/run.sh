@@ -26,6 +26,7 @@ stage=''                             # Redo this stage and those after it.
 stop_stage=''                        # Stop after this stage.
 seed=1                               # Seed of the training.
 speeds=0.9,1,1.1                     # Speeds of the training audio.
+noise_dir=''                         # A folder of noises to train with too.
 train_config=$here/conf/train.conf   # Options of net-train.
 decode_config=$here/conf/decode.conf # Settings of decoding and scoring.
 nj=$(core_count)                     # Number of jobs.
@@ -34,7 +35,7 @@ train_cmd=''                         # Job runner for training; by default --cmd
 ranks=1                              # Processes that share each batch in training.
 use_gpu=''                           # yes, no, or optional to fall back on the CPU.
 tf32=''                              # true lets a GPU multiply with 10-bit fractions.
-precision=''                         # int16 on a CPU, tf32 or bf16 on a GPU.
+precision=''                         # fp32 or int16 on a CPU, tf32 or bf16 on a GPU.
 max_memory=''                        # Cap on the network's memory, such as 2G.
 if [[ $0 == *_char.sh ]]; then units=char; fi
 parse_args 0 "$@"
@@ -69,18 +70,18 @@ if begin_stage 1 "data and lexicon" "$wsj0" "$wsj1" \
   end_stage "$data"/{train_tr95,train_cv05,test_dev93,test_eval92}/text "$data/lang_train/words.txt"
 fi
 
-if begin_stage 2 "features" "$speeds" "$(fingerprint "$here/conf/fbank.conf")"; then
+if begin_stage 2 "features" "$(fingerprint "$here/conf/fbank.conf")"; then
   for set in train_tr95 train_cv05 test_dev93 test_eval92; do
-    if [[ $set == train_tr95 ]]; then set_speeds=$speeds; else set_speeds=1; fi
     "$steps/make_features.sh" --nj "$nj" --cmd "$cmd" --fbank-config "$here/conf/fbank.conf" \
-      --speeds "$set_speeds" "$data/$set" "$work_dir/fbank"
+      "$data/$set" "$work_dir/fbank"
   done
   end_stage "$work_dir/fbank"
 fi
 
-if begin_stage 3 "training" "$seed" "$(training_fingerprint "$train_config")"; then
+if begin_stage 3 "training" "$seed" "$speeds" "$noise_dir" "$(training_fingerprint "$train_config")"; then
   clear_unless_resuming "$model"
   "$steps/train_ctc.sh" --cmd "${train_cmd:-$cmd}" --train-config "$train_config" \
+    --fbank-config "$here/conf/fbank.conf" --noise-dir "$noise_dir" \
     --seed "$seed" --speeds "$speeds" --ranks "$ranks" "${device_options[@]}" \
     "${labels[@]}" "$data"/{lang_train,train_tr95,train_cv05} "$model"
   end_stage "$model/final.nnet"

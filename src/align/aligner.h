@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
-#include "align/frame-costs.h"
 #include "lexicon/speller.h"
+#include "recognizer/frame-costs.h"
 
 namespace hearken {
 

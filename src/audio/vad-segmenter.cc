@@ -21,6 +21,16 @@ constexpr double kLongPause = 0.8;
 constexpr double kMargin = 0.4;
 // A clip this short may be one word with no quiet around it to rise above.
 constexpr double kTrimmedClip = 0.6;
+// Rounding to 16 bits flickers at up to this level. Other audio may be far quieter and still clear.
+constexpr float kRoundingLevel = 0.1F;
+constexpr float kLeastLevel = 1e-10F;
+
+// Not for samples beyond 2^22, which are far from quiet anyway.
+bool IsWhole(float sample) {
+  constexpr float kRounder = 0x1.8p23F;
+  return sample + kRounder - kRounder == sample;
+}
+
 static_assert(2 * kMargin <= kLongPause);
 
 }  // namespace
@@ -41,8 +51,9 @@ void VadSegmenter::Measure(std::span<const float> samples) {
   auto [rumble, more_rumble, band] = filter_;
   float energy = block_energy_;
   // The tiny tone keeps digital silence from filling the filters with slow denormal numbers.
-  float tone = 1e-6F;
+  float tone = 1e-9F;
   for (float sample : samples) {
+    is_whole_ &= IsWhole(sample);
     sample += tone = -tone;
     sample -= rumble += slow * (sample - rumble);
     sample -= more_rumble += slow * (sample - more_rumble);
@@ -51,8 +62,9 @@ void VadSegmenter::Measure(std::span<const float> samples) {
     if (++block_fill_ < block_size_) continue;
     recent_[(first_level_ + levels_.size()) % recent_.size()] = energy / block_size_;
     const size_t count = std::min(first_level_ + levels_.size() + 1, recent_.size());
-    // Adding 1 hides what is no more than the rounding of 16-bit samples.
-    levels_.push_back(1 + std::accumulate(recent_.begin(), recent_.end(), 0.0F) / count);
+    levels_.push_back(kLeastLevel + std::accumulate(recent_.begin(), recent_.end(), 0.0F) / count);
+    floors_.push_back(is_whole_ ? kRoundingLevel : kLeastLevel);
+    is_whole_ = true;
     energy = 0;
     block_fill_ = 0;
   }
@@ -65,7 +77,8 @@ bool VadSegmenter::IsSpeech(int64_t block) const {
   const int64_t first = std::max<int64_t>(first_level_, std::ssize(recent_) - 1);
   const int64_t end = first_level_ + std::ssize(levels_);
   if (block < first) return false;
-  const float limit = levels_[block - first_level_] / kRise;
+  const float floor = floors_[block - first_level_];
+  const float limit = (levels_[block - first_level_] + floor) / kRise - floor;
   const auto dips = [&](int64_t from, int64_t to) {
     return std::any_of(levels_.begin() + (std::max(from, first) - first_level_),
                        levels_.begin() + (std::min(to, end) - first_level_),
@@ -78,9 +91,12 @@ bool VadSegmenter::IsSpeech(int64_t block) const {
 }
 
 bool VadSegmenter::IsTrimmedClip() const {
-  constexpr float kLevelOfDither = 2;
-  return judged_ == 0 && std::ssize(samples_) <= Samples(kTrimmedClip) &&
-         std::ranges::any_of(levels_, [](float level) { return level > kLevelOfDither; });
+  constexpr float kAboveDither = 4;
+  if (judged_ > 0 || std::ssize(samples_) > Samples(kTrimmedClip)) return false;
+  for (size_t i = 0; i < levels_.size(); ++i) {
+    if (levels_[i] > kAboveDither * floors_[i]) return true;
+  }
+  return false;
 }
 
 SpeechSegment VadSegmenter::Take(int64_t end, bool continues) const {
@@ -126,6 +142,7 @@ std::vector<SpeechSegment> VadSegmenter::Push(std::span<const float> samples) {
   if (samples.empty() && IsTrimmedClip()) {
     segments.push_back({0, std::exchange(samples_, {})});
     levels_.clear();
+    floors_.clear();
     return segments;
   }
   const int64_t ready = first_level_ + std::ssize(levels_) - (samples.empty() ? 0 : kReach);
@@ -138,6 +155,7 @@ std::vector<SpeechSegment> VadSegmenter::Push(std::span<const float> samples) {
   first_sample_ = start_;
   const int64_t stale = std::max<int64_t>(0, judged_ - kReach - first_level_);
   levels_.erase(levels_.begin(), levels_.begin() + stale);
+  floors_.erase(floors_.begin(), floors_.begin() + stale);
   first_level_ += stale;
   return segments;
 }

@@ -40,8 +40,10 @@ class VadSegmenter {
   std::array<float, 3> filter_{};
   float block_energy_ = 0;
   int block_fill_ = 0;
+  bool is_whole_ = true;           // Whether the block's samples so far are whole numbers.
   std::array<float, 8> recent_{};  // The energies of the last blocks.
   std::vector<float> levels_;      // Their running mean, from block first_level_ on.
+  std::vector<float> floors_;      // For each of those, the level of its samples' rounding.
   int64_t first_level_ = 0;
   int64_t judged_ = 0;  // Blocks.
 

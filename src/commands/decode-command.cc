@@ -34,7 +34,7 @@ void CheckCombination(const DecodeCommandOptions& options, const Options& parsed
   CheckThreadCount(options.num_threads);
   refuse(options.greedy, "with --greedy",
          "lm-weight word-penalty beam max-active lattice-beam blank-threshold hotwords rescore-lm "
-         "nbest lattices sweep unknown-words unknown-penalty");
+         "nbest lattices sweep unknown-words unknown-penalty reject-threshold speech-threshold");
   refuse(!options.sweep.empty(), "with --sweep",
          "lm-weight word-penalty lattice-beam rescore-lm nbest lattices format");
   refuse(options.sweep.empty(), "without --sweep", "lm-weights word-penalties save-weights");
@@ -120,7 +120,8 @@ void RunSweep(const DecodeCommandOptions& options, const GraphDirectory& graph,
                   best.word_penalty,
                   options.decoder.unknown_words,
                   options.decoder.unknown_penalty,
-                  graph.settings().language}
+                  graph.settings().language,
+                  graph.settings().calibration}
         .Write(directory);
   }
   batches.RequireAll();

@@ -25,12 +25,7 @@ LstmModel ReadExperiment(const PackOptions& options, const Options& parsed,
     throw Error("{} is missing; give --fbank-config, the options that made the training features",
                 options.fbank_config);
   }
-  FbankOptions features;
-  ExtractionOptions unused;  // They are about the training audio, not about the features.
-  Options list;
-  features.Register(list);
-  unused.Register(list);
-  list.ReadConfig(options.fbank_config);
+  const FbankOptions features = FbankConfig::Read(options.fbank_config).features;
 
   LstmModel model;
   if (FileExists(experiment + "/input.conf")) {
@@ -133,13 +128,16 @@ void PackOptions::Register(Options& options) {
       "A data directory whose cmvn.scp shows a typical speaker, for audio that is too short "
       "to have good statistics of its own.");
   options.Add("valid-data", &valid_data,
-              "A data directory to tune the two weights on, with text and wav.scp. Audio that "
+              "A data directory to tune the weights and calibrate the confidences on, with text "
+              "and wav.scp. Audio that "
               "cannot be read is taken from feats.scp.");
   options.Add("lm-weight", &weights.lm_weight,
               "Instead, the weight of the language model: 1 over the acoustic scale.");
   options.Add("word-penalty", &weights.word_penalty, "And the cost of each word.");
   options.Add("language", &language, kLanguageOptionHelp);
-  options.Add("prior-scale", &prior_scale, "Power of the priors that divide the posteriors.");
+  options.Add("prior-scale", &prior_scale,
+              "Power of the priors that divide the posteriors. If it is not given, --valid-data "
+              "chooses it.");
   input.Register(options);
   device.Register(options);
   eesen.Register(options);
@@ -158,7 +156,7 @@ void RunPackCommand(const PackOptions& options, const Options& parsed,
     throw UsageError("the model needs a directory of its own, such as {}/model", directory);
   }
   RequireModelDestination(directory);
-  const LstmModel model = ReadExperiment(options, parsed, experiment);
+  LstmModel model = ReadExperiment(options, parsed, experiment);
   const TokenList tokens = TokenList::Read({lang + "/units.txt"});
   WithContext(experiment, [&] { model.Check(tokens.size()); });
   if (model.frontend.input.options.normalize == Normalization::kSpeaker &&
@@ -173,7 +171,11 @@ void RunPackCommand(const PackOptions& options, const Options& parsed,
   const GraphDirectory graph(ModelGraphPath(directory));
   if (FileExists(directory + "/model.conf"))
     RemoveFile(directory + "/text.conf");  // An older model's.
-  if (tuner) weights = tuner->Tune(graph);
+  if (tuner) {
+    const Tuning tuning = tuner->Tune(graph, !parsed.WasSet("prior-scale"));
+    weights = tuning.settings;
+    model.prior_scale = tuning.prior_scale;
+  }
   weights.language = graph.settings().language;
   weights.Write(ModelGraphPath(directory));
   WriteModelDirectory(model, directory);

@@ -8,6 +8,7 @@
 
 #include "base/log.h"
 #include "base/tally.h"
+#include "commands/calibration.h"
 #include "corpus/recording-list.h"
 #include "io/files.h"
 #include "recognizer/stream.h"
@@ -32,7 +33,8 @@ std::vector<CorpusUtterance> ReadSample(const std::string& data_dir) {
 std::vector<ScoredUtterance> ScoreAudio(const AcousticModel& model, Backend& backend,
                                         const BackendOptions& device,
                                         const AudioInputOptions& input, const std::string& data_dir,
-                                        std::span<const CorpusUtterance> sample) {
+                                        std::span<const CorpusUtterance> sample,
+                                        std::vector<CorpusUtterance>& readable) {
   std::vector<ScoredUtterance> scored(sample.size(), {{}, "it is not in wav.scp"});
   std::map<std::string, ListedRecording> listed;
   try {
@@ -43,14 +45,13 @@ std::vector<ScoredUtterance> ScoreAudio(const AcousticModel& model, Backend& bac
     if (!FileExists(data_dir + "/feats.scp")) throw;
     for (ScoredUtterance& utterance : scored) utterance.failure = error.what();
   }
-  std::vector<CorpusUtterance> readable;
   std::vector<size_t> places;
   for (size_t i = 0; i < sample.size(); ++i) {
     const auto found = listed.find(sample[i].key);
     if (found == listed.end()) continue;
     scored[i].failure = found->second.failure;
     if (!scored[i].failure.empty()) continue;
-    readable.push_back(found->second.utterance);
+    readable.emplace_back(found->second.utterance).text = sample[i].text;
     places.push_back(i);
   }
   for (size_t i = 0; ScoredUtterance & result :
@@ -85,7 +86,7 @@ void ScoreFeatures(const LstmModel& stored, const AcousticModel& model, Backend&
     FrontendState state;
     streams.try_emplace(i, batcher, StreamOptions{.keep_scores = true})
         .first->second.AcceptInput(
-            WithContext(sample[i].key, [&] { return frontend.FromFeatures(*feats, state); }));
+            WithContext(sample[i].key, [&] { return frontend.FromFeatures(*feats, state).rows; }));
   }
   batcher.Flush();
   for (auto& [i, stream] : streams) scored[i] = {stream.Poll().scores, ""};
@@ -95,10 +96,12 @@ void ScoreFeatures(const LstmModel& stored, const AcousticModel& model, Backend&
 
 PackTuner::PackTuner(const LstmModel& model, const std::string& data_dir,
                      const AudioInputOptions& input, const BackendOptions& device)
-    : threads_(device.num_threads), backend_(OpenBackend(device)), model_(model.Load(*backend_)) {
+    : settings_{device, input.raw.Format()},
+      backend_(OpenBackend(device)),
+      model_(model.Load(*backend_)) {
   const std::vector<CorpusUtterance> sample = ReadSample(data_dir);
   std::vector<ScoredUtterance> scored =
-      ScoreAudio(model_, *backend_, device, input, data_dir, sample);
+      ScoreAudio(model_, *backend_, device, input, data_dir, sample, readable_);
   ScoreFeatures(model, model_, *backend_, data_dir + "/feats.scp", sample, scored);
   Tally tally;
   for (size_t i = 0; i < sample.size(); ++i) {
@@ -113,18 +116,23 @@ PackTuner::PackTuner(const LstmModel& model, const std::string& data_dir,
   tally.RequireSome();
 }
 
-GraphSettings PackTuner::Tune(const GraphDirectory& graph) {
+Tuning PackTuner::Tune(const GraphDirectory& graph, bool tunes_priors) {
   const TextRules rules = graph.FindRules();
   for (size_t i = 0; i < texts_.size(); ++i)
     utterances_[i].reference = ReferenceUnits(rules.Apply(texts_[i]));
-  ThreadPool pool(threads_);
-  const TuningPlan plan{.grid = {.lm_weights = "0.2,0.3,0.45,0.65,0.9,1.25,1.7,2.3"},
-                        .by_axis = true,
-                        .prior_scales = {model_.prior_scale},
-                        .tries_unknown_words = false};
-  const Tuning tuning = TuneDecoding(model_, graph, utterances_, plan, pool);
+  ThreadPool pool(settings_.device.num_threads);
+  const TuningPlan plan{
+      .grid = {.lm_weights = "0.2,0.3,0.45,0.65,0.9,1.25,1.7,2.3"},
+      .by_axis = true,
+      .prior_scales = tunes_priors ? TuningPlan().prior_scales : std::vector{model_.prior_scale},
+      .tries_unknown_words = false};
+  Tuning tuning = TuneDecoding(model_, graph, utterances_, plan, pool);
   LogInfo("{} validation utterances, each by itself: {}", utterances_.size(), tuning.sweep.summary);
-  return tuning.settings;
+  model_.prior_scale = tuning.prior_scale;
+  for (CorpusUtterance& utterance : readable_) utterance.text = rules.Apply(utterance.text);
+  tuning.settings.calibration = Calibrate(
+      model_, *backend_, {settings_.device, settings_.raw, &graph, tuning.decoder}, readable_);
+  return tuning;
 }
 
 }  // namespace hearken

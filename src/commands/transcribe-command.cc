@@ -51,6 +51,8 @@ class ResultWriter {
     if (result.transcript.partial) {
       LogWarning("{}: some of its speech fits no whole sentence of the graph", recording.name());
     }
+    if (result.transcript.rejected)
+      LogVerbose(1, "{}: speech that fits no sentence of the graph is left out", recording.name());
     const std::string text = format_.write(recording.utterance.key, result.transcript);
     if (folder_.empty()) {
       output_->Write(text);

@@ -7,10 +7,10 @@ namespace hearken {
 
 struct FbankFrontendOptions {
   FbankOptions features;  // With the sample rate.
-  // With Normalization::kSpeaker its statistics are a typical speaker's, and count as
+  // Unless it normalises globally, its statistics are a typical speaker's, and count as
   // `prior_frames` frames beside the audio's own; then they may be empty.
   NetInputRecipe input;
-  float prior_frames = 100;
+  float prior_frames = kDefaultPriorFrames;
 
   int sample_rate() const { return static_cast<int>(features.frame.sample_frequency); }
   int frame_step() const { return Framing(features.frame).shift() * input.options.subsample; }
@@ -19,28 +19,31 @@ struct FbankFrontendOptions {
   }  // Seconds.
 };
 
-// Kaldi's filterbanks with CMVN, deltas and stacking. Training stores the results of the first two
-// steps below, and augments the features between normalisation and MakeNetInput.
+// Kaldi's filterbanks with CMVN, deltas and stacking. The audio's gain does not change the result.
 class FbankFrontend final : public Frontend {
  public:
-  explicit FbankFrontend(const FbankFrontendOptions& options)
-      : options_(options), fbank_(options.features) {}
+  explicit FbankFrontend(const FbankFrontendOptions& options);
 
   int sample_rate() const override { return options_.sample_rate(); }
   int frame_step() const override { return frame_step_; }
   int frame_length() const override;
-  Matrix Compute(std::span<const float> samples, FrontendState& state) const override;
+  FrontendOutput Compute(std::span<const float> samples, FrontendState& state) const override;
   Matrix Spectrogram(std::span<const float> samples) const override;
 
-  // The steps of Compute.
-  Matrix ComputeFeatures(std::span<const float> samples, uint64_t dither_seed) const;
-  // The best guess at the statistics of an unknown speaker, of whom `own` has a segment.
-  DoubleMatrix EstimateSpeaker(DoubleMatrix own, FrontendState& state) const;
-  Matrix FromFeatures(Matrix feats, FrontendState& state) const;
+  // The steps of Compute. Training augments the features between Normalize and MakeNetInput.
+  Matrix ComputeFeatures(std::span<const float> samples) const;
+  void Normalize(Matrix& feats, FrontendState& state) const;
+  FrontendOutput FromFeatures(Matrix feats, FrontendState& state) const;
 
  private:
+  // Returns the weight of each frame in the statistics, or none if all count.
+  std::vector<float> NormalizeAndWeigh(Matrix& feats, FrontendState& state) const;
+  std::vector<float> MatchTrainingLevel(MatrixView turn) const;
+  void NormalizeLinear(Matrix& feats) const;
+
   FbankFrontendOptions options_;
-  Fbank fbank_;
+  Fbank fbank_;    // Without dither, whose level would be fixed.
+  Matrix dither_;  // The features of dither alone, or none.
   int frame_step_ = options_.frame_step();
 };
 

@@ -168,4 +168,13 @@ void ExtractFeatures(const FeatureKind& kind, const ExtractionOptions& options,
   extractor.Finish();
 }
 
+FbankConfig FbankConfig::Read(const std::string& path) {
+  FbankConfig config;
+  Options list;
+  config.features.Register(list);
+  config.extraction.Register(list);
+  list.ReadConfig(path);
+  return config;
+}
+
 }  // namespace hearken

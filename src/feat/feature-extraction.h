@@ -8,6 +8,7 @@
 #include "audio/pcm.h"
 #include "base/options.h"
 #include "feat/feature-writer.h"
+#include "feat/spectral/fbank.h"
 #include "feat/spectral/framing.h"
 #include "matrix/matrix.h"
 
@@ -48,5 +49,13 @@ struct FeatureKind {
 // Computes features for a table of audio. Utterances that give none are named and skipped.
 void ExtractFeatures(const FeatureKind& kind, const ExtractionOptions& options,
                      const std::string& audio_rspecifier, const std::string& feats_wspecifier);
+
+// An option file of compute-fbank-feats.
+struct FbankConfig {
+  static FbankConfig Read(const std::string& path);
+
+  FbankOptions features;
+  ExtractionOptions extraction;
+};
 
 }  // namespace hearken

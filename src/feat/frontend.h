@@ -1,13 +1,20 @@
 #pragma once
 #include <span>
 
+#include "feat/speaker-cmvn.h"
 #include "matrix/matrix.h"
 
 namespace hearken {
 
 // What a front end remembers from one segment of a recording to the next.
 struct FrontendState {
-  DoubleMatrix cmvn_stats;
+  SpeakerHistory speaker;
+};
+
+// An encoder's input for a segment.
+struct FrontendOutput {
+  Matrix rows;
+  int first_row = 0;  // So many are left out at the start. Some may be at the end too.
 };
 
 // From samples to an encoder's input. Threads may share it.
@@ -21,7 +28,7 @@ class Frontend {
   virtual int frame_length() const = 0;
 
   // Samples are mono, with a full scale of 32768. Too few give no rows.
-  virtual Matrix Compute(std::span<const float> samples, FrontendState& state) const = 0;
+  virtual FrontendOutput Compute(std::span<const float> samples, FrontendState& state) const = 0;
 
   // Log energies of [frames, bands], from the lowest band, for pictures.
   virtual Matrix Spectrogram(std::span<const float> samples) const = 0;

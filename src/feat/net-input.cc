@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "feat/speaker-cmvn.h"
 #include "feat/transform/cmvn.h"
 #include "feat/transform/deltas.h"
 #include "feat/transform/frames.h"
@@ -12,7 +13,7 @@
 namespace hearken {
 namespace {
 
-constexpr int kFormatVersion = 1;
+constexpr int kFormatVersion = 2;
 
 std::string TaggedPath(const std::string& dir, const char* stem, const std::string& tag) {
   return fmt::format("{}/{}{}{}.scp", dir, stem, tag.empty() ? "" : "_", tag);
@@ -34,9 +35,10 @@ Matrix StackFrames(ConstMatrixView frames, const NetInputOptions& options, int o
 }  // namespace
 
 void NetInputOptions::Register(Options& options) {
-  options.Add("normalize", &normalize,
-              "Whose statistics normalise the features: speaker (from cmvn.scp), utterance, or "
-              "global (the training set's). The last two need no speaker statistics.");
+  options.Add(
+      "normalize", &normalize,
+      "Whose statistics normalise the features: speaker (from cmvn.scp), utterance, global "
+      "(the training set's), or speech (the voiced frames of log filterbanks, at any level).");
   options.Add("norm-vars", &norm_vars, "Normalise variances as well as means.");
   options.Add("delta-order", &delta_order, "Time derivatives to append to each frame.");
   options.Add("stack", &stack, "Neighbouring frames joined into one input.");
@@ -51,6 +53,10 @@ void NetInputOptions::Check() const {
 }
 
 void NetInputRecipe::Normalize(const DoubleMatrix& speaker_stats, Matrix& feats) const {
+  if (options.normalize == Normalization::kSpeech) {
+    SpeakerHistory none;
+    return NormalizeSpeech(stats, kDefaultPriorFrames, options.norm_vars, none, feats);
+  }
   DoubleMatrix own;
   if (options.normalize == Normalization::kUtterance) AccumulateCmvnStats(feats, own);
   ApplyCmvn(options.normalize == Normalization::kSpeaker  ? speaker_stats
@@ -71,20 +77,26 @@ NetInputRecipe NetInputRecipe::Read(const std::string& model_dir) {
   } catch (const UsageError& error) {
     throw Error("{}: {}", path, error.what());
   }
-  if (recipe.options.normalize == Normalization::kGlobal) {
+  if (recipe.options.needs_stats()) {
     recipe.stats = ReadObject<DoubleMatrix>(AsFileName(model_dir + "/global.cmvn"));
   }
   return recipe;
 }
 
 void NetInputRecipe::Write(const std::string& model_dir) const {
-  if (options.normalize == Normalization::kGlobal) {
+  if (!stats.empty()) {
     WriteObject(AsFileName(model_dir + "/global.cmvn"), true, stats);
   }
   NetInputOptions copy = options;
   Options list;
   copy.Register(list);
   WriteVersionedConfig(model_dir + "/input.conf", kFormatVersion, list);
+}
+
+void AccumulateTrainingStats(Normalization normalize, ConstMatrixView feats, DoubleMatrix& stats) {
+  // Given no frames, this only checks the size.
+  AccumulateCmvnStats(normalize == Normalization::kSpeech ? feats.Rows(0, 0) : feats, stats);
+  if (normalize == Normalization::kSpeech) AccumulateTypicalSpeech(Matrix(feats), stats);
 }
 
 std::string FeatsPath(const std::string& data_dir, const std::string& tag) {

@@ -7,8 +7,8 @@
 #include "table/table.h"
 
 // Whose statistics normalise the features.
-enum class Normalization { kSpeaker, kUtterance, kGlobal };
-constexpr std::string_view EnumNames(Normalization) { return "speaker utterance global"; }
+enum class Normalization { kSpeaker, kUtterance, kGlobal, kSpeech };
+constexpr std::string_view EnumNames(Normalization) { return "speaker utterance global speech"; }
 
 enum class InputStep { kNormalize, kStack, kSubsample };
 constexpr std::string_view EnumNames(InputStep) { return "normalize stack subsample"; }
@@ -29,10 +29,14 @@ struct NetInputOptions {
 
   void Register(Options& options);
   void Check() const;
+  // Whether the training set's statistics belong to the model.
+  bool needs_stats() const {
+    return normalize == Normalization::kGlobal || normalize == Normalization::kSpeech;
+  }
   int InputDim(int feature_dim) const { return feature_dim * (delta_order + 1) * stack; }
 };
 
-// An experiment stores this as input.conf, with global.cmvn if it normalises globally.
+// An experiment stores this as input.conf, with global.cmvn if it needs statistics.
 struct NetInputRecipe {
   NetInputOptions options;
   DoubleMatrix stats;  // The training set's.
@@ -43,6 +47,9 @@ struct NetInputRecipe {
   static NetInputRecipe Read(const std::string& model_dir);
   void Write(const std::string& model_dir) const;
 };
+
+// Adds an utterance's features to NetInputRecipe::stats.
+void AccumulateTrainingStats(Normalization normalize, ConstMatrixView feats, DoubleMatrix& stats);
 
 // <data-dir>/feats.scp, or with a tag <data-dir>/feats_<tag>.scp.
 std::string FeatsPath(const std::string& data_dir, const std::string& tag);

@@ -1,10 +1,13 @@
 #include "graph/graph-directory.h"
 
+#include <fmt/ranges.h>
+
 #include <cmath>
 #include <filesystem>
 
 #include "base/input-record.h"
 #include "base/options.h"
+#include "base/strings.h"
 #include "io/file-group.h"
 #include "io/file-name.h"
 #include "io/files.h"
@@ -20,7 +23,7 @@ constexpr int kFormatVersion = 2;
 
 std::string GraphPath(const std::string& directory) { return directory + "/graph.bin"; }
 
-Options ListSettings(GraphSettings& settings) {
+Options ListSettings(GraphSettings& settings, std::string& confidence_weights) {
   Options options;
   options.Add("lexicon-free", &settings.lexicon_free, "");
   options.Add("lm-weight", &settings.lm_weight, "");
@@ -28,7 +31,20 @@ Options ListSettings(GraphSettings& settings) {
   options.Add("unknown-words", &settings.unknown_words, "");
   options.Add("unknown-penalty", &settings.unknown_penalty, "");
   options.Add("language", &settings.language, "");
+  options.Add("confidence-weights", &confidence_weights, "");
+  options.Add("speech-threshold", &settings.calibration.speech_threshold, "");
+  options.Add("reject-threshold", &settings.calibration.reject_threshold, "");
   return options;
+}
+
+void ParseWeights(std::string_view text, std::span<float> weights) {
+  const std::vector<std::string_view> parts = Split(text, ',');
+  for (size_t i = 0; i < weights.size(); ++i) {
+    weights[i] = parts.size() == weights.size() ? ParseNumber<float>(parts[i]).value_or(NAN) : NAN;
+    if (!std::isfinite(weights[i]))
+      throw Error("--confidence-weights must be {} numbers with commas between, or empty",
+                  weights.size());
+  }
 }
 
 // As an extended file name, which must not be taken for a command.
@@ -46,7 +62,13 @@ std::string ExistingGraphName(const std::string& directory) {
 GraphSettings GraphSettings::Read(const std::string& directory) {
   GraphSettings settings;
   const std::string path = directory + "/graph.conf";
-  ReadVersionedConfig(path, kFormatVersion, ListSettings(settings));
+  std::string weights;
+  ReadVersionedConfig(path, kFormatVersion, ListSettings(settings, weights));
+  if (!weights.empty())
+    WithContext(path,
+                [&] { ParseWeights(weights, settings.calibration.confidence_weights.emplace()); });
+  if (!(settings.calibration.reject_threshold >= 0 && settings.calibration.speech_threshold >= 0))
+    throw Error("{}: --speech-threshold and --reject-threshold must be at least 0", path);
   if (!(settings.lm_weight > 0)) throw Error("{}: --lm-weight must be above 0", path);
   return settings;
 }
@@ -54,7 +76,10 @@ GraphSettings GraphSettings::Read(const std::string& directory) {
 void GraphSettings::Write(const std::string& directory) const {
   AllowRewrite(directory + "/graph.conf");
   GraphSettings copy = *this;
-  WriteVersionedConfig(directory + "/graph.conf", kFormatVersion, ListSettings(copy));
+  std::string weights;
+  if (const auto& fitted = calibration.confidence_weights)
+    weights = fmt::format("{:.4f}", fmt::join(*fitted, ","));
+  WriteVersionedConfig(directory + "/graph.conf", kFormatVersion, ListSettings(copy, weights));
 }
 
 std::string ModelOfGraph(const std::string& graph_directory) {
@@ -143,6 +168,28 @@ std::optional<int32_t> GraphDirectory::FindWord(std::string_view word,
     if (const auto id = graph_.FindWord(ToCase(word, letter_case, language))) return id;
   }
   return graph_.FindWord(Folded(word, language));
+}
+
+// A G.fst of an n-gram, or a loop of a lexicon's words, is stored as a grammar too. It is known by
+// its many words, and by the one state to which all others back off.
+bool GraphDirectory::IsClosed() const {
+  constexpr int32_t kMostCommandWords = 50;
+  constexpr uint32_t kStatesTried = 256;
+  if (std::isfinite(graph_.new_word_cost())) return false;
+  int32_t words = 0;
+  for (int32_t word = 1; word < graph_.word_limit() && words <= kMostCommandWords; ++word)
+    words += graph_.HasArcs(word) ? 1 : 0;
+  if (words <= kMostCommandWords) return true;
+  const auto root_of = [&](uint32_t state) {
+    while (graph_.State(state).backoff != compact::kNoState) state = graph_.State(state).backoff;
+    return state;
+  };
+  const uint32_t root = root_of(graph_.start());
+  if (!std::isfinite(graph_.State(root).final_cost)) return true;
+  for (uint32_t state = 0; state < std::min(graph_.state_count(), kStatesTried); ++state) {
+    if (root_of(state) != root) return true;
+  }
+  return false;
 }
 
 // There must be no doubt where such a word ends. Without a mark or a separator that shows it, each

@@ -1,4 +1,6 @@
 #pragma once
+#include <array>
+#include <optional>
 #include <string>
 
 #include "graph/compact/compact-graph.h"
@@ -7,6 +9,14 @@
 #include "text/text-rules.h"
 
 namespace hearken {
+
+// What validation data has shown of an acoustic model. docs/confidence.md has the formulas.
+struct Calibration {
+  // Of the logistic regression that gives a word's confidence; none if it has not been fitted.
+  std::optional<std::array<float, 5>> confidence_weights = {};
+  float speech_threshold = 0;  // For GateSpeech.
+  float reject_threshold = 5;  // A closed grammar's sentence that fits worse is dropped.
+};
 
 // What graph.conf holds. A path scores its log-probability, plus lm_weight times the language
 // model's, minus word_penalty for each word. Logarithms are natural.
@@ -17,6 +27,7 @@ struct GraphSettings {
   bool unknown_words = false;  // Words that the graph lacks may be spelled, at this further cost:
   float unknown_penalty = 2;
   std::string language = {};  // If it is known.
+  Calibration calibration = {};
 
   static GraphSettings Read(const std::string& directory);
   void Write(const std::string& directory) const;
@@ -51,6 +62,10 @@ class GraphDirectory {
 
   // The id of a word as it is, or else in lower or upper case.
   std::optional<int32_t> FindWord(std::string_view word, const std::string& language) const;
+
+  // Whether it is a phrase list or a grammar, outside which much may be said, and not a language
+  // model.
+  bool IsClosed() const;
 
   // Whether --unknown-words can work.
   bool CanSpellUnknownWords() const;

@@ -179,6 +179,11 @@ void Backend::Dropout(const DropoutArgs& args) {
   if (!args.values.empty()) DoDropout(args);
 }
 
+void Backend::AddConsistencyGradient(const ConsistencyArgs& args) {
+  HEARKEN_CHECK(args.logits.rows() % 2 == 0 && SameShape(args.logits, args.logit_grad));
+  if (!args.logits.empty()) DoAddConsistencyGradient(args);
+}
+
 std::vector<float> Backend::CtcLoss(const CtcArgs& args) {
   if (args.labels.size() != args.batch.size()) {
     throw Error("CTC was given {} label sequences for {} utterances", args.labels.size(),
@@ -216,6 +221,14 @@ void Backend::Update(const UpdateArgs& args) {
   HEARKEN_CHECK(SameShape(args.weights, args.gradient) && SameShape(args.weights, args.velocity));
   HEARKEN_CHECK(args.settings.rule == UpdateRule::kSgd || SameShape(args.weights, args.squares));
   DoUpdate(args);
+}
+
+void Backend::MuonUpdate(const MuonArgs& args) {
+  HEARKEN_CHECK(args.weights.rows() == 1 && args.weights.size() == args.shape.parameter_count());
+  HEARKEN_CHECK(SameShape(args.weights, args.gradient) && SameShape(args.weights, args.velocity));
+  HEARKEN_CHECK(args.workspace.rows() == MuonArgs::WorkspaceRows(args.shape) &&
+                args.workspace.cols() == MuonArgs::WorkspaceCols(args.shape));
+  DoMuonUpdate(args);
 }
 
 }  // namespace hearken

@@ -77,12 +77,14 @@ class Backend {
   void Dropout(const DropoutArgs& args);
 
   std::vector<float> CtcLoss(const CtcArgs& args);
+  void AddConsistencyGradient(const ConsistencyArgs& args);
   // The first column that holds each row's largest value.
   std::vector<int32_t> Argmax(ConstDeviceView values);
 
   // Of a single row.
   double SumOfSquares(ConstDeviceView values);
   void Update(const UpdateArgs& args);
+  void MuonUpdate(const MuonArgs& args);
 
  private:
   friend class DeviceBuffer;
@@ -109,9 +111,11 @@ class Backend {
                                     DeviceView grad) = 0;
   virtual void DoDropout(const DropoutArgs& args) = 0;
   virtual std::vector<float> DoCtcLoss(const CtcArgs& args) = 0;
+  virtual void DoAddConsistencyGradient(const ConsistencyArgs& args) = 0;
   virtual std::vector<int32_t> DoArgmax(ConstDeviceView values) = 0;
   virtual double DoSumOfSquares(ConstDeviceView values) = 0;
   virtual void DoUpdate(const UpdateArgs& args) = 0;
+  virtual void DoMuonUpdate(const MuonArgs& args) = 0;
 
   // Only a device that offers Precision::kInt8 has these.
   virtual void DoPackQuantized(const LinearShape& shape, const LinearWeights& weights,

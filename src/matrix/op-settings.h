@@ -50,4 +50,19 @@ struct UpdateSettings {
   float shrink = 1;
 };
 
+// Muon (Jordan and others, 2024) steps along the momentum with its singular values brought near 1.
+struct MuonSettings {
+  float rate = 0;
+  float momentum = 0;
+  float gradient_scale = 1;
+  float shrink = 1;  // Factor on the weights, for their decay.
+
+  // Each Newton-Schulz step maps a singular value x to kLinear x + kCubic x^3 + kQuintic x^5.
+  static constexpr int kSteps = 4;
+  static constexpr float kLinear = 3.4445F;
+  static constexpr float kCubic = -4.775F;
+  static constexpr float kQuintic = 2.0315F;
+  static constexpr float kLeastSquares = 1e-20F;  // Keeps a momentum of zero from a division.
+};
+
 }  // namespace hearken

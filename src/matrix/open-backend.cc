@@ -75,6 +75,7 @@ std::unique_ptr<Backend> OpenCpu(const BackendOptions& options) {
   } else if (precision == Precision::kInt16 && !CpuBackend::Offers(precision)) {
     LogWarning("--precision=int16 has no effect without AVX2");
   }
+  if (!options.precision && options.prefers_int16) precision = Precision::kInt16;
   if (!CpuBackend::Offers(precision)) precision = Precision::kFp32;
   return std::make_unique<CpuBackend>(options.num_threads, precision);
 }
@@ -94,8 +95,10 @@ void BackendOptions::RegisterPrecision(Options& options) {
           ? "Of matrix products: fp32; on a CPU, the faster int16 or int8; on a GPU of "
             "capability 8.0 or more, the faster tf32 or bf16. auto is int8 for a quantised model, "
             "and otherwise fp32."
-          : "Of matrix products: fp32, which auto means; on a CPU, the faster int16; on a GPU "
-            "of capability 8.0 or more, the faster tf32 or bf16. Weights and sums stay fp32.");
+          : "Of matrix products: fp32; on a CPU, the faster int16; on a GPU of capability 8.0 or "
+            "more, the faster tf32 or bf16. Weights and sums stay fp32. auto is int16 where a CPU "
+            "with AVX2 "
+            "trains on audio, and otherwise fp32.");
   if (pass == Pass::kInference) options.Add("int8", &int8, "The same as --precision=int8.");
 }
 

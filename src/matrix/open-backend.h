@@ -19,7 +19,9 @@ struct BackendOptions {
       false;  // Unlike `precision`, it says nothing of the CPU that kOptional may fall back on.
   bool int8 = false;  // The same as Precision::kInt8.
   std::string max_memory = {};
-  Pass pass = Pass::kInference;  // What the tool needs. It is no option.
+  // These are the tool's, and no options.
+  Pass pass = Pass::kInference;
+  bool prefers_int16 = false;  // Without `precision`, on a CPU that offers it.
 
   void Register(Options& options);
   // Those that a CPU of the library has a use for, but for the threads.

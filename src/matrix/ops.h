@@ -121,4 +121,41 @@ struct UpdateArgs {
   DeviceView squares;  // May be empty for SGD.
 };
 
+// Rows 2i and 2i + 1 are two views of one frame. Adds to each the gradient of `weight` times the
+// Kullback-Leibler divergence from the other's softmax, which is held fixed (Yao and others,
+// "CR-CTC", 2025).
+struct ConsistencyArgs {
+  float weight;
+  ConstDeviceView logits;
+  DeviceView logit_grad;
+};
+
+// Updates an LSTM's W and U, and clears their gradient; its biases and peepholes are left alone.
+// Each gate of each direction is one matrix [W U] of [cells, inputs + cells]. For it,
+//   velocity = momentum * velocity + gradient, x = gradient + momentum * velocity,
+// x is divided by its Frobenius norm and goes through the steps, and
+//   weights = shrink * weights - rate * x.
+struct MuonArgs {
+  MuonSettings settings;
+  LstmShape shape;
+  // Each is one row, laid out as the layer's parameters.
+  DeviceView weights;
+  DeviceView gradient;
+  DeviceView velocity;
+  DeviceView workspace;  // [WorkspaceRows(shape), WorkspaceCols(shape)]
+
+  // Room for two matrices like x and two like x x', for each gate.
+  static int WorkspaceRows(const LstmShape& shape) { return 4 * shape.outputs(); }
+  static int WorkspaceCols(const LstmShape& shape) { return 2 * shape.inputs + 4 * shape.cells; }
+  struct Buffers {
+    DeviceView x, next_x, gram, factor;
+  };
+  Buffers SplitWorkspace() const {
+    const int width = shape.inputs + shape.cells;
+    return {workspace.Cols(0, width), workspace.Cols(width, width),
+            workspace.Cols(2 * width, shape.cells),
+            workspace.Cols(2 * width + shape.cells, shape.cells)};
+  }
+};
+
 }  // namespace hearken

@@ -26,13 +26,16 @@ class BatchRecognizer::Worker {
   }
 
   // The recordings share the encoder's batches. `first` is the index of the first.
-  void Run(std::span<const CorpusUtterance> recordings, size_t first, const Handlers& handlers,
+  template <typename Recording>
+  void Run(std::span<const Recording> recordings, size_t first, const Handlers& handlers,
            std::span<Recognition> results) {
     const Stopwatch watch;
     const StreamOptions options{search_ ? &*search_ : nullptr, handlers.take_scores != nullptr};
     std::deque<Item> items;
     for (size_t i = 0; i < recordings.size(); ++i) {
       Item& item = items.emplace_back(Item{first + i, results[i], Stream(batcher_, options)});
+      if (settings_.graph != nullptr)
+        item.result.transcript.language = settings_.graph->settings().language;
       Guard(item, [&] { Read(recordings[i], items, handlers); });
     }
     batcher_.Flush();
@@ -78,8 +81,11 @@ class BatchRecognizer::Worker {
     item.stream.Finish();
     item.result.file_rate = reader_.file_rate();
     item.result.cut_short = reader_.cut_short();
-    if (settings_.graph != nullptr)
-      item.result.transcript.language = settings_.graph->settings().language;
+  }
+
+  static void Read(std::span<const float> samples, std::deque<Item>& items, const Handlers&) {
+    items.back().stream.Accept(samples);
+    items.back().stream.Finish();
   }
 
   void Poll(std::deque<Item>& items, const Handlers& handlers) {
@@ -127,7 +133,8 @@ BatchRecognizer::BatchRecognizer(const AcousticModel& model, Backend& backend,
 
 BatchRecognizer::~BatchRecognizer() = default;
 
-void BatchRecognizer::Run(std::span<const CorpusUtterance> recordings, const Handlers& handlers) {
+template <typename Recording>
+void BatchRecognizer::RunAll(std::span<const Recording> recordings, const Handlers& handlers) {
   const size_t groups_in_round = size_t{4} * workers();
   // Each runner gets several groups, which evens out their work.
   const size_t group_size = std::clamp<size_t>(recordings.size() / (4 * runners_.size()), 1, 16);
@@ -146,6 +153,15 @@ void BatchRecognizer::Run(std::span<const CorpusUtterance> recordings, const Han
       ++done;
     }
   }
+}
+
+void BatchRecognizer::Run(std::span<const CorpusUtterance> recordings, const Handlers& handlers) {
+  RunAll(recordings, handlers);
+}
+
+void BatchRecognizer::Run(std::span<const std::span<const float>> recordings,
+                          const Handlers& handlers) {
+  RunAll(recordings, handlers);
 }
 
 BatchRecognizer::Times BatchRecognizer::times() const {

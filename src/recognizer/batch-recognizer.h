@@ -63,10 +63,15 @@ class BatchRecognizer {
 
   int workers() const { return pool_.size(); }
   void Run(std::span<const CorpusUtterance> recordings, const Handlers& handlers);
+  // The same for samples at the model's rate.
+  void Run(std::span<const std::span<const float>> recordings, const Handlers& handlers);
   Times times() const;
 
  private:
   class Worker;
+
+  template <typename Recording>
+  void RunAll(std::span<const Recording> recordings, const Handlers& handlers);
 
   Settings settings_;
   ThreadPool pool_;

@@ -9,7 +9,9 @@
 #include "lattice/bayes-risk.h"
 #include "lattice/select-paths.h"
 #include "lexicon/speller.h"
+#include "recognizer/confidence.h"
 #include "recognizer/greedy.h"
+#include "recognizer/speech-gate.h"
 #include "text/text-breaks.h"
 #include "text/words.h"
 
@@ -125,6 +127,14 @@ void DecoderSettings::RegisterSearch(Options& options) {
   options.Add("unknown-words", &unknown_words,
               "Also allow words that the lexicon lacks, as the tokens spell them.");
   options.Add("unknown-penalty", &unknown_penalty, "The further cost of each such word.");
+  options.Add(
+      "speech-threshold", &calibration.speech_threshold,
+      "Give no words where the blank's log-probability does not fall by this much within a second, "
+      "as in music; 0 turns that off. A value saved with the graph is the default.");
+  options.Add(
+      "reject-threshold", &calibration.reject_threshold,
+      "With a phrase list or grammar, drop a sentence that fits the sound worse than this. Higher "
+      "accepts more, and 0 accepts all. A value saved with the graph is the default.");
 }
 
 void DecoderSettings::Register(Options& options) {
@@ -146,6 +156,15 @@ void DecoderSettings::TakeWeights(const GraphDirectory& graph, const Options& op
   if (!options.WasSet("unknown-words"))
     unknown_words = stored.unknown_words && graph.CanSpellUnknownWords();
   if (!options.WasSet("unknown-penalty")) unknown_penalty = stored.unknown_penalty;
+  calibration.confidence_weights = stored.calibration.confidence_weights;
+  if (!options.WasSet("speech-threshold"))
+    calibration.speech_threshold = stored.calibration.speech_threshold;
+  if (!options.WasSet("reject-threshold")) {
+    calibration.reject_threshold = stored.calibration.reject_threshold;
+  } else if (!graph.IsClosed()) {
+    throw UsageError(
+        "--reject-threshold has no use with a language model; it is for phrase lists and grammars");
+  }
   if (options.WasSet("unknown-penalty") && !unknown_words)
     throw UsageError("--unknown-penalty has no use without --unknown-words");
 }
@@ -159,6 +178,8 @@ void DecoderSettings::Check() const {
   require(std::abs(unknown_penalty) <= 1e3F, "--unknown-penalty must be from -1000 to 1000");
   require(beam > 0 && lattice_beam > 0, "--beam and --lattice-beam must be above 0");
   require(hotword_boost >= 0 && std::isfinite(hotword_boost), "--hotword-boost must be at least 0");
+  require(calibration.speech_threshold >= 0, "--speech-threshold must be at least 0");
+  require(calibration.reject_threshold >= 0, "--reject-threshold must be at least 0");
   require(alternatives >= 0, "--nbest must be at least 0");
   require(frame_shift > 0 && std::isfinite(frame_shift), "--frame-shift must be above 0");
   ForSearch().Check();
@@ -201,13 +222,18 @@ PosteriorDecoder::PosteriorDecoder(const GraphDirectory& graph, const DecoderSet
                                    const Hotwords* hotwords)
     : graph_(graph),
       settings_(settings),
+      rejects_(settings.calibration.reject_threshold > 0 && graph.IsClosed()),
       decoder_(graph.graph(), SearchOptionsFor(graph, settings), hotwords) {}
 
 std::optional<PosteriorDecoder::Hypotheses> PosteriorDecoder::Search(ConstMatrixView scores) {
+  const std::optional<Matrix> gated =
+      GateSpeech(scores, settings_.frame_shift, settings_.calibration.speech_threshold);
+  if (gated) scores = *gated;
   const SearchEnd end = decoder_.Decode(scores);
   if (end == SearchEnd::kNoPath) return std::nullopt;
   Hypotheses hypotheses;
   hypotheses.partial = end == SearchEnd::kPartial;
+  if (settings_.times || rejects_) hypotheses.costs.emplace(scores.cols()).Append(scores);
   if (settings_.needs_lattice()) {
     hypotheses.lattice = decoder_.WordLattice().lattice;
   } else {
@@ -216,18 +242,20 @@ std::optional<PosteriorDecoder::Hypotheses> PosteriorDecoder::Search(ConstMatrix
   return hypotheses;
 }
 
-Transcript PosteriorDecoder::Describe(const Hypotheses& hypotheses) const {
-  Transcript transcript;
-  transcript.partial = hypotheses.partial;
-  if (!settings_.needs_lattice()) {
-    transcript.words = Name(hypotheses.path, {});
-    return transcript;
-  }
+Transcript PosteriorDecoder::Describe(const Hypotheses& hypotheses, bool goes_on) const {
   Lattice scaled = hypotheses.lattice;
   ScaleLattice({.graph = settings_.lm_weight}, scaled);
-  const Path path = BestPath(scaled).value_or(Path());
-  transcript.words =
-      Name(path, settings_.times ? Time(scaled, path) : std::vector<Transcript::Word>());
+  const Path path = settings_.needs_lattice() ? BestPath(scaled).value_or(Path()) : hypotheses.path;
+
+  Transcript transcript;
+  const std::optional<FrameCosts>& costs = hypotheses.costs;
+  transcript.rejected = rejects_ && costs &&
+                        ((hypotheses.partial && !goes_on) ||
+                         Misfit(*costs, path) > settings_.calibration.reject_threshold);
+  if (transcript.rejected) return transcript;
+  transcript.partial = hypotheses.partial;
+  transcript.words = Name(path, settings_.times && costs ? Time(scaled, path, *costs)
+                                                         : std::vector<Transcript::Word>());
   transcript.alternatives = ListAlternatives(hypotheses.lattice);
   return transcript;
 }
@@ -266,15 +294,20 @@ std::vector<Transcript::Word> PosteriorDecoder::Name(const Path& path,
   return JoinTimedUnits(graph_.tokens(), units);
 }
 
-std::vector<Transcript::Word> PosteriorDecoder::Time(const Lattice& scaled,
-                                                     const Path& path) const {
+std::vector<Transcript::Word> PosteriorDecoder::Time(const Lattice& scaled, const Path& path,
+                                                     const FrameCosts& costs) const {
   const std::vector<WordFrames> frames = decoder_.FindWordFrames(path);
   const RiskResult risk = AssessRisk(scaled, path.words, false);
   HEARKEN_CHECK(risk.hypothesis.words.size() == frames.size());
+  std::vector<WordEvidence> evidence = GatherEvidence(costs, path, frames, settings_.frame_shift);
   std::vector<Transcript::Word> spans(frames.size());
   for (size_t i = 0; i < frames.size(); ++i) {
-    spans[i] = {"", frames[i].begin * settings_.frame_shift, frames[i].end * settings_.frame_shift,
-                risk.hypothesis.words[i].confidence};
+    evidence[i].posterior = static_cast<float>(risk.hypothesis.words[i].confidence);
+    spans[i] = {.text = "",
+                .start = frames[i].begin * settings_.frame_shift,
+                .end = frames[i].end * settings_.frame_shift,
+                .confidence = Confidence(evidence[i], settings_.calibration),
+                .evidence = evidence[i]};
   }
   return spans;
 }

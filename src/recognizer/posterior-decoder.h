@@ -4,6 +4,7 @@
 
 #include "base/options.h"
 #include "graph/graph-directory.h"
+#include "recognizer/frame-costs.h"
 #include "recognizer/transcript.h"
 #include "search/compact-decoder.h"
 
@@ -21,6 +22,7 @@ struct DecoderSettings {
   float hotword_boost = 4;
   bool unknown_words = false;
   float unknown_penalty = GraphSettings().unknown_penalty;
+  Calibration calibration;
 
   // What is wanted beyond the best words. These are not among the registered options.
   bool keep_lattice = false;
@@ -56,22 +58,26 @@ class PosteriorDecoder {
     Path path;  // Only if there is no lattice.
     Lattice lattice;
     bool partial = false;
+    std::optional<FrameCosts> costs;  // Only for confidences or rejection.
   };
 
   // Nothing if no path fits the frames.
   std::optional<Hypotheses> Search(ConstMatrixView scores);
-  Transcript Describe(const Hypotheses& hypotheses) const;
+  // With `goes_on`, more frames will follow, so a sentence need not be whole.
+  Transcript Describe(const Hypotheses& hypotheses, bool goes_on = false) const;
 
   // The names of the words in lattices.
   SymbolTable ListWords() const;
 
  private:
   std::vector<Transcript::Word> Name(const Path& path, std::vector<Transcript::Word> spans) const;
-  std::vector<Transcript::Word> Time(const Lattice& scaled, const Path& path) const;
+  std::vector<Transcript::Word> Time(const Lattice& scaled, const Path& path,
+                                     const FrameCosts& costs) const;
   std::vector<Transcript::Alternative> ListAlternatives(const Lattice& lattice) const;
 
   const GraphDirectory& graph_;
   DecoderSettings settings_;
+  bool rejects_;
   CompactDecoder decoder_;
 };
 

@@ -38,6 +38,7 @@ Transcript SegmentSearch::Add(const ScoreChunk& chunk, ScoreChunk& pending) {
   } else {
     AppendRows(chunk.scores, pending.scores);
   }
+  pending.continues = chunk.continues;
   return chunk.continues ? SettleWords(pending) : Search(decoder_, std::exchange(pending, {}));
 }
 
@@ -52,7 +53,7 @@ Transcript SegmentSearch::Search(PosteriorDecoder& decoder, const ScoreChunk& ch
   Transcript found;
   if (chunk.scores.empty()) return found;
   if (const auto hypotheses = decoder.Search(chunk.scores)) {
-    found = decoder.Describe(*hypotheses);
+    found = decoder.Describe(*hypotheses, chunk.continues);
   } else {
     found.partial = true;
   }

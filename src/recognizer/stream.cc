@@ -28,8 +28,10 @@ void Stream::Finish() {
 
 void Stream::Push(std::span<const float> samples) {
   for (const SpeechSegment& segment : vad_.Push(samples)) {
-    Submit(model_.frontend->Compute(segment.samples, frontend_state_),
-           segment.start / model_.frame_step(), segment.continues);
+    FrontendOutput input = model_.frontend->Compute(segment.samples, frontend_state_);
+    const int64_t first_frame =
+        segment.start / model_.frame_step() + input.first_row / model_.encoder->subsampling();
+    Submit(std::move(input.rows), first_frame, segment.continues);
   }
 }
 

@@ -66,6 +66,7 @@ void Transcript::Extend(Transcript later) {
   }
   duration = std::max(duration, later.duration);
   partial = partial || later.partial;
+  rejected = rejected || later.rejected;
 }
 
 void Transcript::JoinUnspacedWords() {

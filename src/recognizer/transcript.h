@@ -5,6 +5,14 @@
 
 namespace hearken {
 
+// What a word's confidence is made of. Costs are negated natural logarithms.
+struct WordEvidence {
+  float posterior = 1;  // Among the lattice's paths.
+  float peak_cost = 0;  // Of its mean unit, at that unit's likeliest frame.
+  float misfit = 0;     // Against the likeliest units, whatever they spell.
+  float doubt = 0;      // The cost of those likeliest units for a second around it, for each unit.
+};
+
 // What was recognised in one utterance or recording.
 struct Transcript {
   struct Word {
@@ -14,6 +22,7 @@ struct Transcript {
     double confidence = 1;
     bool follows_space = true;
     std::string speaker = {};  // Only where a recording has several.
+    WordEvidence evidence = {};
   };
 
   // A sentence that may have been said. The costs are negated natural logarithms, unweighted.
@@ -29,7 +38,8 @@ struct Transcript {
   double duration = 0;      // Of the audio, in seconds, if it is known.
   std::vector<Alternative> alternatives;  // Best first, if they were asked for.
   bool partial = false;                   // The frames ended where no sentence of the graph does.
-  std::string language = {};              // If it is known.
+  bool rejected = false;  // Some speech was dropped, as no sentence of a closed grammar fits it.
+  std::string language = {};  // If it is known.
 
   std::string Text() const;
 

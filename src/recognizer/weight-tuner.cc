@@ -96,6 +96,7 @@ Tuning TuneDecoding(const AcousticModel& model, const GraphDirectory& graph,
   tuning.prior_scale = plan.prior_scales.front();
   DecoderSettings& decoder = tuning.decoder = ModelDecoderSettings();
   decoder.frame_shift = model.frame_shift();
+  decoder.calibration.reject_threshold = 0;  // It is calibrated for the weights, and so after them.
   if (plan.fixed) {
     decoder.lm_weight = plan.fixed->lm_weight;
     decoder.word_penalty = plan.fixed->word_penalty;

@@ -1,6 +1,7 @@
 #include "recognizer/word-errors.h"
 
 #include <algorithm>
+#include <array>
 
 #include "base/strings.h"
 #include "scoring/error-rate.h"
@@ -9,6 +10,24 @@
 #include "text/unicode.h"
 
 namespace hearken {
+namespace {
+
+// Those that were said, and those that were heard.
+std::array<std::vector<int32_t>, 2> NumberUnits(std::span<const std::string> reference_units,
+                                                const Transcript& transcript,
+                                                const std::string& language) {
+  SymbolTable symbols;
+  const auto number = [&](std::span<const std::string> units) {
+    std::vector<int32_t> ids(units.size());
+    std::ranges::transform(units, ids.begin(), [&](const std::string& unit) {
+      return symbols.Add(Folded(unit, language));
+    });
+    return ids;
+  };
+  return {number(reference_units), number(ScoringUnits(transcript))};
+}
+
+}  // namespace
 
 std::vector<std::string> ReferenceUnits(std::string_view text) {
   const std::vector<std::string_view> words = SplitWords(text);
@@ -27,14 +46,23 @@ bool AreMostlyCharacters(std::span<const std::string> units) {
 
 int64_t CountErrors(std::span<const std::string> reference_units, const Transcript& transcript,
                     const std::string& language) {
-  SymbolTable symbols;
-  const auto id = [&](const std::string& unit) { return symbols.Add(Folded(unit, language)); };
-  const std::vector<std::string> units = ScoringUnits(transcript);
-  std::vector<int32_t> said(reference_units.size());
-  std::vector<int32_t> heard(units.size());
-  std::ranges::transform(reference_units, said.begin(), id);
-  std::ranges::transform(units, heard.begin(), id);
+  const auto [said, heard] = NumberUnits(reference_units, transcript, language);
   return CountEdits(said, heard).total();
+}
+
+std::vector<bool> MarkRightWords(std::span<const std::string> reference_units,
+                                 const Transcript& transcript, const std::string& language) {
+  const auto [said, heard] = NumberUnits(reference_units, transcript, language);
+  std::vector<Edit> edits = AlignEdits(said, heard);
+  std::erase(edits, Edit::kDeletion);
+  std::vector<bool> marks;
+  auto next = edits.begin();
+  for (const Transcript::Word& word : transcript.words) {
+    const ptrdiff_t units = std::ssize(SplitForScoring({&word.text, 1}));
+    marks.push_back(std::count(next, next + units, Edit::kCorrect) == units);
+    next += units;
+  }
+  return marks;
 }
 
 }  // namespace hearken

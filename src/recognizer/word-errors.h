@@ -16,4 +16,8 @@ bool AreMostlyCharacters(std::span<const std::string> units);
 int64_t CountErrors(std::span<const std::string> reference_units, const Transcript& transcript,
                     const std::string& language);
 
+// For each of the transcript's words, whether it is right in the alignment of those errors.
+std::vector<bool> MarkRightWords(std::span<const std::string> reference_units,
+                                 const Transcript& transcript, const std::string& language);
+
 }  // namespace hearken

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "audio/wav.h"
 #include "base/checksum.h"
 
 namespace hearken {
@@ -218,6 +219,20 @@ Markup DrawSound(const Sound& sound, const TokenList& tokens) {
       "{}</svg></div>",
       kTop + kHeight + 20, width, kSpectrumHeight, Base64(SpectrumPng(sound.log_spectrum)), kTop,
       kHeight, frames, shapes, labels);
+}
+
+Markup DrawPlayer(std::vector<float> samples, int rate) {
+  constexpr float kPeak = 20000;
+  float peak = 1e-9F;
+  for (const float sample : samples) peak = std::max(peak, std::abs(sample));
+  for (float& sample : samples) sample *= kPeak / peak;
+  std::string bytes;
+  Output output = Output::ToBytes(bytes);
+  WriteWav(output, {rate, 1, std::move(samples)});
+  output.Close();
+  return Markup().Add(
+      R"(<audio controls preload="metadata" src="data:audio/wav;base64,{}"></audio>)",
+      Base64(bytes));
 }
 
 }  // namespace hearken

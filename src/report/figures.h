@@ -31,4 +31,7 @@ struct Sound {
 // A spectrogram over the units' probabilities.
 Markup DrawSound(const Sound& sound, const TokenList& tokens);
 
+// An audio element that holds the samples, as a WAV at a level fit for listening.
+Markup DrawPlayer(std::vector<float> samples, int rate);
+
 }  // namespace hearken

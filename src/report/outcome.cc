@@ -100,6 +100,8 @@ std::optional<std::vector<int32_t>> ErrorAnalyzer::FindIds(
 Diagnosis ErrorAnalyzer::Diagnose(const std::vector<std::string>& reference,
                                   const Transcript& transcript, ConstMatrixView scores) {
   if (const auto ids = FindIds(reference)) {
+    if (transcript.rejected && ForceWords(graph_.graph(), settings_.ForSearch(), *ids, scores))
+      return {Cause::kAcoustics, "It was rejected, as no sentence of the graph fits the sound."};
     const Found found = decoder_.Search(scores);
     if (found && found->path.words == *ids)
       return {Cause::kLanguageModel, "The error goes if the audio is not cut at its pauses."};

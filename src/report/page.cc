@@ -5,6 +5,7 @@
 
 #include "base/duration.h"
 #include "report/figures.h"
+#include "report/robustness-section.h"
 #include "report/statistics.h"
 #include "report/style.h"
 
@@ -59,6 +60,8 @@ class Page {
   std::string Format() {
     Summary();
     Causes();
+    if (!findings_.conditions.empty())
+      Section("robustness", "Robustness and confidence", FormatRobustness(findings_.conditions));
     Curves();
     Times();
     Speakers();
@@ -67,7 +70,7 @@ class Page {
     return fmt::format(
         R"(<!DOCTYPE html>
 <html lang="en"><head><meta charset="utf-8">
-<meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'; img-src data:">
+<meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'; img-src data:; media-src data:">
 <meta name="viewport" content="width=device-width,initial-scale=1">
 <title>{}</title><style>{}</style></head>
 <body>{}</body></html>
@@ -111,6 +114,12 @@ class Page {
          fmt::format("{} in {}", edits.total(), score_.reference_length),
          fmt::format("{} substituted, {} deleted, {} inserted", edits.substitutions,
                      edits.deletions, edits.insertions));
+    if (!by_characters) {
+      const Score letters = ScoreCharacters(outcomes_, findings_.language);
+      tile("Character error rate", fmt::format("{:.2f}%", ErrorRate(letters)),
+           fmt::format("{} in {}, not counting spaces", letters.edits.total(),
+                       letters.reference_length));
+    }
     tile("Wrong utterances", fmt::format("{:.1f}%", 100.0 * wrong_.size() / outcomes_.size()),
          fmt::format("{} of {}", wrong_.size(), outcomes_.size()));
     body_.Add("</div>");
@@ -264,9 +273,11 @@ class Page {
                  heard.empty() ? "–" : heard);
       }
     }
-    const auto figure = findings_.figures.find(index);
-    return html.Add("</div>{}</article>",
-                    figure == findings_.figures.end() ? Markup() : figure->second);
+    html.Add("</div>");
+    for (const auto* parts : {&findings_.players, &findings_.figures}) {
+      if (const auto part = parts->find(index); part != parts->end()) html.Add("{}", part->second);
+    }
+    return html.Add("</article>");
   }
 
   // The worst, and any others that have a figure.

@@ -5,6 +5,7 @@
 
 #include "report/markup.h"
 #include "report/outcome.h"
+#include "report/robustness.h"
 #include "train/epoch-record.h"
 
 namespace hearken {
@@ -15,11 +16,14 @@ using Stages = std::vector<std::pair<std::string, double>>;
 // All that a report shows.
 struct ReportFindings {
   std::string title;
+  std::string language;
   DecoderSettings decoder;
   std::vector<EpochRecord> history;
   std::vector<Outcome> outcomes;     // At least one.
   size_t worst = 0;                  // How many to show word by word.
   std::map<size_t, Markup> figures;  // By place among the outcomes.
+  std::map<size_t, Markup> players;  // Of their audio, by the same places.
+  std::vector<ConditionScore> conditions;
   std::vector<std::string> skipped;  // Each a key and a reason.
   Stages decoding_time;
 };

@@ -108,6 +108,19 @@ class Evaluation {
     }
   }
 
+  // For the utterances that are shown, the worst first, as far as `seconds` reach.
+  void AddPlayers(double seconds) {
+    std::vector<size_t> shown = RankWorst(findings_.outcomes);
+    shown.resize(std::min(shown.size(), findings_.worst));
+    for (const auto& [i, figure] : findings_.figures) shown.push_back(i);
+    for (const size_t i : shown) {
+      if (findings_.players.contains(i) || findings_.outcomes[i].seconds > seconds) continue;
+      seconds -= findings_.outcomes[i].seconds;
+      reader_.Open(*sources_[i], model_.sample_rate());
+      findings_.players[i] = DrawPlayer(reader_.ReadRest(), model_.sample_rate());
+    }
+  }
+
  private:
   const AcousticModel& model_;
   const GraphDirectory& graph_;
@@ -126,6 +139,11 @@ void ReportOptions::Register(Options& options) {
   options.Add("title", &title, "The page's heading; by default the two names.");
   options.Add("worst", &worst, "How many wrong utterances to show word by word.");
   options.Add("spectrograms", &spectrograms, "How many to show with spectrogram and posteriors.");
+  options.Add("audio-seconds", &audio_seconds,
+              "Most audio to put in the page, for the utterances that it shows; 0 to keep the "
+              "voices out of it.");
+  options.Add("condition-seconds", &condition_seconds,
+              "Audio to decode again with noise, silence and other changes; 0 for none.");
   input.Register(options);
   decoder.RegisterSearch(options);
   device.Register(options);
@@ -135,6 +153,9 @@ void ReportOptions::Check() const {
   if (worst < 0 || spectrograms < 0) {
     throw UsageError("--worst and --spectrograms must not be negative");
   }
+  if (!(audio_seconds >= 0 && audio_seconds <= 3600 && condition_seconds >= 0 &&
+        condition_seconds <= 3600))
+    throw UsageError("--audio-seconds and --condition-seconds must be from 0 to 3600");
   input.raw.Format();
   decoder.Check();
 }
@@ -144,6 +165,7 @@ ReportFindings EvaluateModel(const ReportOptions& options, const AcousticModel& 
                              std::span<const CorpusUtterance> utterances, Tally& tally) {
   ReportFindings findings;
   findings.title = options.title;
+  findings.language = graph.settings().language;
   findings.decoder = options.decoder;
   findings.decoder.frame_shift = model.frame_shift();
   findings.worst = options.worst;
@@ -151,6 +173,13 @@ ReportFindings EvaluateModel(const ReportOptions& options, const AcousticModel& 
   Evaluation evaluation(options, model, backend, graph, utterances.size(), findings);
   evaluation.Run(utterances, tally);
   evaluation.Draw(options.spectrograms);
+  evaluation.AddPlayers(options.audio_seconds);
+  if (options.condition_seconds > 0 && tally.done() > 0) {
+    ConditionTest test(model, backend,
+                       {options.device, options.input.raw.Format(), &graph, findings.decoder},
+                       utterances, options.condition_seconds);
+    findings.conditions = ScoreConditions(test);
+  }
   return findings;
 }
 

@@ -15,6 +15,8 @@ struct ReportOptions {
   std::string experiment;  // Where net-train or Eesen's scripts wrote. Empty for no curves.
   int worst = 20;
   int spectrograms = 3;
+  double audio_seconds = 180;
+  double condition_seconds = 300;
   AudioInputOptions input;
   BackendOptions device;
   DecoderSettings decoder = ModelDecoderSettings();  // With the weights to use, and no hotwords.

@@ -6,6 +6,8 @@
 
 #include "base/random.h"
 #include "recognizer/word-errors.h"
+#include "text/unicode.h"
+#include "text/words.h"
 
 namespace hearken {
 namespace {
@@ -49,6 +51,26 @@ void AddOutcome(const Outcome& outcome, Score& score) {
   score.reference_length += outcome.reference_length();
   score.wrong_sentences += outcome.errors() > 0 ? 1 : 0;
   ++score.sentences;
+}
+
+Score ScoreCharacters(std::span<const Outcome> outcomes, const std::string& language) {
+  Score score;
+  for (const Outcome& outcome : outcomes) {
+    const auto letters = [&](std::string AlignedWord::*side) {
+      std::string text;
+      for (const AlignedWord& word : outcome.words) text += word.*side;
+      const std::u32string decoded = DecodeUtf8(Folded(AsValidUtf8(text), language));
+      return std::vector<int32_t>(decoded.begin(), decoded.end());
+    };
+    const std::vector<int32_t> said = letters(&AlignedWord::said);
+    score.reference_length += std::ssize(said);
+    if (outcome.errors() == 0) continue;
+    const EditCounts edits = CountEdits(said, letters(&AlignedWord::heard));
+    score.edits.insertions += edits.insertions;
+    score.edits.deletions += edits.deletions;
+    score.edits.substitutions += edits.substitutions;
+  }
+  return score;
 }
 
 double ErrorRate(const Score& score) {

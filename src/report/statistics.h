@@ -13,6 +13,9 @@ bool CountsCharacters(std::span<const Outcome> outcomes);
 
 void AddOutcome(const Outcome& outcome, Score& score);
 
+// By the letters of the words, in the form of Folded and without spaces.
+Score ScoreCharacters(std::span<const Outcome> outcomes, const std::string& language);
+
 // In percent.
 double ErrorRate(const Score& score);
 

@@ -45,6 +45,9 @@ del{background:var(--said)}ins{background:var(--heard);font-weight:600}
 svg{display:block}text{fill:var(--soft);font-size:12px;text-anchor:end}.mid,.unit{text-anchor:middle}
 .grid{stroke:var(--line)}polyline{fill:none;stroke-width:2;stroke-linejoin:round;stroke-linecap:round}
 .train{stroke:var(--k0)}.valid{stroke:var(--k1)}circle{fill:var(--card);stroke:var(--k1);stroke-width:2}
+.conditions tr>:first-child{width:58%}.ideal{stroke:var(--soft);stroke-dasharray:4 4}
+.calibration circle{fill:var(--k);fill-opacity:.55;stroke:var(--k);stroke-width:1}
+audio{display:block;width:100%;max-width:24rem;height:2.2rem}
 .sound{overflow-x:auto;margin-top:.6rem}.sound *{vector-effect:non-scaling-stroke}
 .blank{stroke:var(--soft);stroke-width:1;opacity:.35}
 polygon{fill:var(--k);fill-opacity:.45;stroke:var(--k)}.unit{fill:var(--k);font-size:11px;font-weight:600}

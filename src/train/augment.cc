@@ -16,13 +16,18 @@ void Zero(MatrixView values) {
 
 void AugmentOptions::Register(Options& options) {
   options.Add("speeds", &speeds,
-              "Speeds to draw from for each utterance and epoch, such as 0.9,1,1.1. Each speed S "
+              "Speeds to draw from for each utterance and epoch, such as 0.9,1,1.1. Without "
+              "--fbank-config, each speed S "
               "but 1 needs feats_spS.scp, from steps/make_fbank.sh --speed S.");
   options.Add("tempo", &tempo, "Stretch each utterance by exp(x), with x uniform within this.");
   options.Add("freq-masks", &freq_masks, "SpecAugment: bands to mask in each utterance.");
   options.Add("freq-mask-width", &freq_mask_width, "SpecAugment: most bins in a band.");
   options.Add("time-masks", &time_masks, "SpecAugment: stretches to mask in each 100 frames.");
   options.Add("time-mask-width", &time_mask_width, "SpecAugment: most frames in a stretch.");
+  options.Add(
+      "consistency", &consistency,
+      "CR-CTC: run two masked views of each example, with this weight on the divergence between "
+      "their outputs. An epoch then takes nearly twice as long.");
 }
 
 void AugmentOptions::Check() const {
@@ -32,7 +37,16 @@ void AugmentOptions::Check() const {
     throw UsageError(
         "SpecAugment's counts and widths must be at least 0, and --time-masks at most 100");
   }
+  if (!(consistency >= 0 && consistency <= 10))
+    throw UsageError("--consistency must be from 0 to 10");
   SpeedTags();
+}
+
+std::vector<double> AugmentOptions::Speeds() const {
+  std::vector<double> values;
+  for (const std::string& tag : SpeedTags())
+    values.push_back(tag.empty() ? 1 : ParseNumber<double>(tag.substr(2)).value_or(1));
+  return values;
 }
 
 std::vector<std::string> AugmentOptions::SpeedTags() const {
@@ -71,6 +85,16 @@ Matrix Augment(ConstMatrixView feats, const AugmentOptions& options, Random& ran
     Zero(result.View().Rows(random.Below(result.rows() - width + 1), width));
   }
   return result;
+}
+
+void MaskView(Random& random, MatrixView input) {
+  constexpr double kRunsInRow = 0.04;
+  constexpr int kLongestRun = 3;
+  for (auto left = static_cast<int>(kRunsInRow * input.rows() + random.Uniform()); left > 0;
+       --left) {
+    const int first = random.Below(input.rows());
+    Zero(input.Rows(first, std::min(1 + random.Below(kLongestRun), input.rows() - first)));
+  }
 }
 
 }  // namespace hearken

@@ -15,10 +15,12 @@ struct AugmentOptions {
   int freq_mask_width = 8;
   float time_masks = 0;
   int time_mask_width = 10;
+  float consistency = 0;
 
   void Register(Options& options);
   void Check() const;
 
+  std::vector<double> Speeds() const;
   // The data directory's tag for each speed: "sp0.9", or empty for the original.
   std::vector<std::string> SpeedTags() const;
 };
@@ -29,5 +31,8 @@ Matrix ChangeTempo(ConstMatrixView feats, double factor);
 // Draws a tempo and SpecAugment's masks (Park et al., 2019). The features must be normalised,
 // since a mask sets them to zero.
 Matrix Augment(ConstMatrixView feats, const AugmentOptions& options, Random& random);
+
+// Sets short runs of a network's inputs to zero, some 8% of them, to make one of two views.
+void MaskView(Random& random, MatrixView input);
 
 }  // namespace hearken

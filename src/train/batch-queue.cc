@@ -4,16 +4,15 @@
 
 namespace hearken {
 
-BatchQueue::BatchQueue(Producer producer)
-    : thread_([this, producer = std::move(producer)](const std::stop_token& stop) {
-        Produce(stop, producer);
-      }) {}
+BatchQueue::BatchQueue(Producer producer, bool works_ahead) : producer_(std::move(producer)) {
+  if (works_ahead) thread_ = std::jthread([this](const std::stop_token& stop) { Produce(stop); });
+}
 
-void BatchQueue::Produce(const std::stop_token& stop, const Producer& producer) {
+void BatchQueue::Produce(const std::stop_token& stop) {
   constexpr size_t kCapacity = 3;
   std::exception_ptr failure;
   try {
-    while (std::optional<Batch> batch = producer()) {
+    while (std::optional<Batch> batch = producer_()) {
       std::unique_lock lock(mutex_);
       ready_.push_back(std::move(*batch));
       changed_.notify_all();
@@ -35,6 +34,7 @@ const Batch* BatchQueue::Peek() {
 }
 
 std::optional<Batch> BatchQueue::Pop() {
+  if (!thread_.joinable()) return producer_();
   std::unique_lock lock(mutex_);
   changed_.wait(lock, [&] { return ended_ || !ready_.empty(); });
   if (ready_.empty()) {

@@ -14,10 +14,11 @@ namespace hearken {
 // Prepares batches on another thread, a few ahead of their use.
 class BatchQueue {
  public:
-  // Returns the next batch, or nothing at the end. Called only from the queue's thread.
+  // Returns the next batch, or nothing at the end.
   using Producer = std::function<std::optional<Batch>()>;
 
-  explicit BatchQueue(Producer producer);
+  // Unless it `works_ahead`, there is no thread, and Pop calls the producer.
+  explicit BatchQueue(Producer producer, bool works_ahead = true);
 
   // The next batch, or nothing at the end. An exception from the producer is thrown here, after
   // the batches that came before it.
@@ -27,8 +28,9 @@ class BatchQueue {
   const Batch* Peek();
 
  private:
-  void Produce(const std::stop_token& stop, const Producer& producer);
+  void Produce(const std::stop_token& stop);
 
+  Producer producer_;
   std::mutex mutex_;
   std::condition_variable_any changed_;
   std::deque<Batch> ready_;

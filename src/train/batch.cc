@@ -1,5 +1,6 @@
 #include "train/batch.h"
 
+#include "base/random.h"
 #include "matrix/ctc-labels.h"
 #include "model/feature-checks.h"
 
@@ -21,22 +22,31 @@ std::string LengthFault(const Example& example) {
 
 SubBatch::SubBatch(std::span<const Example> examples) {
   std::vector<ConstMatrixView> feats;
-  for (const Example& example : examples) feats.push_back(example.feats);
+  views = !examples.empty() && !examples[0].second_view.empty() ? 2 : 1;
+  for (const Example& example : examples) {
+    HEARKEN_CHECK(example.frames() == int64_t{views} * example.feats.rows());
+    feats.push_back(example.feats);
+    if (views == 2) feats.push_back(example.second_view);
+  }
   packed = PackFrames(feats);
   for (const int source : packed.sources) {
-    keys.push_back(examples[source].key);
-    labels.Append(examples[source].labels);
-    seeds.push_back(examples[source].seed);
+    const Example& example = examples[source / views];
+    const bool is_first = source % views == 0;
+    if (is_first) keys.push_back(example.key);
+    labels.Append(example.labels);
+    seeds.push_back(is_first ? example.seed : DeriveSeed(example.seed, "second view"));
   }
 }
 
 std::vector<Example> SubBatch::Unpack() const {
   std::vector<Example> examples(keys.size());
-  for (int i = 0; i < packed.layout.size(); ++i) {
-    examples[packed.sources[i]] = {keys[i],
-                                   UnpackFrames(packed.layout, packed.frames, i),
-                                   {labels[i].begin(), labels[i].end()},
-                                   seeds[i]};
+  const auto frames_of = [&](int i) { return UnpackFrames(packed.layout, packed.frames, i); };
+  for (int i = 0; i < packed.layout.size(); i += views) {
+    examples[PlaceOf(i)] = {Key(i),
+                            frames_of(i),
+                            {labels[i].begin(), labels[i].end()},
+                            seeds[i],
+                            views == 2 ? frames_of(i + 1) : Matrix()};
   }
   return examples;
 }
@@ -44,9 +54,8 @@ std::vector<Example> SubBatch::Unpack() const {
 void Batch::AddParts(std::span<const Example> examples, int64_t max_frames) {
   while (!examples.empty()) {
     size_t count = 1;
-    int64_t frames = examples[0].feats.rows();
-    while (count < examples.size() && (frames += examples[count].feats.rows()) <= max_frames)
-      ++count;
+    int64_t frames = examples[0].frames();
+    while (count < examples.size() && (frames += examples[count].frames()) <= max_frames) ++count;
     parts.emplace_back(examples.first(count));
     examples = examples.subspan(count);
   }

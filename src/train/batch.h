@@ -18,6 +18,11 @@ struct Example {
   Matrix feats;
   std::vector<int32_t> labels;
   uint64_t seed = 0;  // For its dropout masks.
+  // For consistency regularisation: the same frames with other masks. All of a batch's examples
+  // have one, or none has.
+  Matrix second_view = {};
+
+  int64_t frames() const { return feats.rows() + second_view.rows(); }
 };
 
 struct Skip {
@@ -30,15 +35,21 @@ std::string ExampleFault(const Example& example);
 // The same, but judging only whether it has enough frames for its labels.
 std::string LengthFault(const Example& example);
 
-// Examples that go through the network together. Everything is in the layout's order.
+// Examples that go through the network together. Everything is in the layout's order, in which
+// an example's views are neighbours.
 struct SubBatch {
   explicit SubBatch(std::span<const Example> examples);
 
   // The examples again, in the order first given.
   std::vector<Example> Unpack() const;
 
+  // Of the layout's utterance.
+  const std::string& Key(int utterance) const { return keys[utterance / views]; }
+  int PlaceOf(int utterance) const { return packed.sources[utterance] / views; }
+
+  int views = 1;
   PackedFrames packed;
-  std::vector<std::string> keys;
+  std::vector<std::string> keys;  // One for each example.
   Ragged<int32_t> labels;
   std::vector<uint64_t> seeds;
 };

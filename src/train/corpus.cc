@@ -43,16 +43,6 @@ ScratchRows ReadKeys(const std::string& dir) {
   return keys;
 }
 
-ScratchMap ReadLabels(const std::string& rspecifier, int tokens) {
-  ScratchMap labels;
-  TableReader<std::vector<int32_t>> reader(rspecifier);
-  for (const auto& entry : reader) {
-    WithContext(reader.Where(), [&] { CheckCtcLabels(entry.value, tokens); });
-    labels.Add(entry.key, AsBytes(entry.value));
-  }
-  return labels;
-}
-
 }  // namespace
 
 void Corpus::Add(std::string_view key, std::span<const int32_t> labels) {
@@ -96,28 +86,35 @@ uint64_t Corpus::Fingerprint() const {
   return hash;
 }
 
-std::vector<Corpus> ReadCorpora(std::span<const std::string> dirs,
-                                const std::string& labels_rspecifier, int tokens) {
-  const ScratchMap labels = ReadLabels(labels_rspecifier, tokens);
-  std::vector<Corpus> corpora;
-  for (const std::string& dir : dirs) {
-    Corpus& corpus = corpora.emplace_back();
-    corpus.dir = dir;
-    Tally tally;
-    const ScratchRows keys = ReadKeys(dir);
-    for (size_t i = 0; i < keys.size(); ++i) {
-      const std::string key = keys[i];
-      if (const std::optional<std::string> bytes = labels.Find(key)) {
-        corpus.Add(key, ArrayFromBytes<std::vector<int32_t>>(*bytes));
-        tally.Done();
-      } else {
-        tally.Skip(key, "the labels table has no entry for it");
-      }
-    }
-    WithContext(dir, [&] { tally.RequireSome(); });
-    corpus.unlabelled = tally.skipped();
+LabelTable::LabelTable(const std::string& rspecifier, int tokens) {
+  TableReader<std::vector<int32_t>> reader(rspecifier);
+  for (const auto& entry : reader) {
+    WithContext(reader.Where(), [&] { CheckCtcLabels(entry.value, tokens); });
+    labels_.Add(entry.key, AsBytes(entry.value));
   }
-  return corpora;
+}
+
+std::optional<std::vector<int32_t>> LabelTable::Find(const std::string& key, Tally& tally) const {
+  if (const std::optional<std::string> bytes = labels_.Find(key))
+    return ArrayFromBytes<std::vector<int32_t>>(*bytes);
+  tally.Skip(key, "the labels table has no entry for it");
+  return std::nullopt;
+}
+
+Corpus ReadFeatureCorpus(const std::string& dir, const LabelTable& labels) {
+  Corpus corpus;
+  corpus.dir = dir;
+  Tally tally;
+  const ScratchRows keys = ReadKeys(dir);
+  for (size_t i = 0; i < keys.size(); ++i) {
+    if (const auto found = labels.Find(keys[i], tally)) {
+      corpus.Add(keys[i], *found);
+      tally.Done();
+    }
+  }
+  WithContext(dir, [&] { tally.RequireSome(); });
+  corpus.left_out = tally.skipped();
+  return corpus;
 }
 
 int CountTokens(const std::string& units_name) {

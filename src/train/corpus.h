@@ -1,10 +1,12 @@
 #pragma once
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
 #include <vector>
 
+#include "base/tally.h"
 #include "io/scratch.h"
 #include "train/batch.h"
 
@@ -31,17 +33,28 @@ class Corpus {
   uint64_t Fingerprint() const;
 
   std::string dir;
-  int64_t unlabelled = 0;
+  int64_t left_out = 0;  // For want of labels or audio.
 
  private:
   ScratchRows keys_;
   ScratchRows labels_;
 };
 
-// Reads the labels once for all the directories. Utterances with no labels are named and left
-// out; a label outside [1, tokens) is an error.
-std::vector<Corpus> ReadCorpora(std::span<const std::string> dirs,
-                                const std::string& labels_rspecifier, int tokens);
+// A table of labels, for the data directories that it covers.
+class LabelTable {
+ public:
+  // A label outside [1, tokens) is an error.
+  LabelTable(const std::string& rspecifier, int tokens);
+
+  // Nothing, once the tally has named it, for an utterance with no labels.
+  std::optional<std::vector<int32_t>> Find(const std::string& key, Tally& tally) const;
+
+ private:
+  ScratchMap labels_;
+};
+
+// The utterances of feats.scp. Those with no labels are named and left out.
+Corpus ReadFeatureCorpus(const std::string& dir, const LabelTable& labels);
 
 // The network outputs that a units.txt calls for: one for each unit, and the blank.
 int CountTokens(const std::string& units_name);

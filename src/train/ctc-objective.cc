@@ -155,6 +155,8 @@ void CtcObjective::RunPart(Pass pass, const SubBatch& part, BatchResult& result,
   if (!AllFinite(losses)) {
     return RunWithoutFailures(pass, part, losses, result, time, {nullptr, next_work.ends_batch});
   }
+  if (pass == Pass::kTraining && part.views == 2)
+    backend_.AddConsistencyGradient({consistency_, logits, logit_grad});
   const std::vector<int32_t> best = backend_.Argmax(logits);
   const Matrix posteriors = want_posteriors_ ? Posteriors(logits) : Matrix();
   time.ctc += watch.Lap();
@@ -175,12 +177,12 @@ void CtcObjective::RunWithoutFailures(Pass pass, const SubBatch& part,
                                       std::span<const float> losses, BatchResult& result,
                                       TimeSpent& time, NextWork next_work) {
   std::vector<Example> examples = part.Unpack();
-  for (size_t i = 0; i < losses.size(); ++i) {
-    if (std::isfinite(losses[i])) continue;
-    result.skips.push_back({part.keys[i], std::isnan(losses[i])
-                                              ? "the network's output for it holds NaN"
-                                              : "no alignment of its labels has any probability"});
-    examples[part.packed.sources[i]].feats = {};
+  for (int i = 0; i < std::ssize(losses); ++i) {
+    if (std::isfinite(losses[i]) || examples[part.PlaceOf(i)].feats.empty()) continue;
+    result.skips.push_back({part.Key(i), std::isnan(losses[i])
+                                             ? "the network's output for it holds NaN"
+                                             : "no alignment of its labels has any probability"});
+    examples[part.PlaceOf(i)].feats = {};
   }
   std::erase_if(examples, [](const Example& example) { return example.feats.empty(); });
   if (!examples.empty()) RunPart(pass, SubBatch(examples), result, time, next_work);
@@ -198,10 +200,10 @@ void CtcObjective::Record(const SubBatch& part, std::span<const int32_t> best,
                           BatchResult& result) {
   const BatchLayout& layout = part.packed.layout;
   const size_t first = result.hypotheses.size();
-  result.hypotheses.resize(first + layout.size());
-  for (int i = 0; i < layout.size(); ++i) {
-    Hypothesis& hypothesis = result.hypotheses[first + part.packed.sources[i]];
-    hypothesis = {part.keys[i], GreedyPath(layout, best, i)};
+  result.hypotheses.resize(first + part.keys.size());
+  for (int i = 0; i < layout.size(); i += part.views) {
+    Hypothesis& hypothesis = result.hypotheses[first + part.PlaceOf(i)];
+    hypothesis = {part.Key(i), GreedyPath(layout, best, i)};
     std::vector<int32_t> labels;
     for (GreedyToken& token : hypothesis.tokens) {
       labels.push_back(token.label);

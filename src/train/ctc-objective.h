@@ -61,6 +61,8 @@ class CtcObjective {
   // Whatever does not fit in memory is split. `next`, if given, starts its upload meanwhile.
   BatchResult Run(Pass pass, const Batch& batch, TimeSpent& time, const Batch* next = nullptr);
 
+  // The weight on the divergence between two views, for examples that have them.
+  void SetConsistency(float weight) { consistency_ = weight; }
   void Watch(GradientWatcher& watcher) { watcher_ = &watcher; }
 
  private:
@@ -88,6 +90,7 @@ class CtcObjective {
   MemoryBudget budget_{backend_, [this] { network_.ReleaseBatchMemory(); }};
   Targets targets_;
   bool want_posteriors_;
+  float consistency_ = 0;
   GradientWatcher* watcher_ = nullptr;
 };
 

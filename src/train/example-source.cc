@@ -1,12 +1,6 @@
 #include "train/example-source.h"
 
-#include <bit>
 #include <cmath>
-
-#include "base/checksum.h"
-#include "feat/transform/cmvn.h"
-#include "io/files.h"
-#include "model/feature-checks.h"
 
 namespace hearken {
 
@@ -20,126 +14,28 @@ std::vector<float> InputScales(const NetInputOptions& options, int feature_dim) 
   return scales;
 }
 
-FeatureSurvey SurveyFeatures(const Corpus& corpus, bool want_stats) {
-  FeatureSurvey survey;
-  const std::string path = FeatsPath(corpus.dir, "");
-  TableReader<Matrix> reader("scp:" + path);
-  for (const auto& entry : reader) {
-    if (FeatureFault(entry.value) != nullptr) continue;
-    if (survey.dim == 0) {
-      survey.dim = entry.value.cols();
-      for (const float value : entry.value.values()) {
-        survey.fingerprint = DeriveSeed(survey.fingerprint, std::bit_cast<uint32_t>(value));
-      }
-    }
-    if (!want_stats) break;
-    WithContext(reader.Where(), [&] { AccumulateCmvnStats(entry.value, survey.stats); });
-  }
-  if (survey.dim == 0) {
-    throw Error("{}: every utterance is empty or holds NaN; make the features again", path);
-  }
-  return survey;
-}
-
-uint64_t FingerprintFeatures(const Corpus& corpus, const std::vector<std::string>& speed_tags) {
-  uint64_t sum = 0;  // So that the order of the index does not matter.
-  for (const std::string& tag : speed_tags) {
-    const std::string path = FeatsPath(corpus.dir, tag);
-    if (!FileExists(path)) continue;  // ExampleSource says so, with the remedy.
-    for (const auto& [key, feats] : TableReader<Matrix>("scp:" + path)) {
-      sum += DeriveSeed(DeriveSeed(DeriveSeed(0, tag), key), Crc32(AsBytes(feats.values())));
-    }
-  }
-  return sum;
-}
-
-// The features at one speed.
-struct ExampleSource::Variant {
-  std::string path;
-  RandomAccessTableReader<Matrix> feats;
-  Normalizer normalizer;
-};
-
-ExampleSource::ExampleSource(const Corpus& corpus, const NetInputRecipe& recipe, int feature_dim,
-                             std::optional<AugmentOptions> augment)
-    : corpus_(corpus),
-      options_(recipe.options),
-      feature_dim_(feature_dim),
-      scales_(InputScales(options_, feature_dim)),
-      augment_(std::move(augment)) {
-  Variant& original = AddVariant(recipe, "");
-  if (!augment_) return;
-  for (const std::string& tag : augment_->SpeedTags()) {
-    speeds_.push_back(tag.empty() ? &original : &AddVariant(recipe, tag));
-  }
-}
-
-ExampleSource::~ExampleSource() = default;
-
-ExampleSource::Variant& ExampleSource::AddVariant(const NetInputRecipe& recipe,
-                                                  const std::string& tag) {
-  const std::string path = FeatsPath(corpus_.dir, tag);
-  if (!tag.empty() && !FileExists(path)) {
-    throw Error("{} is missing, and --speeds needs it; run steps/make_fbank.sh --speed {}", path,
-                tag.substr(2));
-  }
-  return *variants_.emplace_back(new Variant{path, RandomAccessTableReader<Matrix>("scp:" + path),
-                                             Normalizer(recipe, corpus_.dir, tag)});
-}
-
-// Features that cannot be used come back as they are, for ExampleFault to describe.
-Matrix ExampleSource::ReadNormalized(Variant& variant, const std::string& key) const {
-  const Matrix* stored = variant.feats.Find(key);
-  Matrix feats = stored != nullptr ? *stored : Matrix();
-  if (FeatureFault(feats) != nullptr) return feats;
-  WithContext(fmt::format("{}: utterance {}", variant.path, key), [&] {
-    if (feats.cols() != feature_dim_) {
-      throw Error(
-          "it has {} columns but the first training utterance has {}; make all features "
-          "with the same settings",
-          feats.cols(), feature_dim_);
-    }
-    variant.normalizer.Apply(key, feats);
-  });
-  return feats;
-}
-
-Matrix ExampleSource::Finish(ConstMatrixView normalized, int offset) const {
-  Matrix input = MakeNetInput(normalized, options_, offset);
+Matrix MakeTrainingInput(ConstMatrixView normalized, const NetInputOptions& options, int offset) {
+  const std::vector<float> scales = InputScales(options, normalized.cols());
+  Matrix input = MakeNetInput(normalized, options, offset);
   for (int row = 0; row < input.rows(); ++row) {
     const std::span<float> frame = input.Row(row);
-    for (size_t col = 0; col < frame.size(); ++col) frame[col] *= scales_[col];
+    for (size_t col = 0; col < frame.size(); ++col) frame[col] *= scales[col];
   }
   return input;
-}
-
-Example ExampleSource::MakeExample(int utterance, uint64_t epoch_seed) {
-  const std::string key = corpus_.Key(utterance);
-  Example example{
-      key, {}, corpus_.Labels(utterance), DeriveSeed(DeriveSeed(epoch_seed, "dropout"), key)};
-  if (augment_) {
-    Random random(DeriveSeed(DeriveSeed(epoch_seed, "augment"), key));
-    const Matrix feats =
-        ReadNormalized(*speeds_[random.Below(static_cast<int>(speeds_.size()))], key);
-    if (FeatureFault(feats) == nullptr) {
-      const Matrix changed = Augment(feats, *augment_, random);
-      example.feats = Finish(changed, random.Below(options_.subsample));
-      if (ExampleFault(example).empty()) return example;
-    }
-    // Made too short for its labels, perhaps; the original may still do.
-  }
-  example.feats = ReadNormalized(*variants_.front(), key);
-  if (FeatureFault(example.feats) == nullptr) example.feats = Finish(example.feats, 0);
-  return example;
 }
 
 Batch ExampleSource::MakeBatch(std::span<const int> utterances, uint64_t epoch_seed,
                                int64_t max_frames) {
   Batch batch;
   std::vector<Example> examples;
-  for (const int utterance : utterances) {
-    Example example = MakeExample(utterance, epoch_seed);
+  for (Example& example : MakeExamples(utterances, epoch_seed)) {
     if (std::string fault = ExampleFault(example); fault.empty()) {
+      if (has_two_views_) {
+        Random random(DeriveSeed(example.seed, "views"));
+        example.second_view = example.feats;
+        MaskView(random, example.feats);
+        MaskView(random, example.second_view);
+      }
       examples.push_back(std::move(example));
     } else {
       batch.skips.push_back({example.key, std::move(fault)});

@@ -35,13 +35,26 @@ UpdateSettings AdamWSettings(float rate, float weight_decay, int64_t step) {
           .shrink = 1 - rate * weight_decay};
 }
 
+MuonSettings MuonSettingsFor(float rate, float weight_decay) {
+  constexpr float kRootMeanSquare = 0.4F;  // Of a step, over the rate.
+  return {.rate = kRootMeanSquare * rate, .momentum = 0.95F, .shrink = 1 - rate * weight_decay};
+}
+
 bool HasFiniteWeights(const Network& network) {
   return std::isfinite(network.backend().SumOfSquares(network.parameters()));
 }
 
-Optimizer::Optimizer(Network& network, UpdateRule rule, const OptimizerState& state)
-    : network_(network), velocity_(network.backend()), squares_(network.backend()) {
+Optimizer::Optimizer(Network& network, UpdateRule rule, const OptimizerState& state, bool uses_muon)
+    : network_(network),
+      velocity_(network.backend()),
+      squares_(network.backend()),
+      muon_workspace_(network.backend()) {
   Load(state, rule != UpdateRule::kSgd);
+  for (const LayerSpec& spec : network.specs()) {
+    if (uses_muon && spec.is_lstm())
+      muon_workspace_.Resize(MuonArgs::WorkspaceRows(spec.lstm_shape()),
+                             MuonArgs::WorkspaceCols(spec.lstm_shape()));
+  }
 }
 
 void Optimizer::Restore(std::span<const float> parameters, const OptimizerState& state) {
@@ -61,23 +74,50 @@ void Optimizer::Load(const OptimizerState& state, bool has_squares) {
   if (has_squares) start(squares_, state.squares);
 }
 
-void Optimizer::Update(const UpdateSettings& settings, bool by_layer) {
-  const DeviceView weights = network_.MutableParameters();
-  const bool has_squares = settings.rule != UpdateRule::kSgd;
+void Optimizer::UpdatePart(int layer, size_t offset, size_t size, UpdateSettings settings,
+                           bool by_layer) {
+  const LayerSpec& spec = network_.specs()[layer];
+  if (by_layer) {
+    settings.rate *= spec.learn_rate_coef;
+    settings.shrink = 1 - (1 - settings.shrink) * spec.learn_rate_coef;
+  }
+  // AdamW's caller clips the whole norm instead.
+  if (settings.rule != UpdateRule::kAdamW) settings.limit = spec.max_grad;
+  const auto part = [&](DeviceView row) {
+    return network_.PartOf(layer, row).Cols(static_cast<int>(offset), static_cast<int>(size));
+  };
+  network_.backend().Update(
+      {settings, part(network_.MutableParameters()), part(network_.gradient()),
+       part(velocity_.view()),
+       settings.rule != UpdateRule::kSgd ? part(squares_.view()) : DeviceView()});
+}
 
+void Optimizer::Update(const UpdateSettings& settings, bool by_layer) {
+  for (int layer = 0; layer < std::ssize(network_.specs()); ++layer)
+    UpdatePart(layer, 0, network_.specs()[layer].ParameterCount(), settings, by_layer);
+}
+
+void Optimizer::Update(const MuonSettings& muon, const UpdateSettings& rest) {
   for (int layer = 0; layer < std::ssize(network_.specs()); ++layer) {
     const LayerSpec& spec = network_.specs()[layer];
-    UpdateSettings own = settings;
-    if (by_layer) {
-      own.rate *= spec.learn_rate_coef;
-      own.shrink = 1 - (1 - own.shrink) * spec.learn_rate_coef;
+    if (!spec.is_lstm()) {
+      UpdatePart(layer, 0, spec.ParameterCount(), rest, true);
+      continue;
     }
-    // AdamW's caller clips the whole norm instead.
-    if (settings.rule != UpdateRule::kAdamW) own.limit = spec.max_grad;
-    const auto part = [&](DeviceView row) { return network_.PartOf(layer, row); };
-    network_.backend().Update({own, part(weights), part(network_.gradient()),
-                               part(velocity_.view()),
-                               has_squares ? part(squares_.view()) : DeviceView()});
+    const LstmShape shape = spec.lstm_shape();
+    MuonSettings own = muon;
+    // Each row of an orthogonal matrix has a length of 1.
+    own.rate *= spec.learn_rate_coef * std::sqrt(static_cast<float>(shape.inputs + shape.cells));
+    own.shrink = 1 - (1 - own.shrink) * spec.learn_rate_coef;
+    own.gradient_scale = rest.gradient_scale;
+    network_.backend().MuonUpdate(
+        {own, shape, network_.PartOf(layer, network_.MutableParameters()),
+         network_.PartOf(layer, network_.gradient()), network_.PartOf(layer, velocity_.view()),
+         muon_workspace_.Resize(MuonArgs::WorkspaceRows(shape), MuonArgs::WorkspaceCols(shape))});
+    for (int direction = 0; direction < shape.directions; ++direction) {
+      UpdatePart(layer, direction * shape.direction_size() + shape.bias_offset(),
+                 shape.direction_size() - shape.bias_offset(), rest, true);
+    }
   }
 }
 

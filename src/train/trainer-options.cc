@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "base/strings.h"
+
 namespace hearken {
 
 void TrainerOptions::RegisterSettings(Options& options) {
@@ -11,11 +13,13 @@ void TrainerOptions::RegisterSettings(Options& options) {
   options.Add("bidirectional", &bidirectional, "Read each utterance in both directions.");
   options.Add("epochs", &epochs, "Passes over the training set.");
   options.Add("batch-size", &batch_size, "Utterances in each update, over all the ranks.");
-  options.Add("learn-rate", &learn_rate, "AdamW's highest rate.");
+  options.Add("optimizer", &optimizer,
+              "adamw; or muon, for the LSTMs' matrices, which needs fewer epochs.");
+  options.Add("learn-rate", &learn_rate, "The highest learning rate.");
   options.Add("warmup-epochs", &warmup_epochs, "Epochs over which the rate rises.");
   options.Add("decay-fraction", &decay_fraction,
               "Last part of the run, over which the rate falls to a hundredth.");
-  options.Add("weight-decay", &weight_decay, "AdamW's weight decay.");
+  options.Add("weight-decay", &weight_decay, "Decoupled weight decay, as in AdamW.");
   options.Add("max-grad-norm", &max_grad_norm,
               "Limit on the norm of a batch's mean gradient; 0 for none.");
   options.Add("dropout", &dropout, "Share of each LSTM layer's outputs to drop.");
@@ -27,6 +31,14 @@ void TrainerOptions::RegisterSettings(Options& options) {
 
 void TrainerOptions::Register(Options& options) {
   RegisterSettings(options);
+  options.Add(
+      "fbank-config", &fbank_config,
+      "Train on the audio of wav.scp, augmented afresh in each epoch, instead of feats.scp. "
+      "This names the options of compute-fbank-feats. --normalize is then speech by default.");
+  waveform.Register(options);
+  options.Add("noise-dir", &noise_dir, kNoiseDirOptionHelp);
+  options.Add("data-threads", &data_threads,
+              "Threads that prepare the audio; 0 for as many as --num-threads.");
   options.Add("init-model", &init_model, "Start from this model instead of random weights.");
   options.Add("max-frames", &max_frames,
               "Most input frames in the network at once. A larger batch goes through in parts, "
@@ -36,6 +48,19 @@ void TrainerOptions::Register(Options& options) {
   options.Add("max-rollbacks", &max_rollbacks,
               "Times that a diverging run may return to its last good state and halve its rate. "
               "With 0, it goes on whatever the loss, unless its numbers overflow.");
+}
+
+void TrainerOptions::Complete(const Options& parsed) {
+  if (uses_audio()) {
+    if (!parsed.WasSet("normalize")) input.normalize = Normalization::kSpeech;
+    return;
+  }
+  for (const std::string_view name :
+       SplitWords("join-share pad-share noise-share min-snr reverb-share band-limit-share "
+                  "non-speech-share "
+                  "noise-dir data-threads")) {
+    if (parsed.WasSet(name)) throw UsageError("--{} has no use without --fbank-config", name);
+  }
 }
 
 void TrainerOptions::Check() const {
@@ -58,12 +83,19 @@ void TrainerOptions::Check() const {
   require(max_rollbacks >= 0 && max_rollbacks <= 100, "--max-rollbacks must be from 0 to 100");
   input.Check();
   augment.Check();
+  waveform.Check();
+  require(data_threads >= 0 && data_threads <= 1024, "--data-threads must be from 0 to 1024");
+  require(noise_dir.empty() || waveform.noise_share + waveform.non_speech_share > 0,
+          "--noise-dir has no use when no noise is added");
+  for (const double speed : augment.Speeds())
+    require(!uses_audio() || (speed >= 0.25 && speed <= 4), "--speeds must be from 0.25 to 4");
 }
 
 std::string TrainerOptions::Settings() const {
   TrainerOptions copy = *this;
   Options options;
   copy.RegisterSettings(options);
+  if (uses_audio()) copy.waveform.Register(options);
   return options.ToConfig();
 }
 

@@ -2,10 +2,17 @@
 #include <cstdint>
 #include <string>
 
+#include "augment/waveform-augmenter.h"
 #include "feat/net-input.h"
 #include "train/augment.h"
 
 namespace hearken {
+
+inline constexpr std::string_view kNoiseDirOptionHelp =
+    "A folder of recordings without speech, to mix in beside the noises that are generated.";
+
+enum class OptimizerKind { kAdamW, kMuon };
+constexpr std::string_view EnumNames(OptimizerKind) { return "adamw muon"; }
 
 struct TrainerOptions {
   int layers = 3;
@@ -15,6 +22,7 @@ struct TrainerOptions {
 
   int epochs = 40;
   int batch_size = 16;
+  OptimizerKind optimizer = OptimizerKind::kAdamW;
   float learn_rate = 3e-3F;
   float warmup_epochs = 1;
   float decay_fraction = 0.5F;
@@ -26,12 +34,21 @@ struct TrainerOptions {
   NetInputOptions input;
   AugmentOptions augment;
 
+  // With this path, the run trains on audio. The rest of the group has no use without it.
+  std::string fbank_config;
+  WaveformOptions waveform;
+  std::string noise_dir;
+  int data_threads = 0;
+
   int64_t max_frames = 20000;
   double checkpoint_interval = 30;
   int max_rollbacks = 10;
 
   void Register(Options& options);
+  // Settles what follows from --fbank-config, and refuses what needs it.
+  void Complete(const Options& parsed);
   void Check() const;
+  bool uses_audio() const { return !fbank_config.empty(); }
 
   // The settings that a checkpoint must share with the run that resumes it, a line each.
   std::string Settings() const;

@@ -40,13 +40,16 @@ class TrainingRun {
         should_stop_(should_stop),
         steps_per_epoch_((setup.train.size() - 1) / options_.batch_size + 1),
         last_step_(steps_per_epoch_ * options_.epochs),
-        train_source_(setup.train, setup.recipe, setup.feature_dim, options_.augment),
-        valid_source_(setup.valid, setup.recipe, setup.feature_dim, std::nullopt),
+        train_source_(setup.MakeSource(Pass::kTraining)),
+        valid_source_(setup.MakeSource(Pass::kInference)),
         state_(setup.StartingState()),
         network_(backend, state_.model),
-        optimizer_(network_, UpdateRule::kAdamW, state_.optimizer),
+        optimizer_(network_, UpdateRule::kAdamW, state_.optimizer,
+                   options_.optimizer == OptimizerKind::kMuon),
         objective_(network_, ranks),
-        progress_(steps_per_epoch_, options_.epochs) {}
+        progress_(steps_per_epoch_, options_.epochs) {
+    objective_.SetConsistency(options_.augment.consistency);
+  }
   TrainingRun(const TrainingRun&) = delete;
   TrainingRun& operator=(const TrainingRun&) = delete;
   ~TrainingRun() { ranks_.WhileWaiting(); }
@@ -108,9 +111,9 @@ class TrainingRun {
 
   void Announce() const {
     LogInfo(
-        "{} training and {} validation utterances ({} more have no labels); {} inputs, {} "
+        "{} training and {} validation utterances ({} more are left out); {} inputs, {} "
         "outputs, {} parameters; {}",
-        setup_.train.size(), setup_.valid.size(), setup_.train.unlabelled + setup_.valid.unlabelled,
+        setup_.train.size(), setup_.valid.size(), setup_.train.left_out + setup_.valid.left_out,
         network_.input_dim(), network_.output_dim(), network_.parameters().cols(),
         network_.backend().Description());
     if (ranks_.size() > options_.batch_size) {
@@ -128,18 +131,23 @@ class TrainingRun {
                             options_.max_frames);
   }
 
+  // On a CPU, preparing audio beside the network would hold up one of its threads, and so all.
+  bool WorksAhead() const { return !options_.uses_audio() || network_.backend().is_gpu(); }
+
   // Queues every batch that is left, epoch after epoch, so that none is waited for between them.
   void StartFromState() {
     if (files_)
       files_->RewindTo(static_cast<int>(state_.step / steps_per_epoch_ - AwaitsValidation()));
-    queue_.emplace([this, step = state_.step,
-                    order = std::vector<int>()]() mutable -> std::optional<Batch> {
-      if (step >= last_step_) return std::nullopt;
-      const uint64_t seed = DeriveSeed(options_.seed, step / steps_per_epoch_);
-      const int64_t index = step++ % steps_per_epoch_;
-      if (index == 0 || order.empty()) order = setup_.train.ShuffledOrder(seed);
-      return MakeShare(train_source_, setup_.train, Slice(order, index, options_.batch_size), seed);
-    });
+    queue_.emplace(
+        [this, step = state_.step, order = std::vector<int>()]() mutable -> std::optional<Batch> {
+          if (step >= last_step_) return std::nullopt;
+          const uint64_t seed = DeriveSeed(options_.seed, step / steps_per_epoch_);
+          const int64_t index = step++ % steps_per_epoch_;
+          if (index == 0 || order.empty()) order = setup_.train.ShuffledOrder(seed);
+          return MakeShare(*train_source_, setup_.train, Slice(order, index, options_.batch_size),
+                           seed);
+        },
+        WorksAhead());
   }
 
   SharedResult ComputeGradient() {
@@ -193,7 +201,11 @@ class TrainingRun {
         options_.max_grad_norm > 0 ? result.gradient_norm / options_.max_grad_norm : 0;
     settings.gradient_scale =
         static_cast<float>(1 / std::max<double>(result.stats.utterances, to_clip));
-    optimizer_.Update(settings);
+    if (options_.optimizer == OptimizerKind::kMuon) {
+      optimizer_.Update(MuonSettingsFor(rate, options_.weight_decay), settings);
+    } else {
+      optimizer_.Update(settings);
+    }
   }
 
   // By steps and never by the clock, so that it does not matter when a run was stopped.
@@ -241,10 +253,12 @@ class TrainingRun {
     const size_t at_once = size_t{24} * ranks_.size();
     std::vector<int> order(setup_.valid.size());
     std::iota(order.begin(), order.end(), 0);
-    BatchQueue queue([&, index = int64_t{0}]() mutable -> std::optional<Batch> {
-      if (index * at_once >= order.size()) return std::nullopt;
-      return MakeShare(valid_source_, setup_.valid, Slice(order, index++, at_once), 0);
-    });
+    BatchQueue queue(
+        [&, index = int64_t{0}]() mutable -> std::optional<Batch> {
+          if (index * at_once >= order.size()) return std::nullopt;
+          return MakeShare(*valid_source_, setup_.valid, Slice(order, index++, at_once), 0);
+        },
+        WorksAhead());
     return objective_.Validate(queue, should_stop_);
   }
 
@@ -312,8 +326,8 @@ class TrainingRun {
   const std::function<bool()>& should_stop_;
   int64_t steps_per_epoch_;
   int64_t last_step_;
-  ExampleSource train_source_;
-  ExampleSource valid_source_;
+  std::unique_ptr<ExampleSource> train_source_;
+  std::unique_ptr<ExampleSource> valid_source_;
   Checkpoint state_;  // Only Snapshot brings its model and optimiser up to date.
   Network network_;
   Optimizer optimizer_;

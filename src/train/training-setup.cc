@@ -6,10 +6,11 @@
 
 #include "base/stopwatch.h"
 #include "io/files.h"
+#include "lexicon/token-list.h"
 #include "model/lstm/nnet-file.h"
 #include "model/lstm/prototype.h"
 #include "train/ctc-objective.h"
-#include "train/example-source.h"
+#include "train/feature-source.h"
 
 namespace hearken {
 namespace {
@@ -69,11 +70,42 @@ double TimeTrainingFrame(const Nnet& model, int batch_size, int frames, Backend&
 
 TrainingSetup::TrainingSetup(const TrainerOptions& options, const TrainerPaths& paths)
     : options(options), paths(paths), tokens(CountTokens(paths.units)) {
-  const std::string dirs[] = {paths.train_dir, paths.valid_dir};
-  std::vector<Corpus> corpora = ReadCorpora(dirs, paths.labels_rspecifier, tokens);
-  train = std::move(corpora[0]);
-  valid = std::move(corpora[1]);
-  FeatureSurvey survey = SurveyFeatures(train, options.input.normalize == Normalization::kGlobal);
+  const LabelTable labels(paths.labels_rspecifier, tokens);
+  options.uses_audio() ? ReadAudio(labels) : ReadFeatures(labels);
+}
+
+void TrainingSetup::ReadAudio(const LabelTable& labels) {
+  ThreadPool pool(options.data_threads);
+  audio = std::make_unique<TrainingAudio>(options);
+  train = audio->Read(paths.train_dir, labels, audio->train, pool);
+  valid = audio->Read(paths.valid_dir, labels, audio->valid, pool);
+  audio->separator = TokenList::Read({paths.units}).separator();
+  recipe = audio->frontend.input;
+  feature_dim = Fbank(audio->frontend.features).dim();
+
+  Options features;
+  audio->frontend.features.Register(features);
+  fingerprint = DeriveSeed(DeriveSeed(train.Fingerprint(), valid.Fingerprint()),
+                           DeriveSeed(tokens, features.ToConfig()));
+  for (const AudioStore* store : {&audio->train, &audio->valid, &audio->noises})
+    feature_fingerprint = DeriveSeed(feature_fingerprint, store->fingerprint());
+}
+
+std::unique_ptr<ExampleSource> TrainingSetup::MakeSource(Pass pass) const {
+  const bool trains = pass == Pass::kTraining;
+  if (audio) {
+    return std::make_unique<AudioSource>(trains ? train : valid,
+                                         trains ? audio->train : audio->valid, *audio,
+                                         trains ? &options : nullptr, options.data_threads);
+  }
+  return std::make_unique<FeatureSource>(trains ? train : valid, recipe, feature_dim,
+                                         trains ? std::optional(options.augment) : std::nullopt);
+}
+
+void TrainingSetup::ReadFeatures(const LabelTable& labels) {
+  train = ReadFeatureCorpus(paths.train_dir, labels);
+  valid = ReadFeatureCorpus(paths.valid_dir, labels);
+  FeatureSurvey survey = SurveyFeatures(train, options.input);
   recipe = {options.input, std::move(survey.stats)};
   feature_dim = survey.dim;
   fingerprint = DeriveSeed(DeriveSeed(train.Fingerprint(), valid.Fingerprint()),

@@ -1,6 +1,8 @@
 #pragma once
+#include <memory>
 #include <vector>
 
+#include "train/audio-source.h"
 #include "train/checkpoint.h"
 #include "train/corpus.h"
 #include "train/trainer.h"
@@ -17,6 +19,8 @@ double TimeTrainingFrame(const Nnet& model, int batch_size, int frames, Backend&
 struct TrainingSetup {
   TrainingSetup(const TrainerOptions& options, const TrainerPaths& paths);
 
+  std::unique_ptr<ExampleSource> MakeSource(Pass pass) const;
+
   // The model directory's checkpoint, or the state before any training.
   Checkpoint StartingState() const;
 
@@ -31,9 +35,14 @@ struct TrainingSetup {
   Corpus train;
   Corpus valid;
   NetInputRecipe recipe;
-  int feature_dim;
-  uint64_t fingerprint;
-  uint64_t feature_fingerprint;
+  int feature_dim = 0;
+  uint64_t fingerprint = 0;
+  uint64_t feature_fingerprint = 0;
+  std::unique_ptr<TrainingAudio> audio;  // Null in a run on features.
+
+ private:
+  void ReadFeatures(const LabelTable& labels);
+  void ReadAudio(const LabelTable& labels);
 };
 
 }  // namespace hearken

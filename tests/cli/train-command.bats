@@ -87,14 +87,14 @@ borrow_tones() { ln -s "$BATS_FILE_TMPDIR/tones" .; }
   [[ $status == 1 && ! -e model/model.conf ]]
   grep -q 'the same command resumes' log
   run -0 hearken train "${QUICK[@]}" --epochs 30 "$CORPUS" model
-  [[ $output == *'resuming at epoch'* && $output != *'computing features'* ]]
+  [[ $output == *'resuming at epoch'* ]]
   cmp model/final.nnet "$MODEL/final.nnet"
 }
 
 @test "two ranks make a model as one does" {
   require_mpi
   run -0 "${MPIRUN[@]}" -n 2 hearken train "${QUICK[@]}" --epochs 30 "$CORPUS" model
-  [[ $output == *'2 ranks sum'* && $(grep -c 'computing features' <<<"$output") == 1 ]]
+  [[ $output == *'2 ranks sum'* && $(grep -c 'checking their audio' <<<"$output") == 1 ]]
   assert_same <(head -n 5 model/work/net/epochs.tsv | cut -f 1,4,5) \
     <(head -n 5 "$MODEL/work/net/epochs.tsv" | cut -f 1,4,5)
   [[ $(hearken transcribe model "$BATS_FILE_TMPDIR/test.wav") == 'test NO BE ONE A' ]]
@@ -115,6 +115,33 @@ borrow_tones() { ln -s "$BATS_FILE_TMPDIR/tones" .; }
   grep -q NEON model/lexicon.*.txt
   run -1 --separate-stderr hearken train "${QUICK[@]}" --epochs 31 "$CORPUS" model
   assert_one_error work/net/checkpoint --epochs=30 'remove it'
+}
+
+@test "a run on features, of checkpoint version 2, is finished and takes --lm-text wherever it lies" {
+  local fixture=$ROOT/tests/fixtures/train-work-v2
+  cp -r "$fixture" moved
+  echo 'No bone.' >more.txt
+  run -0 hearken train --layers 1 --cells 1 --epochs 2 --num-threads 1 --lm-text more.txt moved/corpus moved/model
+  [[ $output != *'epoch 1/'* ]]
+  cmp moved/model/final.nnet "$fixture/model/work/net/final.nnet"
+  cmp moved/model/global.cmvn "$fixture/model/work/feats/global.cmvn"
+  grep -qx -- --normalize=speaker moved/model/model.conf
+  grep -q BONE moved/model/work/lm/all.arpa
+}
+
+@test "--noise-dir and --augment=false each give another model" {
+  mkdir noises
+  sox -R -n noises/fan.wav synth 2 pinknoise
+  local quick=(hearken train "${QUICK[@]}" --epochs 1)
+  "${quick[@]}" "$CORPUS" plain
+  "${quick[@]}" --noise-dir noises "$CORPUS" noisy
+  "${quick[@]}" --augment=false "$CORPUS" bare
+  [[ $(cksum {plain,noisy,bare}/final.nnet | cut -d ' ' -f 1 | sort -u | wc -l) == 3 ]]
+  run -2 --separate-stderr "${quick[@]}" --augment=false --noise-dir noises "$CORPUS" model
+  assert_one_error '--noise-dir has no use'
+  run -1 --separate-stderr "${quick[@]}" --noise-dir absent "$CORPUS" model
+  assert_one_error absent 'not a folder'
+  [[ ! -e model ]]
 }
 
 @test "a rerun keeps --lm-text, and refuses other recordings or another corpus" {

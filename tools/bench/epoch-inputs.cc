@@ -20,7 +20,7 @@ namespace hearken {
 namespace {
 
 // Each key is the batch's number, a slash and the utterance's key.
-void WriteBatches(ExampleSource source, std::span<const int> order, size_t size, uint64_t seed,
+void WriteBatches(ExampleSource& source, std::span<const int> order, size_t size, uint64_t seed,
                   TableWriter<Matrix>& writer) {
   for (size_t begin = 0; begin < order.size(); begin += size) {
     const Batch batch = source.MakeBatch(order.subspan(begin, std::min(size, order.size() - begin)),
@@ -50,15 +50,14 @@ void WriteStart(const TrainingSetup& setup, TableWriter<Matrix>& writer) {
 
   std::vector<int> order(setup.valid.size());
   std::iota(order.begin(), order.end(), 0);
-  WriteBatches({setup.valid, setup.recipe, setup.feature_dim, std::nullopt}, order,
-               options.batch_size, 0, writer);
+  WriteBatches(*setup.MakeSource(Pass::kInference), order, options.batch_size, 0, writer);
 }
 
 void WriteEpoch(const TrainingSetup& setup, int epoch, TableWriter<Matrix>& writer) {
   const TrainerOptions& options = setup.options;
   const uint64_t seed = DeriveSeed(options.seed, int64_t{epoch} - 1);
-  WriteBatches({setup.train, setup.recipe, setup.feature_dim, options.augment},
-               setup.train.ShuffledOrder(seed), options.batch_size, seed, writer);
+  WriteBatches(*setup.MakeSource(Pass::kTraining), setup.train.ShuffledOrder(seed),
+               options.batch_size, seed, writer);
 }
 
 }  // namespace

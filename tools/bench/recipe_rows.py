@@ -40,10 +40,13 @@ class RecipeRows:
         options: list[str | Path] = ["--work-dir", WORK, "--train-config", WORK / "train.conf"]
         options += ["--corpus", self.corpus] if self.corpus.is_dir() else []
         run([RECIPE / "run.sh", *options, "--speeds", SPEEDS, "--stop-stage", "4"])
+        features: list[str | Path] = ["--fbank-config", RECIPE / "conf/fbank.conf"]
+        features += ["--speeds", SPEEDS, DATA / "train", WORK / "fbank"]
+        run([ROOT / "steps/make_features.sh", *features])
 
     def arguments(self, model: Path) -> list[str | Path]:
-        """Return those of net-train in the recipe."""
-        options = [f"--config={RECIPE}/conf/train.conf", "--seed=1", f"--speeds={SPEEDS}"]
+        """Return those of net-train on the recipe's features."""
+        options = [f"--config={ROOT}/tools/bench/an4.conf", "--seed=1", f"--speeds={SPEEDS}"]
         options += ["--epochs=2"] * self.rehearse
         data = [DATA / name for name in ("train", "valid", "lang/units.txt")]
         return [*options, *data, LABELS, model]

@@ -20,6 +20,7 @@
 #include "io/directory-lock.h"
 #include "io/file-group.h"
 #include "io/files.h"
+#include "matrix/ctc-labels.h"
 #include "model/lstm/nnet-file.h"
 #include "train/parallel/launch.h"
 #include "train/stop-signals.h"
@@ -39,6 +40,10 @@ void CheckOptions(const TrainCommandOptions& options) {
   if (options.epochs < 0 || options.layers < 0 || options.cells < 0) {
     throw UsageError("--epochs, --layers and --cells must not be negative");
   }
+  if (!options.noise_dir.empty() && !options.augment)
+    throw UsageError("--noise-dir has no use with --augment=false");
+  if (!options.noise_dir.empty() && !IsDirectory(options.noise_dir))
+    throw Error("{} is not a folder; --noise-dir names a folder of recordings", options.noise_dir);
   options.grid.Check();
   options.input.raw.Format();
   if (!options.lm_text.empty() && !FileExists(options.lm_text)) {
@@ -46,15 +51,20 @@ void CheckOptions(const TrainCommandOptions& options) {
   }
 }
 
+TrainerOptions ParseSchedule(const std::string& settings) {
+  TrainerOptions schedule;
+  Options list;
+  schedule.Register(list);
+  for (const std::string_view setting : Split(Trim(settings), '\n')) list.Set(setting);
+  return schedule;
+}
+
 // The leader does all else, and sends the other ranks its schedule when it is ready to train.
 void HelpToTrain(const TrainCommandOptions& options, const std::string& model_dir, Ranks& ranks) {
   if (options.dry_run) return;
   const auto backend = OpenBackend(options.device);
   const std::string settings = ranks.Gather("", Ranks::Patience::kEndless).front();
-  TrainerOptions schedule;
-  Options list;
-  schedule.Register(list);
-  for (const std::string_view setting : Split(Trim(settings), '\n')) list.Set(setting);
+  const TrainerOptions schedule = ParseSchedule(settings);
   Train(schedule, PathsIn(WorkDirectory(model_dir)), *backend, CatchStopSignals(), ranks);
 }
 
@@ -79,7 +89,6 @@ class TrainCommand {
     if (init_) {
       model_.frontend.features = init_->acoustic.frontend.features;
       model_.frontend.input.options = init_->acoustic.frontend.input.options;
-      model_.frontend.input.options.normalize = Normalization::kSpeaker;
     }
   }
 
@@ -163,12 +172,25 @@ class TrainCommand {
   void Plan() {
     schedule_ = ChooseSchedule(static_cast<int>(train_.utterances.size()), train_.seconds,
                                init_ != nullptr);
+    if (init_) {
+      schedule_.input = model_.frontend.input.options;
+    } else {
+      schedule_.input.stack = schedule_.input.subsample = ChooseSubsampling(NeededFrameRates());
+    }
+    if (HoldsRunOnFeatures(work_)) {
+      schedule_ = ParseSchedule(Checkpoint::Read(work_ + "/net/checkpoint").settings);
+    } else {
+      schedule_.fbank_config = work_ + "/fbank.conf";
+      schedule_.noise_dir = options_.noise_dir;
+      schedule_.data_threads = pool_.size();
+      if (!options_.augment) schedule_.waveform = WaveformOptions::None();
+    }
+    model_.frontend.input.options = schedule_.input;
     if (options_.epochs > 0) schedule_.epochs = options_.epochs;
     if (options_.layers > 0) schedule_.layers = options_.layers;
     if (options_.cells > 0) schedule_.cells = options_.cells;
     schedule_.seed = options_.seed;
     schedule_.checkpoint_interval = options_.checkpoint_interval;
-    schedule_.input = model_.frontend.input.options;
     schedule_.Check();
 
     std::string network = fmt::format("{} layers of {} cells", schedule_.layers, schedule_.cells);
@@ -193,29 +215,31 @@ class TrainCommand {
     if (!FileExists(work_ + "/net/checkpoint")) LogTimeEstimate();
   }
 
+  std::vector<double> NeededFrameRates() {
+    std::vector<double> rates(audio_.size());
+    for (size_t i = 0; i < rates.size(); ++i)
+      rates[i] =
+          MinimumCtcFrames(dictionary_.Label(corpus_.utterances[i].text)) / audio_[i].seconds;
+    return rates;
+  }
+
   void LogTimeEstimate() {
     const double mean_seconds = train_.seconds / static_cast<double>(train_.utterances.size());
     const double per_frame = TimeTrainingFrame(
         initial_, schedule_.batch_size,
         static_cast<int>(mean_seconds / model_.frontend.frame_shift()), *backend_);
     // Validation has no backward pass, which is two thirds of the work.
-    const double frames = (train_.seconds + valid_.seconds / 3) / model_.frontend.frame_shift();
+    constexpr double kWithAudioAndMuon = 1.15;
+    const double seen =
+        options_.augment
+            ? AugmentedSeconds(static_cast<int>(train_.utterances.size()), train_.seconds)
+            : train_.seconds;
+    const double frames = ((schedule_.augment.consistency > 0 ? 2 : 1) * kWithAudioAndMuon * seen +
+                           valid_.seconds / 3) /
+                          model_.frontend.frame_shift();
     const double seconds = per_frame * frames * schedule_.epochs / ranks_.size();
     LogInfo("training will take about {} on {}{}", FormatDuration(seconds), backend_->Description(),
             seconds > 3600 ? "; fewer --epochs, or a GPU, would be quicker" : "");
-  }
-
-  // All that the features depend on.
-  std::string FeatureStamp() {
-    uint64_t hash = DeriveSeed(0, work_ + schedule_.augment.speeds);
-    for (size_t i = 0; i < audio_.size(); ++i) {
-      hash = DeriveSeed(DeriveSeed(hash, corpus_.utterances[i].key), audio_[i].hash);
-    }
-    for (const CorpusUtterance& utterance : valid_.utterances)
-      hash = DeriveSeed(hash, utterance.key);
-    Options features;
-    model_.frontend.features.Register(features);
-    return fmt::format("{}# {:016x}\n", features.ToConfig(), hash);
   }
 
   std::string LexiconPath() const { return model_dir_ + "/lexicon.txt"; }
@@ -244,19 +268,12 @@ class TrainCommand {
     labels.Close();
     if (init_) WriteObject(schedule_.init_model, true, initial_);
 
-    const std::string feats = work_ + "/feats";
-    const std::string stamp = FeatureStamp();
-    if (FileHolds(feats + "/fbank.conf", stamp)) {
-      model_.frontend.input.stats = ReadObject<DoubleMatrix>(feats + "/global.cmvn");
-      return;
-    }
-    LogInfo("computing features");
-    RemoveFile(feats + "/fbank.conf");
-    WriteFeatures(train_.utterances, schedule_.augment, model_.frontend, feats + "/train", raw_,
-                  pool_);
-    WriteFeatures(valid_.utterances, {}, model_.frontend, feats + "/valid", raw_, pool_);
-    WriteObject(feats + "/global.cmvn", true, model_.frontend.input.stats);
-    WriteFile(feats + "/fbank.conf", stamp);
+    if (!schedule_.uses_audio()) return RelocateFeatures(work_);
+    Options features;
+    model_.frontend.features.Register(features);
+    RawAudioOptions raw = options_.input.raw;
+    if (raw_) raw.Register(features);
+    WriteFile(schedule_.fbank_config, features.ToConfig());
   }
 
   void TrainNetwork() {
@@ -269,12 +286,15 @@ class TrainCommand {
     } catch (const OtherDataError&) {
       throw Error(
           "the corpus differs from the one that {} was trained on, in its recordings or words, or "
-          "through --lexicon, --init or the text rules; name a new directory, or remove {} to "
+          "through --lexicon, --init, --noise-dir or the text rules; name a new directory, or "
+          "remove {} to "
           "train again",
           model_dir_, Shown("work/net"));
     }
     StopIfAsked();
     model_.network = InferenceNnet(ReadObject<Nnet>(paths.model_dir + "/final.nnet"));
+    model_.frontend.input.stats = ReadObject<DoubleMatrix>(
+        (schedule_.uses_audio() ? paths.model_dir : work_ + "/feats") + "/global.cmvn");
     model_.label_counts = ReadObject<std::vector<float>>(paths.model_dir + "/label.counts");
     if (init_) BlendLabelCounts(init_->acoustic.label_counts, unit_sources_, model_.label_counts);
   }
@@ -336,6 +356,10 @@ void TrainCommandOptions::Register(Options& options) {
               "More text for the language model: a sentence or a word on each line. Later runs "
               "keep it, unless this is given as empty.");
   options.Add("init", &init, "Fine-tune the model in this directory instead of starting afresh.");
+  options.Add("noise-dir", &noise_dir, kNoiseDirOptionHelp);
+  options.Add("augment", &augment,
+              "Add silence, noise, reverberation and examples without speech to the audio. Without "
+              "them the model suits only recordings that are like the corpus.");
   options.Add("dry-run", &dry_run,
               "List the corpus, all its problems and the plan; write nothing.");
   input.Register(options);

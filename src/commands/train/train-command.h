@@ -14,6 +14,8 @@ struct TrainCommandOptions {
   std::string lexicon;
   std::string lm_text;
   std::string init;
+  std::string noise_dir;
+  bool augment = true;
 
   AudioInputOptions input;
   TextRules rules;
@@ -27,7 +29,7 @@ struct TrainCommandOptions {
   int64_t seed = TrainerOptions().seed;
   double checkpoint_interval = TrainerOptions().checkpoint_interval;
   SweepOptions grid;
-  BackendOptions device{.pass = Pass::kTraining};
+  BackendOptions device{.pass = Pass::kTraining, .prefers_int16 = true};
   RankOptions parallel;
 
   void Register(Options& options);

@@ -19,14 +19,16 @@ struct Size {
   float weight_decay;
   float learn_rate;
   double batch_seconds;
+  double epochs_for_an_hour;
+  float consistency;
   const char* speeds;
 };
 
-constexpr Size kSizes[] = {{1, 3, 96, 0.25F, 0.4F, 4e-3F, 40, "0.9,1,1.1"},
-                           {5, 3, 128, 0.2F, 0.2F, 3e-3F, 40, "0.9,1,1.1"},
-                           {20, 3, 192, 0.2F, 0.1F, 2e-3F, 80, "0.9,1,1.1"},
-                           {80, 4, 256, 0.15F, 0.05F, 1.5e-3F, 160, "0.9,1,1.1"},
-                           {HUGE_VAL, 4, 320, 0.1F, 0.02F, 1e-3F, 200, "1"}};
+constexpr Size kSizes[] = {{1, 3, 96, 0.2F, 0.3F, 4e-3F, 28, 38, 0.3F, "0.9,1,1.1"},
+                           {5, 3, 128, 0.15F, 0.3F, 3e-3F, 56, 38, 0.3F, "0.9,1,1.1"},
+                           {20, 3, 192, 0.2F, 0.1F, 2e-3F, 120, 60, 0, "0.9,1,1.1"},
+                           {80, 4, 256, 0.15F, 0.05F, 1.5e-3F, 200, 60, 0, "0.9,1,1.1"},
+                           {HUGE_VAL, 4, 320, 0.1F, 0.02F, 1e-3F, 300, 60, 0, "1"}};
 
 // Utterances that are held out together.
 struct Group {
@@ -102,20 +104,37 @@ TrainerOptions ChooseSchedule(int utterances, double seconds, bool fine_tuning) 
   constexpr double kFewestBatches = 25;
   const double hours = seconds / 3600;
   const Size& size = *std::ranges::upper_bound(kSizes, hours, {}, &Size::below_hours);
-  const double batch_seconds = std::min(size.batch_seconds, seconds / kFewestBatches);
+  const double seen = AugmentedSeconds(utterances, seconds);
+  const double batch_seconds = std::min(size.batch_seconds, seen / kFewestBatches);
   const double share = fine_tuning ? 0.5 : 1;
 
+  const double epochs = size.epochs_for_an_hour / std::sqrt(hours) * seconds / seen;
   TrainerOptions options;
   options.layers = size.layers;
   options.cells = size.cells;
-  options.epochs = std::lround(share * std::clamp(60 / std::sqrt(hours), 16.0, 150.0));
-  options.batch_size = std::lround(std::clamp(batch_seconds * utterances / seconds, 1.0, 64.0));
+  options.epochs = std::lround(share * std::clamp(epochs, 12.0, 150.0));
+  options.batch_size = std::lround(std::clamp(batch_seconds * utterances / seen, 1.0, 64.0));
   options.learn_rate = static_cast<float>(share * size.learn_rate);
+  options.optimizer = OptimizerKind::kMuon;
   options.decay_fraction = 0.7F;
   options.dropout = size.dropout;
   options.weight_decay = size.weight_decay;
+  options.input.delta_order = 1;
+  options.input.normalize = Normalization::kSpeech;
+  options.augment.consistency = size.consistency;
   options.augment.speeds = size.speeds;
   return options;
+}
+
+double AugmentedSeconds(int utterances, double seconds) { return seconds + 0.8 * utterances; }
+
+int ChooseSubsampling(std::span<const double> needed_rates) {
+  constexpr double kHighestFor40Ms = 25;
+  const auto too_fast =
+      std::ranges::count_if(needed_rates, [](double rate) { return rate > 0.7 * kHighestFor40Ms; });
+  // An utterance's frames fall a little short of its length.
+  const bool all_fit = std::ranges::max(needed_rates) < 0.85 * kHighestFor40Ms;
+  return all_fit && 50 * too_fast <= std::ssize(needed_rates) ? 4 : 3;
 }
 
 }  // namespace hearken

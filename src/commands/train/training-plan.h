@@ -22,4 +22,11 @@ HeldOut HoldOutValidation(std::span<const CorpusUtterance> utterances,
 // For so many training utterances, lasting `seconds` in all.
 TrainerOptions ChooseSchedule(int utterances, double seconds, bool fine_tuning);
 
+// About how long such utterances last with the padding, joining and non-speech of augmentation.
+double AugmentedSeconds(int utterances, double seconds);
+
+// The 10 ms frames from one input of the network to the next, given how many inputs a second each
+// utterance needs for its labels.
+int ChooseSubsampling(std::span<const double> needed_rates);
+
 }  // namespace hearken

@@ -6,6 +6,7 @@
 
 #include "base/log.h"
 #include "base/strings.h"
+#include "commands/calibration.h"
 #include "io/output.h"
 #include "recognizer/word-errors.h"
 #include "report/report.h"
@@ -64,6 +65,9 @@ const Tuning& Validation::Tune(const StoredModel* base, ThreadPool& pool) {
   tuning_ = TuneDecoding(model_, graph_, scored, plan, pool);
   model_.prior_scale = tuning_.prior_scale;
   result_.errors = tuning_.errors;
+  tuning_.settings.calibration = tuning_.decoder.calibration = Calibrate(
+      model_, backend_, {options_.device, options_.input.raw.Format(), &graph_, tuning_.decoder},
+      utterances_);
 
   std::string hypotheses;
   for (size_t i = 0; i < utterances_.size(); ++i)

@@ -6,6 +6,7 @@
 #include "base/error.h"
 #include "base/strings.h"
 #include "io/files.h"
+#include "io/output.h"
 
 namespace hearken {
 namespace {
@@ -24,9 +25,15 @@ std::string WorkDirectory(const std::string& model_dir) {
   return std::filesystem::weakly_canonical(std::filesystem::absolute(model_dir)) / "work";
 }
 
+bool HoldsRunOnFeatures(const std::string& work) {
+  return FileExists(work + "/net/checkpoint") && FileExists(work + "/feats/fbank.conf") &&
+         !FileExists(work + "/fbank.conf");
+}
+
 TrainerPaths PathsIn(const std::string& work) {
-  return {work + "/feats/train", work + "/feats/valid", work + "/dict/units.txt",
-          "ark:" + work + "/labels.txt", work + "/net"};
+  const std::string data = work + (HoldsRunOnFeatures(work) ? "/feats" : "/data");
+  return {data + "/train", data + "/valid", work + "/dict/units.txt", "ark:" + work + "/labels.txt",
+          work + "/net"};
 }
 
 void CheckDestination(const std::string& model_dir, const std::string& init) {
@@ -39,6 +46,21 @@ void CheckDestination(const std::string& model_dir, const std::string& init) {
   }
   if (!IsDirectory(model_dir) || !HoldsOnlyARun(model_dir)) {
     throw Error("{} exists, and holds no run to resume; name a new directory", model_dir);
+  }
+}
+
+void RelocateFeatures(const std::string& work) {
+  for (const char* set : {"/feats/train/", "/feats/valid/"}) {
+    for (const std::string& name : ListDirectory(work + set)) {
+      if (!name.ends_with(".scp")) continue;
+      const std::string path = work + set + name;
+      const std::string old = ReadOwnFile(path);
+      std::string text;
+      for (const std::string_view line : Split(Trim(old), '\n'))
+        text += fmt::format("{} {}{}{}\n", line.substr(0, line.find(' ')), work, set,
+                            line.substr(line.rfind('/') + 1));
+      if (text != old) WriteFile(path, text);
+    }
   }
 }
 

@@ -13,6 +13,8 @@ namespace hearken {
 void AccumulateCmvnStats(ConstMatrixView feats, DoubleMatrix& stats,
                          std::span<const float> weights = {});
 
+inline double CountFrames(const DoubleMatrix& stats) { return stats(0, stats.cols() - 1); }
+
 // Adds `scale` times the statistics to `sum`, which is sized if empty.
 void AddCmvnStats(const DoubleMatrix& stats, DoubleMatrix& sum, double scale = 1);
 

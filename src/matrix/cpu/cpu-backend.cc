@@ -28,7 +28,8 @@ CpuBackend::CpuBackend(int threads, Precision precision, cpu::GemmMode mode)
       workers_(threads),
       engines_(is_int8() ? Precision::kFp32 : precision, workers_, mode),
       fp32_engines_(Precision::kFp32, workers_, mode),
-      lstm_(engines_, workers_) {
+      lstm_(engines_, workers_),
+      muon_(is_int8() ? Precision::kFp32 : precision, workers_, mode) {
   HEARKEN_CHECK(Offers(precision));
 }
 
@@ -74,6 +75,7 @@ size_t CpuBackend::CtcScratchBytes(const BatchLayout& batch, const Ragged<int32_
 
 void CpuBackend::ReleaseScratch() {
   lstm_.ReleaseScratch();
+  muon_.ReleaseScratch();
   scratch_.Release();
   engines_.layers->ReleaseScratch();
   fp32_engines_.layers->ReleaseScratch();
@@ -182,6 +184,24 @@ std::vector<float> CpuBackend::DoCtcLoss(const CtcArgs& args) {
     losses[utterance] = ctc_(args, utterance, scratch);
   });
   return losses;
+}
+
+void CpuBackend::DoAddConsistencyGradient(const ConsistencyArgs& args) {
+  const ConstMatrixView logits = OnHost(args.logits);
+  const MatrixView grad = OnHost(args.logit_grad);
+  const int cols = logits.cols();
+  workers_.ForRanges(logits.rows() / 2, std::max(kValuesInTask / cols, 1), [&](Range pairs) {
+    Matrix softmax(2, cols);
+    for (int row = 2 * pairs.begin; row < 2 * pairs.end; row += 2) {
+      for (const int view : {0, 1})
+        rows_.activate(Activation::kSoftmax, &logits(row + view, 0), cols, &softmax(view, 0));
+      for (int col = 0; col < cols; ++col) {
+        const float difference = args.weight * (softmax(0, col) - softmax(1, col));
+        grad(row, col) += difference;
+        grad(row + 1, col) -= difference;
+      }
+    }
+  });
 }
 
 std::vector<int32_t> CpuBackend::DoArgmax(ConstDeviceView values) {

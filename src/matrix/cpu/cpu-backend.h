@@ -6,6 +6,7 @@
 #include "matrix/cpu/gemm-engines.h"
 #include "matrix/cpu/int8/packed-matrix.h"
 #include "matrix/cpu/lstm.h"
+#include "matrix/cpu/muon.h"
 #include "matrix/cpu/row-kernel.h"
 
 namespace hearken {
@@ -56,9 +57,11 @@ class CpuBackend final : public Backend {
                             DeviceView grad) override;
   void DoDropout(const DropoutArgs& args) override;
   std::vector<float> DoCtcLoss(const CtcArgs& args) override;
+  void DoAddConsistencyGradient(const ConsistencyArgs& args) override;
   std::vector<int32_t> DoArgmax(ConstDeviceView values) override;
   double DoSumOfSquares(ConstDeviceView values) override;
   void DoUpdate(const UpdateArgs& args) override;
+  void DoMuonUpdate(const MuonArgs& args) override { muon_.Run(args); }
 
   bool is_int8() const { return precision() == Precision::kInt8; }
   const cpu::Gemm& GemmFor(const LinearShape& shape) const;
@@ -75,6 +78,7 @@ class CpuBackend final : public Backend {
   int8::Kernels int8_kernels_;
   cpu::Scratch scratch_;
   cpu::LstmRunner lstm_;
+  cpu::MuonRunner muon_;
 };
 
 }  // namespace hearken

@@ -7,6 +7,7 @@
 #include "matrix/cuda/launch.h"
 #include "matrix/cuda/lstm.h"
 #include "matrix/cuda/matrix-kernels.h"
+#include "matrix/cuda/muon.h"
 #include "matrix/cuda/nccl-sum.h"
 #include "matrix/cuda/queue.h"
 
@@ -198,6 +199,12 @@ class CudaBackend final : public Backend, public NcclDevice {
     return cuda::CtcLoss(ops_, ctc_scratch_, args);
   }
 
+  void DoAddConsistencyGradient(const ConsistencyArgs& args) override {
+    SelectDevice();
+    QueueConsistencyGradient(ops_.stream(), args.weight, Readable(args.logits),
+                             Writable(args.logit_grad));
+  }
+
   std::vector<int32_t> DoArgmax(ConstDeviceView values) override {
     SelectDevice();
     std::vector<int32_t> best(values.rows());
@@ -222,6 +229,11 @@ class CudaBackend final : public Backend, public NcclDevice {
     QueueUpdate(ops_.stream(), args.settings,
                 {args.weights.cols(), args.weights.data(), args.gradient.data(),
                  args.velocity.data(), args.squares.data()});
+  }
+
+  void DoMuonUpdate(const MuonArgs& args) override {
+    SelectDevice();
+    QueueMuonUpdate(ops_.stream(), blas_, args);
   }
 
   std::string description_;

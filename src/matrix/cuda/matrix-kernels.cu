@@ -69,6 +69,18 @@ __global__ void DropoutKernel(const uint32_t* row_seeds, uint32_t threshold, flo
   });
 }
 
+__global__ void ConsistencyKernel(float weight, ConstDeviceMatrix logits, DeviceMatrix grad) {
+  const ptrdiff_t row = RowOfWarp();
+  if (row >= logits.rows) return;
+  const float* own = logits.Row(row);
+  const float* other = logits.Row(row ^ 1);
+  const RowSoftmax own_softmax(own, logits.cols);
+  const RowSoftmax other_softmax(other, logits.cols);
+  for (int col = Lane(); col < logits.cols; col += kWarp)
+    grad.Row(row)[col] +=
+        weight * (own_softmax.Probability(own[col]) - other_softmax.Probability(other[col]));
+}
+
 __global__ void ArgmaxKernel(ConstDeviceMatrix values, int32_t* best) {
   const ptrdiff_t row = RowOfWarp();
   if (row >= values.rows) return;
@@ -155,6 +167,12 @@ void QueueDropout(cudaStream_t stream, const uint32_t* row_seeds, float probabil
                   DeviceMatrix values) {
   Launch("applying dropout", DropoutKernel, ShapeForValues(values.size()), stream, row_seeds,
          static_cast<uint32_t>(probability * 0x1p24F), 1 / (1 - probability), values);
+}
+
+void QueueConsistencyGradient(cudaStream_t stream, float weight, ConstDeviceMatrix logits,
+                              DeviceMatrix grad) {
+  Launch("comparing two views", ConsistencyKernel, ShapeForRows(logits.rows), stream, weight,
+         logits, grad);
 }
 
 void QueueArgmax(cudaStream_t stream, ConstDeviceMatrix values, int32_t* best) {

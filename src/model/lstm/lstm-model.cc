@@ -17,7 +17,7 @@
 namespace hearken {
 namespace {
 
-constexpr int kFormatVersion = 1;
+constexpr int kFormatVersion = 2;
 
 // The files that model.conf vouches for. The graph is not among them, as it may be replaced.
 constexpr std::array kParts{"fbank.conf", "global.cmvn", "final.nnet", "label.counts",
@@ -97,7 +97,7 @@ void CheckParts(const LstmModel& model, int tokens) {
   if (!AllFinite(model.label_counts) || least < 0 || most <= 0) {
     throw Error("the label counts must be finite and at least 0, and not all 0");
   }
-  if (!model.frontend.input.stats.empty() || input.normalize == Normalization::kGlobal) {
+  if (!model.frontend.input.stats.empty() || input.needs_stats()) {
     Matrix frame(1, dim);
     ApplyCmvn(model.frontend.input.stats, true, frame);
   }

@@ -32,6 +32,8 @@ class SharedObjective : private GradientWatcher {
  public:
   SharedObjective(Network& network, Ranks& ranks);
 
+  void SetConsistency(float weight) { objective_.SetConsistency(weight); }
+
   // Leaves the sum of all the ranks' gradients in the network. A layer's all-reduce starts as soon
   // as the backward pass has left that layer. `share` may be empty.
   SharedResult Train(const Batch& share, const Batch* next, TimeSpent& time,

@@ -62,6 +62,28 @@ TEST(VadSegmenterTest, SegmentsHoldAllTheSpeechWhateverTheBlocks) {
   }
 }
 
+TEST(VadSegmenterTest, GainChangesNoSegment) {
+  Speech speech = Speech().Noise(1, 0).Noise(2).Say(5).Noise(3).Say(1).Noise(2).Noise(1, 0);
+  const std::vector<SpeechSegment> loud = Cut(speech.samples, 1000);
+  for (float& sample : speech.samples) sample *= 1e-5F;
+  const std::vector<SpeechSegment> quiet = Cut(speech.samples, 1000);
+  ASSERT_EQ(loud.size(), 2);
+  ASSERT_EQ(quiet.size(), 2);
+  for (size_t i = 0; i < loud.size(); ++i) {
+    EXPECT_EQ(quiet[i].start, loud[i].start);
+    EXPECT_EQ(quiet[i].samples.size(), loud[i].samples.size());
+  }
+}
+
+TEST(VadSegmenterTest, AShortSoundOfTwoStepsIsKeptButFlickerIsNot) {
+  std::vector<float> samples(size_t{6} * kRate);
+  for (size_t i = 0; i < samples.size(); i += 500 + i % 7001) samples[i] = 1;
+  EXPECT_TRUE(Cut(samples, 1000).empty());
+  for (int i = 0; i < kRate / 12; ++i)
+    samples[3 * kRate + i] = std::round(2 * std::sin(0.2F * static_cast<float>(i)));
+  EXPECT_EQ(Cut(samples, 1000).size(), 1);
+}
+
 }  // namespace
 
 }  // namespace hearken

@@ -3,6 +3,7 @@
 #include "feat/transform/cmvn.h"
 #include "feat/transform/deltas.h"
 #include "feat/transform/frames.h"
+#include "recognizer/tone-speech.h"
 #include "support/test-support.h"
 
 namespace hearken {
@@ -12,6 +13,7 @@ TEST(FbankFrontend, EqualsThePipelineOfToolsInEachOrder) {
   const Matrix samples = RandomMatrix(1, 4000, 1, 1000);
   for (const InputStep step : {InputStep::kNormalize, InputStep::kStack, InputStep::kSubsample}) {
     FbankFrontendOptions options;
+    options.features.frame.dither = 0;
     options.input.options = {.normalize = Normalization::kUtterance,
                              .stack = 4,
                              .left_context = 1,
@@ -28,11 +30,118 @@ TEST(FbankFrontend, EqualsThePipelineOfToolsInEachOrder) {
 
     const FbankFrontend frontend(options);
     FrontendState state;
-    EXPECT_EQ(frontend.Compute(samples.values(), state), expected) << EnumName(step);
+    EXPECT_EQ(frontend.Compute(samples.values(), state).rows, expected) << EnumName(step);
     EXPECT_TRUE(
-        frontend.Compute(samples.values().first(frontend.frame_length() - 1), state).empty());
-    EXPECT_EQ(frontend.Compute(samples.values().first(frontend.frame_length()), state).rows(), 1);
+        frontend.Compute(samples.values().first(frontend.frame_length() - 1), state).rows.empty());
+    EXPECT_EQ(frontend.Compute(samples.values().first(frontend.frame_length()), state).rows.rows(),
+              1);
   }
+}
+
+std::vector<float> Scaled(std::vector<float> samples, float gain) {
+  for (float& sample : samples) sample *= gain;
+  return samples;
+}
+
+std::vector<float> Joined(std::vector<float> first, const std::vector<float>& second) {
+  first.insert(first.end(), second.begin(), second.end());
+  return first;
+}
+
+// Words over a steady background, whose length is a whole number of frames.
+std::vector<float> Words(int count) {
+  std::vector<float> samples = Speech().Noise(0.2).Say(count).Noise(0.2).samples;
+  Random random(2);
+  for (float& sample : samples) sample += static_cast<float>(random.Uniform(-1500, 1500));
+  samples.resize(samples.size() / 480 * 480);
+  return samples;
+}
+
+FbankFrontendOptions OptionsFor(Normalization normalize, const std::vector<float>& corpus) {
+  FbankFrontendOptions options;
+  options.input.options = {.normalize = normalize, .delta_order = 0, .stack = 1, .subsample = 1};
+  if (normalize != Normalization::kUtterance)
+    AccumulateTrainingStats(normalize, Fbank(options.features).Compute(corpus, 0),
+                            options.input.stats);
+  return options;
+}
+
+FrontendOutput Hear(const FbankFrontendOptions& options, const std::vector<float>& samples) {
+  FrontendState state;
+  return FbankFrontend(options).Compute(samples, state);
+}
+
+class EachNormalization : public testing::TestWithParam<Normalization> {
+ protected:
+  const std::vector<float> words_ = Words(8);
+  FbankFrontendOptions options_ = OptionsFor(GetParam(), Words(30));
+};
+INSTANTIATE_TEST_SUITE_P(FbankFrontend, EachNormalization,
+                         testing::Values(Normalization::kSpeaker, Normalization::kUtterance,
+                                         Normalization::kGlobal, Normalization::kSpeech),
+                         [](const auto& param) { return std::string(EnumName(param.param)); });
+
+TEST_P(EachNormalization, GainChangesNothing) {
+  for (const float gain : {30.0F, 3e-3F, 1e-7F})
+    EXPECT_TRUE(
+        MatricesNear(Hear(options_, Scaled(words_, gain)).rows, Hear(options_, words_).rows, 2e-3))
+        << gain;
+}
+
+TEST_P(EachNormalization, DigitalSilenceStaysOutOfTheStatistics) {
+  const std::vector<float> zeros(kRate);
+  const Matrix alone = Hear(options_, words_).rows;
+  const FrontendOutput padded = Hear(options_, Joined(Joined(zeros, words_), zeros));
+  EXPECT_TRUE(
+      MatricesNear(padded.rows.View().Rows(100 - padded.first_row, alone.rows()), alone, 0.25));
+  EXPECT_EQ(padded.first_row, GetParam() == Normalization::kSpeech ? 0 : 98);
+}
+
+TEST_P(EachNormalization, FollowsASpeakerWhoIsQuieter) {
+  const Matrix alone = Hear(options_, words_).rows;
+  const int start = static_cast<int>(words_.size() / 160);
+  const auto speech = [&](const Matrix& feats, int offset) {
+    return feats.View().Rows(offset + 25, alone.rows() - 50);
+  };
+  const Matrix both = Hear(options_, Joined(words_, Scaled(words_, 0.05F))).rows;
+  EXPECT_TRUE(MatricesNear(speech(both, 0), speech(alone, 0), 0.3));
+  EXPECT_TRUE(MatricesNear(speech(both, start), speech(alone, 0), 0.3));
+
+  FrontendState state;
+  const FbankFrontend frontend(options_);
+  frontend.Compute(words_, state);
+  EXPECT_TRUE(MatricesNear(frontend.Compute(Scaled(words_, 0.05F), state).rows, alone, 2e-3));
+}
+
+TEST_P(EachNormalization, SilenceAloneIsFinite) {
+  EXPECT_TRUE(AllFinite(Hear(options_, std::vector<float>(3000)).rows));
+}
+
+TEST(FbankFrontend, AModelWhoseCorpusHadDigitalSilenceStillGetsIt) {
+  const std::vector<float> zeros(kRate / 4);
+  const std::vector<float> padded = Joined(Joined(zeros, Words(8)), zeros);
+  const FbankFrontendOptions options = OptionsFor(Normalization::kSpeaker, padded);
+  const FrontendOutput output = Hear(options, padded);
+  EXPECT_EQ(output.first_row, 0);
+  Matrix expected = Fbank(options.features).Compute(padded, 0);
+  ApplyCmvn(options.input.stats, true, expected);
+  EXPECT_TRUE(MatricesNear(output.rows.View().Rows(50, 100), expected.View().Rows(50, 100), 0.3));
+}
+
+TEST(FbankFrontend, GainChangesNothingWithoutLogarithms) {
+  FbankFrontendOptions options = OptionsFor(Normalization::kUtterance, {});
+  options.features.use_log = false;
+  options.input.options.normalize = Normalization::kGlobal;
+  AccumulateCmvnStats(Fbank(options.features).Compute(Words(30), 0), options.input.stats);
+  EXPECT_TRUE(MatricesNear(Hear(options, Scaled(Words(8), 0.01F)).rows,
+                           Hear(options, Words(8)).rows, 2e-3));
+}
+
+TEST(SpeakerTurns, OneSpeakerWithPausesAndAClickIsOneTurn) {
+  std::vector<float> samples =
+      Joined(Joined(Words(8), Speech().Noise(0.5, 1500).samples), Words(8));
+  samples[Words(8).size() + 4000] = 30000;
+  EXPECT_EQ(FindSpeakerTurns(Fbank({}).Compute(samples, 0)).size(), 1);
 }
 
 }  // namespace

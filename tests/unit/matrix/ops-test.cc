@@ -224,5 +224,97 @@ TEST_P(Ops, UpdateRules) {
   }
 }
 
+// The Newton-Schulz steps, by plain loops.
+DoubleMatrix Orthogonalized(DoubleMatrix x) {
+  const double norm = std::sqrt(std::inner_product(x.data(), x.data() + x.size(), x.data(), 0.0));
+  for (double& value : x.values()) value /= norm;
+  for (int step = 0; step < 4; ++step) {
+    const auto times_gram = [&](const DoubleMatrix& right) {
+      DoubleMatrix product(x.rows(), x.cols());
+      for (int i = 0; i < x.rows(); ++i) {
+        for (int j = 0; j < x.rows(); ++j) {
+          const double gram = std::inner_product(x.Row(i).begin(), x.Row(i).end(), &x(j, 0), 0.0);
+          for (int k = 0; k < x.cols(); ++k) product(i, k) += gram * right(j, k);
+        }
+      }
+      return product;
+    };
+    const DoubleMatrix cubic = times_gram(x);
+    const DoubleMatrix quintic = times_gram(cubic);
+    for (size_t i = 0; i < x.size(); ++i)
+      x.data()[i] = 3.4445 * x.data()[i] - 4.775 * cubic.data()[i] + 2.0315 * quintic.data()[i];
+  }
+  return x;
+}
+
+TEST_P(Ops, MuonOrthogonalisesEachGateAndLeavesTheBiases) {
+  for (const LstmShape shape : {LstmShape{37, 35, 2}, LstmShape{2, 5, 1}}) {
+    const auto size = static_cast<int>(shape.parameter_count());
+    Matrix w = RandomMatrix(1, size, 1);
+    Matrix g = RandomMatrix(1, size, 2);
+    Matrix v = RandomMatrix(1, size, 3);
+    DeviceBuffer weights(backend()), gradient(backend()), velocity(backend()), workspace(backend());
+    backend().MuonUpdate(
+        {{0.1F, 0.9F, 0.5F, 0.99F},
+         shape,
+         weights.Assign(w),
+         gradient.Assign(g),
+         velocity.Assign(v),
+         workspace.Resize(MuonArgs::WorkspaceRows(shape), MuonArgs::WorkspaceCols(shape))});
+    for (int gate = 0; gate < 4 * shape.directions; ++gate) {
+      DoubleMatrix x(shape.cells, shape.inputs + shape.cells);
+      std::vector<int> places;
+      for (int row = 0; row < x.rows(); ++row) {
+        const size_t start = gate / 4 * shape.direction_size();
+        const int cell = gate % 4 * shape.cells + row;
+        for (int i = 0; i < shape.inputs; ++i) places.push_back(start + cell * shape.inputs + i);
+        for (int i = 0; i < shape.cells; ++i)
+          places.push_back(start + shape.recurrent_offset() + cell * shape.cells + i);
+      }
+      for (size_t i = 0; i < places.size(); ++i) {
+        const float scaled = 0.5F * std::exchange(g(0, places[i]), 0.0F);
+        v(0, places[i]) = 0.9F * v(0, places[i]) + scaled;
+        x.data()[i] = scaled + 0.9 * v(0, places[i]);
+      }
+      x = Orthogonalized(x);
+      for (size_t i = 0; i < places.size(); ++i)
+        w(0, places[i]) = 0.99 * w(0, places[i]) - 0.1 * x.data()[i];
+      EXPECT_NEAR(std::inner_product(x.data(), x.data() + x.size(), x.data(), 0.0) / x.rows(), 0.9,
+                  0.35);
+    }
+    EXPECT_TRUE(MatricesNear(Download(backend(), weights.view()), w, 1e-4));
+    EXPECT_TRUE(MatricesNear(Download(backend(), velocity.view()), v, 1e-6));
+    EXPECT_EQ(Download(backend(), gradient.view()), g);
+  }
+}
+
+TEST_P(Ops, ConsistencyGradientMatchesFiniteDifferences) {
+  const Matrix logits = RandomMatrix(6, 37, 1, 3);
+  const auto log_softmax = [&](int row, int changed, double change) {
+    std::vector<double> values(logits.Row(row).begin(), logits.Row(row).end());
+    values[changed] += change;
+    double sum = 0;
+    for (const double value : values) sum += std::exp(value);
+    for (double& value : values) value -= std::log(sum);
+    return values;
+  };
+  Matrix expected = RandomMatrix(6, 37, 2);
+  DeviceBuffer input(backend()), grad(backend());
+  backend().AddConsistencyGradient({0.3F, input.Assign(logits), grad.Assign(expected)});
+  for (int row = 0; row < logits.rows(); ++row) {
+    const std::vector<double> other = log_softmax(row ^ 1, 0, 0);
+    for (int col = 0; col < logits.cols(); ++col) {
+      const auto divergence = [&](double change) {
+        const std::vector<double> own = log_softmax(row, col, change);
+        double sum = 0;
+        for (size_t i = 0; i < own.size(); ++i) sum += std::exp(other[i]) * (other[i] - own[i]);
+        return sum;
+      };
+      expected(row, col) += 0.3 * (divergence(1e-4) - divergence(-1e-4)) / 2e-4;
+    }
+  }
+  EXPECT_TRUE(MatricesNear(Download(backend(), grad.view()), expected, 1e-5));
+}
+
 }  // namespace
 }  // namespace hearken

@@ -11,7 +11,7 @@
 #include "support/test-support.h"
 #include "train/batch-queue.h"
 #include "train/checkpoint.h"
-#include "train/example-source.h"
+#include "train/feature-source.h"
 
 namespace hearken {
 namespace {
@@ -69,7 +69,7 @@ class ToyCorpus {
 
   Corpus ReadTrain() const {
     const std::string data = dir_.Path("train");
-    return std::move(ReadCorpora({&data, 1}, "ark:" + dir_.Path("labels"), 4).front());
+    return ReadFeatureCorpus(data, LabelTable("ark:" + dir_.Path("labels"), 4));
   }
 
   const TempDir& dir() const { return dir_; }
@@ -97,6 +97,17 @@ TEST_P(Training, StoppingAfterEveryBatchChangesNoByte) {
   EXPECT_EQ(stops, 12);
   EXPECT_EQ(corpus.dir().Read("broken/final.nnet"), corpus.TrainFully(backend(), options, "whole"));
   EXPECT_EQ(corpus.dir().Read("broken/checkpoint"), corpus.dir().Read("whole/checkpoint"));
+}
+
+TEST_P(Training, MuonLearnsAndResumesToTheSameBytes) {
+  ToyCorpus corpus;
+  TrainerOptions options = ToyCorpus::Options(8);
+  options.optimizer = OptimizerKind::kMuon;
+  const std::string whole = corpus.TrainFully(backend(), options, "whole");
+  EXPECT_EQ(Checkpoint::Read(corpus.dir().Path("whole/checkpoint")).best_validation.errors, 0);
+  int asked = 0;
+  EXPECT_FALSE(Train(options, corpus.Paths("broken"), backend(), [&] { return ++asked > 9; }));
+  EXPECT_EQ(corpus.TrainFully(backend(), options, "broken"), whole);
 }
 
 TEST(Trainer, StopsInTheMiddleOfValidation) {
@@ -129,6 +140,24 @@ TEST(Trainer, SeedsDifferAndSubBatchesDoNot) {
   EXPECT_NE(corpus.TrainFully(*backend, options, "second"), first);
 }
 
+TEST(Trainer, TwoViewsStayTogetherInABatchThatIsSplit) {
+  ToyCorpus corpus;
+  const auto backend = OpenTestBackend("threads");
+  TrainerOptions options = ToyCorpus::Options(1);
+  options.augment.consistency = 1;
+  const std::string first = corpus.TrainFully(*backend, options, "first");
+  EXPECT_EQ(Checkpoint::Read(corpus.dir().Path("first/checkpoint")).best_validation.utterances, 6);
+  options.max_frames = 8;
+  corpus.TrainFully(*backend, options, "split");
+  const auto whole = ReadObject<Nnet>(corpus.dir().Path("first/final.nnet"));
+  const auto split = ReadObject<Nnet>(corpus.dir().Path("split/final.nnet"));
+  for (size_t i = 0; i < whole.parameters.size(); ++i)
+    ASSERT_NEAR(split.parameters[i], whole.parameters[i], 2e-4);
+  options = ToyCorpus::Options(1);
+  options.augment.consistency = 0.1F;
+  EXPECT_NE(corpus.TrainFully(*backend, options, "weaker"), first);
+}
+
 TEST(Trainer, RefusesACheckpointFromOtherSettingsOrData) {
   ToyCorpus corpus;
   const auto backend = OpenTestBackend("threads");
@@ -156,12 +185,12 @@ TEST(Trainer, StartsFromAGivenModel) {
       FailsWith([&] { corpus.TrainFully(*backend, options, "third"); }, {"12 inputs", "6"}));
 }
 
-TEST(ExampleSource, AnExampleDependsOnlyOnTheSeedAndKey) {
+TEST(FeatureSource, AnExampleDependsOnlyOnTheSeedAndKey) {
   const ToyCorpus toy;
   const Corpus corpus = toy.ReadTrain();
   AugmentOptions augment;
   augment.freq_masks = augment.freq_mask_width = 1;
-  ExampleSource source(corpus, {{.normalize = Normalization::kUtterance}, {}}, 3, augment);
+  FeatureSource source(corpus, {{.normalize = Normalization::kUtterance}, {}}, 3, augment);
   const auto last_of = [&](std::vector<int> utterances, uint64_t seed) {
     return source.MakeBatch(utterances, seed, 1000).parts.at(0).Unpack().back();
   };

@@ -56,9 +56,17 @@ TEST(TrainingPlan, GivesMoreAudioALargerNetworkAndFewerEpochs) {
     EXPECT_LE(next.epochs, last.epochs);
     last = next;
   }
-  EXPECT_EQ(ChooseSchedule(1440, 4 * 3600, false).epochs, 30);
-  EXPECT_EQ(ChooseSchedule(1440, 4 * 3600, true).epochs, 15);
-  EXPECT_EQ(ChooseSchedule(1440, 4 * 3600, false).batch_size, 4);
+  EXPECT_EQ(ChooseSchedule(1440, 4 * 3600, false).epochs, 18);
+  EXPECT_EQ(ChooseSchedule(1440, 4 * 3600, true).epochs, 9);
+  EXPECT_EQ(ChooseSchedule(1440, 4 * 3600, false).batch_size, 5);
+}
+
+TEST(TrainingPlan, FramesAreLongerOnlyIfAllTheSpeechIsSlowEnough) {
+  std::vector<double> rates(100, 12);
+  EXPECT_EQ(ChooseSubsampling(rates), 4);
+  rates[7] = 24;
+  EXPECT_EQ(ChooseSubsampling(rates), 3);
+  EXPECT_EQ(ChooseSubsampling(std::vector<double>(100, 19)), 3);
 }
 
 TEST(Dictionary, SpellsCharactersWithASpaceBetweenWords) {

@@ -1,4 +1,4 @@
-#include "align/frame-costs.h"
+#include "recognizer/frame-costs.h"
 
 #include <algorithm>
 #include <cmath>

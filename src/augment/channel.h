@@ -1,0 +1,22 @@
+#pragma once
+#include "augment/signal.h"
+
+namespace hearken {
+
+// What rooms, microphones and telephones do to a sound.
+
+struct Room {
+  double rt60;              // Seconds in which the reverberation falls by 60 dB.
+  double direct_to_reverb;  // In dB.
+};
+
+// Draws the room's reflections. The length and the mean power stay as they are.
+void Reverberate(const Room& room, int rate, Random& random, Samples& samples);
+
+// Keeps the band between two frequencies, in Hz. The upper edge is steep, as after resampling.
+void LimitBand(double low, double high, int rate, Samples& samples);
+
+// Adds `amount` times the previous sample: above 0 for a duller sound, and below for a brighter.
+void Tilt(float amount, Samples& samples);
+
+}  // namespace hearken

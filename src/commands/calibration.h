@@ -1,0 +1,14 @@
+#pragma once
+#include <span>
+
+#include "recognizer/batch-recognizer.h"
+
+namespace hearken {
+
+// Fits the confidences and the thresholds of speech and of rejection to validation utterances, as
+// recorded and with noise. `settings` has the graph and its tuned weights.
+Calibration Calibrate(const AcousticModel& model, Backend& backend,
+                      BatchRecognizer::Settings settings,
+                      std::span<const CorpusUtterance> utterances);
+
+}  // namespace hearken

@@ -1,0 +1,115 @@
+#include "train/audio-store.h"
+
+#include <algorithm>
+#include <array>
+#include <cstring>
+
+#include "base/checksum.h"
+#include "corpus/corpus-audio.h"
+#include "io/file-name.h"
+
+namespace hearken {
+namespace {
+
+constexpr uint64_t kMostOptionalBytes = uint64_t{2} << 30;
+constexpr char kSamples = 's';
+constexpr char kPath = 'p';
+constexpr char kKaldiName = 'k';
+
+// The size of a step, as a float, and then each sample in steps.
+std::string Pack(std::span<const float> samples) {
+  float peak = 0;
+  for (const float sample : samples) peak = std::max(peak, std::abs(sample));
+  const float step = peak > 1e-30F ? peak / INT16_MAX : 1;
+  std::vector<int16_t> steps(samples.size());
+  for (size_t i = 0; i < samples.size(); ++i) {
+    const float value = samples[i] / step;
+    steps[i] = static_cast<int16_t>(value + std::copysign(0.5F, value));
+  }
+  return std::string(AsBytes(std::array{step})).append(AsBytes(steps));
+}
+
+Samples Unpack(std::string_view bytes) {
+  float step = 0;
+  std::memcpy(&step, bytes.data(), sizeof step);
+  const auto steps = ArrayFromBytes<std::vector<int16_t>>(bytes.substr(sizeof step));
+  Samples samples(steps.size());
+  for (size_t i = 0; i < steps.size(); ++i) samples[i] = step * steps[i];
+  return samples;
+}
+
+bool IsWholeFile(const CorpusUtterance& utterance) {
+  return utterance.span.is_whole() && !utterance.span.channel &&
+         (!utterance.from_wav_scp ||
+          FileName::ForInput(utterance.audio).kind == FileName::Kind::kPath);
+}
+
+}  // namespace
+
+void AudioStore::Keep(const std::string& packed, const CorpusUtterance* file) {
+  fingerprint_ = DeriveSeed(fingerprint_, Crc32(packed));
+  if (file != nullptr && kept_bytes_ >= kMostOptionalBytes)
+    return rows_.Append((file->from_wav_scp ? kKaldiName : kPath) + file->audio);
+  kept_bytes_ += packed.size();
+  rows_.Append(kSamples + packed);
+}
+
+std::vector<std::string> AudioStore::Add(std::span<const CorpusUtterance> utterances,
+                                         ThreadPool& pool, const Visitor& visit) {
+  // Neighbours go to one reader, as they may be segments of one recording.
+  constexpr size_t kInRun = 16;
+  const size_t at_once = kInRun * 2 * pool.size();
+  std::vector<std::string> failures(utterances.size());
+  std::vector<UtteranceReader> readers = MakeReaders(pool.size(), raw_);
+  for (size_t first = 0; first < utterances.size(); first += at_once) {
+    std::vector<std::string> packed(std::min(at_once, utterances.size() - first));
+    pool.ParallelFor(
+        static_cast<int>((packed.size() + kInRun - 1) / kInRun), [&](int run, int worker) {
+          for (size_t i = run * kInRun; i < std::min((run + 1) * kInRun, packed.size()); ++i) {
+            try {
+              readers[worker].Open(utterances[first + i], rate_);
+              packed[i] = Pack(readers[worker].ReadRest());
+              if (visit) visit(first + i, Unpack(packed[i]));
+            } catch (const Error& error) {
+              failures[first + i] = error.what();
+            }
+          }
+        });
+    for (size_t i = 0; i < packed.size(); ++i) {
+      const CorpusUtterance& utterance = utterances[first + i];
+      if (failures[first + i].empty())
+        Keep(packed[i], IsWholeFile(utterance) ? &utterance : nullptr);
+    }
+  }
+  return failures;
+}
+
+void AudioStore::AddInPieces(const CorpusUtterance& recording) {
+  const size_t piece = SampleCount(10, rate_);
+  const auto keep = [&](std::span<const float> samples) {
+    if (MeanPower(samples) > 0) Keep(Pack(samples), nullptr);
+  };
+  UtteranceReader reader(raw_);
+  reader.Open(recording, rate_);
+  Samples held;
+  for (Samples block; !(block = reader.Next()).empty();) {
+    held.insert(held.end(), block.begin(), block.end());
+    for (; held.size() >= 2 * piece;
+         held.erase(held.begin(), held.begin() + static_cast<ptrdiff_t>(piece)))
+      keep(std::span(held).first(piece));
+  }
+  keep(held);
+}
+
+Samples AudioStore::Read(int index) const {
+  const std::string row = rows_[index];
+  if (row[0] == kSamples) return Unpack(std::string_view(row).substr(1));
+  CorpusUtterance file;
+  file.audio = row.substr(1);
+  file.from_wav_scp = row[0] == kKaldiName;
+  UtteranceReader reader(raw_);
+  reader.Open(file, rate_);
+  return Unpack(Pack(reader.ReadRest()));
+}
+
+}  // namespace hearken
