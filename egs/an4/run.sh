@@ -65,7 +65,8 @@ if begin_stage 2 "features" "$(fingerprint "$here/conf/fbank.conf")"; then
   end_stage "$work_dir/fbank"
 fi
 
-if begin_stage 3 "training" "$seed" "$speeds" "$noise_dir" "$(training_fingerprint "$train_config")"; then
+if begin_stage 3 "training" "$seed" "$speeds" "$(folder_fingerprint "$noise_dir")" \
+  "$(training_fingerprint "$train_config")"; then
   clear_unless_resuming "$model"
   "$steps/train_ctc.sh" --cmd "${train_cmd:-$cmd}" --train-config "$train_config" \
     --fbank-config "$here/conf/fbank.conf" --noise-dir "$noise_dir" \

@@ -98,8 +98,8 @@ struct SearchSetup {
   std::optional<Hotwords> read_hotwords;
 
   // `options` has been given the settings.
-  void Read(const GraphDirectory& graph, const Options& options) {
-    settings.TakeWeights(graph, options);
+  void Read(const GraphDirectory& graph, const Options& options, bool has_priors = true) {
+    settings.TakeWeights(graph, options, has_priors);
     if (options.WasSet("hotword-boost") && settings.hotwords.empty())
       throw UsageError("--hotword-boost has no use without --hotwords");
     settings.times = true;
@@ -114,7 +114,7 @@ void Parse(Options& options, const std::vector<std::string>& given) {
 }
 
 // Gives a recording's next samples; none at the end.
-using SampleSource = std::function<std::vector<float>()>;
+using SampleSource = std::function<std::vector<float>(bool& were_rounded)>;
 
 // A call's own memory. The model's weights are shared.
 struct AudioWorker {
@@ -127,8 +127,9 @@ struct AudioWorker {
   Transcript Transcribe(const SampleSource& source) {
     Transcript transcript;
     Stream stream(batcher, {&search});
-    for (std::vector<float> samples; !(samples = source()).empty();) {
-      stream.Accept(samples);
+    bool were_rounded = true;
+    for (std::vector<float> samples; !(samples = source(were_rounded)).empty();) {
+      stream.Accept(samples, were_rounded);
       transcript.Extend(stream.Poll().transcript);
     }
     stream.Finish();
@@ -200,11 +201,12 @@ struct Recognizer::State {
       StreamResampler resampler(rate, self.sample_rate());
       size_t done = 0;
       bool ended = false;
-      const SampleSource source = [&] {
+      const SampleSource source = [&](bool& were_rounded) {
         std::vector<float> converted;
         while (converted.empty() && !ended) {
           std::vector<float> block(std::min(kBlock, count - done));
           for (float& value : block) value = scale * samples[done++];
+          were_rounded = were_rounded && std::ranges::all_of(block, IsWhole);
           ended = block.empty();
           converted = resampler.Convert(block);
         }
@@ -264,7 +266,11 @@ Result Recognizer::TranscribeFile(const std::string& path) const noexcept {
     recording.audio = path;
     UtteranceReader reader(state_->raw.Format());
     reader.Open(recording, sample_rate());
-    out.Take(state_->Transcribe([&] { return reader.Next(); }));
+    out.Take(state_->Transcribe([&](bool& were_rounded) {
+      std::vector<float> samples = reader.Next();
+      were_rounded = reader.is_rounded();
+      return samples;
+    }));
   });
   return result;
 }
@@ -284,7 +290,7 @@ Decoder::Decoder(const std::string& graph_directory,
         list.Add("frame-shift", &state.search.settings.frame_shift, "");
         state.search.settings.Register(list);
         Parse(list, options);
-        state.search.Read(*state.graph, list);
+        state.search.Read(*state.graph, list, false);
       })) {}
 
 bool Decoder::ok() const noexcept { return *error() == '\0'; }

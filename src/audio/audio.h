@@ -17,6 +17,12 @@ struct Audio {
   Audio Excerpt(int channel, int64_t begin, int64_t end) const;
 };
 
+// Not for samples beyond 2^22, which are far above full scale.
+inline bool IsWhole(float sample) {
+  constexpr float kRounder = 0x1.8p23F;
+  return sample + kRounder - kRounder == sample;
+}
+
 // Throws Error unless a recording with that many channels has this one.
 void RequireChannel(int channel, int channels);
 

@@ -36,6 +36,7 @@ std::vector<float> MonoStream::Read() {
       CheckEnd();
       cut_short_ = block.cut_short;
     }
+    is_rounded_ = is_rounded_ && std::ranges::all_of(block.samples, IsWhole);
     samples = resampler_.Convert(mixer_.Mix(std::move(block)));
   }
   return samples;

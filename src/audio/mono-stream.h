@@ -28,6 +28,8 @@ class MonoStream {
   std::vector<float> Read();
 
   int file_rate() const { return reader_.sample_rate(); }
+  // Whether every sample so far was a whole number in the file, as with 16 bits or fewer.
+  bool is_rounded() const { return is_rounded_; }
   bool cut_short() const { return cut_short_; }  // Known at the end.
 
  private:
@@ -40,6 +42,7 @@ class MonoStream {
   ChannelMixer mixer_;
   StreamResampler resampler_;
   bool ended_ = false;
+  bool is_rounded_ = true;
   bool cut_short_ = false;
 };
 

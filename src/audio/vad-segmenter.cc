@@ -6,6 +6,8 @@
 #include <numeric>
 #include <utility>
 
+#include "audio/audio.h"
+
 namespace hearken {
 namespace {
 
@@ -23,13 +25,8 @@ constexpr double kMargin = 0.4;
 constexpr double kTrimmedClip = 0.6;
 // Rounding to 16 bits flickers at up to this level. Other audio may be far quieter and still clear.
 constexpr float kRoundingLevel = 0.1F;
+constexpr float kRange = 1e-7F;  // Nothing is heard 70 dB below earlier sound.
 constexpr float kLeastLevel = 1e-10F;
-
-// Not for samples beyond 2^22, which are far from quiet anyway.
-bool IsWhole(float sample) {
-  constexpr float kRounder = 0x1.8p23F;
-  return sample + kRounder - kRounder == sample;
-}
 
 static_assert(2 * kMargin <= kLongPause);
 
@@ -63,7 +60,10 @@ void VadSegmenter::Measure(std::span<const float> samples) {
     recent_[(first_level_ + levels_.size()) % recent_.size()] = energy / block_size_;
     const size_t count = std::min(first_level_ + levels_.size() + 1, recent_.size());
     levels_.push_back(kLeastLevel + std::accumulate(recent_.begin(), recent_.end(), 0.0F) / count);
-    floors_.push_back(is_whole_ ? kRoundingLevel : kLeastLevel);
+    loudest_ = std::max(loudest_, levels_.back());
+    floors_.push_back(is_whole_ || was_rounded_
+                          ? kRoundingLevel
+                          : std::clamp(loudest_ * kRange, kLeastLevel, kRoundingLevel));
     is_whole_ = true;
     energy = 0;
     block_fill_ = 0;

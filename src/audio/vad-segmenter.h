@@ -23,6 +23,8 @@ class VadSegmenter {
   // Takes the next samples, with a full scale of 32768, and returns the segments that they
   // complete. No samples mean the end, which completes the rest.
   std::vector<SpeechSegment> Push(std::span<const float> samples);
+  // Whether the next samples were whole numbers before they were mixed or resampled.
+  void SetRounded(bool was_rounded) { was_rounded_ = was_rounded; }
 
  private:
   void Measure(std::span<const float> samples);
@@ -40,6 +42,8 @@ class VadSegmenter {
   std::array<float, 3> filter_{};
   float block_energy_ = 0;
   int block_fill_ = 0;
+  bool was_rounded_ = false;
+  float loudest_ = 0;              // Of the levels so far.
   bool is_whole_ = true;           // Whether the block's samples so far are whole numbers.
   std::array<float, 8> recent_{};  // The energies of the last blocks.
   std::vector<float> levels_;      // Their running mean, from block first_level_ on.

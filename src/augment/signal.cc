@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <numbers>
+#include <optional>
 #include <utility>
 
 namespace hearken {
@@ -21,6 +22,13 @@ double SlopePower(std::span<const float> samples) {
   Samples slopes(samples.size() - 1);
   for (size_t i = 0; i < slopes.size(); ++i) slopes[i] = samples[i + 1] - samples[i];
   return MeanPower(slopes);
+}
+
+// What stands out from the background, unless that is within 30 dB of the loudest block.
+std::optional<double> QuietThreshold(const std::vector<double>& powers) {
+  const auto [quietest, loudest] = std::ranges::minmax(powers);
+  if (quietest * 1000 >= loudest) return std::nullopt;
+  return std::clamp(8 * quietest, loudest / 1e5, loudest / 300);
 }
 
 }  // namespace
@@ -76,13 +84,13 @@ Activity MeasureActivity(std::span<const float> samples, int rate) {
   }
   if (count > 0) activity.power = sum / count;
 
-  const auto [quietest, loudest] = std::ranges::minmax(slopes);
-  if (quietest * 1000 >= loudest) return activity;
-  const double threshold = std::clamp(8 * quietest, loudest / 1e5, loudest / 300);
-  const auto stands_out = [&](double power) { return power > threshold; };
-  activity.begin = block * (std::ranges::find_if(slopes, stands_out) - slopes.begin());
-  activity.end -=
-      block * (std::find_if(slopes.rbegin(), slopes.rend(), stands_out) - slopes.rbegin());
+  // A nasal shows in the power, and a fricative in the slope.
+  const std::optional<double> by_power = QuietThreshold(powers);
+  const std::optional<double> by_slope = QuietThreshold(slopes);
+  if (!by_power || !by_slope) return activity;
+  const auto stands_out = [&](size_t i) { return powers[i] > *by_power || slopes[i] > *by_slope; };
+  for (size_t i = 0; !stands_out(i); ++i) activity.begin += block;
+  for (size_t i = powers.size() - 1; !stands_out(i); --i) activity.end -= block;
   return activity;
 }
 

@@ -89,7 +89,12 @@ Calibration Calibrate(const AcousticModel& model, Backend& backend,
   settings.decoder.calibration = {.reject_threshold = 0};
   ConditionTest test(model, backend, settings, utterances, kMostSeconds);
   Calibration calibration;
-  if (test.size() == 0) return calibration;
+  if (test.size() == 0) {
+    LogWarning(
+        "the confidences are not calibrated, as no validation utterance has audio of at most two "
+        "minutes");
+    return calibration;
+  }
 
   const Pronouncer pronouncer(graph, "", graph.settings().language);
   const Priors priors(model.label_counts, model.prior_scale);

@@ -5,7 +5,7 @@
 
 namespace hearken {
 
-// Fits the confidences and the thresholds of speech and of rejection to validation utterances, as
+// Fits the confidences, and the thresholds of speech and of rejection, to validation utterances as
 // recorded and with noise. `settings` has the graph and its tuned weights.
 Calibration Calibrate(const AcousticModel& model, Backend& backend,
                       BatchRecognizer::Settings settings,

@@ -46,6 +46,8 @@ void CheckCombination(const DecodeCommandOptions& options, const Options& parsed
 
 std::string Format(const DecodeCommandOptions& options, const std::string& key,
                    const Transcript& transcript) {
+  if (transcript.rejected)
+    LogInfo("utterance {} is rejected, as it fits no sentence of the graph", key);
   if (transcript.partial) {
     LogWarning(
         "utterance {}: no sentence of the graph ends where it does, so its words are partial", key);
@@ -282,7 +284,7 @@ void RunDecodeCommand(DecodeCommandOptions options, const Options& parsed, const
       throw UsageError("a graph has its {0}; give --{0} to hearken graph", name);
   }
   const GraphDirectory directory(graph);
-  options.decoder.TakeWeights(directory, parsed);
+  options.decoder.TakeWeights(directory, parsed, false);
   if (options.greedy) return RunGreedy(options, directory.tokens(), posteriors, pool);
   if (!options.sweep.empty()) return RunSweep(options, directory, graph, posteriors, pool);
   SearchRun(options, directory, posteriors, pool).Run();

@@ -67,6 +67,7 @@ void RunGraphCommand(GraphBuildOptions options, std::string directory) {
   if (old && !old->tokens().HasSameTokens(tokens)) old.reset();
   if (old && old->settings().lexicon_free == options.lexicon_free)
     inherited.weights = old->settings();
+  if (old) inherited.weights.calibration = old->settings().calibration;
   std::optional<Pronouncer> pronouncer;
   if (!model.empty()) {
     inherited.rules = TextRules::Read(model);

@@ -130,8 +130,12 @@ Tuning PackTuner::Tune(const GraphDirectory& graph, bool tunes_priors) {
   LogInfo("{} validation utterances, each by itself: {}", utterances_.size(), tuning.sweep.summary);
   model_.prior_scale = tuning.prior_scale;
   for (CorpusUtterance& utterance : readable_) utterance.text = rules.Apply(utterance.text);
-  tuning.settings.calibration = Calibrate(
-      model_, *backend_, {settings_.device, settings_.raw, &graph, tuning.decoder}, readable_);
+  const int64_t errors = tuning.errors;
+  ApplyCalibration(Calibrate(model_, *backend_,
+                             {settings_.device, settings_.raw, &graph, tuning.decoder}, readable_),
+                   model_, graph, utterances_, pool, tuning);
+  if (tuning.errors != errors)
+    LogInfo("with the thresholds of speech and rejection, the errors are {}", tuning.errors);
   return tuning;
 }
 

@@ -51,8 +51,7 @@ class ResultWriter {
     if (result.transcript.partial) {
       LogWarning("{}: some of its speech fits no whole sentence of the graph", recording.name());
     }
-    if (result.transcript.rejected)
-      LogVerbose(1, "{}: speech that fits no sentence of the graph is left out", recording.name());
+    if (result.transcript.rejected) rejected_.push_back(recording.name());
     const std::string text = format_.write(recording.utterance.key, result.transcript);
     if (folder_.empty()) {
       output_->Write(text);
@@ -69,6 +68,10 @@ class ResultWriter {
 
   void Finish() {
     if (tally_.done() == 0 && has_lost_recording_) RemoveStaleResult(joint_path_);
+    if (!rejected_.empty()) {
+      LogInfo("speech that fits no sentence of the graph was rejected in {} of the files: {}",
+              rejected_.size(), NameSome({rejected_.begin(), rejected_.end()}));
+    }
     tally_.Finish(*output_);
     if (tally_.skipped() > 0) {
       throw Error("{} of {} files could not be transcribed; the rest are done", tally_.skipped(),
@@ -101,6 +104,7 @@ class ResultWriter {
   std::unique_ptr<Output> output_;
   int model_rate_;
   Tally tally_{"file"};
+  std::vector<std::string> rejected_;
   bool warned_of_rate_ = false;
   bool has_lost_recording_ = false;
 };

@@ -22,8 +22,9 @@ class UtteranceReader {
   std::vector<float> Next();
   std::vector<float> ReadRest();
 
-  // Of the open utterance. The second is known at its end.
+  // Of the open utterance. The last is known at its end.
   int file_rate() const { return file_rate_; }
+  bool is_rounded() const { return stream_ && stream_->is_rounded(); }
   bool cut_short() const { return cut_short_; }
 
   // A whole utterance, at the recording's own rate.

@@ -31,7 +31,15 @@ std::vector<float> FindSound(ConstMatrixView log_mel) {
   for (int row = 0; row < log_mel.rows(); ++row) weights[row] = std::ranges::max(log_mel.Row(row));
   const float limit = std::ranges::max(weights) - kRange;
   for (float& weight : weights) weight = weight > limit ? 1 : 0;
-  return weights;
+  // The frames beside such silence overlap it.
+  constexpr int kOverlap = 2;
+  std::vector<float> inner = weights;
+  for (int row = 0; row < log_mel.rows(); ++row) {
+    for (int near = std::max(row - kOverlap, 0);
+         near <= std::min(row + kOverlap, log_mel.rows() - 1); ++near)
+      inner[row] *= weights[near];
+  }
+  return std::ranges::max(inner) > 0 ? inner : weights;
 }
 
 // Replaces the frames of no weight with the quietest tenth of the others.
@@ -76,15 +84,20 @@ Matrix FbankFrontend::Spectrogram(std::span<const float> samples) const {
 
 Matrix FbankFrontend::ComputeFeatures(std::span<const float> samples) const {
   // Logarithms have a floor, which very quiet audio would reach. A power of two rounds nothing.
-  constexpr float kQuiet = 256;
-  if (std::ranges::any_of(samples, [](float sample) { return !(std::abs(sample) < kQuiet); }))
+  constexpr float kQuiet = 1024;
+  if (!options_.features.use_log ||
+      std::ranges::any_of(samples, [](float sample) { return !(std::abs(sample) < kQuiet); }))
     return fbank_.Compute(samples, 0);
   float peak = 1e-20F;
   for (const float sample : samples) peak = std::max(peak, std::abs(sample));
   const float gain = std::ldexp(kQuiet, -std::ilogb(peak));
   std::vector<float> louder(samples.size());
   std::ranges::transform(samples, louder.begin(), [&](float sample) { return gain * sample; });
-  return fbank_.Compute(louder, 0);
+  Matrix feats = fbank_.Compute(louder, 0);
+  // A recording's segments must keep their levels beside each other.
+  const float shift = (options_.features.use_power ? 2.0F : 1.0F) * std::log(gain);
+  for (float& value : feats.values()) value -= shift;
+  return feats;
 }
 
 // A model that was trained on Kaldi's features knows one level, with dither for its floor. Unless

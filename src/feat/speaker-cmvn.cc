@@ -71,7 +71,7 @@ DoubleMatrix AddPrior(DoubleMatrix stats, const DoubleMatrix& typical, double pr
 }
 
 void LimitDynamicRange(MatrixView log_mel) {
-  constexpr float kRange = 20;
+  constexpr float kRange = 25;
   std::vector<float> most(log_mel.cols(), -INFINITY);
   for (int row = 0; row < log_mel.rows(); ++row)
     std::ranges::transform(log_mel.Row(row), most, most.begin(), std::ranges::max);

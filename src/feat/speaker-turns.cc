@@ -89,6 +89,20 @@ bool IsIncidental(std::span<const Phrase> phrases, size_t index) {
          (frames < kLongestBreath && phrases[index].peak < beside - 28 * kDecibel);
 }
 
+// What lies between two turns goes to the louder, which raises it less; but not the quietest part
+// of the pause, which may be the other's background.
+int FindBoundary(std::span<const float> loudness, const SpeakerTurn& first,
+                 const SpeakerTurn& second, bool first_is_louder) {
+  int frame = first_is_louder ? second.begin : first.end;
+  const float limit = loudness[frame] + 10 * kDecibel;
+  if (first_is_louder) {
+    while (frame > first.begin + 1 && loudness[frame - 1] < limit) --frame;
+  } else {
+    while (frame < second.end - 1 && loudness[frame] < limit) ++frame;
+  }
+  return frame;
+}
+
 // The squared difference of the means over its variance, for a band on average. About ten frames
 // make one independent observation.
 double Distance(const DoubleMatrix& a, const DoubleMatrix& b) {
@@ -145,11 +159,10 @@ std::vector<SpeakerTurn> FindSpeakerTurns(ConstMatrixView log_mel) {
   for (size_t i = 0; i < phrases.size(); ++i) {
     if (IsIncidental(phrases, i)) continue;
     turns.push_back(phrases[i].turn);
-    // What lies between two turns goes to the louder, which raises it less.
     if (turns.size() > 1) {
       SpeakerTurn& before = turns[turns.size() - 2];
       before.end = turns.back().begin =
-          phrases[last].peak > phrases[i].peak ? turns.back().begin : before.end;
+          FindBoundary(loudness, before, turns.back(), phrases[last].peak > phrases[i].peak);
     }
     last = i;
   }

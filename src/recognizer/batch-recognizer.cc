@@ -71,7 +71,7 @@ class BatchRecognizer::Worker {
     Item& item = items.back();
     reader_.Open(recording, batcher_.model().sample_rate());
     for (std::vector<float> samples; !(samples = reader_.Next()).empty();) {
-      item.stream.Accept(samples);
+      item.stream.Accept(samples, reader_.is_rounded());
       if (item.stream.seconds() > settings_.longest_seconds) {
         throw Error("it is longer than {} s; cut it into sentences", settings_.longest_seconds);
       }

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <numeric>
 
+#include "io/files.h"
 #include "recognizer/word-errors.h"
 
 namespace hearken {
@@ -29,6 +30,9 @@ ConditionTest::ConditionTest(const AcousticModel& model, Backend& backend,
   double seconds = 0;
   for (const size_t i : order) {
     if (seconds >= most_seconds) break;
+    // A FIFO or standard input has been used up.
+    const std::string& name = utterances[i].audio;
+    if (name == "-" || (FileExists(name) && !IsRegularFile(name))) continue;
     Samples samples;
     try {
       reader.Open(utterances[i], rate_);

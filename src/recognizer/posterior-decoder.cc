@@ -130,7 +130,7 @@ void DecoderSettings::RegisterSearch(Options& options) {
   options.Add(
       "speech-threshold", &calibration.speech_threshold,
       "Give no words where the blank's log-probability does not fall by this much within a second, "
-      "as in music; 0 turns that off. A value saved with the graph is the default.");
+      "as in music; 0 turns that off. With a model directory, its own value is the default.");
   options.Add(
       "reject-threshold", &calibration.reject_threshold,
       "With a phrase list or grammar, drop a sentence that fits the sound worse than this. Higher "
@@ -149,7 +149,8 @@ void DecoderSettings::Register(Options& options) {
               "Log-probability added for a hotword with no :BOOST.");
 }
 
-void DecoderSettings::TakeWeights(const GraphDirectory& graph, const Options& options) {
+void DecoderSettings::TakeWeights(const GraphDirectory& graph, const Options& options,
+                                  bool has_priors) {
   const GraphSettings& stored = graph.settings();
   if (!options.WasSet("lm-weight")) lm_weight = stored.lm_weight;
   if (!options.WasSet("word-penalty")) word_penalty = stored.word_penalty;
@@ -157,7 +158,7 @@ void DecoderSettings::TakeWeights(const GraphDirectory& graph, const Options& op
     unknown_words = stored.unknown_words && graph.CanSpellUnknownWords();
   if (!options.WasSet("unknown-penalty")) unknown_penalty = stored.unknown_penalty;
   calibration.confidence_weights = stored.calibration.confidence_weights;
-  if (!options.WasSet("speech-threshold"))
+  if (has_priors && !options.WasSet("speech-threshold"))
     calibration.speech_threshold = stored.calibration.speech_threshold;
   if (!options.WasSet("reject-threshold")) {
     calibration.reject_threshold = stored.calibration.reject_threshold;

@@ -35,7 +35,8 @@ struct DecoderSettings {
 
   // Takes from the graph the weights that the parsed `options` left unset. Throws UsageError for an
   // option that then has no use.
-  void TakeWeights(const GraphDirectory& graph, const Options& options);
+  // Its threshold of speech suits only scores that have the model's priors.
+  void TakeWeights(const GraphDirectory& graph, const Options& options, bool has_priors = true);
 
   void Check() const;  // Throws UsageError.
 

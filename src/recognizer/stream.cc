@@ -11,7 +11,8 @@ Stream::Stream(SegmentBatcher& batcher, const StreamOptions& options)
       options_(options),
       vad_(model_.sample_rate(), model_.frame_step(), options.longest_segment) {}
 
-void Stream::Accept(std::span<const float> samples) {
+void Stream::Accept(std::span<const float> samples, bool were_rounded) {
+  vad_.SetRounded(were_rounded);
   HEARKEN_CHECK(!is_finished_);
   length_ += std::ssize(samples);
   if (!samples.empty()) Push(samples);

@@ -36,7 +36,8 @@ class Stream {
   Stream(SegmentBatcher& batcher, const StreamOptions& options);
 
   // Mono, at the model's rate, with a full scale of 32768.
-  void Accept(std::span<const float> samples);
+  // They `were_rounded` if they come from 16-bit samples, at any rate.
+  void Accept(std::span<const float> samples, bool were_rounded = false);
   // In place of all audio: what the front end makes of an utterance, taken as one segment.
   void AcceptInput(Matrix input);
   // There is no more audio. The last segments wait in the batcher until it is full or flushed.

@@ -98,6 +98,7 @@ std::string FormatCtm(const std::string& key, const Transcript& transcript) {
 std::string FormatJsonLine(const std::string& key, const Transcript& transcript) {
   Json json{{"key", key}, {"text", transcript.Text()}, {"words", ToJson(transcript.words)}};
   if (!transcript.units.empty()) json["units"] = ToJson(transcript.units);
+  if (transcript.rejected) json["rejected"] = true;
   if (transcript.duration > 0) json["duration"] = Rounded(transcript.duration, 1e3);
   for (const Transcript::Alternative& other : transcript.alternatives) {
     json["alternatives"].push_back({{"text", other.text},

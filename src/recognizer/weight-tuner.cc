@@ -116,4 +116,11 @@ Tuning TuneDecoding(const AcousticModel& model, const GraphDirectory& graph,
   return tuning;
 }
 
+void ApplyCalibration(const Calibration& calibration, const AcousticModel& model,
+                      const GraphDirectory& graph, std::span<const SweepUtterance> utterances,
+                      ThreadPool& pool, Tuning& tuning) {
+  tuning.settings.calibration = tuning.decoder.calibration = calibration;
+  Tuner(model, graph, utterances, pool).Choose(std::array{tuning.prior_scale}, false, tuning);
+}
+
 }  // namespace hearken

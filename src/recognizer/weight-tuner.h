@@ -45,4 +45,9 @@ Tuning TuneDecoding(const AcousticModel& model, const GraphDirectory& graph,
                     std::span<const SweepUtterance> utterances, const TuningPlan& plan,
                     ThreadPool& pool);
 
+// Adds the calibration to the choices, and counts the errors again with it.
+void ApplyCalibration(const Calibration& calibration, const AcousticModel& model,
+                      const GraphDirectory& graph, std::span<const SweepUtterance> utterances,
+                      ThreadPool& pool, Tuning& tuning);
+
 }  // namespace hearken

@@ -7,6 +7,7 @@
 #include "feat/feature-extraction.h"
 #include "feat/transform/cmvn.h"
 #include "io/files.h"
+#include "text/text-breaks.h"
 
 namespace hearken {
 namespace {
@@ -52,14 +53,26 @@ void ReadNoises(const TrainerOptions& options, const RawAudioOptions& raw, Audio
           tally.done() + tally.skipped(), options.noise_dir);
 }
 
+// With the separator between, if there is one and the script writes it.
+void AppendLabels(const std::vector<int32_t>& more, const TokenList& tokens,
+                  std::vector<int32_t>& labels) {
+  const int32_t separator = tokens.separator();
+  if (separator != 0 && !labels.empty() && !more.empty() && labels.back() != separator &&
+      more.front() != separator &&
+      !IsWrittenJoined(tokens.UnitName(labels.back()), tokens.UnitName(more.front())))
+    labels.push_back(separator);
+  labels.insert(labels.end(), more.begin(), more.end());
+}
+
 }  // namespace
 
-TrainingAudio::TrainingAudio(const TrainerOptions& options)
+TrainingAudio::TrainingAudio(const TrainerOptions& options, const std::string& units)
     : config(ReadConfig(options)),
       frontend{config.features, {options.input, {}}},
       train(frontend.sample_rate(), config.extraction.raw.Format()),
       valid(frontend.sample_rate(), config.extraction.raw.Format()),
-      noises(frontend.sample_rate(), config.extraction.raw.Format()) {
+      noises(frontend.sample_rate(), config.extraction.raw.Format()),
+      tokens(TokenList::Read({units})) {
   if (!options.noise_dir.empty()) ReadNoises(options, config.extraction.raw, noises);
 }
 
@@ -144,13 +157,8 @@ Example AudioSource::MakeSpeech(int utterance, uint64_t epoch_seed) const {
   if (augmenter_) {
     Random random(SeedOf(epoch_seed, "augment", key));
     const WaveformAugmenter::Speech speech = augmenter_->Augment(utterance, random);
-    for (const int said : speech.utterances) {
-      const std::vector<int32_t> labels = corpus_.Labels(said);
-      if (audio_.separator != 0 && !example.labels.empty() && !labels.empty() &&
-          example.labels.back() != audio_.separator && labels.front() != audio_.separator)
-        example.labels.push_back(audio_.separator);
-      example.labels.insert(example.labels.end(), labels.begin(), labels.end());
-    }
+    for (const int said : speech.utterances)
+      AppendLabels(corpus_.Labels(said), audio_.tokens, example.labels);
     example.feats = AugmentedInput(speech.samples, random);
     if (ExampleFault(example).empty()) return example;
     // Made too short for its labels, perhaps; the original may still do.

@@ -5,6 +5,7 @@
 #include "augment/waveform-augmenter.h"
 #include "feat/fbank-frontend.h"
 #include "feat/feature-extraction.h"
+#include "lexicon/token-list.h"
 #include "train/audio-store.h"
 #include "train/corpus.h"
 #include "train/example-source.h"
@@ -14,7 +15,7 @@ namespace hearken {
 
 // The recordings of a run that trains on audio, and its front end.
 struct TrainingAudio {
-  explicit TrainingAudio(const TrainerOptions& options);
+  TrainingAudio(const TrainerOptions& options, const std::string& units);
 
   // Reads a data directory's wav.scp and segments into `store`, in the order of the corpus that it
   // returns. Utterances with no labels, or whose audio cannot be read, are named and left out.
@@ -27,7 +28,7 @@ struct TrainingAudio {
   AudioStore train;
   AudioStore valid;
   AudioStore noises;
-  int32_t separator = 0;  // The label between two utterances that are joined; 0 for none.
+  TokenList tokens;
 };
 
 // Makes examples of a corpus's audio, through the front end of recognition.

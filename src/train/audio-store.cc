@@ -11,7 +11,6 @@
 namespace hearken {
 namespace {
 
-constexpr uint64_t kMostOptionalBytes = uint64_t{2} << 30;
 constexpr char kSamples = 's';
 constexpr char kPath = 'p';
 constexpr char kKaldiName = 'k';
@@ -38,18 +37,18 @@ Samples Unpack(std::string_view bytes) {
   return samples;
 }
 
-bool IsWholeFile(const CorpusUtterance& utterance) {
-  return utterance.span.is_whole() && !utterance.span.channel &&
-         (!utterance.from_wav_scp ||
-          FileName::ForInput(utterance.audio).kind == FileName::Kind::kPath);
+bool IsPlainFile(const CorpusUtterance& utterance) {
+  return !utterance.from_wav_scp ||
+         FileName::ForInput(utterance.audio).kind == FileName::Kind::kPath;
 }
 
 }  // namespace
 
 void AudioStore::Keep(const std::string& packed, const CorpusUtterance* file) {
   fingerprint_ = DeriveSeed(fingerprint_, Crc32(packed));
-  if (file != nullptr && kept_bytes_ >= kMostOptionalBytes)
-    return rows_.Append((file->from_wav_scp ? kKaldiName : kPath) + file->audio);
+  if (file != nullptr && kept_bytes_ >= budget_)
+    return rows_.Append((file->from_wav_scp ? kKaldiName : kPath) +
+                        std::string(AsBytes(std::array{file->span})) + file->audio);
   kept_bytes_ += packed.size();
   rows_.Append(kSamples + packed);
 }
@@ -78,7 +77,7 @@ std::vector<std::string> AudioStore::Add(std::span<const CorpusUtterance> uttera
     for (size_t i = 0; i < packed.size(); ++i) {
       const CorpusUtterance& utterance = utterances[first + i];
       if (failures[first + i].empty())
-        Keep(packed[i], IsWholeFile(utterance) ? &utterance : nullptr);
+        Keep(packed[i], IsPlainFile(utterance) ? &utterance : nullptr);
     }
   }
   return failures;
@@ -105,7 +104,8 @@ Samples AudioStore::Read(int index) const {
   const std::string row = rows_[index];
   if (row[0] == kSamples) return Unpack(std::string_view(row).substr(1));
   CorpusUtterance file;
-  file.audio = row.substr(1);
+  std::memcpy(static_cast<void*>(&file.span), &row[1], sizeof file.span);
+  file.audio = row.substr(1 + sizeof file.span);
   file.from_wav_scp = row[0] == kKaldiName;
   UtteranceReader reader(raw_);
   reader.Open(file, rate_);

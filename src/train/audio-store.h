@@ -12,11 +12,12 @@
 namespace hearken {
 
 // Recordings at one rate, for reading again and again in any order. Each is decoded once, and kept
-// in a scratch file with 16 bits at its own scale. Past 2 GiB, only segments and the output of
-// commands are kept, and whole files are decoded each time. Any number of threads may read at once.
+// in a scratch file with 16 bits at its own scale. Past a budget of bytes, only the output of
+// commands is kept, and files are decoded each time. Any number of threads may read at once.
 class AudioStore {
  public:
-  AudioStore(int rate, std::optional<PcmFormat> raw) : rate_(rate), raw_(raw) {}
+  AudioStore(int rate, std::optional<PcmFormat> raw, uint64_t budget = uint64_t{2} << 30)
+      : rate_(rate), raw_(raw), budget_(budget) {}
 
   // Runs on the pool's threads, with the place among `utterances` and the samples.
   using Visitor = std::function<void(size_t place, const Samples& samples)>;
@@ -36,7 +37,8 @@ class AudioStore {
 
   int rate_;
   std::optional<PcmFormat> raw_;
-  ScratchRows rows_;  // A letter for the kind, then samples or a file's name.
+  uint64_t budget_;
+  ScratchRows rows_;  // A letter for the kind, then samples, or a span and a file's name.
   uint64_t kept_bytes_ = 0;
   uint64_t fingerprint_ = 0;
 };

@@ -98,6 +98,13 @@ class TrainingRun {
   }
 
   void RequireSameStart() {
+    // Each rank works out Muon's step by itself, with its own matrix products.
+    if (options_.optimizer == OptimizerKind::kMuon) {
+      const std::vector<std::string> all =
+          ranks_.Gather(std::string(EnumName(network_.backend().precision())));
+      if (std::ranges::count(all, all.front()) != std::ssize(all))
+        throw Error("the ranks multiply in different precisions; give them all --precision=fp32");
+    }
     const std::vector<std::string> starts = ranks_.Gather(fmt::format(
         "{} {} {} {} {} {}", options_.Settings(), options_.max_rollbacks,
         setup_.feature_fingerprint, state_.data_fingerprint, state_.step, state_.rollbacks));

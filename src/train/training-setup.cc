@@ -6,7 +6,6 @@
 
 #include "base/stopwatch.h"
 #include "io/files.h"
-#include "lexicon/token-list.h"
 #include "model/lstm/nnet-file.h"
 #include "model/lstm/prototype.h"
 #include "train/ctc-objective.h"
@@ -76,10 +75,9 @@ TrainingSetup::TrainingSetup(const TrainerOptions& options, const TrainerPaths& 
 
 void TrainingSetup::ReadAudio(const LabelTable& labels) {
   ThreadPool pool(options.data_threads);
-  audio = std::make_unique<TrainingAudio>(options);
+  audio = std::make_unique<TrainingAudio>(options, paths.units);
   train = audio->Read(paths.train_dir, labels, audio->train, pool);
   valid = audio->Read(paths.valid_dir, labels, audio->valid, pool);
-  audio->separator = TokenList::Read({paths.units}).separator();
   recipe = audio->frontend.input;
   feature_dim = Fbank(audio->frontend.features).dim();
 

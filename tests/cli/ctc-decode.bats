@@ -130,13 +130,15 @@ decode() { hearken decode "$@" 2>decode.log; }
   [[ $(decode --nbest=2 graph one.ark) == $'one-1 THE CAT\none-2 THE COT' ]]
   to_npy '<f4' C <one.ark >'say "it"\.npy'
   decode --format=json --nbest=2 graph say*.npy | python3 -c '
-import json, sys
+import json, math, sys
 found = json.load(sys.stdin)
 cat, cot = found["alternatives"]
 assert found["key"] == "say_\"it\"\\" and found["text"] == cat["text"] == "THE CAT"
 assert abs(cat["acoustic_cost"] - cot["acoustic_cost"] - 0.5) < 1e-3
 odds = 2.718281828 ** (0.5 * (cot["graph_cost"] - cat["graph_cost"]) - 0.5)
-assert abs(found["words"][1]["confidence"] - odds / (1 + odds)) < 0.01'
+peak_cost, misfit = math.log(1 + math.exp(0.5)) / 3, 0.5 / math.sqrt(3)
+expected = odds / (1 + odds) * math.exp(-peak_cost - misfit / 10)
+assert abs(found["words"][1]["confidence"] - expected) < 0.01'
   decode --lattices=ark:lat.gz --lattice-words=words.txt graph one.ark
   [[ $(lattice-best-path --lm-scale=0.5 ark:lat.gz ark,t:- | int2sym -f 2- words.txt) == 'one THE CAT' ]]
 }

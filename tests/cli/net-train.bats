@@ -111,7 +111,7 @@ interrupt() {
 
 @test "files of a later version, and a cut checkpoint, are refused with the remedy" {
   train exp
-  sed -i 's/^--format-version=1/--format-version=2\n--from-the-future=1/' exp/input.conf
+  sed -i 's/^--format-version=2/--format-version=3\n--from-the-future=1/' exp/input.conf
   run -1 --separate-stderr net-prepare-input exp valid ark:/dev/null
   assert_one_error exp/input.conf 'newer Hearken'
   truncate -s -40 exp/checkpoint

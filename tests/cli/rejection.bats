@@ -34,12 +34,24 @@ setup() {
     rm -rf model && cp -r "$model" model
     hearken graph --phrases commands.txt model
     run -0 --separate-stderr hearken transcribe model command.wav other.wav
-    [[ $output == $'command NO BE\nother' && $stderr != *warning* ]]
+    [[ $output == $'command NO BE\nother' && $stderr == *'rejected in 1 of the files: other.wav'* ]]
     for format in ctm srt; do [[ -z $(hearken transcribe --format "$format" model other.wav) ]]; done
     hearken transcribe --reject-threshold=0 --beam=100 model other.wav | grep -q '^other ONE NO'
-    hearken transcribe --reject-threshold=0 --beam=100 --format=ctm model other.wav |
-      awk '$6 < 0.9 { unsure = 1 } END { exit !unsure }'
+    hearken transcribe --format=json model other.wav | grep -q '"rejected": true'
   done
+}
+
+@test "the flicker of 16-bit rounding gives no words, at any rate" {
+  local rate model
+  for rate in 16000 44100; do
+    sox -D -R -n -r "$rate" -b 16 "$rate.wav" synth 6 whitenoise tremolo 1 100 vol 1.6e-5
+    sox "$rate.wav" -n stats 2>&1 | grep -q 'Max level *0.000031'
+    for model in "${MODELS[@]}"; do [[ $(hearken transcribe "$model" "$rate.wav") == "$rate" ]]; done
+  done
+}
+
+@test "a threshold of speech that no frame reaches leaves no words" {
+  [[ $(hearken transcribe --speech-threshold=100 "${MODELS[1]}" command.wav) == command ]]
 }
 
 @test "a new graph keeps the calibration, and a language model has no threshold to set" {

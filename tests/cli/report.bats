@@ -25,6 +25,19 @@ page_text() { sed 's/<[^>]*>/ /g' "$1" | tr -s ' \n' ' '; }
   run -1 grep -E '<script|<img' page.html
 }
 
+@test "the report has letters' errors, conditions, and the very audio of what it shows" {
+  rm -r data
+  add_tones a ann 'do me' 450 1140
+  hearken report model data page.html
+  text=$(page_text page.html)
+  [[ $text == *'Character error rate 25.00% 1 in 4'* ]]
+  [[ $text == *'As recorded 50.0%'*'50 dB quieter 50.0%'*'Music alone '*' a minute'*'by confidence'* ]]
+  sed -n 's/.*audio\/wav;base64,\([^"]*\)".*/\1/p' page.html | base64 -d >heard.wav
+  [[ $(soxi -D heard.wav) == 0.800000 && $(hearken transcribe model heard.wav) == 'heard do mi' ]]
+  hearken report --audio-seconds=0 --condition-seconds=0 model data page.html
+  run -1 grep -E '<audio|id="robustness"' page.html
+}
+
 @test "options set the title, the weights and how much is shown" {
   hearken report --title 'A & B' --lm-weight 2 --worst 1 --spectrograms 0 model data page.html
   [[ $(page_text page.html) == *'A &#38; B'*'model weight 2,'* ]]

@@ -127,6 +127,11 @@ borrow_tones() { ln -s "$BATS_FILE_TMPDIR/tones" .; }
   cmp moved/model/global.cmvn "$fixture/model/work/feats/global.cmvn"
   grep -qx -- --normalize=speaker moved/model/model.conf
   grep -q BONE moved/model/work/lm/all.arpa
+  run -1 --separate-stderr hearken train --augment=false moved/corpus moved/model
+  assert_one_error 'stored features' work/net
+  sox moved/corpus/0.wav moved/corpus/4.wav reverse && cp moved/corpus/{0,4}.txt
+  run -1 --separate-stderr hearken train moved/corpus moved/model
+  assert_one_error 'the corpus differs'
 }
 
 @test "--noise-dir and --augment=false each give another model" {

@@ -116,7 +116,7 @@ assert talk["duration"] == 1.02 and abs(talk["words"][2]["start"] - 0.54) < 0.15
     echo >>"copy/$part"
     refused "copy/$part" 'not the file'
   done
-  sed -i 's/format-version=1/format-version=2/' copy/model.conf
+  sed -i 's/format-version=1/format-version=3/' copy/model.conf
   refused 'newer Hearken'
   sed -i 's/--stack=3/--stack=2/' copy/model.conf
   refused 'takes 48 inputs'
@@ -188,6 +188,10 @@ assert talk["duration"] == 1.02 and abs(talk["words"][2]["start"] - 0.54) < 0.15
 @test "a packed model gives the words of the pipes of Eesen's two orders" {
   make_experiment
   printf '%s\n' --num-mel-bins=16 --dither=0 >conf/fbank.conf
+  # The pipes would not set digital silence apart.
+  mv talk.wav clean.wav
+  sox -R clean.wav hiss.wav synth whitenoise gain -40
+  sox -m clean.wav hiss.wav talk.wav
   compute-fbank-feats --config=conf/fbank.conf 'scp:echo talk talk.wav|' ark:raw.ark
   compute-cmvn-stats ark:raw.ark ark:cmvn.ark
   apply-cmvn --norm-vars=true ark:cmvn.ark ark:raw.ark ark:- |

@@ -34,9 +34,14 @@ MEASURE = """(async () => {
     const greens = [0, 1, 2].map((y) => canvas.getImageData(part * image.width, y, 1, 1).data[1]);
     return greens.indexOf(Math.max(...greens));
   };
+  const player = all('audio')[0];
+  if (player.readyState == 0 && !player.error)
+    await new Promise((done) => player.onloadedmetadata = player.onerror = done);
   const figure = box(all('.sound > svg')[0]);
   return {
     ran: window.ran ?? 0,
+    seconds: Math.round(10 * player.duration) / 10,
+    dots: all('.calibration circle').some((e) => box(e).width > 2),
     foreign: all('script, img').length,
     title: document.title,
     rate: texts('.big')[0],
@@ -119,6 +124,8 @@ def check(browser, page, hostile, width, scheme):
     assert "exceptionDetails" not in reply, reply
     expected = {
         "ran": 0,
+        "seconds": 1.2,
+        "dots": True,
         "foreign": 0,
         "title": "</title>" + hostile,
         "rate": "44.44%",

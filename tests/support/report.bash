@@ -8,9 +8,9 @@ make_tone_model() {
   printf '%s\n' --sample-frequency=8000 --num-mel-bins=3 >fbank.conf
   printf '%s\n' --format-version=1 --normalize=global --norm-vars=false --delta-order=0 --stack=1 \
     --subsample=2 >exp/input.conf
-  printf '%s\n' '[ 0 0 0 1' '1 1 1 0 ]' >exp/global.cmvn
+  printf '%s\n' '[ 12 12 12 1' '244 244 244 0 ]' >exp/global.cmvn
   printf '%s\n' '<Nnet>' '<AffineTransform> <InputDim> 3 <OutputDim> 4' '[ 0 0 0' '1 0 0' '0 1 0' \
-    '0 0 1 ]' '[ 18 0 0 0 ]' '<Softmax> <InputDim> 4 <OutputDim> 4' '</Nnet>' >exp/final.nnet
+    '0 0 1 ]' '[ 8 0 0 0 ]' '<Softmax> <InputDim> 4 <OutputDim> 4' '</Nnet>' >exp/final.nnet
   echo '[ 1 1 1 1 ]' >exp/label.counts
   printf '%s\n' 'D 1' 'M 2' "$HOSTILE 3" >lang/units.txt
   printf '%s\n' 'do 1' 'mi 2' 'me 2' "$HOSTILE 3" >lang/lexicon_numbers.txt

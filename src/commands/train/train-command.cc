@@ -169,21 +169,46 @@ class TrainCommand {
     LogContents(corpus_, audio_, dictionary_);
   }
 
+  Error OtherCorpus() const {
+    return Error(
+        "the corpus differs from the one that {} was trained on, in its recordings or words, or "
+        "through --lexicon, --init, --noise-dir or the text rules; name a new directory, or remove "
+        "{} to "
+        "train again",
+        model_dir_, Shown("work/net"));
+  }
+
+  void RequireSameRunOnFeatures() const {
+    if (parsed_.WasSet("noise-dir") || parsed_.WasSet("augment")) {
+      throw Error(
+          "{} was trained on stored features, so --noise-dir and --augment cannot apply; name a "
+          "new directory, "
+          "or remove {} to train again",
+          model_dir_, Shown("work/net"));
+    }
+    for (const auto& [name, set] : {std::pair("train", &train_), std::pair("valid", &valid_)}) {
+      std::string keys;
+      for (const CorpusUtterance& utterance : set->utterances)
+        keys += fmt::format("{0} {0}\n", utterance.key);
+      if (!FileHolds(fmt::format("{}/feats/{}/utt2spk", work_, name), keys)) throw OtherCorpus();
+    }
+  }
+
   void Plan() {
     schedule_ = ChooseSchedule(static_cast<int>(train_.utterances.size()), train_.seconds,
-                               init_ != nullptr);
+                               init_ != nullptr, options_.augment);
     if (init_) {
       schedule_.input = model_.frontend.input.options;
     } else {
       schedule_.input.stack = schedule_.input.subsample = ChooseSubsampling(NeededFrameRates());
     }
     if (HoldsRunOnFeatures(work_)) {
+      RequireSameRunOnFeatures();
       schedule_ = ParseSchedule(Checkpoint::Read(work_ + "/net/checkpoint").settings);
     } else {
       schedule_.fbank_config = work_ + "/fbank.conf";
       schedule_.noise_dir = options_.noise_dir;
       schedule_.data_threads = pool_.size();
-      if (!options_.augment) schedule_.waveform = WaveformOptions::None();
     }
     model_.frontend.input.options = schedule_.input;
     if (options_.epochs > 0) schedule_.epochs = options_.epochs;
@@ -284,12 +309,7 @@ class TrainCommand {
     try {
       if (!Train(schedule_, paths, *backend_, should_stop_, ranks_)) throw Stopped();
     } catch (const OtherDataError&) {
-      throw Error(
-          "the corpus differs from the one that {} was trained on, in its recordings or words, or "
-          "through --lexicon, --init, --noise-dir or the text rules; name a new directory, or "
-          "remove {} to "
-          "train again",
-          model_dir_, Shown("work/net"));
+      throw OtherCorpus();
     }
     StopIfAsked();
     model_.network = InferenceNnet(ReadObject<Nnet>(paths.model_dir + "/final.nnet"));
@@ -380,6 +400,7 @@ void RunTrainCommand(const TrainCommandOptions& options, const Options& parsed,
   RunOnRanks(options.parallel, options.device, [&](Ranks& ranks, const BackendOptions& device) {
     TrainCommandOptions own = options;
     own.device = device;
+    own.device.prefers_int16 = !HoldsRunOnFeatures(WorkDirectory(model_dir));
     if (!ranks.leads()) return HelpToTrain(own, model_dir, ranks);
     CheckDestination(model_dir, options.init);
     TrainCommand(own, parsed, corpus, model_dir, ranks).Run();

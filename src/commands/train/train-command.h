@@ -29,7 +29,7 @@ struct TrainCommandOptions {
   int64_t seed = TrainerOptions().seed;
   double checkpoint_interval = TrainerOptions().checkpoint_interval;
   SweepOptions grid;
-  BackendOptions device{.pass = Pass::kTraining, .prefers_int16 = true};
+  BackendOptions device{.pass = Pass::kTraining};
   RankOptions parallel;
 
   void Register(Options& options);

@@ -100,11 +100,11 @@ HeldOut HoldOutValidation(std::span<const CorpusUtterance> utterances,
   return held;
 }
 
-TrainerOptions ChooseSchedule(int utterances, double seconds, bool fine_tuning) {
+TrainerOptions ChooseSchedule(int utterances, double seconds, bool fine_tuning, bool augments) {
   constexpr double kFewestBatches = 25;
   const double hours = seconds / 3600;
   const Size& size = *std::ranges::upper_bound(kSizes, hours, {}, &Size::below_hours);
-  const double seen = AugmentedSeconds(utterances, seconds);
+  const double seen = augments ? AugmentedSeconds(utterances, seconds) : seconds;
   const double batch_seconds = std::min(size.batch_seconds, seen / kFewestBatches);
   const double share = fine_tuning ? 0.5 : 1;
 
@@ -122,6 +122,7 @@ TrainerOptions ChooseSchedule(int utterances, double seconds, bool fine_tuning) 
   options.input.delta_order = 1;
   options.input.normalize = Normalization::kSpeech;
   options.augment.consistency = size.consistency;
+  if (!augments) options.waveform = WaveformOptions::None();
   options.augment.speeds = size.speeds;
   return options;
 }

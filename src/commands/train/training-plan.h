@@ -20,7 +20,8 @@ HeldOut HoldOutValidation(std::span<const CorpusUtterance> utterances,
                           std::span<const AudioFacts> audio);
 
 // For so many training utterances, lasting `seconds` in all.
-TrainerOptions ChooseSchedule(int utterances, double seconds, bool fine_tuning);
+TrainerOptions ChooseSchedule(int utterances, double seconds, bool fine_tuning,
+                              bool augments = true);
 
 // About how long such utterances last with the padding, joining and non-speech of augmentation.
 double AugmentedSeconds(int utterances, double seconds);

@@ -64,10 +64,14 @@ const Tuning& Validation::Tune(const StoredModel* base, ThreadPool& pool) {
   }
   tuning_ = TuneDecoding(model_, graph_, scored, plan, pool);
   model_.prior_scale = tuning_.prior_scale;
+  const Calibration calibration =
+      plan.fixed && plan.fixed->calibration.confidence_weights
+          ? plan.fixed->calibration
+          : Calibrate(model_, backend_,
+                      {options_.device, options_.input.raw.Format(), &graph_, tuning_.decoder},
+                      utterances_);
+  ApplyCalibration(calibration, model_, graph_, scored, pool, tuning_);
   result_.errors = tuning_.errors;
-  tuning_.settings.calibration = tuning_.decoder.calibration = Calibrate(
-      model_, backend_, {options_.device, options_.input.raw.Format(), &graph_, tuning_.decoder},
-      utterances_);
 
   std::string hypotheses;
   for (size_t i = 0; i < utterances_.size(); ++i)

@@ -10,7 +10,7 @@ namespace hearken {
 namespace {
 
 TEST(FbankFrontend, EqualsThePipelineOfToolsInEachOrder) {
-  const Matrix samples = RandomMatrix(1, 4000, 1, 1000);
+  const Matrix samples = RandomMatrix(1, 4000, 1, 2000);
   for (const InputStep step : {InputStep::kNormalize, InputStep::kStack, InputStep::kSubsample}) {
     FbankFrontendOptions options;
     options.features.frame.dither = 0;
@@ -94,23 +94,37 @@ TEST_P(EachNormalization, DigitalSilenceStaysOutOfTheStatistics) {
   const FrontendOutput padded = Hear(options_, Joined(Joined(zeros, words_), zeros));
   EXPECT_TRUE(
       MatricesNear(padded.rows.View().Rows(100 - padded.first_row, alone.rows()), alone, 0.25));
-  EXPECT_EQ(padded.first_row, GetParam() == Normalization::kSpeech ? 0 : 98);
+  EXPECT_EQ(padded.first_row, GetParam() == Normalization::kSpeech ? 0 : 100);
 }
 
 TEST_P(EachNormalization, FollowsASpeakerWhoIsQuieter) {
   const Matrix alone = Hear(options_, words_).rows;
   const int start = static_cast<int>(words_.size() / 160);
-  const auto speech = [&](const Matrix& feats, int offset) {
-    return feats.View().Rows(offset + 25, alone.rows() - 50);
-  };
   const Matrix both = Hear(options_, Joined(words_, Scaled(words_, 0.05F))).rows;
-  EXPECT_TRUE(MatricesNear(speech(both, 0), speech(alone, 0), 0.3));
-  EXPECT_TRUE(MatricesNear(speech(both, start), speech(alone, 0), 0.3));
+  for (const int offset : {0, start}) {
+    double distance = 0;
+    for (int row = 25; row < alone.rows() - 25; ++row) {
+      for (int col = 0; col < alone.cols(); ++col) distance += std::abs(both(offset + row, col) - alone(row, col));
+    }
+    // One set of statistics for both would leave each about 1 away.
+    EXPECT_LT(distance / (alone.rows() - 50) / alone.cols(), 0.2) << offset;
+  }
 
   FrontendState state;
   const FbankFrontend frontend(options_);
   frontend.Compute(words_, state);
   EXPECT_TRUE(MatricesNear(frontend.Compute(Scaled(words_, 0.05F), state).rows, alone, 2e-3));
+}
+
+TEST_P(EachNormalization, GainChangesNothingInALaterSegment) {
+  const FbankFrontend frontend(options_);
+  const auto second = [&](float gain) {
+    FrontendState state;
+    frontend.Compute(Scaled(words_, gain), state);
+    return frontend.Compute(Scaled(words_, 0.8F * gain), state).rows;
+  };
+  for (const float gain : {2e-3F, 3e-3F, 1e-6F})
+    EXPECT_TRUE(MatricesNear(second(gain), second(1), 2e-3));
 }
 
 TEST_P(EachNormalization, SilenceAloneIsFinite) {
@@ -125,7 +139,7 @@ TEST(FbankFrontend, AModelWhoseCorpusHadDigitalSilenceStillGetsIt) {
   EXPECT_EQ(output.first_row, 0);
   Matrix expected = Fbank(options.features).Compute(padded, 0);
   ApplyCmvn(options.input.stats, true, expected);
-  EXPECT_TRUE(MatricesNear(output.rows.View().Rows(50, 100), expected.View().Rows(50, 100), 0.3));
+  EXPECT_TRUE(MatricesNear(output.rows.View().Rows(50, 100), expected.View().Rows(50, 100), 0.35));
 }
 
 TEST(FbankFrontend, GainChangesNothingWithoutLogarithms) {

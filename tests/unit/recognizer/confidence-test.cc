@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "graph/fst/token-fst.h"
+#include "recognizer/speech-gate.h"
 #include "recognizer/word-errors.h"
 #include "support/test-support.h"
 
@@ -58,6 +59,22 @@ TEST(Confidence, WordsThatAreAllRightOrAllWrongGiveFiniteWeights) {
     const Calibration fitted{FitConfidenceWeights(std::vector<JudgedWord>(500, {{}, is_right}))};
     EXPECT_NEAR(Confidence({}, fitted), is_right ? 1 : 0, 0.03);
   }
+}
+
+TEST(SpeechGate, MeasuresWhatPlainLoopsDoAndBlanksTheRest) {
+  Matrix scores = RandomMatrix(200, 3, 1);
+  for (float& score : scores.values()) score -= 1;
+  scores(120, 0) = -9;
+  const std::vector<float> measures = MeasureSpeech(scores, 0.125);
+  const Matrix gated = GateSpeech(scores, 0.125, 4).value_or(Matrix(200, 3));
+  for (int frame = 0; frame < scores.rows(); ++frame) {
+    float deepest = 0;
+    for (int near = std::max(frame - 8, 0); near <= std::min(frame + 8, 199); ++near)
+      deepest = std::max(deepest, -scores(near, 0));
+    EXPECT_EQ(measures[frame], deepest);
+    EXPECT_EQ(gated(frame, 0), std::abs(frame - 120) <= 8 ? scores(frame, 0) : 0);
+  }
+  EXPECT_FALSE(GateSpeech(scores, 0.125, 0));
 }
 
 TEST(MarkRightWords, AWordOfSeveralCharactersNeedsThemAll) {
