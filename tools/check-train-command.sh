@@ -15,7 +15,7 @@ festvox_corpus=''                                        # Where festvox-ru is u
 asterisk_corpus=''                                       # The same for asterisk-core-sounds-en*.
 epochs=''                                                # A short schedule, to try this script.
 parse_args 0 "$@"
-readonly AN4_LIMIT=8
+readonly AN4_LIMIT=6
 work_dir=$(absolute_path "$work_dir")
 
 # Each list_<corpus> prints "train-or-test <tab> audio file <tab> name <tab> text" lines.

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Run the full recipes from the start and hold their word error rates to the release limits, and
-# likewise int8, training with int16 and hearken align. Wall times are printed, not checked. AN4
+# likewise int8, training in fp32 and hearken align. Wall times are printed, not checked. AN4
 # comes from the reference data if that is there.
 #
 # Usage:   tools/release-check.sh [options]
@@ -57,25 +57,21 @@ judge() {
 
 run_recipe festvox_ru "$festvox_corpus" 1
 festvox_int8=$(int8_loss festvox_ru graph decode)
-flat=() ngram=() alone=() int8=() flat16=() ngram16=()
-{ cat "$HEARKEN_ROOT/egs/an4/conf/train.conf" && echo --precision=int16; } >"$work_dir/int16.conf"
+flat=() ngram=() alone=() int8=()
 for seed in 1 2 3; do
-  run_recipe an4 "$an4_corpus" "$seed" --train-config "$work_dir/int16.conf"
-  flat16+=("$(rate an4 decode_flat_test)") ngram16+=("$(rate an4 decode_ngram_test)")
   run_recipe an4 "$an4_corpus" "$seed"
   flat+=("$(rate an4 decode_flat_test)") ngram+=("$(rate an4 decode_ngram_test)")
-  alone+=("$(calculate "$(rate an4 transcribe_test) - ${ngram[-1]}")")
-  int8+=("$(int8_loss an4 graph_ngram decode_ngram)")
+  alone+=("$(rate an4 transcribe_test)") int8+=("$(int8_loss an4 graph_ngram decode_ngram)")
 done
+run_recipe an4 "$an4_corpus" 1 --precision fp32
 "$HEARKEN_ROOT/tools/bench/alignment.py" "$work_dir"/{festvox_ru,alignment} ||
   misses=$((misses + 1))
-judge "festvox_ru" 22 "$(rate festvox_ru decode_test)"
+judge "festvox_ru" 16 "$(rate festvox_ru decode_test)"
 judge "an4, flat unigram" 5.9 "${flat[@]}"
 judge "an4, n-gram" 4.5 "${ngram[@]}"
-judge "an4 trained with int16, flat unigram" 5.9 "${flat16[@]}"
-judge "an4 trained with int16, n-gram" 4.5 "${ngram16[@]}"
-judge "an4, points lost one file at a time" 2.5 "${alone[@]}"
+judge "an4, n-gram, one file at a time" 4.5 "${alone[@]}"
+judge "an4 trained in fp32, n-gram" 5 "$(rate an4 decode_ngram_test)"
 judge "festvox_ru, points lost in int8" 0.5 "$festvox_int8"
 judge "an4, points lost in int8" 0.3 "${int8[@]}"
 printf '%s\n' '' "${summary[@]}"
-((misses == 0)) || die "$misses of the 9 limits missed"
+((misses == 0)) || die "$misses of the 8 limits missed"

@@ -121,6 +121,8 @@ def rumble(slope: float, random: np.random.Generator) -> Samples:
     """Noise whose power falls with frequency to this power, and whose level wanders."""
     spectrum = np.fft.rfft(random.standard_normal(MINUTE))
     noise = np.fft.irfft(spectrum / np.maximum(np.arange(len(spectrum)), 3000) ** (slope / 2))
-    decibels = np.interp(np.arange(MINUTE), np.linspace(0, MINUTE, 200), random.uniform(-30, 0, 200))
+    decibels = np.interp(
+        np.arange(MINUTE), np.linspace(0, MINUTE, 200), random.uniform(-30, 0, 200)
+    )
     samples: Samples = 0.1 * noise / level(noise) * 10 ** (decibels / 20)
     return samples

@@ -26,15 +26,18 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as aligned:
         command = [HEARKEN, "align", "--format=json", args.model, args.data, aligned]
         subprocess.run(list(map(str, command)), check=True)
-        for key, path in paths.items():
-            samples = read_audio(Path(path))
-            words = json.loads((Path(aligned) / f"{key}.json").read_text())["words"]
-            for index, word in enumerate(words):
-                name = f"{key}-{index:02}"
-                audio = out / "wav" / f"{name}.wav"
-                write_audio(audio, samples[int(word["start"] * RATE) : int(word["end"] * RATE)])
-                for table, value in zip(tables, (audio, word["word"], speakers[key]), strict=True):
-                    tables[table] += f"{name} {value}\n"
+        results = [
+            json.loads(line) for line in Path(aligned, "words.json").read_text().splitlines()
+        ]
+    for result in results:
+        key = result["key"]
+        samples = read_audio(Path(paths[key]))
+        for index, word in enumerate(result["words"]):
+            name = f"{key}-{index:02}"
+            audio = out / "wav" / f"{name}.wav"
+            write_audio(audio, samples[int(word["start"] * RATE) : int(word["end"] * RATE)])
+            for table, value in zip(tables, (audio, word["word"], speakers[key]), strict=True):
+                tables[table] += f"{name} {value}\n"
     for table, text in tables.items():
         (out / table).write_text(text)
 

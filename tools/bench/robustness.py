@@ -159,10 +159,9 @@ def measure(trial: Trial, clips: list[Clip], music: list[Path]) -> Iterator[Row]
             holds = score.rate() <= 15
         yield name, f"{score.rate():.2f}", holds
     least = min(score.sure_share() for score in scores)
-    yield f"Right of the words with confidence {SURE} or more, at worst (%)", f"{least:.1f}", (
-        least >= 90
-    )
-    yield "Words with such confidence, as recorded (%)", f"{100 * clean.sure / clean.words:.1f}", True
+    yield f"Right at a confidence of {SURE} or more, at worst (%)", f"{least:.1f}", least >= 90
+    share = 100 * clean.sure / clean.words
+    yield "Words with such a confidence, as recorded (%)", f"{share:.1f}", True
 
     sounds = {
         "Recorded music": [read_audio(path)[10 * RATE : 70 * RATE] for path in music],
