@@ -19,7 +19,7 @@ fi
 mkdir -p "$work_dir"
 work_dir=$(absolute_path "$work_dir")
 python=("$HEARKEN_TORCH/bin/python" -B) bench=$HEARKEN_ROOT/tools/bench
-recipe=$work_dir/recipe words=$work_dir/words music=$work_dir/music
+recipe=$work_dir/recipe clips=$work_dir/words music=$work_dir/music
 
 if [[ ! -d $music ]]; then
   mkdir -p "$music.partial"
@@ -37,13 +37,13 @@ for file in wav.scp text utt2spk; do
 done
 hearken train "$work_dir/train" "$work_dir/sentences" >&2
 
-if [[ ! -f $words/test/utt2spk ]]; then
-  "${python[@]}" "$bench/cut_words.py" "$recipe/model" "$work_dir/train" "$words/train"
-  "${python[@]}" "$bench/cut_words.py" "$recipe/model" "$recipe/data/test" "$words/test"
+if [[ ! -f $clips/test/utt2spk ]]; then
+  "${python[@]}" "$bench/cut_words.py" "$recipe/model" "$work_dir/train" "$clips/train"
+  "${python[@]}" "$bench/cut_words.py" "$recipe/model" "$recipe/data/test" "$clips/test"
 fi
-hearken train "$words/train" "$words/model" >&2
+hearken train "$clips/train" "$clips/model" >&2
 
 "${python[@]}" "$bench/robustness.py" --music "$music/usr/share/asterisk/moh" "$work_dir" \
   'AN4 recipe' "$recipe/model" "$recipe/data/test" \
   'hearken train' "$work_dir/sentences" "$recipe/data/test" \
-  'hearken train, single words' "$words/model" "$words/test"
+  'hearken train, single words' "$clips/model" "$clips/test"

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <numbers>
 
+#include "audio/resample.h"
+
 namespace hearken {
 namespace {
 
@@ -64,14 +66,15 @@ void Reverberate(const Room& room, int rate, Random& random, Samples& samples) {
   Scale(static_cast<float>(std::sqrt(power / MeanPower(samples))), samples);
 }
 
-void LimitBand(double low, double high, int rate, Samples& samples) {
-  constexpr int kSections = 4;  // Of a Butterworth filter.
-  Biquad::HighPass(std::min(low / rate, 0.2), 1 / std::numbers::sqrt2).Apply(samples);
-  if (high >= 0.49 * rate) return;
-  for (int i = 0; i < kSections; ++i) {
-    const double q = 0.5 / std::cos(std::numbers::pi * (2 * i + 1) / (4 * kSections));
-    Biquad::LowPass(high / rate, q).Apply(samples);
+void LimitBand(double low, int sections, double high, int rate, Samples& samples) {
+  for (int i = 0; i < sections; ++i) {
+    const double butterworth_q = 0.5 / std::cos(std::numbers::pi * (2 * i + 1) / (4 * sections));
+    Biquad::HighPass(std::min(low / rate, 0.2), butterworth_q).Apply(samples);
   }
+  if (high >= 0.49 * rate) return;
+  const size_t length = samples.size();
+  samples = Resample(Resample(samples, rate, 2 * high), 2 * high, rate);
+  samples.resize(length);
 }
 
 void Tilt(float amount, Samples& samples) { MixDelayed(Samples(samples), 1, amount, samples); }

@@ -13,8 +13,9 @@ struct Room {
 // Draws the room's reflections. The length and the mean power stay as they are.
 void Reverberate(const Room& room, int rate, Random& random, Samples& samples);
 
-// Keeps the band between two frequencies, in Hz. The upper edge is steep, as after resampling.
-void LimitBand(double low, double high, int rate, Samples& samples);
+// Keeps the band between two frequencies, in Hz. The lower edge falls by 12 dB an octave for each
+// of `sections`. The upper is that of a recording at twice its frequency, with nothing above.
+void LimitBand(double low, int sections, double high, int rate, Samples& samples);
 
 // Adds `amount` times the previous sample: above 0 for a duller sound, and below for a brighter.
 void Tilt(float amount, Samples& samples);

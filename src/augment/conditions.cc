@@ -15,7 +15,7 @@ constexpr std::array<std::string_view, kConditionCount> kDescriptions{
     "0.1 to 2 s of faint noise at each end",
     "50 dB quieter",
     "Ten in a row, 0.1 to 1 s apart",
-    "The same, with every other 20 dB quieter",
+    "The same, with every other one 20 dB quieter",
     "White noise at 10 dB SNR",
     "Babble at 10 dB SNR",
     "Reverberation of 0.5 s",
@@ -70,7 +70,7 @@ Samples Change(Condition condition, std::span<const Samples> utterances, size_t 
       Reverberate({0.5, 3}, rate, random, samples);
       break;
     case Condition::kTelephone:
-      LimitBand(300, 3400, rate, samples);
+      LimitBand(300, 4, 3600, rate, samples);
       break;
     default:
       break;

@@ -1,6 +1,7 @@
 #include "augment/waveform-augmenter.h"
 
 #include <algorithm>
+#include <array>
 #include <utility>
 
 #include "augment/channel.h"
@@ -12,6 +13,14 @@ namespace {
 
 // Longer examples would leave a batch waiting on one of them.
 constexpr double kLongestJoined = 6;  // Seconds.
+
+// That of a telephone or of a recording at a common rate.
+void DrawBand(int rate, Random& random, Samples& samples) {
+  constexpr std::array<double, 6> kUpperEdges{3600, 4000, 4000, 4000, 5000, 6000};
+  const double low = Chance(0.5, random) ? random.Uniform(200, 400) : LogUniform(50, 200, random);
+  const int sections = 1 + random.Below(4);
+  LimitBand(low, sections, kUpperEdges[random.Below(kUpperEdges.size())], rate, samples);
+}
 
 // `noise` has a mean power of 1.
 void AddNoise(const Samples& noise, double speech_power, double snr, std::span<float> target) {
@@ -144,10 +153,8 @@ void WaveformAugmenter::Distort(double power, Random& random, Samples& samples) 
   }
   if (!Chance(options_.band_limit_share, random)) return;
   Tilt(static_cast<float>(random.Uniform(-0.9, 0.9)), samples);
-  if (Chance(0.7, random)) {
-    const double high =
-        Chance(0.5, random) ? random.Uniform(3200, 3900) : random.Uniform(0.3, 0.5) * rate_;
-    LimitBand(LogUniform(50, 400, random), high, rate_, samples);
+  if (Chance(0.75, random)) {
+    DrawBand(rate_, random, samples);
   } else if (power > 0) {
     // The front end undoes a gain, but not the rounding or clipping that comes with it.
     const double level =
@@ -180,8 +187,7 @@ std::optional<Samples> WaveformAugmenter::DrawNonSpeech(Random& random) const {
     Reverberate({LogUniform(0.2, 2, random), random.Uniform(-6, 12)}, rate_, random, samples);
   if (Chance(0.6, random))
     AddNoise(ColouredNoise(samples.size(), rate_, random), power, random.Uniform(10, 60), samples);
-  if (Chance(0.25, random))
-    LimitBand(LogUniform(50, 400, random), random.Uniform(3200, 7000), rate_, samples);
+  if (Chance(0.3, random)) DrawBand(rate_, random, samples);
   return samples;
 }
 

@@ -17,7 +17,7 @@ struct WaveformOptions {
   float noise_share = 0.4F;
   float min_snr = 3;  // dB.
   float reverb_share = 0.15F;
-  float band_limit_share = 0.1F;
+  float band_limit_share = 0.12F;
   float non_speech_share = 0.1F;
 
   static WaveformOptions None() { return {0, 0, 0, WaveformOptions().min_snr, 0, 0, 0}; }

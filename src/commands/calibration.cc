@@ -84,7 +84,7 @@ Calibration Calibrate(const AcousticModel& model, Backend& backend,
   constexpr double kMostSeconds = 300;
   constexpr size_t kFewestSamples = 40;
   constexpr double kAcceptedShare = 0.98;
-  constexpr double kLowestThreshold = 2.5;
+  constexpr double kLowestThreshold = 3.5;
   const GraphDirectory& graph = *settings.graph;
   settings.decoder.calibration = {.reject_threshold = 0};
   ConditionTest test(model, backend, settings, utterances, kMostSeconds);

@@ -83,6 +83,10 @@ void RunGraphCommand(GraphBuildOptions options, std::string directory) {
     inherited.optional_separator = old && old->graph().separator() == compact::Separator::kOptional;
   }
   BuildGraphDirectory(options, tokens, directory, inherited);
+  if (!model.empty() && options.lm.empty() && !inherited.weights.calibration.confidence_weights)
+    LogInfo(
+        "this model's confidences and rejection are not calibrated; hearken pack --valid-data and "
+        "hearken train do that");
 }
 
 }  // namespace hearken

@@ -69,8 +69,10 @@ class ResultWriter {
   void Finish() {
     if (tally_.done() == 0 && has_lost_recording_) RemoveStaleResult(joint_path_);
     if (!rejected_.empty()) {
-      LogInfo("speech that fits no sentence of the graph was rejected in {} of the files: {}",
-              rejected_.size(), NameSome({rejected_.begin(), rejected_.end()}));
+      LogInfo(
+          "speech that fits no sentence of the graph was rejected in {} of the files: {}; a higher "
+          "--reject-threshold accepts more",
+          rejected_.size(), NameSome({rejected_.begin(), rejected_.end()}));
     }
     tally_.Finish(*output_);
     if (tally_.skipped() > 0) {

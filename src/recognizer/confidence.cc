@@ -147,7 +147,7 @@ std::array<float, 5> FitConfidenceWeights(std::span<const JudgedWord> words) {
 double Misfit(double cost, size_t units) {
   // A long sentence's cost is mostly the model's steady rate of error, and not chance.
   const auto count = static_cast<double>(std::max<size_t>(units, 1));
-  return std::max(cost, 0.0) / std::max(std::sqrt(count), count / 4);
+  return std::max(cost, 0.0) / std::max(std::sqrt(count), count / 3);
 }
 
 double Misfit(const FrameCosts& costs, const Path& path) {

@@ -159,7 +159,8 @@ void DecoderSettings::TakeWeights(const GraphDirectory& graph, const Options& op
   if (!options.WasSet("unknown-penalty")) unknown_penalty = stored.unknown_penalty;
   calibration.confidence_weights = stored.calibration.confidence_weights;
   if (has_priors && !options.WasSet("speech-threshold"))
-    calibration.speech_threshold = stored.calibration.speech_threshold;
+    calibration.speech_threshold =
+        stored.calibration.speech_threshold / (graph.IsClosed() ? 2.0F : 1.0F);
   if (!options.WasSet("reject-threshold")) {
     calibration.reject_threshold = stored.calibration.reject_threshold;
   } else if (!graph.IsClosed()) {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numbers>
 #include <utility>
 #include <vector>
 
@@ -13,6 +14,21 @@ void AppendRows(const Matrix& more, Matrix& scores) {
   std::vector<float> values(scores.values().begin(), scores.values().end());
   values.insert(values.end(), more.values().begin(), more.values().end());
   scores = Matrix(scores.rows() + more.rows(), more.cols(), std::move(values));
+}
+
+// The middle of the longest run of likely blanks between two units, if it has that many frames.
+std::optional<int> FindPause(const Matrix& scores, double least_frames) {
+  std::optional<int> middle;
+  int last_unit = -1;
+  for (int frame = 0; frame < scores.rows(); ++frame) {
+    if (scores(frame, 0) > -std::numbers::ln2_v<float>) continue;
+    if (last_unit >= 0 && frame - last_unit > std::max(least_frames, 1.0)) {
+      least_frames = frame - last_unit;
+      middle = (last_unit + frame + 1) / 2;
+    }
+    last_unit = frame;
+  }
+  return middle;
 }
 
 }  // namespace
@@ -33,13 +49,13 @@ SegmentSearch::SegmentSearch(const GraphDirectory& graph, const DecoderSettings&
 
 Transcript SegmentSearch::Add(const ScoreChunk& chunk, ScoreChunk& pending) {
   if (pending.scores.empty()) {
-    if (!chunk.continues) return Search(decoder_, chunk);
+    if (!chunk.continues) return SearchSentences(chunk);
     pending = chunk;
   } else {
     AppendRows(chunk.scores, pending.scores);
   }
   pending.continues = chunk.continues;
-  return chunk.continues ? SettleWords(pending) : Search(decoder_, std::exchange(pending, {}));
+  return chunk.continues ? SettleWords(pending) : SearchSentences(std::exchange(pending, {}));
 }
 
 Transcript SegmentSearch::Decode(std::span<const ScoreChunk> chunks) {
@@ -63,6 +79,35 @@ Transcript SegmentSearch::Search(PosteriorDecoder& decoder, const ScoreChunk& ch
     word.end += start;
   }
   return found;
+}
+
+// Cuts what a grammar rejects at its longest pause, again and again.
+void SegmentSearch::SearchParts(const ScoreChunk& chunk, std::vector<Transcript>& parts) {
+  constexpr double kShortestPause = 0.3;
+  Transcript whole = Search(decoder_, chunk);
+  const std::optional<int> cut =
+      whole.rejected ? FindPause(chunk.scores, kShortestPause / settings_.frame_shift)
+                     : std::nullopt;
+  if (!cut) return parts.push_back(std::move(whole));
+  for (const auto& [begin, end] : {std::pair(0, *cut), std::pair(*cut, chunk.scores.rows())})
+    SearchParts({Matrix(chunk.scores.View().Rows(begin, end - begin)), chunk.first_frame + begin},
+                parts);
+}
+
+// A segment may be several sentences of a grammar. Most of its parts must be, or else commands
+// would be picked out of other speech.
+Transcript SegmentSearch::SearchSentences(const ScoreChunk& chunk) {
+  std::vector<Transcript> parts;
+  SearchParts(chunk, parts);
+  if (parts.size() == 1) return std::move(parts[0]);
+  Transcript joined;
+  const auto sentences =
+      std::ranges::count_if(parts, [](const Transcript& part) { return !part.words.empty(); });
+  joined.rejected =
+      sentences < 4 * std::ranges::count_if(parts, &Transcript::rejected) || sentences == 0;
+  if (joined.rejected) return joined;
+  for (Transcript& part : parts) joined.Extend(std::move(part));
+  return joined;
 }
 
 // Where speech has no pause, the scores are cut between two words, so each frame gives its words

@@ -26,6 +26,8 @@ class SegmentSearch {
 
  private:
   Transcript Search(PosteriorDecoder& decoder, const ScoreChunk& chunk) const;
+  void SearchParts(const ScoreChunk& chunk, std::vector<Transcript>& parts);
+  Transcript SearchSentences(const ScoreChunk& chunk);
   Transcript SettleWords(ScoreChunk& pending);
 
   const GraphDirectory& graph_;

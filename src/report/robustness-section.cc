@@ -16,7 +16,7 @@ Markup Table(std::span<const ConditionScore> scores) {
     html.Add("<tr><td>{}<td>{}<td>{}", DescribeCondition(score.condition),
              HasSpeech(score.condition)
                  ? fmt::format("{:.1f}%", Percent(score.errors, score.words))
-                 : fmt::format("{:.0f} a minute", 60 * score.errors / score.seconds),
+                 : fmt::format("{:.0f} words a minute", 60 * score.errors / score.seconds),
              sure.words > 0 ? fmt::format("{:.1f}%", Percent(sure.right, sure.words)) : "–");
   }
   return html.Add("</table>");
@@ -67,7 +67,7 @@ Markup FormatRobustness(std::span<const ConditionScore> scores) {
       R"(<div class="row"><div class="card"><h3>Errors with changed audio</h3>{}<p class="note">On a sample of )"
       R"({} words. A word is sure if its confidence is 0.9 or more.</p></div>)"
       R"(<div class="card"><h3>Words that were right, by confidence</h3>{}<p class="note">)"
-      R"(<span class="key k0">as recorded</span><span class="key k1">changed audio</span>)"
+      R"(<span class="key k0">as recorded</span><span class="key k1">changed audio</span><br>)"
       "Dots below the line show too much confidence. Larger dots have more words.</p></div></div>",
       Table(scores), scores[0].words, DrawCalibration(scores[0].bins, changed));
 }

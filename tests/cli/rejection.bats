@@ -41,6 +41,16 @@ setup() {
   done
 }
 
+@test "commands may follow each other closely, but none is picked out of other speech" {
+  cp -r "${MODELS[1]}" model
+  printf '%s\n' 'NO BE' 'ONE NO' >commands.txt
+  hearken graph --phrases commands.txt model
+  sox command.wav spaced.wav pad 0 0.3
+  sox spaced.wav spaced.wav command.wav three.wav
+  sox spaced.wav other.wav mixed.wav
+  [[ $(hearken transcribe model three.wav mixed.wav) == $'three NO BE NO BE NO BE\nmixed' ]]
+}
+
 @test "the flicker of 16-bit rounding gives no words, at any rate" {
   local rate model
   for rate in 16000 44100; do

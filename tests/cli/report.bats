@@ -31,7 +31,7 @@ page_text() { sed 's/<[^>]*>/ /g' "$1" | tr -s ' \n' ' '; }
   hearken report model data page.html
   text=$(page_text page.html)
   [[ $text == *'Character error rate 25.00% 1 in 4'* ]]
-  [[ $text == *'As recorded 50.0%'*'50 dB quieter 50.0%'*'Music alone '*' a minute'*'by confidence'* ]]
+  [[ $text == *'As recorded 50.0%'*'50 dB quieter 50.0%'*'Music alone '*' words a minute'*'by confidence'* ]]
   sed -n 's/.*audio\/wav;base64,\([^"]*\)".*/\1/p' page.html | base64 -d >heard.wav
   [[ $(soxi -D heard.wav) == 0.800000 && $(hearken transcribe model heard.wav) == 'heard do mi' ]]
   hearken report --audio-seconds=0 --condition-seconds=0 model data page.html

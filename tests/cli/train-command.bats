@@ -146,6 +146,8 @@ borrow_tones() { ln -s "$BATS_FILE_TMPDIR/tones" .; }
   assert_one_error '--noise-dir has no use'
   run -1 --separate-stderr "${quick[@]}" --noise-dir absent "$CORPUS" model
   assert_one_error absent 'not a folder'
+  run -1 --separate-stderr "${quick[@]}" --noise-dir "$CORPUS" "$CORPUS" model
+  assert_one_error 'speech of the corpus'
   [[ ! -e model ]]
 }
 

@@ -4,6 +4,7 @@ import struct
 import subprocess
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,7 +13,7 @@ RATE = 16000
 MINUTE = 60 * RATE
 RAW = ["-t", "f32", "-r", str(RATE), "-c", "1", "-"]
 
-Samples = NDArray[np.float64]
+Samples: TypeAlias = NDArray[np.float64]
 
 
 @dataclass
@@ -79,6 +80,16 @@ def reverberant(samples: Samples, rt60: float, random: np.random.Generator) -> S
     length = len(samples) + len(response)
     size = 1 << length.bit_length()
     return np.fft.irfft(np.fft.rfft(samples, size) * np.fft.rfft(response, size))[:length]
+
+
+def telephoned(samples: Samples) -> Samples:
+    """Through 300 to 3400 Hz, and mu-law at 8 kHz."""
+    line = ["-t", "ul", "-r", "8000", "-c", "1", "-"]
+    data = (0.5 * samples / np.abs(samples).max()).astype("<f4").tobytes()
+    for arguments in [*RAW, *line, "sinc", "300-3400"], [*line, *RAW]:
+        command = ["sox", "-V1", "-R", *arguments]
+        data = subprocess.run(command, input=data, check=True, stdout=subprocess.PIPE).stdout
+    return np.frombuffer(data, np.float32).astype(np.float64)
 
 
 def in_a_row(

@@ -30,6 +30,7 @@ from changed_audio import (
     read_data,
     reverberant,
     rumble,
+    telephoned,
     write_audio,
 )
 
@@ -145,6 +146,7 @@ def change_speech(
     white = (at_snr(x, random.standard_normal(len(x)), 10) for x in audio)
     yield "White noise at 10 dB SNR", None, each(white)
     yield "A room with an RT60 of 0.5 s", None, each(reverberant(x, 0.5, random) for x in audio)
+    yield "A telephone line", None, each(telephoned(x) for x in audio)
 
 
 def measure(trial: Trial, clips: list[Clip], music: list[Path]) -> Iterator[Row]:

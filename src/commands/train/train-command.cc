@@ -95,6 +95,7 @@ class TrainCommand {
   void Run() {
     LogInfo("found {} transcripts in {}; checking their audio", corpus_.utterances.size(),
             corpus_.layout);
+    RequireNoSpeechInNoises();
     audio_ = SurveyAudio(corpus_, pool_, raw_);
     DropUntrainable(corpus_, audio_, model_.frontend, dictionary_);
     if (init_) dictionary_.KeepUnitsOf(init_->graph.tokens(), sources_.init_has_letters);
@@ -167,6 +168,20 @@ class TrainCommand {
       LogInfo("{} lists every problem", Shown("work/problems.txt"));
     }
     LogContents(corpus_, audio_, dictionary_);
+  }
+
+  void RequireNoSpeechInNoises() const {
+    if (options_.noise_dir.empty()) return;
+    const std::string folder = std::filesystem::canonical(options_.noise_dir) / "";
+    for (const CorpusUtterance& utterance : corpus_.utterances) {
+      std::error_code ignored;
+      if (std::filesystem::canonical(utterance.audio, ignored).string().starts_with(folder)) {
+        throw Error(
+            "--noise-dir holds {}, which is speech of the corpus; name a folder of recordings "
+            "without speech",
+            utterance.audio);
+      }
+    }
   }
 
   Error OtherCorpus() const {

@@ -53,7 +53,7 @@ void RelocateFeatures(const std::string& work) {
   for (const char* set : {"/feats/train/", "/feats/valid/"}) {
     for (const std::string& name : ListDirectory(work + set)) {
       if (!name.ends_with(".scp")) continue;
-      const std::string path = work + set + name;
+      const std::string path = fmt::format("{}{}{}", work, set, name);
       const std::string old = ReadOwnFile(path);
       std::string text;
       for (const std::string_view line : Split(Trim(old), '\n'))

@@ -45,19 +45,18 @@ WaveformAugmenter With(float WaveformOptions::*share, Recordings noises = {}) {
   return {options, std::array{1.0}, kRate, Tones(), std::move(noises)};
 }
 
-TEST(Channel, BandLimitsAreButterworths) {
-  for (const double hertz : {100, 300, 1000, 3400, 4500}) {
+TEST(Channel, ABandHasAButterworthEdgeAndNothingAboveIt) {
+  const auto gain = [](double hertz) {
     Samples samples = Tone(hertz, 1);
-    LimitBand(300, 3400, kRate, samples);
-    const auto warped = [](double frequency) {
-      return std::tan(std::numbers::pi * frequency / kRate);
-    };
-    const double expected = 1 / (1 + std::pow(warped(300) / warped(hertz), 4)) /
-                            (1 + std::pow(warped(hertz) / warped(3400), 16));
-    EXPECT_NEAR(Decibels(MeanPower(std::span(samples).last(kRate / 2)) / 5e5), Decibels(expected),
-                0.05)
+    LimitBand(300, 2, 4000, kRate, samples);
+    EXPECT_EQ(samples.size(), kRate);
+    return Decibels(MeanPower(std::span(samples).subspan(kRate / 4, kRate / 2)) / 5e5);
+  };
+  const auto warped = [](double hertz) { return std::tan(std::numbers::pi * hertz / kRate); };
+  for (const double hertz : {100, 300, 1000, 3400})
+    EXPECT_NEAR(gain(hertz), -Decibels(1 + std::pow(warped(300) / warped(hertz), 8)), 0.05)
         << hertz;
-  }
+  EXPECT_LT(gain(4200), -90);
 }
 
 TEST(Channel, ReverberationDecaysAtItsRt60AndHasItsShare) {
