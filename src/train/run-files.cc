@@ -58,15 +58,30 @@ void RunFiles::AddEpoch(const EpochRecord& record) {
 
 void RunFiles::Save(const Checkpoint& state, bool finished) const {
   state.Write(setup_.CheckpointPath());
-  if (state.best_epoch > 0) WriteBest(state, finished ? "final.nnet" : "best.nnet");
+  if (state.best_epoch > 0) WriteModel(state, finished);
   if (finished || state.best_epoch == 0) RemoveFile(Path("best.nnet"));
 }
 
-void RunFiles::WriteBest(const Checkpoint& state, std::string_view name) const {
-  Output output = Output::ToPath(Path(name));
+// With fresh audio in each epoch a model improves until the rate has fallen, and a small validation
+// set would pick an earlier one by chance.
+EpochRecord RunFiles::KeptEpoch(const Checkpoint& state) const {
+  const EpochRecord best{.epoch = state.best_epoch,
+                         .valid_error = state.best_validation.TokenError()};
+  const TrainerOptions& options = setup_.options;
+  const bool keeps_last = options.uses_audio() && options.decay_fraction > 0 && !records_.empty() &&
+                          records_.back().epoch == options.epochs &&
+                          records_.back().valid_error <= 1.25 * best.valid_error + 0.5;
+  return keeps_last ? records_.back() : best;
+}
+
+void RunFiles::WriteModel(const Checkpoint& state, bool finished) const {
+  const bool is_best = !finished || KeptEpoch(state).epoch == state.best_epoch;
+  Output output = Output::ToPath(Path(finished ? "final.nnet" : "best.nnet"));
   output.SyncOnClose();
-  Codec<Nnet>::Write(output, true,
-                     setup_.ForDecoding({state.model.layers, state.best_parameters, {}}));
+  Codec<Nnet>::Write(
+      output, true,
+      setup_.ForDecoding(
+          {state.model.layers, is_best ? state.best_parameters : state.model.parameters, {}}));
   output.Close();
 }
 

@@ -18,14 +18,17 @@ class RunFiles {
   void RewindTo(int epoch);
   void AddEpoch(const EpochRecord& record);
 
-  // The checkpoint, and the best model so far: as final.nnet if the run is finished.
+  // The checkpoint, and the best model so far, or if the run is finished the one that it keeps.
   void Save(const Checkpoint& state, bool finished) const;
+
+  // The epoch whose model a finished run keeps.
+  EpochRecord KeptEpoch(const Checkpoint& state) const;
 
   std::string Path(std::string_view name) const;
 
  private:
   void SetModelAside() const;
-  void WriteBest(const Checkpoint& state, std::string_view name) const;
+  void WriteModel(const Checkpoint& state, bool finished) const;
 
   const TrainingSetup& setup_;
   std::vector<EpochRecord> records_;

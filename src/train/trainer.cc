@@ -79,8 +79,11 @@ class TrainingRun {
     }
     state_.last_good.reset();
     Save();
-    LogInfo("kept epoch {}, with a validation token error of {:.2f}%, as {}/final.nnet",
-            state_.best_epoch, state_.best_validation.TokenError(), setup_.paths.model_dir);
+    if (files_) {
+      const EpochRecord kept = files_->KeptEpoch(state_);
+      LogInfo("kept epoch {}, with a validation token error of {:.2f}%, as {}/final.nnet",
+              kept.epoch, kept.valid_error, setup_.paths.model_dir);
+    }
     return true;
   }
 

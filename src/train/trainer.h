@@ -17,7 +17,7 @@ struct TrainerPaths {
 };
 
 // Trains for the whole schedule, from the model directory's checkpoint if it has one, and writes
-// the model with the fewest validation errors as final.nnet. `should_stop` is asked after each
+// the model of RunFiles::KeptEpoch as final.nnet. `should_stop` is asked after each
 // batch; if it says yes, the run is checkpointed and the result is false.
 bool Train(const TrainerOptions& options, const TrainerPaths& paths, Backend& backend,
            const std::function<bool()>& should_stop);

@@ -38,6 +38,13 @@ train() { net-train --config=train.conf "${@:2}" train valid units.txt ark:label
   run -1 cmp one/final.nnet other/final.nnet
 }
 
+@test "the last epoch is kept, though chance favours an earlier one" {
+  run -0 train exp --epochs=60 --learn-rate=0.02
+  [[ $output == *'kept epoch 60,'* ]]
+  run -0 train steady --epochs=60 --learn-rate=0.02 --decay-fraction=0
+  [[ $output == *"kept epoch $(sed -n 's/.*epoch \([0-9]*\)\/60.*(best).*/\1/p' <<<"$output" | tail -n 1),"* ]]
+}
+
 @test "a run that is killed resumes to the same bytes" {
   train whole --epochs=12
   net-train --config=train.conf --epochs=12 --checkpoint-interval=0 train valid units.txt \

@@ -130,12 +130,11 @@ TrainerOptions ChooseSchedule(int utterances, double seconds, bool fine_tuning, 
 double AugmentedSeconds(int utterances, double seconds) { return seconds + 0.8 * utterances; }
 
 int ChooseSubsampling(std::span<const double> needed_rates) {
-  constexpr double kHighestFor40Ms = 25;
-  const auto too_fast =
-      std::ranges::count_if(needed_rates, [](double rate) { return rate > 0.7 * kHighestFor40Ms; });
-  // An utterance's frames fall a little short of its length.
-  const bool all_fit = std::ranges::max(needed_rates) < 0.85 * kHighestFor40Ms;
-  return all_fit && 50 * too_fast <= std::ssize(needed_rates) ? 4 : 3;
+  // At 25 frames a second, running text in letters loses its shortest words.
+  constexpr double kSlow = 8;
+  constexpr double kFastest = 21;
+  const auto slow = std::ranges::count_if(needed_rates, [](double rate) { return rate < kSlow; });
+  return std::ranges::max(needed_rates) < kFastest && 2 * slow > std::ssize(needed_rates) ? 4 : 3;
 }
 
 }  // namespace hearken

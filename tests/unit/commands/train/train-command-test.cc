@@ -62,11 +62,11 @@ TEST(TrainingPlan, GivesMoreAudioALargerNetworkAndFewerEpochs) {
 }
 
 TEST(TrainingPlan, FramesAreLongerOnlyIfAllTheSpeechIsSlowEnough) {
-  std::vector<double> rates(100, 12);
+  std::vector<double> rates(100, 6);
   EXPECT_EQ(ChooseSubsampling(rates), 4);
   rates[7] = 24;
   EXPECT_EQ(ChooseSubsampling(rates), 3);
-  EXPECT_EQ(ChooseSubsampling(std::vector<double>(100, 19)), 3);
+  EXPECT_EQ(ChooseSubsampling(std::vector<double>(100, 11)), 3);
 }
 
 TEST(Dictionary, SpellsCharactersWithASpaceBetweenWords) {
