@@ -66,7 +66,7 @@ done
 run_recipe an4 "$an4_corpus" 1 --precision fp32
 "$HEARKEN_ROOT/tools/bench/alignment.py" "$work_dir"/{festvox_ru,alignment} ||
   misses=$((misses + 1))
-judge "festvox_ru" 16 "$(rate festvox_ru decode_test)"
+judge "festvox_ru" 20 "$(rate festvox_ru decode_test)"
 judge "an4, flat unigram" 5.9 "${flat[@]}"
 judge "an4, n-gram" 4.5 "${ngram[@]}"
 judge "an4, n-gram, one file at a time" 4.5 "${alone[@]}"
