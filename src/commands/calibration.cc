@@ -80,7 +80,11 @@ double Quantile(std::vector<double> values, double share) {
 
 Calibration Calibrate(const AcousticModel& model, Backend& backend,
                       BatchRecognizer::Settings settings,
-                      std::span<const CorpusUtterance> utterances) {
+                      std::span<const CorpusUtterance> utterances, double error_rate) {
+  if (error_rate > kWorstTestedErrorRate) {
+    LogInfo("the confidences are not calibrated, as most of the validation words are wrong");
+    return {};
+  }
   constexpr double kMostSeconds = 300;
   constexpr size_t kFewestSamples = 40;
   constexpr double kAcceptedShare = 0.98;

@@ -131,9 +131,12 @@ Tuning PackTuner::Tune(const GraphDirectory& graph, bool tunes_priors) {
   model_.prior_scale = tuning.prior_scale;
   for (CorpusUtterance& utterance : readable_) utterance.text = rules.Apply(utterance.text);
   const int64_t errors = tuning.errors;
-  ApplyCalibration(Calibrate(model_, *backend_,
-                             {settings_.device, settings_.raw, &graph, tuning.decoder}, readable_),
-                   model_, graph, utterances_, pool, tuning);
+  double words = 0;
+  for (const SweepUtterance& utterance : utterances_) words += std::ssize(utterance.reference);
+  ApplyCalibration(
+      Calibrate(model_, *backend_, {settings_.device, settings_.raw, &graph, tuning.decoder},
+                readable_, errors / words),
+      model_, graph, utterances_, pool, tuning);
   if (tuning.errors != errors)
     LogInfo("with the thresholds of speech and rejection, the errors are {}", tuning.errors);
   return tuning;

@@ -159,7 +159,10 @@ std::vector<float> FbankFrontend::NormalizeAndWeigh(Matrix& feats, FrontendState
     NormalizeSpeech(typical, options_.prior_frames, input.norm_vars, state.speaker, feats);
     return {};
   }
-  LimitDynamicRange(feats);
+  // Only digital silence lies this far down. Each turn gets the floor of the training's dither.
+  constexpr float kRange = 32;
+  const float least = std::ranges::max(feats.values()) - kRange;
+  for (float& value : feats.values()) value = std::max(value, least);
   std::vector<float> all_weights;
   for (const SpeakerTurn& turn : FindSpeakerTurns(feats)) {
     const MatrixView rows = feats.View().Rows(turn.begin, turn.end - turn.begin);

@@ -27,6 +27,15 @@ void RaiseTo(float floor, MatrixView values) {
   }
 }
 
+// Raises what lies more than 109 dB below the strongest value, as digital silence does.
+void LimitDynamicRange(MatrixView log_mel) {
+  constexpr float kRange = 25;
+  std::vector<float> most(log_mel.cols(), -INFINITY);
+  for (int row = 0; row < log_mel.rows(); ++row)
+    std::ranges::transform(log_mel.Row(row), most, most.begin(), std::ranges::max);
+  RaiseTo(std::ranges::max(most) - kRange, log_mel);
+}
+
 }  // namespace
 
 void SpeakerHistory::Add(const SpeakerTurn& turn, DoubleMatrix own) {
@@ -68,14 +77,6 @@ DoubleMatrix AddPrior(DoubleMatrix stats, const DoubleMatrix& typical, double pr
   if (!typical.empty())
     AddAtMost(ShiftStats(typical, LevelDifference(typical, stats)), prior_frames, stats);
   return stats;
-}
-
-void LimitDynamicRange(MatrixView log_mel) {
-  constexpr float kRange = 25;
-  std::vector<float> most(log_mel.cols(), -INFINITY);
-  for (int row = 0; row < log_mel.rows(); ++row)
-    std::ranges::transform(log_mel.Row(row), most, most.begin(), std::ranges::max);
-  RaiseTo(std::ranges::max(most) - kRange, log_mel);
 }
 
 void AccumulateTypicalSpeech(Matrix log_mel, DoubleMatrix& typical) {

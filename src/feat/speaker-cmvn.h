@@ -28,9 +28,6 @@ double LevelDifference(const DoubleMatrix& from, const DoubleMatrix& to, double 
 // `prior_frames` frames. `typical` may be empty.
 DoubleMatrix AddPrior(DoubleMatrix stats, const DoubleMatrix& typical, double prior_frames);
 
-// Raises what lies more than 109 dB below the strongest value, as digital silence does.
-void LimitDynamicRange(MatrixView log_mel);
-
 // Adds an utterance to the statistics of a typical speaker, for NormalizeSpeech.
 void AccumulateTypicalSpeech(Matrix log_mel, DoubleMatrix& typical);
 

@@ -108,6 +108,7 @@ int FindBoundary(std::span<const float> loudness, const SpeakerTurn& first,
 double Distance(const DoubleMatrix& a, const DoubleMatrix& b) {
   constexpr double kFramesInPhone = 10;
   constexpr double kLeastVariance = 2;  // That of a single vowel would make too much of any change.
+  constexpr double kMostVariance = 8;   // More, as of pure tones, would hide any change.
   const int dim = a.cols() - 1;
   const double count_a = CountFrames(a);
   const double count_b = CountFrames(b);
@@ -117,7 +118,7 @@ double Distance(const DoubleMatrix& a, const DoubleMatrix& b) {
     const double mean_b = b(0, col) / count_b;
     const double scatter = a(1, col) - mean_a * a(0, col) + b(1, col) - mean_b * b(0, col);
     sum += (mean_a - mean_b) * (mean_a - mean_b) /
-           std::max(scatter / (count_a + count_b), kLeastVariance);
+           std::clamp(scatter / (count_a + count_b), kLeastVariance, kMostVariance);
   }
   return sum / dim / (kFramesInPhone / count_a + kFramesInPhone / count_b);
 }

@@ -17,7 +17,7 @@ BatchRecognizer::Settings WithTimes(BatchRecognizer::Settings settings) {
 }  // namespace
 
 ConditionTest::ConditionTest(const AcousticModel& model, Backend& backend,
-                             BatchRecognizer::Settings settings,
+                             const BatchRecognizer::Settings& settings,
                              std::span<const CorpusUtterance> utterances, double most_seconds)
     : rate_(model.sample_rate()),
       language_(settings.graph->settings().language),

@@ -8,12 +8,16 @@
 
 namespace hearken {
 
+// With more errors than this in a word, a model's lattices are huge, and the test shows nothing.
+inline constexpr double kWorstTestedErrorRate = 0.6;
+
 // Recognises a sample of a test set under each Condition. What it is given must outlive it.
 class ConditionTest {
  public:
   // Takes utterances from all over the set, for about `most_seconds`, and passes over any that
   // cannot be read. Their texts must be normalised. The words get times and confidences.
-  ConditionTest(const AcousticModel& model, Backend& backend, BatchRecognizer::Settings settings,
+  ConditionTest(const AcousticModel& model, Backend& backend,
+                const BatchRecognizer::Settings& settings,
                 std::span<const CorpusUtterance> utterances, double most_seconds);
 
   size_t size() const { return audio_.size(); }

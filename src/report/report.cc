@@ -4,6 +4,7 @@
 #include <utility>
 #include <vector>
 
+#include "base/log.h"
 #include "base/strings.h"
 #include "model/priors.h"
 #include "recognizer/batch-recognizer.h"
@@ -174,7 +175,11 @@ ReportFindings EvaluateModel(const ReportOptions& options, const AcousticModel& 
   evaluation.Run(utterances, tally);
   evaluation.Draw(options.spectrograms);
   evaluation.AddPlayers(options.audio_seconds);
-  if (options.condition_seconds > 0 && tally.done() > 0) {
+  Score score;
+  for (const Outcome& outcome : findings.outcomes) AddOutcome(outcome, score);
+  if (options.condition_seconds > 0 && ErrorRate(score) > 100 * kWorstTestedErrorRate) {
+    LogInfo("the report has no test of robustness, as most words are wrong already");
+  } else if (options.condition_seconds > 0 && tally.done() > 0) {
     ConditionTest test(model, backend,
                        {options.device, options.input.raw.Format(), &graph, findings.decoder},
                        utterances, options.condition_seconds);

@@ -69,7 +69,7 @@ const Tuning& Validation::Tune(const StoredModel* base, ThreadPool& pool) {
           ? plan.fixed->calibration
           : Calibrate(model_, backend_,
                       {options_.device, options_.input.raw.Format(), &graph_, tuning_.decoder},
-                      utterances_);
+                      utterances_, static_cast<double>(tuning_.errors) / result_.words);
   ApplyCalibration(calibration, model_, graph_, scored, pool, tuning_);
   result_.errors = tuning_.errors;
 
