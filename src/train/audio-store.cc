@@ -102,7 +102,7 @@ void AudioStore::AddInPieces(const CorpusUtterance& recording) {
 
 Samples AudioStore::Read(int index) const {
   const std::string row = rows_[index];
-  if (row[0] == kSamples) return Unpack(std::string_view(row).substr(1));
+  if (row[0] == kSamples) return Unpack(std::string_view{row}.substr(1));
   CorpusUtterance file;
   std::memcpy(static_cast<void*>(&file.span), &row[1], sizeof file.span);
   file.audio = row.substr(1 + sizeof file.span);

@@ -133,7 +133,8 @@ TEST(WaveformAugmenter, PaddingAndTrimmingKeepAllTheSpeech) {
   for (int seed = 0; seed < 50; ++seed) {
     Random random(seed);
     const Samples samples = augmenter.Augment(0, random).samples;
-    EXPECT_FALSE(std::ranges::search(samples, speech).empty());
+    EXPECT_NE(std::search(samples.begin(), samples.end(), speech.begin(), speech.end()),
+              samples.end());
     lengths.insert(samples.size());
   }
   EXPECT_LT(*lengths.begin(), recording.size());
