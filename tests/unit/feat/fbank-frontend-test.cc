@@ -104,7 +104,8 @@ TEST_P(EachNormalization, FollowsASpeakerWhoIsQuieter) {
   for (const int offset : {0, start}) {
     double distance = 0;
     for (int row = 25; row < alone.rows() - 25; ++row) {
-      for (int col = 0; col < alone.cols(); ++col) distance += std::abs(both(offset + row, col) - alone(row, col));
+      for (int col = 0; col < alone.cols(); ++col)
+        distance += std::abs(both(offset + row, col) - alone(row, col));
     }
     // One set of statistics for both would leave each about 1 away.
     EXPECT_LT(distance / (alone.rows() - 50) / alone.cols(), 0.2) << offset;
