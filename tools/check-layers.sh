@@ -15,6 +15,7 @@ layers="\
 base
 matrix base
 io base
+hub io
 table io matrix
 datadir table
 audio table
@@ -30,7 +31,7 @@ train augment corpus lexicon model scoring
 graph lm lexicon
 lattice graph datadir
 search lattice
-recognizer augment corpus model scoring search
+recognizer augment corpus hub model scoring search
 align recognizer
 report train recognizer
 api recognizer
@@ -50,6 +51,8 @@ sndfile audio/
 soxr audio/
 libav audio/
 unicode/ text/
+curl/ hub/
+openssl/ hub/
 hearken/ api/"
 
 shopt -s globstar nullglob

@@ -24,6 +24,8 @@ build   libavcodec-dev  header  libavcodec/avcodec.h
 build   libicu-dev      header  unicode/brkiter.h
 build   nlohmann-json3-dev header nlohmann/json.hpp
 build   libfmt-dev      header  fmt/core.h
+build   libcurl4-openssl-dev header curl/curl.h
+build   libssl-dev      header  openssl/evp.h
 build   zlib1g-dev      header  zlib.h
 deb     dpkg-dev        program dpkg-shlibdeps
 install git             program git

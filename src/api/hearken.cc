@@ -225,6 +225,8 @@ Recognizer::Recognizer(const std::string& model_directory,
         BackendOptions device{.num_threads = 1};
         Options list;
         list.Add("num-threads", &state.threads, "");
+        AdapterChoice adapter;
+        list.Add("language", &adapter.language, "");
         device.RegisterPrecision(list);
         state.raw.Register(list);
         settings.Register(list);
@@ -237,7 +239,7 @@ Recognizer::Recognizer(const std::string& model_directory,
               "int8",
               EnumName(*device.precision));
         }
-        state.model = std::make_unique<ModelDirectory>(model_directory, device);
+        state.model = std::make_unique<ModelDirectory>(model_directory, device, adapter);
         settings.frame_shift = state.model->acoustic().frame_shift();
         state.search.Read(state.model->graph(), list);
       })) {}
@@ -285,7 +287,9 @@ struct Decoder::State {
 Decoder::Decoder(const std::string& graph_directory,
                  const std::vector<std::string>& options) noexcept
     : state_(Attempt<State>([&](State& state) {
-        state.graph = std::make_unique<GraphDirectory>(graph_directory);
+        const std::optional<PretrainedGraph> own = PretrainedGraph::Find(graph_directory, {});
+        state.graph = std::make_unique<GraphDirectory>(own ? own->directory : graph_directory);
+        if (own) state.search.settings.frame_shift = own->frame_shift;
         Options list;
         list.Add("frame-shift", &state.search.settings.frame_shift, "");
         state.search.settings.Register(list);

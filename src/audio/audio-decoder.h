@@ -27,6 +27,9 @@ class AudioDecoder {
   // Whether a seek to the end gives the length, for the price of a few reads.
   virtual bool counts_exactly() const { return false; }
 
+  // What the header suggests, for a progress bar; 0 if it does not say.
+  virtual double expected_seconds() const { return 0; }
+
   // Known at the end: the data is damaged, or ends before it should.
   virtual bool cut_short() const = 0;
 };

@@ -46,6 +46,9 @@ class AudioReader {
   // Moves to the end and returns position(). Unlike Seek, it trusts no timestamp.
   int64_t CountToEnd();
 
+  // For a progress bar; 0 if it is not known.
+  double expected_seconds() const { return decoder_ ? decoder_->expected_seconds() : 0; }
+
   // Known at the end: the recording is damaged, or ends before it should.
   bool cut_short() const { return ended_ && decoder_ && decoder_->cut_short(); }
 

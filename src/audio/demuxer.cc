@@ -136,6 +136,15 @@ double Demuxer::FindVideoStart() const {
   return start == AV_NOPTS_VALUE ? NAN : static_cast<double>(start) / AV_TIME_BASE;
 }
 
+double Demuxer::ExpectedSeconds() const {
+  if (declared_seconds_ > 0) return declared_seconds_;
+  if (format_->duration > 0) return static_cast<double>(format_->duration) / AV_TIME_BASE;
+  // The share of the file that has been read tells how long the rest is.
+  return last_position_ > 0 ? last_seconds_ * static_cast<double>(file_.size()) /
+                                  static_cast<double>(last_position_)
+                            : 0;
+}
+
 bool Demuxer::Read(AVPacket& packet) {
   constexpr int kMostFailuresInARow = 100;
   for (int failures = 0; failures < kMostFailuresInARow;) {
@@ -144,7 +153,11 @@ bool Demuxer::Read(AVPacket& packet) {
     // Each packet that is parsed puts the recorded rate back.
     if (stream_->codecpar->codec_id == AV_CODEC_ID_OPUS) stream_->codecpar->sample_rate = 48000;
     const int code = FFMPEG_CALL(av_read_frame)(format_.get(), &packet);
-    if (code >= 0 && packet.stream_index == stream_->index && packet.size > 0) return true;
+    if (code >= 0 && packet.stream_index == stream_->index && packet.size > 0) {
+      if (packet.pos > 0) last_position_ = packet.pos;
+      last_seconds_ += static_cast<double>(packet.duration) * av_q2d(stream_->time_base);
+      return true;
+    }
     if (code == AVERROR_EOF || (code < 0 && io_->eof_reached != 0 && io_->error == 0)) break;
     failures = code < 0 ? failures + 1 : 0;
     failed_ |= code < 0 && code != AVERROR(EAGAIN);

@@ -53,6 +53,9 @@ class Demuxer {
   // The seconds of audio that the header promises, or 0.
   double declared_seconds() const { return declared_seconds_; }
 
+  // A guess, which may go by the bit rate; 0 if there is none.
+  double ExpectedSeconds() const;
+
   bool cut_short() const { return failed_; }
 
  private:
@@ -63,6 +66,8 @@ class Demuxer {
   FfmpegOwned<AVFormatContext> format_;
   AVStream* stream_ = nullptr;
   double declared_seconds_ = 0;
+  double last_seconds_ = 0;  // Of the packets so far, and where the last of them lay.
+  int64_t last_position_ = 0;
   bool failed_ = false;
 };
 

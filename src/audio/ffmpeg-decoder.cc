@@ -127,6 +127,8 @@ class FfmpegDecoder final : public AudioDecoder {
     return 0;
   }
 
+  double expected_seconds() const override { return demuxer_->ExpectedSeconds(); }
+
   bool cut_short() const override {
     return damaged_ || has_partial_frame_ || demuxer_->cut_short() ||
            seconds_ + kLengthTolerance < demuxer_->declared_seconds();

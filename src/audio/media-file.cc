@@ -128,6 +128,7 @@ class FlacFile final : public AudioDecoder {
     return reached;
   }
 
+  double expected_seconds() const override { return decoder_->expected_seconds(); }
   bool cut_short() const override { return is_damaged_ || decoder_->cut_short(); }
 
  private:
@@ -192,6 +193,10 @@ class JoinedParts final : public AudioDecoder {
   // Only decoding tells where a later part starts.
   std::optional<int64_t> Seek(int64_t sample) override {
     return parts_.starts.size() == 2 ? decoder_->Seek(sample) : std::nullopt;
+  }
+
+  double expected_seconds() const override {
+    return parts_.starts.size() == 2 ? decoder_->expected_seconds() : 0;
   }
 
   bool cut_short() const override { return parts_.cut_short || decoder_->cut_short(); }

@@ -1,4 +1,5 @@
 #pragma once
+#include <algorithm>
 #include <optional>
 #include <vector>
 
@@ -26,6 +27,11 @@ class MonoStream {
   // The next samples, with a full scale of 32768; none only at the end. Throws Error if the span
   // turns out not to lie within the recording.
   std::vector<float> Read();
+
+  // For a progress bar; 0 if it is not known.
+  double expected_seconds() const {
+    return std::max(span_.end.value_or(reader_.expected_seconds()) - span_.start, 0.0);
+  }
 
   int file_rate() const { return reader_.sample_rate(); }
   // Whether every sample so far was a whole number in the file, as with 16 bits or fewer.

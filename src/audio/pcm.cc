@@ -102,6 +102,10 @@ class StoredPcm final : public AudioDecoder {
     return next_ = std::min(sample, file_.size() / format_.frame_bytes());
   }
 
+  double expected_seconds() const override {
+    return static_cast<double>(file_.size()) / format_.frame_bytes() / format_.sample_rate;
+  }
+
   bool counts_exactly() const override { return true; }
   bool cut_short() const override { return false; }
 

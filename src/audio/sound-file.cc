@@ -122,6 +122,10 @@ class SoundFile final : public AudioDecoder {
     return 0;
   }
 
+  double expected_seconds() const override {
+    return info_.frames == SF_COUNT_MAX ? 0 : static_cast<double>(info_.frames) / info_.samplerate;
+  }
+
   bool cut_short() const override {
     return damaged_ || position_ < DeclaredLength() || FormIsCutShort();
   }

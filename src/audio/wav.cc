@@ -117,6 +117,12 @@ class PcmWav final : public AudioDecoder {
     return done / frame;
   }
 
+  double expected_seconds() const override {
+    const Descriptor* file = input_.PlainFile();
+    const int64_t bytes = file != nullptr ? file->Size().value_or(start_) - start_ : 0;
+    return static_cast<double>(bytes) / first_.frame_bytes() / first_.sample_rate;
+  }
+
   bool counts_exactly() const override { return true; }
   bool cut_short() const override { return samples_->cut_short(); }
 

@@ -53,6 +53,7 @@ void LogBareLine(std::string_view text) {
 }
 
 void ShowStatus(std::string_view text) {
+  if (quiet_scopes > 0) return;
   const bool was_shown = status_shown.exchange(!text.empty());
   if (was_shown || !text.empty()) WriteToStderr(fmt::format("{}{}", kClearLine, text));
 }

@@ -1,7 +1,5 @@
 #include "commands/align-command.h"
 
-#include <unistd.h>
-
 #include <algorithm>
 #include <memory>
 
@@ -146,7 +144,8 @@ void RunAlignCommand(const AlignOptions& options, const Options& parsed,
                      out_dir, IsSameFile(out_dir, model_dir) ? "" : ", or give --overwrite");
   }
   options.device.Check();
-  const ModelDirectory model(model_dir, options.device);
+  const ModelDirectory model(model_dir, options.device,
+                             {options.rules.Over({}, parsed).language, true});
   TextRules rules = model.graph().FindRules();
   // Words are found in either case, so a model that was given no rule leaves the corpus its own.
   if (!TextRules::Read(model_dir)) rules.letter_case = CaseRule::kAuto;
@@ -184,11 +183,10 @@ void RunAlignCommand(const AlignOptions& options, const Options& parsed,
     works[i].reset();
     aligned.failure = audio.failure;
     folder.Add(corpus.utterances[i], std::move(aligned));
-    if (isatty(STDERR_FILENO) != 0) ShowStatus(fmt::format("aligned {} of {}", i + 1, count));
   };
-  BatchRecognizer(model.acoustic(), model.backend(), {options.device, raw}, count)
+  BatchRecognizer(model.acoustic(), model.backend(),
+                  {.device = options.device, .raw = raw, .shows_progress = true}, count)
       .Run(corpus.utterances, {take_scores, finish, deliver});
-  ShowStatus("");
   folder.Finish();
 }
 

@@ -14,6 +14,7 @@
 #include "lattice/rescore.h"
 #include "recognizer/graph-build.h"
 #include "recognizer/greedy.h"
+#include "recognizer/model-directory.h"
 #include "recognizer/posterior-batches.h"
 #include "recognizer/word-errors.h"
 #include "text/transcripts.h"
@@ -36,26 +37,64 @@ void CheckCombination(const DecodeCommandOptions& options, const Options& parsed
          "lm-weight word-penalty beam max-active lattice-beam blank-threshold hotwords rescore-lm "
          "nbest lattices sweep unknown-words unknown-penalty reject-threshold speech-threshold");
   refuse(!options.sweep.empty(), "with --sweep",
-         "lm-weight word-penalty lattice-beam rescore-lm nbest lattices format");
+         "lm-weight word-penalty lattice-beam rescore-lm nbest lattices format output-dir");
   refuse(options.sweep.empty(), "without --sweep", "lm-weights word-penalties save-weights");
-  refuse(options.format == DecodeFormat::kCtm, "with --format=ctm", "nbest");
+  refuse(options.format != FormatId::kText && options.format != FormatId::kJson,
+         fmt::format("with --format={}", EnumName(options.format)), "nbest");
+  refuse(!options.output_dir.empty(), "with --output-dir", "output");
   refuse(options.lattices.empty(), "without --lattices", "lattice-words");
-  refuse(options.output == "-", "without --output", "overwrite");
+  refuse(options.output == "-" && options.output_dir.empty(), "without --output or --output-dir",
+         "overwrite");
   refuse(options.decoder.hotwords.empty(), "without --hotwords", "hotword-boost");
 }
 
-std::string Format(const DecodeCommandOptions& options, const std::string& key,
-                   const Transcript& transcript) {
-  if (transcript.rejected)
-    LogInfo("utterance {} is rejected, as it fits no sentence of the graph", key);
-  if (transcript.partial) {
-    LogWarning(
-        "utterance {}: no sentence of the graph ends where it does, so its words are partial", key);
+class TranscriptWriter {
+ public:
+  explicit TranscriptWriter(const DecodeCommandOptions& options)
+      : options_(options),
+        format_(TranscriptFormat::Of(options.format)),
+        guard_(options.overwrite),
+        output_(options.output) {
+    MakeDirectories(options.output_dir);
   }
-  if (options.format == DecodeFormat::kText) return FormatTextLines(key, transcript);
-  return options.format == DecodeFormat::kCtm ? FormatCtm(key, transcript)
-                                              : FormatJsonLine(key, transcript);
-}
+
+  void Write(const std::string& key, Transcript transcript, int frames) {
+    if (transcript.rejected)
+      LogInfo("utterance {} is rejected, as it fits no sentence of the graph", key);
+    if (transcript.partial) {
+      LogWarning(
+          "utterance {}: no sentence of the graph ends where it does, so its words are partial",
+          key);
+    }
+    if (!format_.holds_many) transcript.duration = frames * options_.decoder.frame_shift;
+    std::string text = options_.format == FormatId::kText   ? FormatTextLines(key, transcript)
+                       : options_.format == FormatId::kCtm  ? FormatCtm(key, transcript)
+                       : options_.format == FormatId::kJson ? FormatJsonLine(key, transcript)
+                                                            : format_.write(key, transcript);
+    if (!options_.output_dir.empty()) {
+      const std::string path = ResultPath(options_.output_dir, key, format_.extension, true);
+      guard_.RequireWritable(path);
+      WriteFile(path, text);
+    } else if (format_.holds_many) {
+      output_.Write(text);
+    } else if (std::exchange(only_text_, std::move(text))) {
+      throw UsageError("--format={} holds one utterance, and there are more; give --output-dir",
+                       EnumName(options_.format));
+    }
+  }
+
+  void Close() {
+    if (only_text_) output_.Write(*only_text_);
+    output_.Close();
+  }
+
+ private:
+  const DecodeCommandOptions& options_;
+  const TranscriptFormat& format_;
+  ResultGuard guard_;
+  Output output_;
+  std::optional<std::string> only_text_;
+};
 
 void RequireSome(PosteriorBatches& batches, const DecodeCommandOptions& options) {
   if (batches.tally().done() == 0 && batches.tally().skipped() > 0)
@@ -66,11 +105,12 @@ void RequireSome(PosteriorBatches& batches, const DecodeCommandOptions& options)
 void RunGreedy(const DecodeCommandOptions& options, const TokenList& tokens, const Names& names,
                ThreadPool& pool) {
   PosteriorBatches batches(names, tokens, pool);
-  Output output(options.output);
+  TranscriptWriter output(options);
   for (std::vector<Posteriors> batch; !(batch = batches.Next()).empty();) {
     for (const Posteriors& utterance : batch) {
-      output.Write(Format(options, utterance.key,
-                          DecodeGreedily(tokens, utterance.scores, options.decoder.frame_shift)));
+      output.Write(utterance.key,
+                   DecodeGreedily(tokens, utterance.scores, options.decoder.frame_shift),
+                   utterance.scores.rows());
       batches.tally().Done();
     }
   }
@@ -138,7 +178,7 @@ class SearchRun {
         pool_(pool),
         batches_(names, graph.tokens(), pool),
         hotwords_(ReadHotwords(graph, options.decoder)),
-        output_(options.output),
+        output_(options),
         lattices_(options.lattices) {
     decoders_.reserve(pool.size());
     for (int i = 0; i < pool.size(); ++i) {
@@ -164,6 +204,7 @@ class SearchRun {
  private:
   struct Found {
     std::string key;
+    int frames;
     PosteriorDecoder::Hypotheses hypotheses;
   };
 
@@ -181,7 +222,7 @@ class SearchRun {
     });
     for (size_t i = 0; i < batch.size(); ++i) {
       if (auto& result = results[i]) {
-        pending_.push_back({batch[i].key, std::move(*result)});
+        pending_.push_back({batch[i].key, batch[i].scores.rows(), std::move(*result)});
       } else {
         batches_.Skip(batch[i].key, failures[i]);
       }
@@ -210,7 +251,7 @@ class SearchRun {
       });
     });
     for (size_t i = 0; i < pending_.size(); ++i) {
-      output_.Write(Format(options_, pending_[i].key, transcripts[i]));
+      output_.Write(pending_[i].key, std::move(transcripts[i]), pending_[i].frames);
       lattices_.Write(pending_[i].key, pending_[i].hypotheses.lattice);
       batches_.tally().Done();
     }
@@ -222,7 +263,7 @@ class SearchRun {
   ThreadPool& pool_;
   PosteriorBatches batches_;
   std::optional<Hotwords> hotwords_;
-  Output output_;
+  TranscriptWriter output_;
   TableWriter<Lattice> lattices_;
   std::vector<PosteriorDecoder> decoders_;  // One for each thread.
   std::vector<Found> pending_;
@@ -232,12 +273,14 @@ class SearchRun {
 
 void DecodeCommandOptions::Register(Options& options) {
   options.Add("format", &format,
-              "text for \"key word...\" lines; ctm or json to add word times and confidences.");
+              "text for \"key word...\" lines; ctm or json to add word times and confidences; srt "
+              "or vtt for subtitles; textgrid for Praat.");
   options.Add("output", &output, "Where they go.");
+  options.Add("output-dir", &output_dir, "Instead, a folder that gets a file for each utterance.");
   options.Add("overwrite", &overwrite, kOverwriteOptionHelp);
-  options.Add(
-      "frame-shift", &decoder.frame_shift,
-      "Seconds from one frame to the next: 0.02 for wav2vec2, often 0.04 or 0.08 for others.");
+  options.Add("frame-shift", &decoder.frame_shift,
+              "Seconds from one frame to the next: 0.02 for wav2vec2, often 0.04 or 0.08 for "
+              "others. A pretrained model's own is the default with its graph.");
   options.Add("nbest", &decoder.alternatives,
               "List up to this many sentences, with keys that end in -1, -2 and so on; json gives "
               "their costs too.");
@@ -250,7 +293,8 @@ void DecodeCommandOptions::Register(Options& options) {
               "Take the likeliest token of each frame. A token file may stand for <graph-dir>.");
   options.Add("blank", &blank, fmt::format("With such a file. {}", kBlankOptionHelp));
   options.Add("language", &language,
-              "With such a file: the language to take from a vocab.json of several.");
+              "With such a file, or a pretrained model: the language to take from a vocab.json of "
+              "several.");
   options.Add("sweep", &sweep,
               "A file of \"key word...\" references: print the word error rate of those utterances "
               "at each pair of weights.");
@@ -259,13 +303,19 @@ void DecodeCommandOptions::Register(Options& options) {
   options.Add("num-threads", &num_threads, "Utterances to decode at once; 0 for every core.");
 }
 
-void RunDecodeCommand(DecodeCommandOptions options, const Options& parsed, const std::string& graph,
+void RunDecodeCommand(DecodeCommandOptions options, const Options& parsed, const std::string& name,
                       const Names& posteriors) {
   CheckCombination(options, parsed);
-  options.decoder.times = options.format != DecodeFormat::kText;
+  const std::optional<PretrainedGraph> own = PretrainedGraph::Find(name, {options.language});
+  const std::string graph = own ? own->directory : name;
+  const bool is_cached = own && own->is_cached;
+  if (is_cached && options.save_weights)
+    throw UsageError("--save-weights needs a model directory; make one with hearken import");
+  if (own && !parsed.WasSet("frame-shift")) options.decoder.frame_shift = own->frame_shift;
+  options.decoder.times = options.format != FormatId::kText;
   options.decoder.keep_lattice = !options.lattices.empty() || !options.rescore_lm.empty();
   options.decoder.Check();
-  if (options.decoder.times && !parsed.WasSet("frame-shift")) {
+  if (options.decoder.times && !own && !parsed.WasSet("frame-shift")) {
     LogInfo("times assume {} s frames; give --frame-shift if the model's differ",
             options.decoder.frame_shift);
   }
@@ -279,9 +329,9 @@ void RunDecodeCommand(DecodeCommandOptions options, const Options& parsed, const
     return RunGreedy(options, TokenList::Read({graph, options.blank, "", options.language}),
                      posteriors, pool);
   }
-  for (const std::string_view name : {"blank", "language"}) {
-    if (parsed.WasSet(name))
-      throw UsageError("a graph has its {0}; give --{0} to hearken graph", name);
+  for (const std::string_view option : {"blank", "language"}) {
+    if (parsed.WasSet(option) && !(is_cached && option == "language"))
+      throw UsageError("a graph has its {0}; give --{0} to hearken graph", option);
   }
   const GraphDirectory directory(graph);
   options.decoder.TakeWeights(directory, parsed, false);

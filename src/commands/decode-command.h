@@ -4,12 +4,10 @@
 #include <vector>
 
 #include "recognizer/posterior-decoder.h"
+#include "recognizer/transcript-formats.h"
 #include "recognizer/weight-sweep.h"
 
 namespace hearken {
-
-enum class DecodeFormat { kText, kCtm, kJson };
-constexpr std::string_view EnumNames(DecodeFormat) { return "text ctm json"; }
 
 struct DecodeCommandOptions {
   DecoderSettings decoder;
@@ -17,8 +15,9 @@ struct DecodeCommandOptions {
   std::string blank;
   std::string language;
   std::string rescore_lm;
-  DecodeFormat format = DecodeFormat::kText;
+  FormatId format = FormatId::kText;
   std::string output = "-";
+  std::string output_dir;
   bool overwrite = false;
   std::string lattices;
   std::string lattice_words;

@@ -4,6 +4,7 @@
 
 #include "base/input-record.h"
 #include "base/log.h"
+#include "base/strings.h"
 #include "io/files.h"
 #include "recognizer/model-directory.h"
 
@@ -44,14 +45,25 @@ void RequireGraphDestination(const std::string& directory) {
 }
 
 void RunGraphCommand(GraphBuildOptions options, std::string directory) {
+  if (NeedsImport(directory)) {
+    throw UsageError(
+        "{0} has no graph of its own to replace; run hearken import {0} DIR, and give DIR",
+        ShellQuote(directory));
+  }
+  if (NeedsImport(options.tokens)) {
+    options.tokens = ModelImport(options.tokens, {options.language, true}).Cache() + "/tokens.txt";
+  } else if (!options.tokens.empty() && FileExists(options.tokens + "/model.conf")) {
+    options.tokens += "/tokens.txt";
+  }
   if (FileExists(directory + "/model.conf")) directory = ModelGraphPath(directory);
   const std::string model = ModelOfGraph(directory);
   if (options.tokens.empty() && !model.empty()) options.tokens = model + "/tokens.txt";
   options.Check();
   if (options.lm.empty() && options.phrases.empty() && options.grammar.empty() &&
-      options.lexicon.empty()) {
+      options.lexicon.empty() && !options.lexicon_free) {
     throw UsageError(
-        "give --lm, --phrases, --grammar or --lexicon; hearken decode --greedy needs no graph");
+        "give --lm, --phrases, --grammar, --lexicon or --lexicon-free; hearken decode --greedy "
+        "needs no graph");
   }
   if (model.empty()) RequireGraphDestination(directory);
   for (const std::string& input : {options.lexicon, options.lm, options.phrases})
@@ -83,7 +95,8 @@ void RunGraphCommand(GraphBuildOptions options, std::string directory) {
     inherited.optional_separator = old && old->graph().separator() == compact::Separator::kOptional;
   }
   BuildGraphDirectory(options, tokens, directory, inherited);
-  if (!model.empty() && options.lm.empty() && !inherited.weights.calibration.confidence_weights)
+  if (!model.empty() && !PretrainedModel::IsIn(model) && options.lm.empty() &&
+      !inherited.weights.calibration.confidence_weights)
     LogInfo(
         "this model's confidences and rejection are not calibrated; hearken pack --valid-data and "
         "hearken train do that");

@@ -54,6 +54,7 @@ class ResultWriter {
     if (result.transcript.rejected) rejected_.push_back(recording.name());
     const std::string text = format_.write(recording.utterance.key, result.transcript);
     if (folder_.empty()) {
+      ShowStatus("");  // The text may go to the same terminal.
       output_->Write(text);
       output_->Flush();
     } else {
@@ -141,6 +142,7 @@ void TranscribeOptions::Register(Options& options) {
   options.Add("overwrite", &overwrite, kOverwriteOptionHelp);
   input.Register(options);
   options.Add("channel", &channel, "The channel to transcribe, from 0; -1 mixes them all.");
+  options.Add("language", &language, kAdapterOptionHelp);
   decoder.Register(options);
   device.Register(options);
 }
@@ -150,7 +152,7 @@ void RunTranscribeCommand(TranscribeOptions options, const Options& parsed,
   options.device.Check();
   const std::vector<ListedRecording> recordings = ListRecordings(audio, options.input);
   CheckCombination(options, parsed, recordings.size());
-  const ModelDirectory model(model_dir, options.device);
+  const ModelDirectory model(model_dir, options.device, {options.language});
   options.decoder.TakeWeights(model.graph(), parsed);
   options.decoder.times = options.format != FormatId::kText;
   const std::optional<Hotwords> hotwords = ReadHotwords(model.graph(), options.decoder);
@@ -168,8 +170,12 @@ void RunTranscribeCommand(TranscribeOptions options, const Options& parsed,
       writer.Write(*next, {{}, next->failure});
   };
   BatchRecognizer recognizer(model.acoustic(), model.backend(),
-                             {options.device, options.input.raw.Format(), &model.graph(),
-                              options.decoder, hotwords ? &*hotwords : nullptr},
+                             {.device = options.device,
+                              .raw = options.input.raw.Format(),
+                              .graph = &model.graph(),
+                              .decoder = options.decoder,
+                              .hotwords = hotwords ? &*hotwords : nullptr,
+                              .shows_progress = true},
                              readable.size());
   write_unreadable();
   recognizer.Run(readable, {.deliver = [&](size_t, const Recognition& result) {

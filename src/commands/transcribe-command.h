@@ -16,6 +16,7 @@ struct TranscribeOptions {
   bool overwrite = false;
   AudioInputOptions input;
   int channel = -1;
+  std::string language;
   DecoderSettings decoder = ModelDecoderSettings();
   BackendOptions device;
 

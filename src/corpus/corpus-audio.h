@@ -25,6 +25,7 @@ class UtteranceReader {
   // Of the open utterance. The last is known at its end.
   int file_rate() const { return file_rate_; }
   bool is_rounded() const { return stream_ && stream_->is_rounded(); }
+  double expected_seconds() const { return stream_ ? stream_->expected_seconds() : 0; }
   bool cut_short() const { return cut_short_; }
 
   // A whole utterance, at the recording's own rate.

@@ -17,11 +17,17 @@ namespace hearken {
 
 // The file is never removed: a run that had opened it could then lock it beside one that makes it
 // anew.
-DirectoryLock::DirectoryLock(const std::string& directory)
+DirectoryLock::DirectoryLock(const std::string& directory, bool waits)
     : file_(open((directory + "/.lock").c_str(), O_RDWR | O_CREAT | O_APPEND | O_CLOEXEC, 0666)) {
   if (!file_.is_open()) throw Error("cannot write in {}: {}", directory, SystemMessage(errno));
   std::array<char, HOST_NAME_MAX + 64> text{};
-  if (flock(file_.number(), LOCK_EX | LOCK_NB) == 0) {
+  int status = flock(file_.number(), LOCK_EX | LOCK_NB);
+  if (status != 0 && errno == EWOULDBLOCK && waits) {
+    LogInfo("waiting for another run to finish with {}", directory);
+    while ((status = flock(file_.number(), LOCK_EX)) != 0 && errno == EINTR) {
+    }
+  }
+  if (status == 0) {
     gethostname(text.data(), text.size() - 1);
     Sign(fmt::format("process {} on {}\n", getpid(), text.data()));
   } else if (errno == EWOULDBLOCK) {

@@ -9,8 +9,8 @@ namespace hearken {
 // utils/common.sh does. The system drops the lock when its process ends, however that happens.
 class DirectoryLock {
  public:
-  // Throws if another run holds the lock. Warns if the file system has no locks.
-  explicit DirectoryLock(const std::string& directory);
+  // If another run holds the lock, it throws or `waits`. Warns if the file system has no locks.
+  explicit DirectoryLock(const std::string& directory, bool waits = false);
   DirectoryLock(const DirectoryLock&) = delete;
   DirectoryLock& operator=(const DirectoryLock&) = delete;
   ~DirectoryLock();

@@ -3,11 +3,11 @@
 #include <algorithm>
 #include <filesystem>
 #include <map>
-#include <nlohmann/json.hpp>
 
 #include "base/error.h"
 #include "base/strings.h"
 #include "io/files.h"
+#include "io/json-file.h"
 #include "io/limits.h"
 #include "text/language.h"
 #include "text/words.h"
@@ -47,56 +47,61 @@ std::vector<std::string> InOrder(const TokensById& tokens) {
   return names;
 }
 
-const nlohmann::json& ChooseLanguage(const nlohmann::json& vocabularies,
-                                     std::string_view language) {
-  if (const auto exact = vocabularies.find(language); exact != vocabularies.end()) return *exact;
+bool IsNested(const nlohmann::json& json) {
+  return json.is_object() && !json.empty() && std::ranges::all_of(json, &nlohmann::json::is_object);
+}
+
+std::string ChooseLanguage(const nlohmann::json& vocabularies, std::string_view language) {
+  if (vocabularies.contains(language)) return std::string(language);
   std::vector<std::string> all;
   std::vector<std::string> fitting;
   for (const auto& [code, vocabulary] : vocabularies.items()) {
     all.push_back(code);
     if (IsSameLanguage(code, language)) fitting.push_back(code);
   }
-  if (all.size() == 1) return vocabularies[all[0]];
-  if (fitting.size() == 1) return vocabularies[fitting[0]];
+  if (all.size() == 1) return all[0];
+  if (fitting.size() == 1) return fitting[0];
   const std::vector<std::string>& choices = fitting.empty() ? all : fitting;
   throw Error("it has a vocabulary for each of {}; give --language with one of them",
               NameSome({choices.begin(), choices.end()}));
 }
 
-// Returns whether the file has several languages.
-bool AddJsonTokens(const std::string& path, std::string_view language, TokensById& tokens) {
-  std::string text;
-  LineReader reader(Input::FromPath(path));
-  for (int64_t line = 1; reader.Next(); line = reader.line_number()) {
-    text.append(reader.line_number() - line, '\n').append(reader.line());
-    if (text.size() > kLongestLine) WithContext(path, [] { RefuseExcess(kLongestLine, "bytes"); });
+// An object of ids, or a list of tokens, each perhaps paired with its score.
+void AddVocabulary(const nlohmann::json& vocabulary, TokensById& tokens) {
+  int64_t index = 0;
+  for (const auto& [key, value] : vocabulary.items()) {
+    const nlohmann::json& listed = value.is_array() && value.size() == 2 ? value[0] : value;
+    if (vocabulary.is_array() && listed.is_string()) {
+      AddToken(tokens, index++, listed.get_ref<const std::string&>());
+    } else if (vocabulary.is_object() && value.is_number_integer()) {
+      AddToken(tokens, value.get<int64_t>(), key);
+    } else {
+      throw Error(
+          "'{}' is not a token with its id; give a vocab.json, as "
+          "json.dump(tokenizer.get_vocab(), file) writes it",
+          Printable(key));
+    }
   }
+}
+
+// Returns whether the file is complete without an added_tokens.json.
+bool AddJsonTokens(const std::string& path, std::string_view language, TokensById& tokens) {
+  const nlohmann::json json = ReadJsonFile(path);
   return WithContext(path, [&] {
-    CheckJsonSize(text);
-    nlohmann::json json;
-    try {
-      json = nlohmann::json::parse(text);
-    } catch (const nlohmann::json::exception& error) {
-      std::string_view cause = error.what();
-      cause = cause.substr(0, cause.find("; last read")).substr(0, 300);  // It quotes the text.
-      throw Error("{}; copy the model's vocab.json again", cause.substr(cause.find("] ") + 2));
+    if (!json.contains("model") || !json["model"].contains("vocab") ||
+        !json["model"]["vocab"].is_structured()) {
+      AddVocabulary(IsNested(json) ? json[ChooseLanguage(json, language)] : json, tokens);
+      return IsNested(json) && json.size() > 1;
     }
-    int64_t index = 0;
-    const bool is_nested =
-        json.is_object() && !json.empty() && std::ranges::all_of(json, &nlohmann::json::is_object);
-    for (const auto& [key, value] : (is_nested ? ChooseLanguage(json, language) : json).items()) {
-      if (json.is_array() && value.is_string()) {
-        AddToken(tokens, index++, value.get_ref<const std::string&>());
-      } else if (json.is_object() && value.is_number_integer()) {
-        AddToken(tokens, value.get<int64_t>(), key);
-      } else {
-        throw Error(
-            "'{}' is not a token with its id; give a vocab.json, as "
-            "json.dump(tokenizer.get_vocab(), file) writes it",
-            Printable(key));
-      }
+    AddVocabulary(json["model"]["vocab"], tokens);
+    if (!json.contains("added_tokens")) return true;
+    for (const nlohmann::json& added : json["added_tokens"]) {
+      if (!added.contains("id") || !added["id"].is_number_integer() || !added.contains("content") ||
+          !added["content"].is_string())
+        throw Error("one of its added_tokens lacks an id or a content; copy the file again");
+      AddToken(tokens, added["id"].get<int64_t>(), added["content"].get_ref<const std::string&>());
     }
-    return is_nested && json.size() > 1;
+    return true;
   });
 }
 
@@ -115,10 +120,15 @@ void DropGraphSymbols(std::vector<std::string>& names) {
 
 std::vector<std::string> ReadJsonTokens(const std::string& path, std::string_view language) {
   TokensById tokens;
-  const bool has_languages = AddJsonTokens(path, language, tokens);
+  const bool is_complete = AddJsonTokens(path, language, tokens);
   const std::string added = std::filesystem::path(path).replace_filename("added_tokens.json");
-  if (!has_languages && FileExists(added)) AddJsonTokens(added, language, tokens);
+  if (!is_complete && FileExists(added)) AddJsonTokens(added, language, tokens);
   return WithContext(path, [&] { return InOrder(tokens); });
+}
+
+std::string FindVocabularyLanguage(const std::string& path, std::string_view language) {
+  const nlohmann::json json = ReadJsonFile(path);
+  return IsNested(json) ? WithContext(path, [&] { return ChooseLanguage(json, language); }) : "";
 }
 
 std::vector<std::string> ReadTokenLines(LineReader& reader) {

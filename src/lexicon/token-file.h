@@ -10,10 +10,13 @@ namespace hearken {
 
 inline constexpr std::string_view kSpaceToken = "<space>";
 
-// {"token": column, ...} or ["token", ...], and an added_tokens.json beside the file. Of a
-// vocabulary that is nested by language, as MMS's is, `language` chooses one; it may be empty if
-// there is no other.
+// A tokenizer.json; or {"token": column, ...} or ["token", ...], and an added_tokens.json beside
+// the file. Of a vocabulary that is nested by language, as MMS's is, `language` chooses one; it may
+// be empty if there is no other.
 std::vector<std::string> ReadJsonTokens(const std::string& path, std::string_view language = "");
+
+// The code under which such a file has that language; empty if it is not nested.
+std::string FindVocabularyLanguage(const std::string& path, std::string_view language);
 
 // A token on each line: alone, with its id, or with SentencePiece's score.
 std::vector<std::string> ReadTokenLines(LineReader& reader);

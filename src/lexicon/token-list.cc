@@ -169,6 +169,11 @@ TokenList TokenList::Read(const TokenSource& source) {
   });
 }
 
+TokenList TokenList::FromNames(std::vector<std::string> names, std::string_view blank) {
+  const int column = PlaceBlank(names, blank);
+  return {std::move(names), column, nullptr};
+}
+
 TokenList TokenList::AfterBlank(std::shared_ptr<const WordPieces> model) {
   std::vector<std::string> tokens = model->Pieces();
   const int column = PlaceBlank(tokens, "first");

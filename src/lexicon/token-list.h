@@ -23,7 +23,8 @@ inline constexpr std::string_view kSentencePieceOptionHelp =
 
 // Where a token list comes from.
 struct TokenSource {
-  std::string path;  // A Hugging Face vocab.json, a tokens.txt or a SentencePiece model.
+  std::string
+      path;  // A Hugging Face vocab.json or tokenizer.json, a tokens.txt or a SentencePiece model.
   // The value of --blank: a token, its column, "first" or "last" for a column that the file does
   // not list, or empty to go by the usual names.
   std::string blank = {};
@@ -46,6 +47,9 @@ enum class PieceMarks {
 class TokenList {
  public:
   static TokenList Read(const TokenSource& source);
+
+  // `blank` is as in TokenSource.
+  static TokenList FromNames(std::vector<std::string> names, std::string_view blank);
 
   // The blank, and then the model's pieces.
   static TokenList AfterBlank(std::shared_ptr<const WordPieces> model);

@@ -8,6 +8,8 @@
 
 namespace hearken {
 
+class EncoderOps;
+
 // An allocation failed. The backend is still usable, so the caller may try again with less.
 class OutOfMemory : public Error {
  public:
@@ -85,6 +87,9 @@ class Backend {
   double SumOfSquares(ConstDeviceView values);
   void Update(const UpdateArgs& args);
   void MuonUpdate(const MuonArgs& args);
+
+  // Null on a device that lacks them.
+  virtual EncoderOps* encoder_ops() { return nullptr; }
 
  private:
   friend class DeviceBuffer;

@@ -93,7 +93,8 @@ void BackendOptions::RegisterPrecision(Options& options) {
       "precision", &precision,
       pass == Pass::kInference
           ? "Of matrix products: fp32; on a CPU, the faster int16 or int8; on a GPU of "
-            "capability 8.0 or more, the faster tf32 or bf16. auto is int8 for a quantised model, "
+            "capability 8.0 or more, the faster tf32 or bf16. auto is int8 for a quantised or "
+            "pretrained model, "
             "and otherwise fp32."
           : "Of matrix products: fp32; on a CPU, the faster int16; on a GPU of capability 8.0 or "
             "more, the faster tf32 or bf16. Weights and sums stay fp32. auto is int16 where a CPU "

@@ -47,6 +47,8 @@ class Encoder {
   // Input frames from one output frame to the next.
   virtual int subsampling() const = 0;
   virtual int OutputFrames(int input_frames) const = 0;
+  // Enough output frames to keep a CPU busy, and few enough to bound the memory.
+  virtual int batch_frames() const { return 6000; }
 
   // The most device memory that Forward needs for the batch, beyond the weights.
   virtual size_t BatchBytes(Sequences inputs, const Backend& backend) const = 0;

@@ -4,6 +4,7 @@
 #include <deque>
 #include <utility>
 
+#include "base/log.h"
 #include "base/stopwatch.h"
 #include "matrix/cpu/cpu-backend.h"
 #include "recognizer/stream.h"
@@ -19,8 +20,13 @@ int CountThreads(const BackendOptions& device) {
 
 class BatchRecognizer::Worker {
  public:
-  Worker(const AcousticModel& model, EncoderRunner& runner, const Settings& settings, int number)
-      : settings_(settings), number_(number), batcher_(model, runner), reader_(settings.raw) {
+  Worker(const AcousticModel& model, EncoderRunner& runner, const Settings& settings,
+         RecognitionProgress* progress, int number)
+      : settings_(settings),
+        progress_(progress),
+        number_(number),
+        batcher_(model, runner),
+        reader_(settings.raw) {
     if (settings.graph != nullptr)
       search_.emplace(*settings.graph, settings.decoder, settings.hotwords);
   }
@@ -40,6 +46,8 @@ class BatchRecognizer::Worker {
     }
     batcher_.Flush();
     Poll(items, handlers);
+    for (size_t i = 0; progress_ != nullptr && i < recordings.size(); ++i)
+      progress_->Finish(first + i);
     busy_seconds_ += watch.Elapsed();
   }
 
@@ -76,6 +84,8 @@ class BatchRecognizer::Worker {
         throw Error("it is longer than {} s; cut it into sentences", settings_.longest_seconds);
       }
       Poll(items, handlers);
+      if (progress_ != nullptr)
+        progress_->Advance(item.index, item.stream.seconds(), reader_.expected_seconds());
       if (item.is_over) return;
     }
     item.stream.Finish();
@@ -104,6 +114,7 @@ class BatchRecognizer::Worker {
   }
 
   const Settings& settings_;
+  RecognitionProgress* progress_;  // May be null.
   int number_;
   SegmentBatcher batcher_;
   std::optional<SegmentSearch> search_;
@@ -117,6 +128,7 @@ BatchRecognizer::BatchRecognizer(const AcousticModel& model, Backend& backend,
     : settings_(settings),
       pool_(static_cast<int>(std::clamp<size_t>(recordings, 1, CountThreads(settings.device)))) {
   settings_.decoder.frame_shift = model.frame_shift();
+  if (settings.shows_progress) progress_.emplace(recordings);
   if (workers() == 1 || backend.is_gpu() || !settings.device.max_memory.empty()) {
     runners_.push_back(std::make_unique<EncoderRunner>(*model.encoder, backend));
   } else {
@@ -127,8 +139,8 @@ BatchRecognizer::BatchRecognizer(const AcousticModel& model, Backend& backend,
     }
   }
   for (int i = 0; i < workers(); ++i)
-    workers_.push_back(
-        std::make_unique<Worker>(model, *runners_[i % runners_.size()], settings_, i));
+    workers_.push_back(std::make_unique<Worker>(model, *runners_[i % runners_.size()], settings_,
+                                                progress_ ? &*progress_ : nullptr, i));
 }
 
 BatchRecognizer::~BatchRecognizer() = default;
@@ -153,6 +165,7 @@ void BatchRecognizer::RunAll(std::span<const Recording> recordings, const Handle
       ++done;
     }
   }
+  if (progress_) ShowStatus("");
 }
 
 void BatchRecognizer::Run(std::span<const CorpusUtterance> recordings, const Handlers& handlers) {

@@ -12,6 +12,7 @@
 #include "matrix/open-backend.h"
 #include "model/acoustic-model.h"
 #include "model/encoder-runner.h"
+#include "recognizer/recognition-progress.h"
 #include "recognizer/segment-search.h"
 
 namespace hearken {
@@ -37,6 +38,7 @@ class BatchRecognizer {
     DecoderSettings decoder = {};           // The model gives the frame shift.
     const Hotwords* hotwords = nullptr;
     double longest_seconds = INFINITY;  // A longer recording fails.
+    bool shows_progress = false;
   };
 
   // Each is given the recording's index, and may be empty. The first two run on the workers, and an
@@ -74,6 +76,7 @@ class BatchRecognizer {
   void RunAll(std::span<const Recording> recordings, const Handlers& handlers);
 
   Settings settings_;
+  std::optional<RecognitionProgress> progress_;
   ThreadPool pool_;
   std::vector<std::unique_ptr<Backend>> backends_;
   std::vector<std::unique_ptr<EncoderRunner>> runners_;  // One for each worker, or one for all.

@@ -135,6 +135,15 @@ void RequireMostWords(const CompactGraphReport& report, const GraphBuildOptions&
                                    : "use a model of the same language, or give a --lexicon");
 }
 
+// An ARPA file in which any word may follow any other at no cost.
+std::string MakeFreeLoop(const Lexicon& lexicon) {
+  const std::vector<std::string> words = Symbols(lexicon.words);
+  std::string text =
+      fmt::format("\\data\\\nngram 1={}\n\\1-grams:\n-99 <s>\n0 </s>\n", words.size() + 2);
+  for (const std::string& word : words) text += fmt::format("0 {}\n", word);
+  return text + "\\end\\\n";
+}
+
 // The words that a graph can say, and their units.
 class Vocabulary {
  public:
@@ -175,7 +184,8 @@ class Vocabulary {
     if (!options_.grammar.empty())
       grammar = ReadWordAcceptor(options_.grammar, options_.grammar_words);
     if (!options_.lm.empty()) words = ReadVocabulary(options_.lm);
-    if (options_.grammar.empty() && options_.lm.empty() && options_.phrases.empty())
+    if (options_.grammar.empty() && options_.lm.empty() && options_.phrases.empty() &&
+        !options_.lexicon_free)
       grammar = MakeWordLoop(known_);
     if (grammar) words = Symbols(grammar->words);
     std::string phrases;
@@ -236,7 +246,8 @@ class Vocabulary {
 
 void GraphBuildOptions::Register(Options& options) {
   options.Add("tokens", &tokens,
-              "The acoustic model's outputs: a vocab.json, a tokens.txt or a SentencePiece model. "
+              "The acoustic model's outputs: a vocab.json, a tokenizer.json, a tokens.txt, a "
+              "SentencePiece model, or a pretrained model such as hf:OWNER/NAME. "
               "For a model directory, its own by default.");
   options.Add("blank", &blank, kBlankOptionHelp);
   options.Add("sentencepiece", &sentencepiece, kSentencePieceOptionHelp);
@@ -254,7 +265,7 @@ void GraphBuildOptions::Register(Options& options) {
   options.Add("grammar-words", &grammar_words, "The symbol table of --grammar's labels.");
   options.Add("lexicon-free", &lexicon_free,
               "The words of --lm are tokens, so any word can be recognised. spell-text makes the "
-              "text for such a model.");
+              "text for such a model. Without --lm, there is no language model.");
   options.Add("optional-separator", &optional_separator,
               "Let words follow each other with no | or <space> between, as Eesen's graphs do.");
   options.Add("max-order", &max_order,
@@ -273,8 +284,9 @@ void GraphBuildOptions::Check() const {
   require(sources <= 1, "give only one of --lm, --phrases and --grammar");
   CanonicalLanguage(language);
   require(grammar.empty() == grammar_words.empty(), "--grammar and --grammar-words go together");
-  require(!lexicon_free || (!lm.empty() && lexicon.empty() && !optional_separator),
-          "--lexicon-free needs --lm, and takes no --lexicon or --optional-separator");
+  require(!lexicon_free ||
+              (phrases.empty() && grammar.empty() && lexicon.empty() && !optional_separator),
+          "--lexicon-free takes no --phrases, --grammar, --lexicon or --optional-separator");
   require(max_order >= 0 && (max_order == 0 || !lm.empty()),
           "--max-order must be at least 0, and needs --lm");
   require(max_memory.empty() || ParseBytes(max_memory).value_or(0) > 0,
@@ -308,7 +320,9 @@ void BuildGraphDirectory(const GraphBuildOptions& options, const TokenList& toke
   const CompactGraphReport report = [&] {
     if (vocabulary.grammar)
       return WriteCompactGraph(vocabulary.lexicon, *vocabulary.grammar, build, output);
-    LineReader arpa(Input::FromPath(options.lm));
+    LineReader arpa(options.lm.empty()
+                        ? Input::FromBytes(MakeFreeLoop(vocabulary.lexicon), "the tokens")
+                        : Input::FromPath(options.lm));
     return WriteCompactGraph(vocabulary.lexicon, arpa, build, output);
   }();
   RequireMostWords(report, options,

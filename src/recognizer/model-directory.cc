@@ -1,10 +1,41 @@
 #include "recognizer/model-directory.h"
 
+#include <algorithm>
 #include <utility>
 
+#include "base/log.h"
 #include "io/file-group.h"
+#include "io/files.h"
+#include "matrix/cpu/cpu-backend.h"
 
 namespace hearken {
+namespace {
+
+void RequireOwnGraph(const std::string& directory, const GraphDirectory& graph) {
+  if (TokenList::ReadFromDirectory(directory).HasSameTokens(graph.tokens())) return;
+  throw Error("{} was built for another network; run hearken graph on {} again",
+              ModelGraphPath(directory), directory);
+}
+
+const std::string& RequireNotPretrained(const std::string& directory) {
+  if (NeedsImport(directory) || PretrainedModel::IsIn(directory))
+    throw Error("{} is a pretrained encoder; name a model that hearken train or hearken pack made",
+                directory);
+  return directory;
+}
+
+std::unique_ptr<Backend> OpenForPretrained(BackendOptions device, Precision usual) {
+  if (device.use_gpu == UseGpu::kYes)
+    throw UsageError("pretrained encoders run only on the CPU; give --use-gpu=no");
+  if (std::exchange(device.use_gpu, UseGpu::kNo) == UseGpu::kOptional)
+    LogInfo("using the CPU, as pretrained encoders run only there");
+  if (!device.precision && !device.int8 &&
+      (usual != Precision::kInt16 || CpuBackend::Offers(usual)))
+    device.precision = usual;
+  return OpenBackend(device);
+}
+
+}  // namespace
 
 std::string ModelGraphPath(const std::string& directory) { return directory + "/graph"; }
 
@@ -18,19 +49,63 @@ void WriteModelDirectory(const LstmModel& model, const std::string& directory) {
 }
 
 StoredModel::StoredModel(const std::string& directory)
-    : acoustic(LstmModel::Read(directory)), graph(ModelGraphPath(directory)) {
-  const TokenList own = TokenList::ReadFromDirectory(directory);
-  if (!own.HasSameTokens(graph.tokens())) {
-    throw Error("{} was built for another network; run hearken graph on {} again",
-                ModelGraphPath(directory), directory);
-  }
-  WithContext(directory, [&] { acoustic.Check(own.size()); });
+    : acoustic(LstmModel::Read(RequireNotPretrained(directory))), graph(ModelGraphPath(directory)) {
+  RequireOwnGraph(directory, graph);
+  WithContext(directory, [&] { acoustic.Check(graph.tokens().size()); });
 }
 
-ModelDirectory::ModelDirectory(const std::string& directory, const BackendOptions& device)
-    : stored_(directory),
-      backend_(OpenBackend(device.ForWeights(stored_.acoustic.network.weights.precision()))),
-      acoustic_(WithContext(directory,
-                            [&] { return std::exchange(stored_.acoustic, {}).Load(*backend_); })) {}
+std::optional<PretrainedGraph> PretrainedGraph::Find(const std::string& name,
+                                                     const AdapterChoice& adapter) {
+  const bool is_cached = NeedsImport(name);
+  std::string model = is_cached ? ModelImport(name, adapter).Cache() : ModelOfGraph(name);
+  if (model.empty()) model = name;
+  if (!PretrainedModel::IsIn(model)) return std::nullopt;
+  return PretrainedGraph{ModelGraphPath(model),
+                         PretrainedModel::ReadConfig(model).config.frame_shift(), is_cached};
+}
+
+ModelDirectory::ModelDirectory(const std::string& name, const BackendOptions& device,
+                               const AdapterChoice& adapter, std::optional<int> layer) {
+  if (NeedsImport(name)) {
+    backend_ = OpenForPretrained(device, Precision::kInt8);
+    ModelImport import(name, adapter);
+    const PretrainedModel model = import.Open(backend_->precision(), device.num_threads);
+    LoadPretrained(model, import.Cache(), layer);
+    return;
+  }
+  if (!adapter.language.empty() && !adapter.is_hint)
+    throw UsageError("--language has no use with a model directory; give it to hearken import");
+  if (PretrainedModel::IsIn(name)) {
+    PretrainedModel model = PretrainedModel::ReadConfig(name);
+    backend_ = OpenForPretrained(device, model.precision);
+    if (model.precision == Precision::kInt8 && backend_->precision() != Precision::kInt8) {
+      throw Error(
+          "{} holds only 8-bit weights; leave out --precision, or import the model again with that "
+          "option",
+          name);
+    }
+    model.OpenWeights(name);
+    LoadPretrained(model, name, layer);
+    return;
+  }
+  if (!FileExists(name) && std::ranges::count(name, '/') == 1 &&
+      !FileExists(name.substr(0, name.find('/') + 1)))
+    throw Error("there is no folder {0}; for a model on Hugging Face's hub, write hf:{0}", name);
+  StoredModel stored(name);
+  if (layer) throw UsageError("--layer needs a pretrained encoder, and {} has a BiLSTM", name);
+  graph_ = std::make_unique<GraphDirectory>(std::move(stored.graph));
+  backend_ = OpenBackend(device.ForWeights(stored.acoustic.network.weights.precision()));
+  acoustic_ = WithContext(name, [&] { return stored.acoustic.Load(*backend_); });
+}
+
+void ModelDirectory::LoadPretrained(const PretrainedModel& model, const std::string& directory,
+                                    std::optional<int> layer) {
+  graph_ = std::make_unique<GraphDirectory>(ModelGraphPath(directory));
+  RequireOwnGraph(directory, *graph_);
+  if (tokens().size() != model.config.outputs || tokens().blank() != model.config.blank)
+    throw Error("{}/tokens.txt is not that of the encoder beside it; import the model again",
+                directory);
+  acoustic_ = model.Load(*backend_, layer);
+}
 
 }  // namespace hearken

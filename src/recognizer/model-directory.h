@@ -1,10 +1,12 @@
 #pragma once
 #include <memory>
+#include <optional>
 #include <string>
 
 #include "graph/graph-directory.h"
 #include "matrix/open-backend.h"
 #include "model/lstm/lstm-model.h"
+#include "recognizer/model-import.h"
 
 namespace hearken {
 
@@ -19,7 +21,8 @@ std::string ModelGraphPath(const std::string& directory);
 // The graph must be there already. Other files in the directory are left alone.
 void WriteModelDirectory(const LstmModel& model, const std::string& directory);
 
-// A model directory as it is stored, with its parts checked against each other.
+// A model directory of one of Eesen's networks as it is stored, with its parts checked against each
+// other.
 struct StoredModel {
   explicit StoredModel(const std::string& directory);
 
@@ -27,20 +30,35 @@ struct StoredModel {
   GraphDirectory graph;
 };
 
-// A model directory, ready to run. It holds the network once, packed for its backend.
+// The graph of a pretrained model, for a name that stands for the model or for its graph directory.
+struct PretrainedGraph {
+  static std::optional<PretrainedGraph> Find(const std::string& name, const AdapterChoice& adapter);
+
+  std::string directory;
+  double frame_shift;
+  bool is_cached;  // Then it is not the user's to change.
+};
+
+// A model, ready to run. It holds the network once, packed for its backend.
 class ModelDirectory {
  public:
-  ModelDirectory(const std::string& directory, const BackendOptions& device);
+  // `name` is a model directory, a folder of transformers' or hf:OWNER/NAME. `layer` is as for
+  // PretrainedModel::Load.
+  ModelDirectory(const std::string& name, const BackendOptions& device,
+                 const AdapterChoice& adapter = {}, std::optional<int> layer = {});
 
   // Threads may share these.
   const AcousticModel& acoustic() const { return acoustic_; }
-  const GraphDirectory& graph() const { return stored_.graph; }
+  const GraphDirectory& graph() const { return *graph_; }
   const TokenList& tokens() const { return graph().tokens(); }
 
   Backend& backend() const { return *backend_; }
 
  private:
-  StoredModel stored_;
+  void LoadPretrained(const PretrainedModel& model, const std::string& directory,
+                      std::optional<int> layer);
+
+  std::unique_ptr<const GraphDirectory> graph_;
   std::unique_ptr<Backend> backend_;
   AcousticModel acoustic_;
 };

@@ -32,7 +32,9 @@ void OverlapJoiner::Add(ScoreChunk segment, std::vector<ScoreChunk>& chunks) {
     const ConstMatrixView later = segment.scores;
     const auto begin = static_cast<int>(
         std::clamp<int64_t>(segment.first_frame - held_->first_frame, 0, earlier.rows()));
-    const int seam = FindSeam(earlier.Rows(begin, earlier.rows() - begin), later);
+    const ConstMatrixView shared = earlier.Rows(begin, earlier.rows() - begin);
+    const int seam =
+        has_blanks_ ? FindSeam(shared, later) : std::min(shared.rows(), later.rows()) / 2;
     chunks.push_back({Matrix(earlier.Rows(0, begin + seam)), held_->first_frame, true});
     segment.scores = Matrix(later.Rows(seam, later.rows() - seam));
     segment.first_frame += seam;

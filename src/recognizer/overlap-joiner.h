@@ -10,10 +10,14 @@ namespace hearken {
 // frame, so that each frame is scored once.
 class OverlapJoiner {
  public:
+  // Rows that are not scores, with the blank first, are cut in the middle.
+  explicit OverlapJoiner(bool has_blanks = true) : has_blanks_(has_blanks) {}
+
   // Takes the scores of a recording's next segment, and appends the chunks that they complete.
   void Add(ScoreChunk segment, std::vector<ScoreChunk>& chunks);
 
  private:
+  bool has_blanks_;
   std::optional<ScoreChunk> held_;
 };
 

@@ -8,9 +8,7 @@
 namespace hearken {
 
 void SegmentBatcher::Submit(std::shared_ptr<Job> job) {
-  // Enough segments to keep the device busy, and few enough frames to bound the memory.
   constexpr size_t kBatchSegments = 16;
-  constexpr int64_t kBatchFrames = 6000;
   const int frames = model_.encoder->OutputFrames(job->input.rows());
   if (frames <= 0) {
     job->is_done = true;
@@ -18,7 +16,8 @@ void SegmentBatcher::Submit(std::shared_ptr<Job> job) {
   }
   waiting_frames_ += frames;
   waiting_.push_back(std::move(job));
-  if (waiting_.size() == kBatchSegments || waiting_frames_ >= kBatchFrames) Flush();
+  if (waiting_.size() == kBatchSegments || waiting_frames_ >= model_.encoder->batch_frames())
+    Flush();
 }
 
 void SegmentBatcher::Flush() {

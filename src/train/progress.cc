@@ -1,22 +1,14 @@
 #include "train/progress.h"
 
-#include <sys/ioctl.h>
 #include <unistd.h>
 
 #include <algorithm>
 
 #include "base/duration.h"
 #include "base/log.h"
+#include "base/progress-bar.h"
 
 namespace hearken {
-namespace {
-
-size_t TerminalWidth() {
-  winsize size{};
-  return ioctl(STDERR_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_col > 0 ? size.ws_col : 80;
-}
-
-}  // namespace
 
 Progress::Progress(int64_t steps_per_epoch, int epochs)
     : steps_per_epoch_(steps_per_epoch), epochs_(epochs), terminal_(isatty(STDERR_FILENO) != 0) {}
@@ -39,11 +31,7 @@ void Progress::Show(int64_t step, double loss) {
   const std::string text = fmt::format("epoch {}/{}, batch {}/{}, loss {:.2f}, {} left", epoch,
                                        epochs_, batch, steps_per_epoch_, loss, TimeLeft(step));
   if (!terminal_) return LogInfo("{}", text);
-  constexpr int kCells = 20;
-  const int64_t filled = kCells * step / (steps_per_epoch_ * epochs_);
-  // A line that wrapped could not be drawn over.
-  ShowStatus(fmt::format("[{:.<{}}] {}", std::string(filled, '#'), kCells, text)
-                 .substr(0, TerminalWidth() - 1));
+  DrawProgress(static_cast<double>(step) / static_cast<double>(steps_per_epoch_ * epochs_), text);
 }
 
 }  // namespace hearken

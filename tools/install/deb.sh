@@ -24,7 +24,8 @@ strip --strip-unneeded "${programs[@]}"
 mkdir "$tree/DEBIAN"
 echo 'Source: hearken' >debian/control
 # The tools load these only when they need them, so a stub shows them to dpkg.
-g++ -shared -o late.so -x c++ /dev/null -Wl,--no-as-needed -lsndfile -lsoxr -lavformat -lopenblas
+g++ -shared -o late.so -x c++ /dev/null -Wl,--no-as-needed -lsndfile -lsoxr -lavformat -lopenblas \
+  -lcurl -lcrypto
 depends=$(dpkg-shlibdeps --warnings=0 -O "${programs[@]}" late.so) ||
   die "the tools use a library that no package owns; use make install instead"
 
@@ -38,7 +39,7 @@ Architecture: $(dpkg --print-architecture)
 Maintainer: ${DEBFULLNAME:-Local build} <${DEBEMAIL:-root@localhost}>
 Installed-Size: $(du -sk --apparent-size "$tree/usr" | cut -f 1)
 Depends: ${depends#shlibs:Depends=}
-Recommends: libfst-tools
+Recommends: ca-certificates, libfst-tools
 Suggests: bash-completion, curl, g++, openmpi-bin, pkgconf
 Section: sound
 Priority: optional

@@ -4,7 +4,8 @@
 int main(int argc, char** argv) {
   return hearken::RunTool(argc, argv, [](hearken::CommandLine& cli) {
     cli.Describe(
-        "Turn recordings into text, subtitles or timed words, with a model directory.\n"
+        "Turn recordings into text, subtitles or timed words, with a model.\n"
+        "That is a model directory, a Hugging Face folder, or hf:OWNER/NAME to download one.\n"
         "Audio is files, folders of them, - for standard input, a Kaldi data directory or "
         "scp:FILE.\n"
         "It may be WAV, FLAC, MP3, Ogg, AAC, video and more, of any rate and length.",
@@ -13,7 +14,7 @@ int main(int argc, char** argv) {
     hearken::TranscribeOptions options;
     options.Register(cli);
     const std::vector<std::string> arguments =
-        cli.ParseList(std::array<std::string_view, 2>{"model-dir", "audio..."});
+        cli.ParseList(std::array<std::string_view, 2>{"model", "audio..."});
     RunTranscribeCommand(options, cli, arguments[0], {arguments.begin() + 1, arguments.end()});
   });
 }

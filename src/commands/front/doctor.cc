@@ -15,6 +15,7 @@
 #include "base/strings.h"
 #include "base/thread-pool.h"
 #include "commands/front/commands.h"
+#include "hub/libraries.h"
 #include "io/input.h"
 #include "matrix/cpu/gemm-engines.h"
 #include "matrix/cpu/openblas.h"
@@ -105,7 +106,7 @@ std::map<std::string, Library> TraceLibraries() {
       if (place != "not found") library.path = place.substr(0, place.rfind(" ("));
     }
   }
-  for (const LateLibrary& late : {kSndfile, kSoxr, kFfmpeg, cpu::kOpenBlas}) {
+  for (const LateLibrary& late : {kSndfile, kSoxr, kFfmpeg, cpu::kOpenBlas, kCurl, kCrypto}) {
     libraries[late.name] = {late.Path(), {late.purpose}};
   }
   return libraries;

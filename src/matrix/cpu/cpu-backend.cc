@@ -5,6 +5,7 @@
 
 #include "base/host-memory.h"
 #include "base/simd-target.h"
+#include "matrix/cpu/encoder/cpu-encoder-ops.h"
 #include "matrix/cpu/int8/linear.h"
 #include "matrix/cpu/int8/lstm.h"
 #include "matrix/cpu/linear.h"
@@ -29,7 +30,8 @@ CpuBackend::CpuBackend(int threads, Precision precision, cpu::GemmMode mode)
       engines_(is_int8() ? Precision::kFp32 : precision, workers_, mode),
       fp32_engines_(Precision::kFp32, workers_, mode),
       lstm_(engines_, workers_),
-      muon_(is_int8() ? Precision::kFp32 : precision, workers_, mode) {
+      muon_(is_int8() ? Precision::kFp32 : precision, workers_, mode),
+      encoder_ops_(cpu::MakeEncoderOps(precision, Offers(Precision::kInt16), workers_)) {
   HEARKEN_CHECK(Offers(precision));
 }
 

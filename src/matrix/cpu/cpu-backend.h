@@ -1,4 +1,5 @@
 #pragma once
+#include <memory>
 #include <string>
 
 #include "matrix/backend.h"
@@ -8,6 +9,7 @@
 #include "matrix/cpu/lstm.h"
 #include "matrix/cpu/muon.h"
 #include "matrix/cpu/row-kernel.h"
+#include "matrix/encoder-ops.h"
 
 namespace hearken {
 
@@ -32,6 +34,7 @@ class CpuBackend final : public Backend {
   size_t PackedLinearSize(const LinearShape& shape) const override;
   size_t PackedLstmSize(const LstmShape& shape, Pass pass) const override;
   int LstmReserveWidth(const LstmShape& shape, Pass pass) const override;
+  EncoderOps* encoder_ops() override { return encoder_ops_.get(); }
 
  private:
   float* Allocate(size_t count) override;
@@ -79,6 +82,7 @@ class CpuBackend final : public Backend {
   cpu::Scratch scratch_;
   cpu::LstmRunner lstm_;
   cpu::MuonRunner muon_;
+  std::unique_ptr<EncoderOps> encoder_ops_;
 };
 
 }  // namespace hearken

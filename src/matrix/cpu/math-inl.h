@@ -62,15 +62,9 @@ HWY_INLINE void StoreUpTo(Vector value, float* to, int left) {
 #endif
 }
 
-// 2^x with a relative error of 2e-7, in half the instructions of Highway's Exp. It is 0 from
-// x = -127 down, stops growing at 126, and keeps a NaN.
-HWY_INLINE Vector Exp2(Vector x) {
-#if HEARKEN_X86_VECTORS
-  x = hn::Min(Splat(126), hn::Max(Splat(-127), x));  // With a NaN, these give the second operand.
-#else
-  x = hn::IfThenElse(hn::Lt(x, Splat(-127)), Splat(-127), x);
-  x = hn::IfThenElse(hn::Gt(x, Splat(126)), Splat(126), x);
-#endif
+// 2^x for x from -127 to 126, with a relative error of 2e-7, in half the instructions of Highway's
+// Exp.
+HWY_INLINE Vector Exp2InRange(Vector x) {
   // Adding 1.5 * 2^23 rounds to an integer, which lands in the low bits with the exponent bias.
   const Vector magic = Splat(0x1.8p23F + 127);
   const Vector shifted = hn::Add(x, magic);
@@ -83,6 +77,17 @@ HWY_INLINE Vector Exp2(Vector x) {
   sum = hn::MulAdd(fraction, sum, Splat(0.240222421F));
   sum = hn::MulAdd(fraction, sum, Splat(0.693146978F));
   return hn::Mul(power, hn::MulAdd(fraction, sum, Splat(1)));
+}
+
+// It is 0 from x = -127 down, stops growing at 126, and keeps a NaN.
+HWY_INLINE Vector Exp2(Vector x) {
+#if HEARKEN_X86_VECTORS
+  x = hn::Min(Splat(126), hn::Max(Splat(-127), x));  // With a NaN, these give the second operand.
+#else
+  x = hn::IfThenElse(hn::Lt(x, Splat(-127)), Splat(-127), x);
+  x = hn::IfThenElse(hn::Gt(x, Splat(126)), Splat(126), x);
+#endif
+  return Exp2InRange(x);
 }
 
 HWY_INLINE Vector Exp(Vector x) { return Exp2(hn::Mul(x, Splat(kLog2E))); }

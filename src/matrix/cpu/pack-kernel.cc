@@ -17,7 +17,7 @@ HWY_BEFORE_NAMESPACE();
 namespace hearken::cpu::HWY_NAMESPACE {
 namespace {
 
-void Pacfp32Rows(const float* source, ptrdiff_t stride, int rows, int depth, float* target) {
+void PackFloatRows(const float* source, ptrdiff_t stride, int rows, int depth, float* target) {
   const int words = RoundUp(depth, kRoundWords);
   const int whole = depth / kLanes * kLanes;
   for (int row = 0; row < rows; ++row, source += stride, target += kPackedRowStride) {
@@ -211,7 +211,7 @@ PackKernel MakePackKernel([[maybe_unused]] Precision precision) {
     return {kPanelWidth, 2, PackInt16Rows, PackPanel<Int16Panel>, Transpose};
   }
 #endif
-  return {kPanelWidth, 1, Pacfp32Rows, PackPanel<PlainPanel>, Transpose};
+  return {kPanelWidth, 1, PackFloatRows, PackPanel<PlainPanel>, Transpose};
 }
 
 }  // namespace hearken::cpu::HWY_NAMESPACE

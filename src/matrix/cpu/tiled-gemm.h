@@ -18,6 +18,8 @@ class TiledGemm : public Gemm {
   // Keeps the current SIMD target.
   TiledGemm(Precision precision, Workers& workers);
 
+  int panel_width() const { return pack_.panel_width; }
+
   size_t PanelsSize(int depth, int cols) const override;
   Panels Pack(ConstMatrixView b, float* panels) const override;
   Panels PackTransposeOf(ConstMatrixView b, float* panels) const override;

@@ -41,6 +41,15 @@ PackedMatrix::PackedMatrix(const Kernels& kernels, int rows, int cols, int parts
       offsets_(reinterpret_cast<const int32_t*>(row_scales_ + width_)),
       weights_(reinterpret_cast<const int8_t*>(offsets_ + width_)) {}
 
+PackedMatrix PackedMatrix::Outputs(int first, int count) const {
+  PackedMatrix part = *this;
+  part.width_ = RoundUp(count, kBlock);
+  part.row_scales_ += first;
+  part.offsets_ += first;
+  part.weights_ += ptrdiff_t{first} * depth_;
+  return part;
+}
+
 void PackedMatrix::Pack(const WeightMatrix& matrix, int parts, float* memory) {
   const BasicView<const int8_t> source = matrix.values.As<int8_t>();
   const int cols = source.cols();

@@ -43,6 +43,15 @@ class PackedMatrix {
     kernels_.product.multiply({weights_, offsets_, inputs, sums, frames, depth_, width_, backward});
   }
 
+  // The same for weights that are not in the cache. Those that follow them in memory are fetched
+  // too.
+  void MultiplyCold(const uint8_t* inputs, int frames, int32_t* sums) const {
+    kernels_.product.multiply_cold({weights_, offsets_, inputs, sums, frames, depth_, width_});
+  }
+
+  // Some outputs of a matrix of one part. `first` is a multiple of kBlock.
+  PackedMatrix Outputs(int first, int count) const;
+
   ScaledSums Scaled(const int32_t* sums, ptrdiff_t frame, float input_scale) const {
     return {sums + frame * width_, row_scales_, input_scale};
   }

@@ -181,23 +181,23 @@ std::vector<ProductKernel> KernelsFor([[maybe_unused]] SimdTarget target) {
 #ifdef __x86_64__
   if (target == SimdTarget::kAvx512) {
     if (__builtin_cpu_supports("avx512vnni")) {
-      kernels.push_back({"avx512-vnni", zmm::vnni::Multiply});
+      kernels.push_back({"avx512-vnni", zmm::vnni::Multiply<false>, zmm::vnni::Multiply<true>});
     }
-    kernels.push_back({"avx512", zmm::bw::Multiply});
+    kernels.push_back({"avx512", zmm::bw::Multiply<false>, zmm::bw::Multiply<true>});
   }
   if (target == SimdTarget::kAvx512 || target == SimdTarget::kAvx2) {
     // A CPU with AVX-512 that is held to AVX2 gets plain AVX2.
     if (target == AvailableSimdTargets().front() && HasAvxVnni()) {
-      kernels.push_back({"avx-vnni", ymm::vnni::Multiply});
+      kernels.push_back({"avx-vnni", ymm::vnni::Multiply<false>, ymm::vnni::Multiply<true>});
     }
-    kernels.push_back({"avx2", ymm::avx2::Multiply});
+    kernels.push_back({"avx2", ymm::avx2::Multiply<false>, ymm::avx2::Multiply<true>});
   }
 #elif defined(HEARKEN_NEON_DOT)
   if (target == SimdTarget::kNeon && (getauxval(AT_HWCAP) & HWCAP_ASIMDDP) != 0) {
-    kernels.push_back({"neon-dot", neon::Multiply});
+    kernels.push_back({"neon-dot", neon::Multiply<false>, neon::Multiply<true>});
   }
 #endif
-  kernels.push_back({"portable", portable::Multiply});
+  kernels.push_back({"portable", portable::Multiply, portable::Multiply});
   return kernels;
 }
 

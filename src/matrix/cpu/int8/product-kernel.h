@@ -27,6 +27,8 @@ struct Product {
 struct ProductKernel {
   std::string_view name;
   void (*multiply)(const Product& product);
+  // While it works on one strip of weights, it prefetches the next.
+  void (*multiply_cold)(const Product& product);
 };
 
 // Those that this CPU can run, best first.

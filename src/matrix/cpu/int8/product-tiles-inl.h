@@ -6,8 +6,9 @@
 //   kNarrow, if it can do so only for one run, and Widen, which makes 32-bit sums of its result;
 //   kTileRows, and TileVectors(rows), which together fill the registers.
 
-template <int kRows, int kVectors>
-HWY_INLINE void MultiplyTile(const Product& product, int row, int col) {
+// Each run of a cold tile prefetches an eighth of a run's weights, from the address `ahead` on.
+template <bool kCold, int kRows, int kVectors>
+HWY_INLINE void MultiplyTile(const Product& product, int row, int col, const int8_t* ahead) {
   const ptrdiff_t depth = product.depth;
   const ptrdiff_t width = product.width;
   const int8_t* weights = product.weights + (col - col % kPanel) * depth + col % kPanel * 4;
@@ -19,6 +20,11 @@ HWY_INLINE void MultiplyTile(const Product& product, int row, int col) {
   while (inputs != end) {
     Vector sums[kRows][kVectors] = {};
     do {
+      if constexpr (kCold) {
+#pragma GCC unroll 4
+        for (int line = 0; line < kVectors * kLanes / kPanel; ++line, ahead += 64)
+          __builtin_prefetch(ahead, 0, 2);
+      }
 #pragma GCC unroll 8
       for (int k = 0; k < kRun; k += 4) {
         Vector columns[kVectors];
@@ -52,23 +58,28 @@ HWY_INLINE void MultiplyTile(const Product& product, int row, int col) {
 }
 
 // Rows [first, end) by one block of outputs. Each strip of weights serves all the rows in turn.
-template <int kRows>
+template <bool kCold, int kRows>
 HWY_NOINLINE void MultiplyRows(const Product product, int first, int end, int block) {
   constexpr int kVectors = TileVectors(kRows);
+  constexpr int kStrip = kVectors * kLanes;
   const int rest = end - (end - first) % kRows;
-  for (int col = block; col < block + kBlock; col += kVectors * kLanes) {
-    for (int row = first; row < rest; row += kRows) {
-      MultiplyTile<kRows, kVectors>(product, row, col);
+  for (int col = block; col < block + kBlock; col += kStrip) {
+    for (int row = first, tile = 0; row < rest; row += kRows, ++tile) {
+      const ptrdiff_t ahead =
+          ptrdiff_t{product.depth} * (col + kStrip + std::min(tile, 7) * kStrip / 8);
+      MultiplyTile<kCold, kRows, kVectors>(product, row, col,
+                                           kCold ? product.weights + ahead : nullptr);
     }
   }
   if constexpr (kRows > 1) {
-    if (rest < end) MultiplyRows<kRows - 1>(product, rest, end, block);
+    if (rest < end) MultiplyRows<false, kRows - 1>(product, rest, end, block);
   }
 }
 
-inline void Multiply(const Product& product) {
+template <bool kCold>
+void Multiply(const Product& product) {
   for (int done = 0; done < product.width; done += kBlock) {
-    MultiplyRows<kTileRows>(product, 0, product.rows,
-                            product.backward ? product.width - kBlock - done : done);
+    MultiplyRows<kCold, kTileRows>(product, 0, product.rows,
+                                   product.backward ? product.width - kBlock - done : done);
   }
 }

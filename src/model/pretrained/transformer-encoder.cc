@@ -1,0 +1,75 @@
+#include "model/pretrained/transformer-encoder.h"
+
+#include <algorithm>
+#include <numeric>
+
+namespace hearken {
+
+TransformerEncoder::Pass::Pass(const PackedArrays& arrays, Workspace& workspace,
+                               std::vector<int> lengths, int width)
+    : arrays_(arrays),
+      workspace_(workspace),
+      lengths_(std::move(lengths)),
+      starts_(lengths_.size() + 1) {
+  std::partial_sum(lengths_.begin(), lengths_.end(), starts_.begin() + 1);
+  stream_ = Resize(kStream, starts_.back(), width);
+}
+
+void TransformerEncoder::Pass::Dense(const std::string& name, ConstDeviceView input,
+                                     DeviceView output, Nonlinearity nonlinearity) const {
+  const PackedArrays::Array& layer = arrays_[name];
+  ops().Dense({layer.shape, layer.values, input, output, nonlinearity});
+}
+
+DeviceView TransformerEncoder::Pass::Dense(const std::string& name, ConstDeviceView input,
+                                           Buffer output, Nonlinearity nonlinearity) const {
+  const DeviceView result = Resize(output, input.rows(), arrays_[name].shape.outputs);
+  Dense(name, input, result, nonlinearity);
+  return result;
+}
+
+DeviceView TransformerEncoder::Pass::FeedForward(const std::string& name, ConstDeviceView input,
+                                                 Nonlinearity nonlinearity) const {
+  return Dense(name + ".down", Dense(name + ".up", input, kWide, nonlinearity), kBranch);
+}
+
+DeviceView TransformerEncoder::Pass::AddAndNorm(const std::string& name, ConstDeviceView branch,
+                                                Buffer output, float epsilon) const {
+  const DeviceView result = Resize(output, rows(), stream_.cols());
+  ops().LayerNorm({arrays_[name].values, epsilon, stream_, branch, result});
+  return result;
+}
+
+size_t TransformerEncoder::BatchBytes(Sequences inputs, const Backend&) const {
+  size_t rows = 0;
+  int longest = 0;
+  for (const ConstMatrixView input : inputs) {
+    rows += OutputFrames(input.rows());
+    longest = std::max(longest, OutputFrames(input.rows()));
+  }
+  const size_t cols = size_t{3} * config_.width + std::max(WideCols(), output_dim());
+  return sizeof(float) * (rows * cols + FrontFloats(longest));
+}
+
+std::vector<Matrix> TransformerEncoder::Forward(Sequences inputs, Workspace& workspace) const {
+  std::vector<int> lengths;
+  lengths.reserve(inputs.size());
+  for (const ConstMatrixView input : inputs) lengths.push_back(OutputFrames(input.rows()));
+  const Pass pass(arrays_, workspace, std::move(lengths), config_.width);
+  Encode(inputs, pass);
+  DeviceView output = pass.stream();
+  if (!layer_) {
+    output = pass.Dense("head", output, Pass::kWide);
+    pass.backend().Activate(Activation::kLogSoftmax, output, output);
+  }
+  std::vector<Matrix> results;
+  results.reserve(inputs.size());
+  for (size_t i = 0; i < inputs.size(); ++i) {
+    results.push_back(Download(pass.backend(), pass.RowsOf(output, i)));
+    if (!AllFinite(results.back().values()))
+      throw Error("the encoder gave a NaN or an infinity; its weights may be damaged");
+  }
+  return results;
+}
+
+}  // namespace hearken

@@ -1,0 +1,88 @@
+#pragma once
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "model/encoder.h"
+#include "model/pretrained/encoder-arrays.h"
+#include "model/pretrained/encoder-config.h"
+
+namespace hearken {
+
+// What the families of pretrained encoders share. With a `layer`, the output is that many blocks'
+// features, as hidden_states[layer] in transformers; otherwise log-probabilities, the blank first.
+class TransformerEncoder : public Encoder {
+ public:
+  TransformerEncoder(EncoderConfig config, std::optional<int> layer, PackedArrays arrays)
+      : config_(std::move(config)), layer_(layer), arrays_(std::move(arrays)) {}
+
+  int output_dim() const final { return layer_ ? config_.width : config_.outputs; }
+  // Each weight then serves enough frames to hide its fetching.
+  int batch_frames() const final { return 500; }
+  size_t BatchBytes(Sequences inputs, const Backend& backend) const final;
+  std::vector<Matrix> Forward(Sequences inputs, Workspace& workspace) const final;
+
+ protected:
+  // One batch on its way through the blocks.
+  class Pass {
+   public:
+    // The workspace's buffers. All but the first are the families' to use as they like.
+    enum Buffer { kStream, kNormed, kWide, kBranch, kEven, kOdd, kExtra };
+
+    Pass(const PackedArrays& arrays, Workspace& workspace, std::vector<int> lengths, int width);
+
+    Backend& backend() const { return workspace_.backend(); }
+    EncoderOps& ops() const { return *backend().encoder_ops(); }
+    std::span<const int> lengths() const { return lengths_; }
+    int rows() const { return stream_.rows(); }
+    DeviceView stream() const { return stream_; }  // The residual stream, [rows, width].
+    // One sequence's rows of a batch's.
+    DeviceView RowsOf(DeviceView batch, size_t sequence) const {
+      return batch.Rows(starts_[sequence], lengths_[sequence]);
+    }
+
+    DeviceView Resize(Buffer buffer, int rows, size_t cols) const {
+      return workspace_.Buffer(buffer).Resize(rows, cols);
+    }
+    void Dense(const std::string& name, ConstDeviceView input, DeviceView output,
+               Nonlinearity nonlinearity = Nonlinearity::kNone) const;
+    DeviceView Dense(const std::string& name, ConstDeviceView input, Buffer output,
+                     Nonlinearity nonlinearity = Nonlinearity::kNone) const;
+    // The layers NAME.up and NAME.down, into kBranch.
+    DeviceView FeedForward(const std::string& name, ConstDeviceView input,
+                           Nonlinearity nonlinearity) const;
+    // Adds `branch`, which may be empty, to the stream, and normalises that into kStream or
+    // kNormed.
+    DeviceView AddAndNorm(const std::string& name, ConstDeviceView branch, Buffer output,
+                          float epsilon) const;
+
+   private:
+    const PackedArrays& arrays_;
+    Workspace& workspace_;
+    std::vector<int> lengths_;
+    std::vector<int> starts_;
+    DeviceView stream_;
+  };
+
+  // PyTorch's default, for the norms that no setting changes.
+  static constexpr float kUsualEpsilon = 1e-5F;
+
+  const EncoderConfig& config() const { return config_; }
+  const PackedArrays& arrays() const { return arrays_; }
+  int blocks() const { return layer_.value_or(config_.layers); }
+
+ private:
+  // Leaves the output of the last block in the stream.
+  virtual void Encode(Sequences inputs, const Pass& pass) const = 0;
+  // The floats that kEven, kOdd and kExtra hold, for a batch whose longest output has that many
+  // frames.
+  virtual size_t FrontFloats(int longest) const = 0;
+  // The widest that kWide gets.
+  virtual int WideCols() const = 0;
+
+  EncoderConfig config_;
+  std::optional<int> layer_;
+  PackedArrays arrays_;
+};
+
+}  // namespace hearken

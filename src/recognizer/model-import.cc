@@ -1,0 +1,148 @@
+#include "recognizer/model-import.h"
+
+#include <sys/stat.h>
+
+#include <cstdlib>
+#include <filesystem>
+
+#include "base/checksum.h"
+#include "base/log.h"
+#include "base/strings.h"
+#include "io/directory-lock.h"
+#include "io/file-group.h"
+#include "io/files.h"
+#include "io/input.h"
+
+namespace hearken {
+namespace {
+
+namespace fs = std::filesystem;
+
+std::string CacheDirectory() {
+  const char* const own = std::getenv("HEARKEN_CACHE");
+  return (own != nullptr && *own != 0 ? own : UserCacheDirectory() + "/hearken") + "/models";
+}
+
+// It changes whenever one of the model's files does.
+std::string StampOf(const std::string& folder) {
+  std::string facts;
+  for (const std::string& name : ListDirectory(folder)) {
+    struct stat status {};
+    if ((!name.ends_with(".json") && !name.ends_with(".safetensors")) ||
+        stat((fs::path(folder) / name).c_str(), &status) != 0)
+      continue;
+    facts += fmt::format("{} {} {}.{} {}.{}\n", name, status.st_size, status.st_mtim.tv_sec,
+                         status.st_mtim.tv_nsec, status.st_ctim.tv_sec, status.st_ctim.tv_nsec);
+  }
+  return fmt::format("{:08x}", Crc32(facts));
+}
+
+}  // namespace
+
+bool NeedsImport(const std::string& name) {
+  return name.starts_with(kHubPrefix) ||
+         (FileExists(name + "/config.json") && !FileExists(name + "/model.conf") &&
+          !FileExists(name + "/graph.bin"));
+}
+
+ModelImport::ModelImport(const std::string& name, const AdapterChoice& adapter) {
+  if (name.starts_with(kHubPrefix)) {
+    hub_ = std::make_shared<HubRepository>(name);
+    folder_ = {name, std::bind_front(&HubRepository::Fetch, hub_),
+               std::bind_front(&HubRepository::Has, hub_)};
+    if (hub_->is_offline())
+      folder_.remedy = "HF_HUB_OFFLINE is set, so unset that to download what the cache lacks";
+    home_ = hub_->id();
+    version_ = hub_->commit();
+  } else {
+    folder_ = ModelFolder::At(name);
+    folder_.Require("config.json");
+    const fs::path path = fs::canonical(name);
+    home_ =
+        fmt::format("local-folders/{:.100}-{:08x}", path.filename().string(), Crc32(path.string()));
+    version_ = StampOf(name);
+  }
+  if (adapter.language.empty()) return;
+  adapter_ = TransformersModel::FindAdapter(folder_, adapter.language);
+  if (!adapter_.empty()) {
+    home_ += '@' + adapter_;
+  } else if (!adapter.is_hint) {
+    throw UsageError("--language has no use with {}, which has no adapters for languages", name);
+  }
+}
+
+const TransformersModel& ModelImport::Original() {
+  return original_ ? *original_ : original_.emplace(folder_, adapter_);
+}
+
+void ModelImport::ShowLicence() {
+  const std::string licence = Original().FindLicence();
+  if (!hub_ && licence.empty()) return;
+  LogInfo("{} {}{}", folder_.name,
+          licence.empty() ? "states no licence" : "has the licence " + licence,
+          hub_ ? "; see " + hub_->page() : "");
+}
+
+std::string ModelImport::MakeHome() const {
+  std::string home = fs::path(CacheDirectory()) / home_;
+  try {
+    MakeDirectories(home);
+  } catch (const Error& error) {
+    throw Error("{}; set HEARKEN_CACHE to a folder that can be written, or use hearken import",
+                error.what());
+  }
+  return home;
+}
+
+std::string ModelImport::Cache() {
+  std::string directory = fs::path(CacheDirectory()) / home_ / version_;
+  if (FileExists(directory + "/model.conf")) return directory;
+  ShowLicence();
+  const std::string home = MakeHome();
+  const DirectoryLock lock(home, true);
+  if (FileExists(directory + "/model.conf")) return directory;
+  // A folder's earlier contents will not come back, though an earlier commit may be asked for.
+  for (const std::string& other : ListDirectory(home)) {
+    std::error_code ignored;
+    if (other == version_ || (!hub_ && other != ".lock"))
+      fs::remove_all(fs::path(home) / other, ignored);
+  }
+  Original().WriteDirectory(directory, Precision::kInt8);
+  return directory;
+}
+
+PretrainedModel ModelImport::Open(Precision precision, int threads) {
+  const std::string directory = Cache();
+  if (precision != Precision::kInt8) return Original().Open(precision);
+  if (!PretrainedModel::HasWeights(directory)) {
+    const PretrainedModel original = Original().Open(precision);
+    const DirectoryLock lock(MakeHome(), true);
+    if (!PretrainedModel::HasWeights(directory)) {
+      LogInfo("quantising the weights, once, into {}", directory);
+      original.WriteWeights(directory, threads);
+    }
+  }
+  try {
+    PretrainedModel model = PretrainedModel::ReadConfig(directory);
+    model.OpenWeights(directory);
+    return model;
+  } catch (const Error& error) {
+    throw Error("the cache is damaged, so remove {} and run this again: {}", directory,
+                error.what());
+  }
+}
+
+void ModelImport::WriteTo(const std::string& directory, Precision precision, int threads) {
+  ShowLicence();
+  const PretrainedModel original = Original().Open(precision);
+  MakeDirectories(directory);
+  FileGroup group;
+  original.WriteWeights(directory, threads);
+  // Licences such as CC BY ask that its credits travel with the weights.
+  if (const std::string card = folder_.fetch("README.md"); !card.empty())
+    WriteFile(directory + "/model-card.md", Input::FromPath(card).ReadAll());
+  Original().WriteDirectory(directory, precision);
+  group.Commit(directory + "/model.conf");
+}
+
+}  // namespace hearken

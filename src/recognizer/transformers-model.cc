@@ -1,0 +1,115 @@
+#include "recognizer/transformers-model.h"
+
+#include <algorithm>
+
+#include "base/quiet-scope.h"
+#include "base/strings.h"
+#include "io/file-group.h"
+#include "io/files.h"
+#include "io/line-reader.h"
+#include "lexicon/token-file.h"
+#include "model/pretrained/json-settings.h"
+#include "recognizer/graph-build.h"
+#include "recognizer/model-directory.h"
+
+namespace hearken {
+namespace {
+
+// Newer tokenizers list the tokens that they add only here.
+void AppendAddedTokens(const JsonSettings& tokenizer, std::vector<std::string>& names) {
+  const JsonSettings added = tokenizer.Object("added_tokens_decoder");
+  for (std::string id; added.Has((id = std::to_string(names.size())).c_str());) {
+    const std::string name = added.Text(id.c_str(), "");
+    if (std::ranges::count(names, name) > 0 || std::ranges::any_of(name, IsSpace)) return;
+    names.push_back(name);
+  }
+}
+
+}  // namespace
+
+TransformersModel::TransformersModel(ModelFolder folder, std::string adapter)
+    : folder_(std::move(folder)),
+      adapter_(std::move(adapter)),
+      config_(TransformersConfig::Read(folder_)),
+      tokens_(ReadTokens()) {}
+
+std::string TransformersModel::FindAdapter(const ModelFolder& folder, const std::string& language) {
+  if (TransformersConfig::Read(folder).encoder.wav2vec2.adapter == 0) return "";
+  const std::string code = FindVocabularyLanguage(folder.Require("vocab.json"), language);
+  if (code.find_first_of(std::string("/\0", 2)) != std::string::npos)
+    throw Error("{} names a language '{}', which cannot be part of a file's name", folder.name,
+                Printable(code));
+  return code;
+}
+
+// Settles the number of outputs and the blank too.
+TokenList TransformersModel::ReadTokens() {
+  EncoderConfig& encoder = config_.encoder;
+  const JsonSettings tokenizer(folder_.fetch("tokenizer_config.json"));
+  const bool has_pieces = encoder.architecture == Architecture::kFastConformer;
+  if (!has_pieces) folder_.fetch("added_tokens.json");  // It is read with its neighbour.
+  const std::string path = folder_.Require(has_pieces ? "tokenizer.json" : "vocab.json");
+  std::vector<std::string> names =
+      ReadJsonTokens(path, adapter_.empty() ? tokenizer.Text("target_lang", "") : adapter_);
+  AppendAddedTokens(tokenizer, names);
+  if (!adapter_.empty()) encoder.outputs = CountAdapterOutputs(folder_, adapter_);
+  if (std::ssize(names) < encoder.outputs) {
+    throw Error(
+        "{} lists {} tokens, but the model has {} outputs; use the tokenizer that it was trained "
+        "with",
+        path, names.size(), encoder.outputs);
+  }
+  names.resize(encoder.outputs);  // A tokenizer may have control tokens that the model lacks.
+
+  // transformers decodes with the tokenizer's pad token as the blank.
+  const auto pad = std::ranges::find(names, tokenizer.Text("pad_token", "<pad>"));
+  if (pad != names.end()) encoder.blank = static_cast<int>(pad - names.begin());
+  WithContext(folder_.name, [&] { encoder.Check(); });
+  const auto delimiter = std::ranges::find(names, tokenizer.Text("word_delimiter_token", "|"));
+  if (!has_pieces && delimiter != names.end() && *delimiter != "|") *delimiter = kSpaceToken;
+  return WithContext(
+      path, [&] { return TokenList::FromNames(std::move(names), std::to_string(encoder.blank)); });
+}
+
+std::string TransformersModel::FindLicence() const {
+  const std::string card = folder_.fetch("README.md");
+  if (card.empty()) return "";
+  std::string licence;
+  LineReader reader(Input::FromPath(card));
+  if (!reader.Next() || Trim(reader.line()) != "---") return "";
+  bool is_list = false;
+  while (reader.Next() && Trim(reader.line()) != "---") {
+    const std::string_view line = reader.line();
+    const bool is_item = is_list && Trim(line).starts_with('-');
+    if (!is_item && !line.starts_with("license")) {
+      is_list = false;
+      continue;
+    }
+    const std::string_view value = Trim(line.substr(line.find(is_item ? '-' : ':') + 1));
+    is_list = is_item || value.empty();
+    if (!value.empty()) licence += (licence.empty() ? "" : ", ") + Printable(value, 200);
+  }
+  return licence;
+}
+
+PretrainedModel TransformersModel::Open(Precision precision) const {
+  return {config_.encoder,
+          precision,
+          {std::make_shared<PretrainedCheckpoint>(folder_, config_, adapter_), nullptr}};
+}
+
+void TransformersModel::WriteDirectory(const std::string& directory, Precision precision) const {
+  MakeDirectories(directory);
+  FileGroup group;
+  {
+    const QuietScope quiet;
+    GraphBuildOptions graph;
+    graph.lexicon_free = true;
+    BuildGraphDirectory(graph, tokens_, ModelGraphPath(directory), {});
+  }
+  tokens_.WriteToDirectory(directory);
+  PretrainedModel{config_.encoder, precision}.WriteConfig(directory);
+  group.Commit(directory + "/model.conf");
+}
+
+}  // namespace hearken

@@ -1,0 +1,36 @@
+#pragma once
+#include <string>
+
+#include "lexicon/token-list.h"
+#include "model/pretrained/pretrained-model.h"
+
+namespace hearken {
+
+// A model in the layout of Hugging Face's transformers, with all but its weights read.
+class TransformersModel {
+ public:
+  // `adapter` is from FindAdapter, or empty for the weights as they were saved.
+  TransformersModel(ModelFolder folder, std::string adapter);
+
+  // The model's own code for a language; empty if it has no adapters.
+  static std::string FindAdapter(const ModelFolder& folder, const std::string& language);
+
+  // As its model card has it; empty if that does not say.
+  std::string FindLicence() const;
+
+  // Its weights are fetched, and checked as they are read.
+  PretrainedModel Open(Precision precision) const;
+
+  // All of a model directory but the weights, with a graph that has no language model.
+  void WriteDirectory(const std::string& directory, Precision precision) const;
+
+ private:
+  TokenList ReadTokens();
+
+  ModelFolder folder_;
+  std::string adapter_;
+  TransformersConfig config_;
+  TokenList tokens_;
+};
+
+}  // namespace hearken
