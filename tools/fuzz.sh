@@ -15,7 +15,7 @@ parse_args 1+ "$@"
 require_integer 1 cpu_seconds nj ${runs:+runs}
 fuzzer=$(absolute_path "${args[0]}") targets=("${args[@]:1}")
 work_dir=$(absolute_path "$work_dir")
-((${#targets[@]} > 0)) || targets=(tables models graphs arpa lexicons lattices npy manifests wav)
+((${#targets[@]} > 0)) || targets=(tables models pretrained graphs arpa lexicons lattices npy manifests wav)
 cd "$HEARKEN_ROOT"
 # With a larger quarantine, much of the time goes in page faults.
 export ASAN_OPTIONS=quarantine_size_mb=16 UBSAN_OPTIONS=print_stacktrace=1

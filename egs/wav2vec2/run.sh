@@ -1,9 +1,9 @@
 #!/usr/bin/env bash
-# Decode a corpus in LibriSpeech's layout with someone else's CTC model: export its posteriors,
+# Decode a corpus in LibriSpeech's layout with a pretrained CTC model: compute its posteriors,
 # build a graph, choose the weights on every fourth speaker, and score the other speakers.
 #
 # Usage:   egs/wav2vec2/run.sh --corpus <dir> [options]
-# Example: egs/wav2vec2/run.sh --corpus LibriSpeech/dev-other --lm 3-gram.arpa.gz
+# Example: egs/wav2vec2/run.sh --corpus dev-other --lm 3-gram.arpa.gz --model nvidia/parakeet-ctc-0.6b
 #
 # A rerun skips the stages that are finished and unchanged.
 set -euo pipefail
@@ -15,8 +15,7 @@ source "$utils/common.sh"
 source "$utils/stages.sh"
 
 corpus=''                         # A folder with .flac and .trans.txt files below it.
-model=facebook/wav2vec2-base-960h # A Hugging Face model's name or folder.
-python=python3                    # A Python with torch, transformers and soundfile.
+model=facebook/wav2vec2-base-960h # A model's name on Hugging Face, or its folder.
 lm=''                             # An ARPA file. It must not have seen the corpus's sentences.
 lm_text=''                        # Or sentences to estimate one from; by default <corpus>/lm-text.txt.
 snr=''                            # Add white noise this many dB below the speech.
@@ -30,8 +29,9 @@ parse_args 0 "$@"
 corpus=$(absolute_path "$corpus")
 if [[ -z $lm ]]; then lm_text=${lm_text:-$corpus/lm-text.txt}; fi
 [[ -f $lm$lm_text ]] || die "$lm$lm_text: no such file; give --lm or --lm-text"
+[[ -d $model || $model == hf:* ]] || model=hf:$model
 start_recipe
-data=$work_dir/data logits=$work_dir/logits graph=$work_dir/graph
+data=$work_dir/data posteriors=$work_dir/posteriors.ark graph=$work_dir/graph
 
 if begin_stage 1 "data" "$corpus" "$(find "$corpus" -name '*.flac' | sort | cksum)"; then
   "$here/local/prepare_data.sh" "$corpus" "$data"
@@ -39,12 +39,13 @@ if begin_stage 1 "data" "$corpus" "$(find "$corpus" -name '*.flac' | sort | cksu
 fi
 
 if begin_stage 2 "posteriors" "$model" "$snr" "$seed"; then
-  clear_unless_resuming "$logits"
-  "$python" -c 'import torch, transformers, soundfile' 2>/dev/null ||
-    die "$python lacks a package; run pip install torch transformers soundfile, or give --python"
-  "$python" "$here/local/export_posteriors.py" --model "$model" ${snr:+"--snr=$snr"} \
-    --seed "$seed" "$data/wav.scp" "$logits"
-  end_stage "$logits/vocab.json"
+  if [[ -n $snr ]]; then
+    wav-add-noise --snr="$snr" --seed="$seed" "scp:$data/wav.scp" ark:- |
+      encoder-forward -- "$model" ark:- "ark:$posteriors"
+  else
+    encoder-forward -- "$model" "scp:$data/wav.scp" "ark:$posteriors"
+  fi
+  end_stage "$posteriors"
 fi
 
 if begin_stage 3 "language model and graph" "$(fingerprint "$lm$lm_text")"; then
@@ -55,19 +56,21 @@ if begin_stage 3 "language model and graph" "$(fingerprint "$lm$lm_text")"; then
          { sub(/\r$/, ""); $1 = $1 } !((" " toupper($0)) in scored)' \
       "$data"/{dev,test}.txt - <"$lm_text" | estimate-ngram --order=3 - "$lm"
   fi
-  hearken graph --tokens "$logits/vocab.json" --lm "$lm" "$graph"
+  hearken graph --tokens "$model" --lm "$lm" "$graph"
   end_stage "$graph/graph.bin"
 fi
 
 if begin_stage 4 "decoding"; then
-  hearken decode --unknown-words --sweep "$data/dev.txt" --save-weights "$graph" "$logits" >&2
-  hearken decode --greedy --output "$work_dir/greedy.txt" "$graph" "$logits"
-  hearken decode --unknown-words --output "$work_dir/graph.txt" "$graph" "$logits"
+  hearken decode --unknown-words --sweep "$data/dev.txt" --save-weights "$graph" "ark:$posteriors" >&2
+  hearken decode --greedy --output "$work_dir/greedy.txt" "$graph" "ark:$posteriors"
+  hearken decode --unknown-words --output "$work_dir/graph.txt" "$graph" "ark:$posteriors"
   end_stage "$work_dir"/{greedy,graph}.txt
 fi
 
 for way in greedy graph; do
   echo "Test speakers, $way decoding${snr:+, with noise at $snr dB}:"
-  awk 'NR == FNR { scored[$1]; next } $1 in scored' "$data/test.txt" "$work_dir/$way.txt" |
+  # The transcripts are in capitals, and some models write none.
+  awk 'NR == FNR { scored[$1]; next } $1 in scored { key = $1; $1 = ""; print key toupper($0) }' \
+    "$data/test.txt" "$work_dir/$way.txt" |
     compute-wer --text --mode=all "ark:$data/test.txt" ark:- | sed -n 1p
 done

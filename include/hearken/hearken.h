@@ -39,7 +39,8 @@ class Result {
   std::shared_ptr<const State> state_;
 };
 
-// Turns audio into words, with a model directory.
+// Turns audio into words, with a model directory, a Hugging Face folder, or "hf:OWNER/NAME", which
+// is downloaded if it is not stored.
 class Recognizer {
  public:
   // Options are those that steer the search of `hearken transcribe`, such as "--beam=16" and

@@ -157,14 +157,12 @@ void RunSweep(const DecodeCommandOptions& options, const GraphDirectory& graph,
   output.Write(best.table + best.summary + '\n');
   output.Close();
   if (options.save_weights) {
-    GraphSettings{graph.settings().lexicon_free,
-                  best.lm_weight,
-                  best.word_penalty,
-                  options.decoder.unknown_words,
-                  options.decoder.unknown_penalty,
-                  graph.settings().language,
-                  graph.settings().calibration}
-        .Write(directory);
+    GraphSettings settings = graph.settings();
+    settings.lm_weight = best.lm_weight;
+    settings.word_penalty = best.word_penalty;
+    settings.unknown_words = options.decoder.unknown_words;
+    settings.unknown_penalty = options.decoder.unknown_penalty;
+    settings.Write(directory);
   }
   batches.RequireAll();
 }

@@ -26,6 +26,7 @@ std::string GraphPath(const std::string& directory) { return directory + "/graph
 Options ListSettings(GraphSettings& settings, std::string& confidence_weights) {
   Options options;
   options.Add("lexicon-free", &settings.lexicon_free, "");
+  options.Add("free-loop", &settings.free_loop, "");
   options.Add("lm-weight", &settings.lm_weight, "");
   options.Add("word-penalty", &settings.word_penalty, "");
   options.Add("unknown-words", &settings.unknown_words, "");

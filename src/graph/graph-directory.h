@@ -28,6 +28,7 @@ struct GraphSettings {
   float unknown_penalty = 2;
   std::string language = {};  // If it is known.
   Calibration calibration = {};
+  bool free_loop = false;  // Any token may follow any other at no cost.
 
   static GraphSettings Read(const std::string& directory);
   void Write(const std::string& directory) const;

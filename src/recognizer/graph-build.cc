@@ -329,6 +329,7 @@ void BuildGraphDirectory(const GraphBuildOptions& options, const TokenList& toke
                    inherited.pronouncer != nullptr && !inherited.pronouncer->units_spell());
   GraphSettings settings = inherited.weights;
   settings.lexicon_free = options.lexicon_free;
+  settings.free_loop = options.lexicon_free && options.lm.empty();
   settings.language = vocabulary.language;
   FileGroup group;
   for (const char* stale : {"TLG.fst", "words.txt", "tokens.txt"}) {

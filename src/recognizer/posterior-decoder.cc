@@ -29,6 +29,13 @@ std::optional<float> TakeBoost(std::string_view& line) {
   return boost;
 }
 
+// With no lexicon to hold it to whole words, a short hotword would turn up inside others.
+float ShareOfBoost(std::string_view phrase) {
+  constexpr float kLetters = 6;
+  const float weight = HasUnspacedScript(phrase) ? 2 : 1;
+  return std::min(weight * static_cast<float>(DecodeUtf8(Trim(phrase)).size()) / kLetters, 1.0F);
+}
+
 Spelling SpellOrThrow(const TokenList& tokens, std::span<const std::string_view> words,
                       const std::string& language) {
   SpelledText spelled = SpellText(tokens, words, language);
@@ -41,26 +48,47 @@ Spelling SpellOrThrow(const TokenList& tokens, std::span<const std::string_view>
   return std::move(spelled.units);
 }
 
-// The graph's words for a phrase as it was typed.
-std::vector<std::string> PhraseWords(const GraphDirectory& graph, const TextRules& rules,
-                                     std::string_view phrase) {
+// For a graph whose words are tokens. A bare list of pieces spells a word in several ways.
+std::vector<std::vector<std::string>> PhraseTokens(const TokenList& tokens,
+                                                   std::span<const std::string_view> words,
+                                                   const std::string& language) {
+  std::vector<std::vector<Spelling>> spellings;
+  for (const std::string_view& word : words) {
+    SpellOrThrow(tokens, {&word, 1}, language);
+    spellings.push_back(Spell(tokens, ToCase(word, tokens.letter_case(), language)));
+  }
+  std::vector<std::vector<std::string>> phrases;
+  // `choose` gives a word's spelling, by its place.
+  const auto add = [&](const auto& choose) {
+    std::vector<std::string> names;
+    for (size_t i = 0; i < words.size(); ++i) {
+      for (const int32_t unit : choose(i)) names.push_back(tokens.UnitName(unit));
+      if (tokens.separator() != 0 && i + 1 < words.size())
+        names.push_back(tokens.UnitName(tokens.separator()));
+    }
+    if (std::ranges::count(phrases, names) == 0) phrases.push_back(std::move(names));
+  };
+  for (size_t way = 0; way < std::ranges::max(spellings, {}, &std::vector<Spelling>::size).size();
+       ++way)
+    add([&](size_t i) { return spellings[i][std::min(way, spellings[i].size() - 1)]; });
+  return phrases;
+}
+
+// The graph's words for a phrase as it was typed, in each way that it may be said.
+std::vector<std::vector<std::string>> PhraseWords(const GraphDirectory& graph,
+                                                  const TextRules& rules, std::string_view phrase) {
   const std::string text = rules.Apply(phrase);
   const std::vector<std::string_view> normal = SplitWords(text);
   if (normal.empty()) throw Error("there is no word before the boost");
+  if (graph.settings().lexicon_free) return PhraseTokens(graph.tokens(), normal, rules.language);
   std::vector<std::string> words;
-  if (graph.settings().lexicon_free) {
-    for (const int32_t unit : SpellOrThrow(graph.tokens(), normal, rules.language)) {
-      words.push_back(graph.tokens().UnitName(unit));
-    }
-    return words;
-  }
   for (const std::string_view& word : normal) {
     const std::optional<int32_t> id = graph.FindWord(word, rules.language);
     words.emplace_back(id ? graph.graph().Word(*id) : word);
     // Tried here, where an error can name the line.
     if (!id) SpellOrThrow(graph.tokens(), {&word, 1}, rules.language);
   }
-  return words;
+  return {words};
 }
 
 // An unknown word costs the language model as much as if each of its units were drawn at random.
@@ -145,14 +173,24 @@ void DecoderSettings::Register(Options& options) {
   options.Add("hotwords", &hotwords,
               "A file of words or phrases to favour, one on each line, perhaps followed by :BOOST. "
               "They need not be in the lexicon.");
-  options.Add("hotword-boost", &hotword_boost,
-              "Log-probability added for a hotword with no :BOOST.");
+  options.Add(
+      "hotword-boost", &hotword_boost,
+      "Log-probability added for a hotword with no :BOOST. With no language model the default is "
+      "12 for word pieces and 7 for letters, and less for a hotword of under six letters.");
 }
 
 void DecoderSettings::TakeWeights(const GraphDirectory& graph, const Options& options,
                                   bool has_priors) {
   const GraphSettings& stored = graph.settings();
   if (!options.WasSet("lm-weight")) lm_weight = stored.lm_weight;
+  if (stored.free_loop && options.WasSet("lm-weight"))
+    throw UsageError(
+        "--lm-weight has no use without a language model; hearken graph --lm adds one");
+  // A rare word's pieces are far less likely than its letters would be.
+  if (stored.free_loop && !options.WasSet("hotword-boost")) {
+    hotword_boost = graph.tokens().has_word_pieces() ? 12 : 7;
+    boosts_by_length = true;
+  }
   if (!options.WasSet("word-penalty")) word_penalty = stored.word_penalty;
   if (!options.WasSet("unknown-words"))
     unknown_words = stored.unknown_words && graph.CanSpellUnknownWords();
@@ -207,8 +245,11 @@ std::optional<Hotwords> ReadHotwords(const GraphDirectory& graph, const DecoderS
   while (reader.Next()) {
     WithContext(reader.Where(), [&] {
       std::string_view line = reader.line();
-      const float boost = TakeBoost(line).value_or(settings.hotword_boost);
-      phrases.push_back({PhraseWords(graph, rules, line), boost / settings.lm_weight});
+      const std::optional<float> own = TakeBoost(line);
+      const float boost = own.value_or(settings.hotword_boost *
+                                       (settings.boosts_by_length ? ShareOfBoost(line) : 1));
+      for (std::vector<std::string>& words : PhraseWords(graph, rules, line))
+        phrases.push_back({std::move(words), boost / settings.lm_weight});
     });
   }
   if (phrases.empty()) LogWarning("{} lists no hotwords", settings.hotwords);

@@ -20,6 +20,7 @@ struct DecoderSettings {
   float blank_threshold = 0.999F;
   std::string hotwords;  // A path, or empty.
   float hotword_boost = 4;
+  bool boosts_by_length = false;  // A short hotword gets only part of that boost.
   bool unknown_words = false;
   float unknown_penalty = GraphSettings().unknown_penalty;
   Calibration calibration;

@@ -39,9 +39,11 @@ void Start(std::span<char*> words) {
     if (word.starts_with("--")) options.Set(word);
   }
   const std::map<std::string, Target (*)()> targets{
-      {"tables", Tables}, {"models", Models},       {"graphs", Graphs},
-      {"arpa", Arpa},     {"lexicons", Lexicons},   {"lattices", Lattices},
-      {"npy", Npy},       {"manifests", Manifests}, {"wav", Wav}};
+      {"tables", Tables},     {"models", Models},
+      {"graphs", Graphs},     {"arpa", Arpa},
+      {"lexicons", Lexicons}, {"lattices", Lattices},
+      {"npy", Npy},           {"manifests", Manifests},
+      {"wav", Wav},           {"pretrained", Pretrained}};
   if (!targets.contains(name)) throw Error("--target='{}' is unknown", name);
   const QuietScope quiet;
   target = targets.at(name)();

@@ -23,6 +23,7 @@ using Target = std::vector<Parser>;
 Target Tables();
 Target Npy();
 Target Models();
+Target Pretrained();
 Target Graphs();
 Target Lattices();
 Target Arpa();

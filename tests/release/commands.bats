@@ -46,8 +46,17 @@ accepts() {
     while read -r file; do
       [[ -f $ROOT/$file ]] || { echo "$file is gone" && false; }
     done <"$release/files.txt"
-    accepts "$ROOT/" <"$release/scripts.txt"
+    awk 'NR == FNR { gone[$1, $2]; next }
+         { for (i = 2; i < NF; i++) if (($1, $i) in gone) $i = $(i + 1) = ""; print }' \
+      "$BATS_TEST_DIRNAME/removed-options.txt" "$release/scripts.txt" | accepts "$ROOT/"
   done
+}
+
+@test "every option that was removed has an upgrade step" {
+  local script option
+  while read -r script option; do
+    grep -F "$script" "$ROOT/CHANGELOG.md" | grep -qF -- "$option"
+  done <"$BATS_TEST_DIRNAME/removed-options.txt"
 }
 
 @test "every released make target has a rule" {

@@ -17,12 +17,14 @@ from dataclasses import replace
 from pathlib import Path
 
 import chart
+import encoder_plot
 import gemm_rows
 import large_vocabulary
 import results
 import sweep
 from commands import BENCH_BIN, ROOT, run
 from compare import ROUNDS, Contest, measure
+from encoder_rows import EncoderRows
 from feature_rows import FeatureRows
 from network_rows import NetworkRows
 from rank_rows import RankRows
@@ -30,7 +32,7 @@ from recipe_rows import RecipeRows
 from results import Result
 
 TABLE = ["train", "infer", "ctc", "features", "avx2"]
-PARTS = [*TABLE, "gemm", "sweep", "an4", "ranks", "decoding"]
+PARTS = [*TABLE, "gemm", "sweep", "an4", "ranks", "encoders", "encoder-plot", "decoding"]
 
 Parts = dict[str, list[Contest]]
 
@@ -58,6 +60,7 @@ def parse_arguments() -> argparse.Namespace:
         parser.error("--rounds must be at least 1")
     if "HEARKEN_KALDI" not in os.environ:
         parser.error("HEARKEN_KALDI is not set; run this through make bench")
+    args.reference = reference
     args.kaldi = Path(os.environ["HEARKEN_KALDI"]) / "bin"
     args.results = args.results or ROOT / f"build/bench{'-rehearsal' * args.rehearse}.json"
     words = args.only or PARTS
@@ -99,6 +102,7 @@ def make_parts(
         "sweep": sweep.contests(network, stack),
         "an4": [recipe.contest()],
         "ranks": RankRows(recipe).contests(),
+        "encoders": [] if args.rehearse else EncoderRows(folder, args.reference, stack).contests(),
     }
 
 
@@ -161,6 +165,11 @@ def main() -> None:
                 stored |= {row.key: each for row, each in zip(contest.rows, measured, strict=True)}
                 results.save(args.results, machine, stored)
             print(f"bench: {part} took {time.perf_counter() - start:.0f} s\n", file=sys.stderr)
+        if args.rehearse or not (args.reference / "corpora/librispeech-test-other").is_dir():
+            if {"encoders", "encoder-plot"} & set(args.only):
+                print("Skipped the encoders: they have no rehearsal, and need HEARKEN_REFERENCE")
+        elif "encoder-plot" in args.only and not args.report:
+            encoder_plot.run_all(args.reference, folder, ROOT / "build/pretrained.svg")
     shown = print_report(parts, stored)
     if args.report and not shown:
         sys.exit(f"bench: error: {args.results} has no such results from this machine")

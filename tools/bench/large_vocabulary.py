@@ -7,8 +7,6 @@ import json
 import random
 import re
 import shutil
-import struct
-import sys
 from collections import Counter
 from contextlib import ExitStack
 from functools import partial
@@ -17,8 +15,10 @@ from pathlib import Path
 import decoders
 import graph_builds
 import numpy as np
+from arrays import read_archive, write_archive
 from commands import BIN, CACHE, HERE, ROOT, environment, run
 from decoders import Curve, Settings, trace, word_error_rate
+from huggingface_hub import hf_hub_download
 from plot import plot
 
 FRAME_SHIFT = 0.02
@@ -35,25 +35,19 @@ class Material:
         """Make what the cache lacks, and write the test speakers' scores as an archive."""
         self.lm, recipe = CACHE / "big-lm", CACHE / "wav2vec2"
         run([HERE / "make-big-lm.sh", self.lm])
-        packages = ["transformers", "soundfile"]
-        venv = [sys.executable, "-m", "venv", "--system-site-packages"]
-        python = environment("transformers", packages, *venv) or sys.exit(1)
         options: list[str | Path] = ["--corpus", corpus, "--lm", self.lm / "lm.arpa", "--snr", "10"]
-        options += ["--python", python, "--work-dir", recipe, "--stop-stage", "2"]
-        run([ROOT / "egs/wav2vec2/run.sh", *options])
+        run([ROOT / "egs/wav2vec2/run.sh", *options, "--work-dir", recipe, "--stop-stage", "2"])
 
-        self.logits, self.vocab = recipe / "logits", recipe / "logits/vocab.json"
+        self.vocab = Path(hf_hub_download("facebook/wav2vec2-base-960h", "vocab.json"))
         self.dev, self.test = recipe / "data/dev.txt", recipe / "data/test.txt"
-        self.scores, self.seconds = work / "scores.ark", 0.0
-        with self.scores.open("wb") as archive:
-            for path in self.files(self.test):
-                logits = np.load(path)
-                rows, cols = logits.shape
-                archive.write(
-                    f"{path.stem} \0BFM ".encode() + struct.pack("<bibi", 4, rows, 4, cols)
-                )
-                archive.write((logits - np.logaddexp.reduce(logits, 1, keepdims=True)).tobytes())
-                self.seconds += rows * FRAME_SHIFT
+        self.logits, self.scores = work / "logits", work / "scores.ark"
+        self.logits.mkdir()
+        tested = self.files(self.test)
+        posteriors = read_archive(recipe / "posteriors.ark")
+        for key, scores in posteriors.items():
+            np.save(self.logits / f"{key}.npy", scores)
+        write_archive(self.scores, ((path.stem, posteriors[path.stem]) for path in tested))
+        self.seconds = FRAME_SHIFT * sum(len(posteriors[path.stem]) for path in tested)
         lexicon = (self.lm / "dict/lexicon.txt").read_text().splitlines()
         self.words = sorted({line.split()[0] for line in lexicon})
 

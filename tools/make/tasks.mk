@@ -120,6 +120,7 @@ release-check: ## Run the checks that are too long for CI: full recipes, large c
 	@tools/release-check.sh
 	@tools/check-train-command.sh --festvox-corpus build/release-check/festvox_ru/download/festvox_ru
 	@tools/peers.sh tools/check-robustness.sh
+	@tools/peers.sh tools/check-pretrained.sh
 	@tools/check-scale.sh
 	@tools/install/try-readme.sh
 	@$(MAKE) --no-print-directory fuzz

@@ -32,11 +32,8 @@ void ListConvolutions(const EncoderConfig& config, Specs& specs) {
     const int kernel = own.convolutions[i].kernel;
     const std::string ours = fmt::format("convolution.{}", i);
     const std::string theirs = fmt::format("feature_extractor.conv_layers.{}.", i);
-    specs.push_back({ours,
-                     i == 0                                                   ? Kind::kPlain
-                     : (getenv("X_CONV") && (int)i <= atoi(getenv("X_CONV"))) ? Kind::kBulk
-                                                                              : Kind::kSensitive,
-                     outputs, kernel * inputs + 1, [=](Source source) {
+    specs.push_back({ours, i == 0 ? Kind::kPlain : Kind::kSensitive, outputs, kernel * inputs + 1,
+                     [=](Source source) {
                        return source.ReadAffine(source.config().prefix + theirs + "conv",
                                                 {outputs, inputs, kernel},
                                                 source.config().has_convolution_biases);

@@ -7,16 +7,14 @@
 namespace hearken::cpu {
 namespace {
 
-double Env(const char* n, double d) { return getenv(n) ? atof(getenv(n)) : d; }
-
 int DepthOf(int inputs) { return RoundUp(inputs, kLeastRotation); }
 
 int RotationOf(int depth) {
-  static const int kLargestRotation = Env("X_ROT", 256);
+  constexpr int kLargestRotation = 256;
   return std::min(depth & -depth, kLargestRotation);
 }
 
-// Part of each column's size moves to its input, as large weights tend to meet small inputs.
+// Each column's size moves to its input, as large weights tend to meet small inputs.
 std::vector<float> ChooseInputScales(ConstMatrixView weights) {
   constexpr double kSmallest = 1e-4;
   std::vector<double> squares(weights.cols());
@@ -29,7 +27,7 @@ std::vector<float> ChooseInputScales(ConstMatrixView weights) {
   std::vector<float> scales(DepthOf(weights.cols()), 1);
   for (int col = 0; col < weights.cols(); ++col) {
     const double share = largest > 0 ? std::max(squares[col] / largest, kSmallest * kSmallest) : 1;
-    scales[col] = static_cast<float>(std::pow(share, Env("X_POW", 0.25)));
+    scales[col] = static_cast<float>(std::sqrt(share));
     if (DropoutDraw(1, col) % 2 == 1) scales[col] = -scales[col];
   }
   return scales;
@@ -64,8 +62,7 @@ void RotatedDense(const FrameKernel& frames, const int8::Kernels& kernels, Worke
                   const DenseArgs& args) {
   constexpr int kMostRows = 192;
   constexpr int kRowUnit = 12;  // Whole tiles of every kernel.
-  static const int kRows = Env("X_ROWS", 96);
-  static const int kBlockCols = Env("X_COLS", 256);
+  constexpr int kBlockCols = 2 * int8::kBlock;
   const ConstMatrixView input = OnHost(args.input);
   const MatrixView output = OnHost(args.output);
   const int depth = DepthOf(input.cols());
@@ -73,7 +70,7 @@ void RotatedDense(const FrameKernel& frames, const int8::Kernels& kernels, Worke
   const int8::PackedMatrix matrix(kernels, output.cols(), depth, 1,
                                   biases + RoundUp(output.cols(), int8::kPanel));
   // Few rows are shared out by columns, so that no weight comes from memory twice.
-  int row_parts = DivideUp(input.rows(), kRows);
+  int row_parts = DivideUp(input.rows(), kMostRows);
   if (row_parts >= workers.size()) row_parts = RoundUp(row_parts, workers.size());
   const int col_parts =
       std::min(DivideUp(workers.size(), row_parts), DivideUp(output.cols(), kBlockCols));
