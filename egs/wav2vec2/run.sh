@@ -33,7 +33,8 @@ if [[ -z $lm ]]; then lm_text=${lm_text:-$corpus/lm-text.txt}; fi
 start_recipe
 data=$work_dir/data posteriors=$work_dir/posteriors.ark graph=$work_dir/graph
 
-if begin_stage 1 "data" "$corpus" "$(find "$corpus" -name '*.flac' | sort | cksum)"; then
+if begin_stage 1 "data" "$corpus" \
+  "$(find -L "$corpus" \( -name '*.flac' -o -name '*.trans.txt' \) -printf '%p %s %T@\n' | sort | cksum)"; then
   "$here/local/prepare_data.sh" "$corpus" "$data"
   end_stage "$data"/{wav.scp,dev.txt,test.txt}
 fi

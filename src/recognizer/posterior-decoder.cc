@@ -187,7 +187,7 @@ void DecoderSettings::TakeWeights(const GraphDirectory& graph, const Options& op
     throw UsageError(
         "--lm-weight has no use without a language model; hearken graph --lm adds one");
   // A rare word's pieces are far less likely than its letters would be.
-  if (stored.free_loop && !options.WasSet("hotword-boost")) {
+  if (stored.free_loop && !hotwords.empty() && !options.WasSet("hotword-boost")) {
     hotword_boost = graph.tokens().has_word_pieces() ? 12 : 7;
     boosts_by_length = true;
   }
