@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
-# Run a command with HEARKEN_KALDI, HEARKEN_TORCH and HEARKEN_NGRAM pointing at Kaldi, PyTorch and
-# OpenGrm NGram, the peers that tests and benchmarks compare with. Each that is not set is installed
+# Run a command with HEARKEN_KALDI, HEARKEN_TORCH and HEARKEN_NGRAM pointing at Kaldi, PyTorch (with
+# transformers) and OpenGrm NGram, the peers of tests and benchmarks. Each that is not set is installed
 # from conda-forge, once, under ${XDG_CACHE_HOME:-~/.cache}/hearken.
 #
 # Usage:   tools/peers.sh <command>...
@@ -35,6 +35,6 @@ provide() {
 }
 
 provide HEARKEN_KALDI kaldi copy-feats 'kaldi=*=cpu*'
-provide HEARKEN_TORCH torch python 'pytorch=*=cpu_mkl*'
+provide HEARKEN_TORCH torch python 'pytorch=*=cpu_mkl*' transformers librosa
 provide HEARKEN_NGRAM ngram ngrammake ngram
 PATH=$users_path exec "$@"
