@@ -77,7 +77,8 @@ void RunGraphCommand(GraphBuildOptions options, std::string directory) {
   InheritedSettings inherited;
   std::unique_ptr<GraphDirectory> old = OpenOldGraph(directory);
   if (old && !old->tokens().HasSameTokens(tokens)) old.reset();
-  if (old && old->settings().lexicon_free == options.lexicon_free)
+  if (old && old->settings().lexicon_free == options.lexicon_free &&
+      old->settings().free_loop == (options.lexicon_free && options.lm.empty()))
     inherited.weights = old->settings();
   if (old) inherited.weights.calibration = old->settings().calibration;
   std::optional<Pronouncer> pronouncer;

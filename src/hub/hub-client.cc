@@ -117,12 +117,13 @@ void HubClient::Refuse(const HttpResponse& response) const {
 }
 
 std::optional<HubFile> HubClient::Describe(const std::string& repository,
-                                           const std::string& revision,
-                                           const std::string& name) const {
+                                           const std::string& revision, const std::string& name,
+                                           bool* is_surely_absent) const {
   const std::string url = fmt::format("{}/{}/resolve/{}/{}", settings_.endpoint, repository,
                                       PercentEncode(revision), PercentEncode(name));
   const HttpResponse response = Persist([&] { return Follow({url}, false); }, [] { return 0; });
   const std::string code = response.Header("x-error-code");
+  if (is_surely_absent != nullptr) *is_surely_absent = code == "EntryNotFound";
   if (response.status == 404 && (code.empty() || code == "EntryNotFound")) return std::nullopt;
   const bool is_linked = !response.Header("x-linked-etag").empty();
   if (response.status != 200 && response.redirect.empty()) Refuse(response);
@@ -133,9 +134,12 @@ std::optional<HubFile> HubClient::Describe(const std::string& repository,
   const bool has_size = !response.Header("x-linked-size").empty();
   file.size = ParseNumber<int64_t>(response.Header(has_size ? "x-linked-size" : "content-length"))
                   .value_or(-1);
-  if (!has_size && !response.redirect.empty())
-    file.size = ParseNumber<int64_t>(Follow({response.redirect}, true).Header("content-length"))
-                    .value_or(-1);
+  if (!has_size && !response.redirect.empty()) {
+    const HttpResponse last =
+        Persist([&] { return Follow({response.redirect}, true); }, [] { return 0; });
+    if (last.status != 200) Refuse(last);
+    file.size = ParseNumber<int64_t>(last.Header("content-length")).value_or(-1);
+  }
   if (!IsHex(file.commit, 40) || (!IsHex(file.etag, 40) && !IsHex(file.etag, 64)) ||
       file.size < 0) {
     throw Error(

@@ -36,9 +36,9 @@ class HubClient {
 
   const HubSettings& settings() const { return settings_; }
 
-  // Nothing if there is no such file.
+  // Nothing if there is no such file. That is sure if the hub says so itself, and not just a proxy.
   std::optional<HubFile> Describe(const std::string& repository, const std::string& revision,
-                                  const std::string& name) const;
+                                  const std::string& name, bool* is_surely_absent = nullptr) const;
 
   // The file appears at `path` once its checksum is right. A later call goes on where one that was
   // stopped left off.

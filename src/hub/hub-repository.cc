@@ -43,32 +43,40 @@ HubRepository::HubRepository(std::string_view name) : client_(HubSettings::FromE
   const std::string_view text = name.substr(kHubPrefix.size());
   const size_t at = text.find('@');
   id_ = text.substr(0, at);
-  const std::string revision(at == std::string_view::npos ? "main" : text.substr(at + 1));
-  if (std::ranges::count(id_, '/') != 1 || !HasPlainParts(id_) || !HasPlainParts(revision)) {
+  revision_ = at == std::string_view::npos ? "main" : text.substr(at + 1);
+  if (std::ranges::count(id_, '/') != 1 || !HasPlainParts(id_) || !HasPlainParts(revision_)) {
     throw UsageError(
         "'{}' must be hf:OWNER/NAME or hf:OWNER/NAME@REVISION, such as hf:nvidia/parakeet-ctc-0.6b",
         Printable(name));
   }
   folder_ = "models--" + std::string(id_).replace(id_.find('/'), 1, "--");
-  commit_ = WithContext(name, [&] { return FindCommit(revision, at != std::string_view::npos); });
+  commit_ = WithContext(name, [&] { return FindCommit(at != std::string_view::npos); });
 }
 
-std::string HubRepository::FindCommit(const std::string& revision, bool is_named) const {
-  if (IsHex(revision, 40)) return revision;
+std::string HubRepository::ReferencePath() const {
+  return fs::path(client_.settings().cache) / folder_ / "refs" / revision_;
+}
+
+void HubRepository::NoteRevision() const {
+  if (!IsHex(revision_, 40)) Note(ReferencePath(), commit_);
+}
+
+std::string HubRepository::FindCommit(bool is_named) const {
+  if (IsHex(revision_, 40)) return revision_;
   const HubSettings& settings = client_.settings();
-  const std::string reference = fs::path(settings.cache) / folder_ / "refs" / revision;
+  const std::string reference = ReferencePath();
   std::string known(IsRegularFile(reference) ? Trim(ReadOwnFile(reference)) : "");
   if (IsHex(known, 40) && (!is_named || settings.offline)) return known;
   if (settings.offline)
     throw Error("it is not in {}, and HF_HUB_OFFLINE is set; unset that to download it",
                 settings.cache);
   try {
-    const std::optional<HubFile> file = client_.Describe(id_, revision, "config.json");
+    const std::optional<HubFile> file = client_.Describe(id_, revision_, "config.json");
     if (!file) {
       throw Error("{} has no such model or revision, or no config.json for it; check the name",
                   OriginOf(settings.endpoint));
     }
-    Note(reference, file->commit);
+    if (!IsHex(known, 40)) Note(reference, file->commit);
     return file->commit;
   } catch (const NetworkError& error) {
     if (!IsHex(known, 40))
@@ -88,8 +96,9 @@ std::optional<HubFile> HubRepository::Describe(const std::string& file) const {
   const fs::path absence =
       fs::path(client_.settings().cache) / folder_ / ".no_exist" / commit_ / file;
   if (client_.settings().offline || FileExists(absence)) return std::nullopt;
-  std::optional<HubFile> found = client_.Describe(id_, commit_, file);
-  if (!found) Note(absence, "");
+  bool is_surely_absent = false;
+  std::optional<HubFile> found = client_.Describe(id_, commit_, file, &is_surely_absent);
+  if (is_surely_absent) Note(absence, "");
   return found;
 }
 
@@ -110,11 +119,15 @@ std::string HubRepository::Fetch(const std::string& file) const {
       MakeDirectories(folder);
     const DirectoryLock lock(locks, true);
     if (IsRegularFile(path)) return path;
-    if (!IsRegularFile(blob)) client_.Download(*found, file, blob);
-    fs::remove(path);  // A link whose blob is gone.
-    std::error_code has_no_links;
-    fs::create_symlink(fs::path("../../blobs") / found->etag, path, has_no_links);
-    if (has_no_links) fs::rename(blob, path);
+    const bool is_new = !IsRegularFile(blob);
+    if (is_new) client_.Download(*found, file, blob);
+    if (IsLink(path) && !IsRegularFile(path)) fs::remove(path);  // Its blob is gone.
+    std::error_code ignored;
+    fs::create_symlink(fs::path("../../blobs") / found->etag, path, ignored);
+    if (IsRegularFile(path)) return path;
+    // The file system has no links.
+    if (!is_new) return blob;
+    fs::rename(blob, path);
     return path;
   } catch (const NetworkError& error) {
     throw Error(

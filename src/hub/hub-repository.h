@@ -25,14 +25,20 @@ class HubRepository {
   std::string Fetch(const std::string& file) const;
   bool Has(const std::string& file) const;
 
+  // Makes this commit the revision's in the cache. Until its files are there, an older one must
+  // stay.
+  void NoteRevision() const;
+
  private:
-  std::string FindCommit(const std::string& revision, bool is_named) const;
+  std::string ReferencePath() const;
+  std::string FindCommit(bool is_named) const;
   std::optional<HubFile> Describe(const std::string& file) const;
   std::string SnapshotPath(const std::string& file) const;
 
   HubClient client_;
   std::string id_;
   std::string folder_;  // Its name in the cache.
+  std::string revision_;
   std::string commit_;
 };
 

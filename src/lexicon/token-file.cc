@@ -66,6 +66,13 @@ std::string ChooseLanguage(const nlohmann::json& vocabularies, std::string_view 
               NameSome({choices.begin(), choices.end()}));
 }
 
+// A vocabulary that was made of a text's characters may have a tab or a line end beside its space.
+std::string NameWhiteSpace(const std::string& token, int64_t id) {
+  if (token.empty() || token == " " || !Trim(token).empty()) return token;
+  return token.size() == 1 ? fmt::format("<0x{:02X}>", static_cast<int>(token[0]))
+                           : NameUnusedToken(id);
+}
+
 // An object of ids, or a list of tokens, each perhaps paired with its score.
 void AddVocabulary(const nlohmann::json& vocabulary, TokensById& tokens) {
   int64_t index = 0;
@@ -74,7 +81,7 @@ void AddVocabulary(const nlohmann::json& vocabulary, TokensById& tokens) {
     if (vocabulary.is_array() && listed.is_string()) {
       AddToken(tokens, index++, listed.get_ref<const std::string&>());
     } else if (vocabulary.is_object() && value.is_number_integer()) {
-      AddToken(tokens, value.get<int64_t>(), key);
+      AddToken(tokens, value.get<int64_t>(), NameWhiteSpace(key, value.get<int64_t>()));
     } else {
       throw Error(
           "'{}' is not a token with its id; give a vocab.json, as "
@@ -117,6 +124,8 @@ void DropGraphSymbols(std::vector<std::string>& names) {
 }
 
 }  // namespace
+
+std::string NameUnusedToken(int64_t column) { return fmt::format("{}{}>", kUnusedPrefix, column); }
 
 std::vector<std::string> ReadJsonTokens(const std::string& path, std::string_view language) {
   TokensById tokens;

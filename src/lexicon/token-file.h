@@ -10,6 +10,10 @@ namespace hearken {
 
 inline constexpr std::string_view kSpaceToken = "<space>";
 
+// For a column that stands for no text.
+inline constexpr std::string_view kUnusedPrefix = "<unused-";
+std::string NameUnusedToken(int64_t column);
+
 // A tokenizer.json; or {"token": column, ...} or ["token", ...], and an added_tokens.json beside
 // the file. Of a vocabulary that is nested by language, as MMS's is, `language` chooses one; it may
 // be empty if there is no other.

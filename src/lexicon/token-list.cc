@@ -215,6 +215,7 @@ TokenList::Piece TokenList::PieceOf(int32_t unit) const {
   std::string_view text = UnitName(unit);
   if (unit == separator_) return {"", true, true};
   if (text.size() > 2 && std::ranges::count(kControlNames, AsciiLower(text)) > 0) return {};
+  if (text.starts_with(kUnusedPrefix)) return {};
   Piece piece{"", false, marks_ == PieceMarks::kNone && separator_ == 0};
   if (marks_ == PieceMarks::kWordStart) {
     piece.starts_word = text.starts_with(kWordStartMark);

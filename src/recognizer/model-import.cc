@@ -2,6 +2,8 @@
 
 #include <sys/stat.h>
 
+#include <algorithm>
+#include <array>
 #include <cstdlib>
 #include <filesystem>
 
@@ -12,6 +14,7 @@
 #include "io/file-group.h"
 #include "io/files.h"
 #include "io/input.h"
+#include "text/language.h"
 
 namespace hearken {
 namespace {
@@ -23,14 +26,18 @@ std::string CacheDirectory() {
   return (own != nullptr && *own != 0 ? own : UserCacheDirectory() + "/hearken") + "/models";
 }
 
+bool IsModelFile(std::string_view name) {
+  constexpr std::array kEndings{".safetensors",   ".index.json", "config.json",    "vocab.json",
+                                "tokenizer.json", "tokens.json", "tokens_map.json"};
+  return std::ranges::any_of(kEndings, [&](const char* ending) { return name.ends_with(ending); });
+}
+
 // It changes whenever one of the model's files does.
 std::string StampOf(const std::string& folder) {
   std::string facts;
   for (const std::string& name : ListDirectory(folder)) {
     struct stat status {};
-    if ((!name.ends_with(".json") && !name.ends_with(".safetensors")) ||
-        stat((fs::path(folder) / name).c_str(), &status) != 0)
-      continue;
+    if (!IsModelFile(name) || stat((fs::path(folder) / name).c_str(), &status) != 0) continue;
     facts += fmt::format("{} {} {}.{} {}.{}\n", name, status.st_size, status.st_mtim.tv_sec,
                          status.st_mtim.tv_nsec, status.st_ctim.tv_sec, status.st_ctim.tv_nsec);
   }
@@ -65,6 +72,9 @@ ModelImport::ModelImport(const std::string& name, const AdapterChoice& adapter) 
   if (adapter.language.empty()) return;
   adapter_ = TransformersModel::FindAdapter(folder_, adapter.language);
   if (!adapter_.empty()) {
+    if (!adapter.is_hint && adapter_ != adapter.language &&
+        !IsSameLanguage(adapter_, adapter.language))
+      throw Error("{} has only the language {}; leave out --language", name, Printable(adapter_));
     home_ += '@' + adapter_;
   } else if (!adapter.is_hint) {
     throw UsageError("--language has no use with {}, which has no adapters for languages", name);
@@ -75,7 +85,10 @@ const TransformersModel& ModelImport::Original() {
   return original_ ? *original_ : original_.emplace(folder_, adapter_);
 }
 
-void ModelImport::ShowLicence() {
+void ModelImport::Introduce() {
+  if (Original().could_choose_adapter())
+    LogInfo("using {} in the language that it was saved with; --language chooses an adapter",
+            folder_.name);
   const std::string licence = Original().FindLicence();
   if (!hub_ && licence.empty()) return;
   LogInfo("{} {}{}", folder_.name,
@@ -97,7 +110,7 @@ std::string ModelImport::MakeHome() const {
 std::string ModelImport::Cache() {
   std::string directory = fs::path(CacheDirectory()) / home_ / version_;
   if (FileExists(directory + "/model.conf")) return directory;
-  ShowLicence();
+  Introduce();
   const std::string home = MakeHome();
   const DirectoryLock lock(home, true);
   if (FileExists(directory + "/model.conf")) return directory;
@@ -113,7 +126,11 @@ std::string ModelImport::Cache() {
 
 PretrainedModel ModelImport::Open(Precision precision, int threads) {
   const std::string directory = Cache();
-  if (precision != Precision::kInt8) return Original().Open(precision);
+  if (precision != Precision::kInt8) {
+    PretrainedModel original = Original().Open(precision);
+    if (hub_) hub_->NoteRevision();
+    return original;
+  }
   if (!PretrainedModel::HasWeights(directory)) {
     const PretrainedModel original = Original().Open(precision);
     const DirectoryLock lock(MakeHome(), true);
@@ -122,6 +139,7 @@ PretrainedModel ModelImport::Open(Precision precision, int threads) {
       original.WriteWeights(directory, threads);
     }
   }
+  if (hub_) hub_->NoteRevision();
   try {
     PretrainedModel model = PretrainedModel::ReadConfig(directory);
     model.OpenWeights(directory);
@@ -133,8 +151,9 @@ PretrainedModel ModelImport::Open(Precision precision, int threads) {
 }
 
 void ModelImport::WriteTo(const std::string& directory, Precision precision, int threads) {
-  ShowLicence();
+  Introduce();
   const PretrainedModel original = Original().Open(precision);
+  if (hub_) hub_->NoteRevision();
   MakeDirectories(directory);
   FileGroup group;
   original.WriteWeights(directory, threads);

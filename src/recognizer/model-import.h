@@ -36,7 +36,7 @@ class ModelImport {
 
  private:
   const TransformersModel& Original();
-  void ShowLicence();
+  void Introduce();
   std::string MakeHome() const;
 
   std::shared_ptr<const HubRepository> hub_;

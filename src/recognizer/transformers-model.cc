@@ -25,6 +25,31 @@ void AppendAddedTokens(const JsonSettings& tokenizer, std::vector<std::string>& 
   }
 }
 
+// Renames the tokens that TokenList would otherwise take for the bounds of words.
+void MarkDelimiter(const std::string& delimiter, std::vector<std::string>& names) {
+  const auto found = std::ranges::find(names, delimiter);
+  if (found == names.end()) return;
+  const bool has_pieces = std::ranges::any_of(names, [](const std::string& name) {
+    return name.starts_with(kWordStartMark) && name != kWordStartMark;
+  });
+  if (has_pieces) return;
+  for (size_t column = 0; column < names.size(); ++column) {
+    std::string& name = names[column];
+    if (name == delimiter) continue;
+    if (name == kSpaceToken) name = "<0x20>";
+    if (name == kWordStartMark) name = NameUnusedToken(static_cast<int64_t>(column));
+  }
+  if (delimiter != "|") *found = kSpaceToken;
+}
+
+void LowerLetters(std::vector<std::string>& names) {
+  for (std::string& name : names) {
+    if (name.starts_with('<') || name.starts_with('[')) continue;
+    std::string lower = ToCase(name, LetterCase::kLower);
+    if (lower != name && std::ranges::count(names, lower) == 0) name = std::move(lower);
+  }
+}
+
 }  // namespace
 
 TransformersModel::TransformersModel(ModelFolder folder, std::string adapter)
@@ -53,20 +78,28 @@ TokenList TransformersModel::ReadTokens() {
       ReadJsonTokens(path, adapter_.empty() ? tokenizer.Text("target_lang", "") : adapter_);
   AppendAddedTokens(tokenizer, names);
   if (!adapter_.empty()) encoder.outputs = CountAdapterOutputs(folder_, adapter_);
-  if (std::ssize(names) < encoder.outputs) {
+  // A tokenizer adds <s> and </s> as it is loaded, whether or not the model has outputs for them.
+  if (std::ssize(names) + 2 < encoder.outputs) {
     throw Error(
         "{} lists {} tokens, but the model has {} outputs; use the tokenizer that it was trained "
         "with",
         path, names.size(), encoder.outputs);
   }
-  names.resize(encoder.outputs);  // A tokenizer may have control tokens that the model lacks.
+  WithContext(folder_.name, [&] { encoder.Check(); });
+  names.resize(encoder.outputs);
+  for (int column = 0; column < encoder.outputs; ++column) {
+    if (names[column].empty()) names[column] = NameUnusedToken(column);
+  }
 
   // transformers decodes with the tokenizer's pad token as the blank.
-  const auto pad = std::ranges::find(names, tokenizer.Text("pad_token", "<pad>"));
+  const JsonSettings special(folder_.fetch("special_tokens_map.json"));
+  const auto pad =
+      std::ranges::find(names, tokenizer.Text("pad_token", special.Text("pad_token", "<pad>")));
   if (pad != names.end()) encoder.blank = static_cast<int>(pad - names.begin());
-  WithContext(folder_.name, [&] { encoder.Check(); });
-  const auto delimiter = std::ranges::find(names, tokenizer.Text("word_delimiter_token", "|"));
-  if (!has_pieces && delimiter != names.end() && *delimiter != "|") *delimiter = kSpaceToken;
+  if (!has_pieces) {
+    MarkDelimiter(tokenizer.Text("word_delimiter_token", "|"), names);
+    if (tokenizer.Flag("do_lower_case", false)) LowerLetters(names);
+  }
   return WithContext(
       path, [&] { return TokenList::FromNames(std::move(names), std::to_string(encoder.blank)); });
 }

@@ -15,6 +15,11 @@ class TransformersModel {
   // The model's own code for a language; empty if it has no adapters.
   static std::string FindAdapter(const ModelFolder& folder, const std::string& language);
 
+  // Whether it has adapters, of which none was chosen.
+  bool could_choose_adapter() const {
+    return config_.encoder.wav2vec2.adapter > 0 && adapter_.empty();
+  }
+
   // As its model card has it; empty if that does not say.
   std::string FindLicence() const;
 

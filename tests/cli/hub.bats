@@ -112,14 +112,26 @@ fails() {
 
 @test "a named revision is looked up, and the stored one serves if the hub is down" {
   hear hf:test/model@main
+  echo 'moved corrupt' >faults
+  cp "$STORE/snapshots/$COMMIT/model.safetensors" kept
+  echo >>served/model.safetensors
+  run -1 hear hf:test/model@main
+  HF_HUB_OFFLINE=1 hear | assert_same expected -
+  mv kept served/model.safetensors
   echo moved >faults
   hear
   [[ $(<"$STORE/refs/main") == a* ]]
   hear hf:test/model@main
-  [[ $(<"$STORE/refs/main") == b* && $(grep -c ^store requests.log) == 1 ]]
+  [[ $(<"$STORE/refs/main") == b* && $(grep -c ^store requests.log) == 2 ]]
   kill "$server"
   run -0 --separate-stderr hear hf:test/model@main
   [[ $stderr == *'using the stored copy'* ]]
+}
+
+@test "a proxy's 404 is not remembered" {
+  fails lost hf:test/model 'has no model.safetensors'
+  : >faults
+  hear | assert_same expected -
 }
 
 @test "a pickle is refused without being fetched" {

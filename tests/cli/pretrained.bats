@@ -103,6 +103,21 @@ END
   refused model 'has no preprocessor_config.json'
 }
 
+@test "the tokenizer's own delimiter, blank and letter case hold, whatever else its vocabulary has" {
+  cp -r "$MMS" model
+  cat >model/vocab.json <<'END'
+{"fra": {"<pad>": 0, "_": 1, "\t": 2, " ": 3, "|": 4, "▁": 5, "\n": 6, "A": 7, "B": 8, "C": 10,
+         "D": 11, "E": 12, "F": 13, "G": 14, "H": 15}}
+END
+  echo '{"do_lower_case": true}' >model/tokenizer_config.json
+  echo '{"pad_token": {"content": "_"}}' >model/special_tokens_map.json
+  TOKENS=({0..16})
+  say one 1 7 1 7 9 4 8 16 4 7 2 8 | hearken decode model ark:- >found
+  [[ $(<found) == 'one aa b a b' ]]
+  run -1 --separate-stderr hearken import --language zul model zulu
+  assert_one_error 'only the language fra'
+}
+
 @test "options that cannot work are refused" {
   run -2 --separate-stderr forward --language=fr "$PARAKEET"
   assert_one_error 'no adapters'
@@ -160,6 +175,9 @@ END
   echo 'fade big' >phrases
   hearken graph --phrases phrases model
   [[ $(hearken transcribe --reject-threshold=0 --beam=99 model sound.wav) == 'sound fade big' ]]
+  echo '▁a b' | estimate-ngram - pieces.arpa
+  hearken graph --lexicon-free --lm pieces.arpa model
+  sed -i 's/word-penalty=.*/word-penalty=9/' model/graph/graph.conf
   hearken graph --lexicon-free model
   hearken transcribe model sound.wav | assert_same free -
 }

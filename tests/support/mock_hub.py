@@ -48,6 +48,8 @@ class Handler(BaseHTTPRequestHandler):
         if path.suffix != ".safetensors":
             etag = hashlib.sha1(b"blob %d\0" % len(data) + data).hexdigest()
             return self.answer(200, headers | {"ETag": f'W/"{etag}"'}, data)
+        if "lost" in faults:
+            return self.answer(404, {})
         place = f"http://127.0.0.1:{store.server_port}/{path.name}"
         headers["Location"] = f"file://{path.resolve()}" if "to-file" in faults else place
         headers["X-Linked-Etag"] = f'"{hashlib.sha256(data).hexdigest()}"'
