@@ -29,6 +29,12 @@ TITLES = {"parakeet": "Parakeet", "w2v": "wav2vec2-base"}
 RUNTIMES = {"torch": "PyTorch", "ort": "ONNX Runtime", "ort-int8": "ONNX Runtime int8"}
 RATE = 16000
 COPIES = CACHE / "encoder-peers"
+# Without VNNI, ONNX Runtime's sums of 8-bit products saturate, and Parakeet then gives no words.
+QUANTISE_TO_7_BITS = """
+import sys
+from onnxruntime.quantization import quantize_dynamic
+quantize_dynamic(*sys.argv[1:], ["MatMul"], per_channel=True, reduce_range=True)
+"""
 
 
 def word_errors(reference: list[str], found: list[str]) -> int:
@@ -69,11 +75,23 @@ class Peers:
                 (folder / path.name).symlink_to(path)
         return folder
 
+    def prepare(self, model: str, runtime: str) -> None:
+        """Convert a model, once."""
+        folder = self.folder(model)
+        if runtime == "torch" or any((folder / runtime).glob("model.*")):
+            return
+        if runtime == "ort-int8" and "vnni" not in Path("/proc/cpuinfo").read_text():
+            self.prepare(model, "ort")
+            (folder / runtime).mkdir(exist_ok=True)
+            paths = (folder / each / "model.onnx" for each in ("ort", runtime))
+            run([self.python, "-c", QUANTISE_TO_7_BITS, *paths])
+        else:
+            run([self.python, self.script, "prepare", COPIES, self.corpus, f"{model}:{runtime}"])
+
     def start(self, model: str, runtime: str, stack: ExitStack) -> subprocess.Popen[str]:
         """Start a worker, which ends with the stack."""
-        folder, peer = self.folder(model), f"{model}:{runtime}"
-        if runtime != "torch" and not any((folder / runtime).glob("model.*")):
-            run([self.python, self.script, "prepare", COPIES, self.corpus, peer])
+        self.prepare(model, runtime)
+        peer = f"{model}:{runtime}"
         command = on_cores([self.python, self.script, "serve", COPIES, "-", peer], 1)
         pipe = subprocess.PIPE
         worker = subprocess.Popen(command, stdin=pipe, stdout=pipe, text=True)
@@ -158,7 +176,7 @@ class EncoderRows:
             (theirs.split(), found.split())
             for theirs, found in zip(self.texts[peer.name], self.texts[ours.name], strict=True)
         ]
-        share = sum(word_errors(*pair) for pair in pairs) / sum(len(pair[0]) for pair in pairs)
+        share = sum(word_errors(*pair) for pair in pairs) / sum(max(map(len, pair)) for pair in pairs)
         return [Difference("words", share, 0.1)]
 
     def prepare(self) -> None:
