@@ -120,7 +120,7 @@ using SampleSource = std::function<std::vector<float>(bool& were_rounded)>;
 struct AudioWorker {
   AudioWorker(const ModelDirectory& model, const SearchSetup& setup, int threads)
       : backend(threads, model.backend().precision()),
-        runner(*model.acoustic().encoder, backend),
+        runner(*model.acoustic().encoder, backend, threads),
         batcher(model.acoustic(), runner),
         search(model.graph(), setup.settings, setup.hotwords()) {}
 

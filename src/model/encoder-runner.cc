@@ -1,14 +1,81 @@
 #include "model/encoder-runner.h"
 
+#include <algorithm>
+#include <numeric>
 #include <utility>
 
+#include "matrix/cpu/cpu-backend.h"
+
 namespace hearken {
+
+struct EncoderRunner::Lane {
+  Lane(const Encoder& encoder, Precision precision)
+      : backend(1, precision), runner(encoder, backend) {}
+  CpuBackend backend;
+  EncoderRunner runner;
+};
+
+EncoderRunner::EncoderRunner(const Encoder& encoder, Backend& backend, int lanes)
+    : encoder_(encoder),
+      pool_(encoder.is_batch_invariant() && !backend.is_gpu() ? lanes : 1),
+      workspace_(backend) {
+  for (int i = 0; pool_.size() > 1 && i < pool_.size(); ++i)
+    lanes_.push_back(std::make_unique<Lane>(encoder, backend.precision()));
+}
+
+EncoderRunner::~EncoderRunner() = default;
 
 std::vector<Matrix> EncoderRunner::Run(Sequences inputs, std::span<const std::string> keys) {
   HEARKEN_CHECK(inputs.size() == keys.size());
   if (inputs.empty()) return {};
   const std::lock_guard lock(mutex_);
-  return RunOrSplit(inputs, keys);
+  if (lanes_.empty()) return RunOrSplit(inputs, keys);
+  if (auto results = RunOnLanes(inputs, keys)) return std::move(*results);
+  std::vector<size_t> all(inputs.size());
+  std::iota(all.begin(), all.end(), 0);
+  std::vector<Matrix> results(inputs.size());
+  RunSome(inputs, keys, all, results);
+  return results;
+}
+
+std::optional<std::vector<Matrix>> EncoderRunner::RunOnLanes(Sequences inputs,
+                                                             std::span<const std::string> keys) {
+  constexpr double kLeastEvenness = 0.75;
+  std::vector<size_t> order(inputs.size());
+  std::iota(order.begin(), order.end(), 0);
+  std::ranges::stable_sort(order, std::greater(), [&](size_t i) { return inputs[i].rows(); });
+  std::vector<std::vector<size_t>> shares(lanes_.size());
+  std::vector<double> loads(lanes_.size());
+  for (const size_t i : order) {
+    const auto lightest = std::ranges::min_element(loads);
+    *lightest += inputs[i].rows();
+    shares[lightest - loads.begin()].push_back(i);
+  }
+  if (std::accumulate(loads.begin(), loads.end(), 0.0) <
+      kLeastEvenness * lanes() * std::ranges::max(loads))
+    return std::nullopt;
+  std::vector<Matrix> results(inputs.size());
+  pool_.ParallelFor(lanes(), [&](int lane, int) {
+    lanes_[lane]->runner.RunSome(inputs, keys, shares[lane], results);
+  });
+  return results;
+}
+
+void EncoderRunner::RunSome(Sequences inputs, std::span<const std::string> keys,
+                            std::span<const size_t> places, std::span<Matrix> results) {
+  while (!places.empty()) {
+    std::vector<ConstMatrixView> batch;
+    std::vector<std::string> names;
+    for (int frames = 0; batch.size() < places.size() && frames < encoder_.batch_frames();) {
+      names.push_back(keys[places[batch.size()]]);
+      batch.push_back(inputs[places[batch.size()]]);
+      frames += encoder_.OutputFrames(batch.back().rows());
+    }
+    for (Matrix& result : RunOrSplit(batch, names)) {
+      results[places.front()] = std::move(result);
+      places = places.subspan(1);
+    }
+  }
 }
 
 std::vector<Matrix> EncoderRunner::RunOrSplit(Sequences inputs, std::span<const std::string> keys) {

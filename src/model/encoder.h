@@ -49,6 +49,8 @@ class Encoder {
   virtual int OutputFrames(int input_frames) const = 0;
   // Enough output frames to keep a CPU busy, and few enough to bound the memory.
   virtual int batch_frames() const { return 6000; }
+  // Whether an input's result is the same, to the last bit, in any batch.
+  virtual bool is_batch_invariant() const { return false; }
 
   // The most device memory that Forward needs for the batch, beyond the weights.
   virtual size_t BatchBytes(Sequences inputs, const Backend& backend) const = 0;

@@ -129,13 +129,16 @@ BatchRecognizer::BatchRecognizer(const AcousticModel& model, Backend& backend,
       pool_(static_cast<int>(std::clamp<size_t>(recordings, 1, CountThreads(settings.device)))) {
   settings_.decoder.frame_shift = model.frame_shift();
   if (settings.shows_progress) progress_.emplace(recordings);
-  if (workers() == 1 || backend.is_gpu() || !settings.device.max_memory.empty()) {
-    runners_.push_back(std::make_unique<EncoderRunner>(*model.encoder, backend));
+  const bool is_capped = !settings.device.max_memory.empty();
+  const int threads_each = CountThreads(settings.device) / workers();
+  if (workers() == 1 || backend.is_gpu() || is_capped) {
+    runners_.push_back(
+        std::make_unique<EncoderRunner>(*model.encoder, backend, is_capped ? 1 : threads_each));
   } else {
     for (int i = 0; i < workers(); ++i) {
-      backends_.push_back(std::make_unique<CpuBackend>(CountThreads(settings.device) / workers(),
-                                                       backend.precision()));
-      runners_.push_back(std::make_unique<EncoderRunner>(*model.encoder, *backends_.back()));
+      backends_.push_back(std::make_unique<CpuBackend>(threads_each, backend.precision()));
+      runners_.push_back(
+          std::make_unique<EncoderRunner>(*model.encoder, *backends_.back(), threads_each));
     }
   }
   for (int i = 0; i < workers(); ++i)

@@ -16,8 +16,11 @@ void SegmentBatcher::Submit(std::shared_ptr<Job> job) {
   }
   waiting_frames_ += frames;
   waiting_.push_back(std::move(job));
-  if (waiting_.size() == kBatchSegments || waiting_frames_ >= model_.encoder->batch_frames())
-    Flush();
+  // Lanes need several segments each to come out even, and bound their own memory.
+  const bool is_full = runner_.lanes() > 1 ? waiting_.size() == kBatchSegments / 2 * runner_.lanes()
+                                           : waiting_.size() == kBatchSegments ||
+                                                 waiting_frames_ >= model_.encoder->batch_frames();
+  if (is_full) Flush();
 }
 
 void SegmentBatcher::Flush() {

@@ -141,6 +141,14 @@ END
   grep -q 'skipping utterance short' log
 }
 
+@test "threads that take a recording's segments for themselves change no word" {
+  sox sound.wav paused.wav pad 0 1
+  sox paused.wav long.wav repeat 18
+  hearken transcribe --format ctm --num-threads 1 "$PARAKEET" long.wav >alone
+  (($(wc -l <alone) >= 19))
+  hearken transcribe --format ctm --num-threads 2 "$PARAKEET" long.wav | assert_same alone -
+}
+
 @test "very quiet audio is heard as well as loud" {
   sox sound.wav -e float -b 32 a.wav gain -50
   sox sound.wav -e float -b 32 b.wav gain -70

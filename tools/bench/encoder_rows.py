@@ -60,7 +60,7 @@ class Peers:
     def python(self) -> Path:
         """Return one that has every runtime."""
         venv = [sys.executable, "-m", "venv", "--system-site-packages"]
-        packages = ["onnx", "onnxruntime", "faster-whisper"]
+        packages = ["onnx", "onnxruntime", "faster-whisper", "pywhispercpp"]
         return environment("runtimes", packages, *venv) or sys.exit(1)
 
     @staticmethod

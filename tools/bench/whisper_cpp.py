@@ -1,4 +1,7 @@
-"""whisper.cpp from conda-forge, with its model file written from Hugging Face's weights."""
+"""whisper.cpp, with its model file written from Hugging Face's weights.
+
+conda-forge's build quantises the model. It has no AVX, so that of pywhispercpp runs it.
+"""
 
 import json
 import re
@@ -8,7 +11,7 @@ from pathlib import Path
 
 import librosa
 import numpy as np
-from commands import CACHE, run, run_measured
+from commands import CACHE, run
 from safetensors.numpy import load_file
 
 PREFIX = CACHE / "whisper"
@@ -36,6 +39,16 @@ SIZES = (
     "vocab_size max_source_positions d_model encoder_attention_heads encoder_layers "
     "max_target_positions d_model decoder_attention_heads decoder_layers num_mel_bins"
 )
+TRANSCRIBE = """
+import json, sys, time, soundfile
+from pywhispercpp.model import Model
+model = Model(sys.argv[1], n_threads=1, language="en", no_timestamps=True, temperature_inc=0.0,
+              print_progress=False, greedy={"best_of": 1})
+recordings = [soundfile.read(path, dtype="float32")[0] for path in sys.argv[2:]]
+start = time.process_time()
+texts = [" ".join(part.text for part in model.transcribe(audio)) for audio in recordings]
+print(json.dumps([time.process_time() - start, texts]))
+"""
 
 
 def token_bytes(token: str) -> bytes:
@@ -62,7 +75,7 @@ def model_parts(folder: Path) -> Iterator[bytes]:
         yield name.encode() + tensor.astype("<f2" if is_half else "<f4").tobytes()
 
 
-def transcribe(folder: Path, files: list[Path], work: Path) -> tuple[float, list[str]]:
+def transcribe(python: Path, folder: Path, files: list[Path], work: Path) -> tuple[float, list[str]]:
     """Decode greedily in 8 bits on one thread, and return the seconds and the texts."""
     if not (PREFIX / "bin/whisper-cli").exists():
         channel = ["--override-channels", "--channel", "conda-forge"]
@@ -70,9 +83,5 @@ def transcribe(folder: Path, files: list[Path], work: Path) -> tuple[float, list
     halves, model = work / "f16.bin", work / "q8.bin"
     halves.write_bytes(b"".join(model_parts(folder)))
     run([PREFIX / "bin/whisper-quantize", halves, model, "q8_0"])
-    command: list[str | Path] = [PREFIX / "bin/whisper-cli", "-m", model, "-t", "1", "-l", "en"]
-    command += ["-bs", "1", "-bo", "1", "-nf", "-nt", "-ng", "-np", "-otxt"]
-    for file in files:
-        command += ["-f", file, "-of", work / file.stem]
-    seconds = run_measured(command, 1).seconds
-    return seconds, [(work / f"{file.stem}.txt").read_text() for file in files]
+    seconds, texts = json.loads(run([python, "-c", TRANSCRIBE, model, *files], 1))
+    return seconds, texts

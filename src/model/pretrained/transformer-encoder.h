@@ -19,6 +19,7 @@ class TransformerEncoder : public Encoder {
   int output_dim() const final { return layer_ ? config_.width : config_.outputs; }
   // Each weight then serves enough frames to hide its fetching.
   int batch_frames() const final { return 500; }
+  bool is_batch_invariant() const final { return true; }
   size_t BatchBytes(Sequences inputs, const Backend& backend) const final;
   std::vector<Matrix> Forward(Sequences inputs, Workspace& workspace) const final;
 

@@ -61,7 +61,8 @@ void PackRotatedDense(ConstMatrixView affine, float* packed) {
 void RotatedDense(const FrameKernel& frames, const int8::Kernels& kernels, Workers& workers,
                   const DenseArgs& args) {
   constexpr int kMostRows = 192;
-  constexpr int kRowUnit = 12;  // Whole tiles of every kernel.
+  constexpr int kMostBytes = 384 << 10;  // Of their inputs, which should stay in the level 2 cache.
+  constexpr int kRowUnit = 12;           // Whole tiles of every kernel.
   constexpr int kBlockCols = 2 * int8::kBlock;
   const ConstMatrixView input = OnHost(args.input);
   const MatrixView output = OnHost(args.output);
@@ -70,7 +71,8 @@ void RotatedDense(const FrameKernel& frames, const int8::Kernels& kernels, Worke
   const int8::PackedMatrix matrix(kernels, output.cols(), depth, 1,
                                   biases + RoundUp(output.cols(), int8::kPanel));
   // Few rows are shared out by columns, so that no weight comes from memory twice.
-  int row_parts = DivideUp(input.rows(), kMostRows);
+  int row_parts = DivideUp(
+      input.rows(), std::clamp(kMostBytes / depth / kRowUnit * kRowUnit, 4 * kRowUnit, kMostRows));
   if (row_parts >= workers.size()) row_parts = RoundUp(row_parts, workers.size());
   const int col_parts =
       std::min(DivideUp(workers.size(), row_parts), DivideUp(output.cols(), kBlockCols));
@@ -93,6 +95,8 @@ void RotatedDense(const FrameKernel& frames, const int8::Kernels& kernels, Worke
       const int8::PackedMatrix block = matrix.Outputs(col, size);
       block.MultiplyCold(bytes, rows.size(), sums);
       for (int i = 0; i < rows.size(); ++i) {
+        const float* const later = &output(std::min(rows.begin + i + 4, rows.end - 1), col);
+        for (int line = 0; line < size; line += kLineFloats) __builtin_prefetch(later + line, 1);
         const std::span<float> values = output.Row(rows.begin + i).subspan(col, size);
         kernels.scale.dequantize(block.Scaled(sums, i, steps[i]), biases + col, size,
                                  values.data());
