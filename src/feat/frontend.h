@@ -27,6 +27,9 @@ class Frontend {
   virtual int frame_step() const = 0;
   virtual int frame_length() const = 0;
 
+  // Whether a segment of speech should go through LevelSegment first.
+  virtual bool needs_even_level() const { return false; }
+
   // Samples are mono, with a full scale of 32768. Too few give no rows.
   virtual FrontendOutput Compute(std::span<const float> samples, FrontendState& state) const = 0;
 

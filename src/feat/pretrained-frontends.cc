@@ -9,6 +9,8 @@
 namespace hearken {
 namespace {
 
+constexpr float kLeastEnergy = 0x1p-24F;
+
 // From the 16-bit scale to that of the extractors.
 float ChooseGain(std::span<const float> samples) {
   constexpr float kFullScale = 32768;
@@ -18,17 +20,23 @@ float ChooseGain(std::span<const float> samples) {
   return peak < kQuiet && peak > 1e-20F ? 0.25F / peak : 1 / kFullScale;
 }
 
-// Each column gets a mean of 0, and is divided by deviation(its sum of squares).
-template <typename Deviation>
-void Standardize(Matrix& rows, const Deviation& deviation) {
+// Each column gets a mean of 0 over the rows that count, and is divided by deviation(their sum of
+// squares, their number).
+template <typename Counts, typename Deviation>
+void Standardize(Matrix& rows, const Counts& counts, const Deviation& deviation) {
   for (int col = 0; col < rows.cols(); ++col) {
     double sum = 0;
-    for (int row = 0; row < rows.rows(); ++row) sum += rows(row, col);
-    const double mean = sum / rows.rows();
+    int count = 0;
+    for (int row = 0; row < rows.rows(); ++row) {
+      if (!counts(row)) continue;
+      sum += rows(row, col);
+      ++count;
+    }
+    const double mean = sum / count;
     double squares = 0;
     for (int row = 0; row < rows.rows(); ++row)
-      squares += (rows(row, col) - mean) * (rows(row, col) - mean);
-    const double gain = 1 / deviation(squares);
+      squares += counts(row) ? (rows(row, col) - mean) * (rows(row, col) - mean) : 0;
+    const double gain = 1 / deviation(squares, count);
     for (int row = 0; row < rows.rows(); ++row)
       rows(row, col) = static_cast<float>((rows(row, col) - mean) * gain);
   }
@@ -102,14 +110,20 @@ Matrix LogMelFrontend::Spectrogram(std::span<const float> samples) const {
                       .raw_energy = true,
                       .mel = mel,
                       .log_energy = {}});
-  for (float& value : mel.values()) value = std::log(value + 0x1p-24F);
+  for (float& value : mel.values()) value = std::log(value + kLeastEnergy);
   return mel;
 }
 
 FrontendOutput LogMelFrontend::Compute(std::span<const float> samples, FrontendState&) const {
   if (std::ssize(samples) < frame_length()) return {};
   Matrix rows = Spectrogram(samples);
-  Standardize(rows, [&](double squares) { return std::sqrt(squares / (rows.rows() - 1)) + 1e-5; });
+  std::vector<bool> has_sound(rows.rows());
+  for (int row = 0; row < rows.rows(); ++row)
+    has_sound[row] = std::ranges::max(rows.Row(row)) > std::log(1.01F * kLeastEnergy);
+  const bool counts_all = std::ranges::count(has_sound, true) < 2;
+  Standardize(
+      rows, [&](int row) { return counts_all || has_sound[row]; },
+      [](double squares, int count) { return std::sqrt(squares / (count - 1)) + 1e-5; });
   return {std::move(rows)};
 }
 
@@ -119,7 +133,9 @@ FrontendOutput WaveformFrontend::Compute(std::span<const float> samples, Fronten
   const float gain = ChooseGain(samples);
   for (float& value : rows.values()) value *= gain;
   if (normalizes_)
-    Standardize(rows, [&](double squares) { return std::sqrt(squares / rows.rows() + 1e-7); });
+    Standardize(
+        rows, [](int) { return true; },
+        [](double squares, int count) { return std::sqrt(squares / count + 1e-7); });
   return {std::move(rows)};
 }
 

@@ -10,7 +10,7 @@ namespace hearken {
 
 // The front ends of pretrained encoders give the values of their extractors in Hugging Face's
 // transformers, but for audio that peaks below -30 dBFS. Those extractors add small constants that
-// would drown it, so it is amplified first.
+// would drown it, so it is amplified first. Digital silence stays out of the bands' statistics too.
 
 struct LogMelOptions {
   int sample_rate = 16000;
@@ -28,6 +28,7 @@ class LogMelFrontend final : public Frontend {
   int sample_rate() const override { return options_.sample_rate; }
   int frame_step() const override { return options_.hop; }
   int frame_length() const override { return 2 * options_.hop; }  // A variance needs two rows.
+  bool needs_even_level() const override { return true; }
   FrontendOutput Compute(std::span<const float> samples, FrontendState& state) const override;
   Matrix Spectrogram(std::span<const float> samples) const override;
 

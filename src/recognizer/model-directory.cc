@@ -91,6 +91,10 @@ ModelDirectory::ModelDirectory(const std::string& name, const BackendOptions& de
   if (!FileExists(name) && std::ranges::count(name, '/') == 1 &&
       !FileExists(name.substr(0, name.find('/') + 1)))
     throw Error("there is no folder {0}; for a model on Hugging Face's hub, write hf:{0}", name);
+  if (name.starts_with("https://") || IsRegularFile(name))
+    throw Error(
+        "{} is not a model; first name a model directory, a Hugging Face folder or hf:OWNER/NAME",
+        name);
   StoredModel stored(name);
   if (layer) throw UsageError("--layer needs a pretrained encoder, and {} has a BiLSTM", name);
   graph_ = std::make_unique<GraphDirectory>(std::move(stored.graph));

@@ -76,7 +76,7 @@ ModelImport::ModelImport(const std::string& name, const AdapterChoice& adapter) 
         !IsSameLanguage(adapter_, adapter.language))
       throw Error("{} has only the language {}; leave out --language", name, Printable(adapter_));
     home_ += '@' + adapter_;
-  } else if (!adapter.is_hint) {
+  } else if (!adapter.is_hint && !IsSameLanguage(Original().FindLanguage(), adapter.language)) {
     throw UsageError("--language has no use with {}, which has no adapters for languages", name);
   }
 }

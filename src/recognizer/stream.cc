@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "audio/leveller.h"
+
 namespace hearken {
 
 Stream::Stream(SegmentBatcher& batcher, const StreamOptions& options)
@@ -28,7 +30,8 @@ void Stream::Finish() {
 }
 
 void Stream::Push(std::span<const float> samples) {
-  for (const SpeechSegment& segment : vad_.Push(samples)) {
+  for (SpeechSegment& segment : vad_.Push(samples)) {
+    if (model_.frontend->needs_even_level()) LevelSegment(segment.samples, model_.sample_rate());
     FrontendOutput input = model_.frontend->Compute(segment.samples, frontend_state_);
     const int64_t first_frame =
         segment.start / model_.frame_step() + input.first_row / model_.encoder->subsampling();

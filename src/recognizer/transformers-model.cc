@@ -1,5 +1,7 @@
 #include "recognizer/transformers-model.h"
 
+#include <fmt/ranges.h>
+
 #include <algorithm>
 
 #include "base/quiet-scope.h"
@@ -11,6 +13,7 @@
 #include "model/pretrained/json-settings.h"
 #include "recognizer/graph-build.h"
 #include "recognizer/model-directory.h"
+#include "text/language.h"
 
 namespace hearken {
 namespace {
@@ -48,6 +51,28 @@ void LowerLetters(std::vector<std::string>& names) {
     std::string lower = ToCase(name, LetterCase::kLower);
     if (lower != name && std::ranges::count(names, lower) == 0) name = std::move(lower);
   }
+}
+
+// The values, single or in a list, of the keys that start so in the model card's front matter.
+std::vector<std::string> ReadCardValues(const ModelFolder& folder, std::string_view key) {
+  std::vector<std::string> values;
+  const std::string card = folder.fetch("README.md");
+  if (card.empty()) return values;
+  LineReader reader(Input::FromPath(card));
+  if (!reader.Next() || Trim(reader.line()) != "---") return values;
+  bool is_list = false;
+  while (reader.Next() && Trim(reader.line()) != "---") {
+    const std::string_view line = reader.line();
+    const bool is_item = is_list && Trim(line).starts_with('-');
+    if (!is_item && !line.starts_with(key)) {
+      is_list = false;
+      continue;
+    }
+    const std::string_view value = Trim(line.substr(line.find(is_item ? '-' : ':') + 1));
+    is_list = is_item || value.empty();
+    if (!value.empty()) values.push_back(Printable(value, 200));
+  }
+  return values;
 }
 
 }  // namespace
@@ -105,24 +130,17 @@ TokenList TransformersModel::ReadTokens() {
 }
 
 std::string TransformersModel::FindLicence() const {
-  const std::string card = folder_.fetch("README.md");
-  if (card.empty()) return "";
-  std::string licence;
-  LineReader reader(Input::FromPath(card));
-  if (!reader.Next() || Trim(reader.line()) != "---") return "";
-  bool is_list = false;
-  while (reader.Next() && Trim(reader.line()) != "---") {
-    const std::string_view line = reader.line();
-    const bool is_item = is_list && Trim(line).starts_with('-');
-    if (!is_item && !line.starts_with("license")) {
-      is_list = false;
-      continue;
-    }
-    const std::string_view value = Trim(line.substr(line.find(is_item ? '-' : ':') + 1));
-    is_list = is_item || value.empty();
-    if (!value.empty()) licence += (licence.empty() ? "" : ", ") + Printable(value, 200);
+  return fmt::format("{}", fmt::join(ReadCardValues(folder_, "license"), ", "));
+}
+
+std::string TransformersModel::FindLanguage() const {
+  const std::vector<std::string> listed =
+      adapter_.empty() ? ReadCardValues(folder_, "language") : std::vector{adapter_};
+  try {
+    return listed.size() == 1 ? CanonicalLanguage(listed[0]) : "";
+  } catch (const Error&) {  // A card may say anything.
+    return "";
   }
-  return licence;
 }
 
 PretrainedModel TransformersModel::Open(Precision precision) const {
@@ -132,13 +150,18 @@ PretrainedModel TransformersModel::Open(Precision precision) const {
 }
 
 void TransformersModel::WriteDirectory(const std::string& directory, Precision precision) const {
+  // These models are far surer than this of any speech, and often less sure of music.
+  constexpr float kSpeechThreshold = 5;
   MakeDirectories(directory);
   FileGroup group;
   {
     const QuietScope quiet;
     GraphBuildOptions graph;
     graph.lexicon_free = true;
-    BuildGraphDirectory(graph, tokens_, ModelGraphPath(directory), {});
+    InheritedSettings settings;
+    settings.weights.language = FindLanguage();
+    settings.weights.calibration.speech_threshold = kSpeechThreshold;
+    BuildGraphDirectory(graph, tokens_, ModelGraphPath(directory), settings);
   }
   tokens_.WriteToDirectory(directory);
   PretrainedModel{config_.encoder, precision}.WriteConfig(directory);

@@ -22,6 +22,8 @@ class TransformersModel {
 
   // As its model card has it; empty if that does not say.
   std::string FindLicence() const;
+  // That of its adapter or its card, for the text rules; empty unless there is just one.
+  std::string FindLanguage() const;
 
   // Its weights are fetched, and checked as they are read.
   PretrainedModel Open(Precision precision) const;

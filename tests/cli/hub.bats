@@ -3,6 +3,9 @@
 # shellcheck disable=SC2154 # Bats sets stderr.
 load ../support/common
 
+# Random weights are sure of nothing.
+transcribe() { hearken transcribe --speech-threshold=0 "$@"; }
+
 setup() {
   cd "$BATS_TEST_TMPDIR" || return
   cp -r "$ROOT/tests/fixtures/tiny-mms" served
@@ -15,12 +18,12 @@ setup() {
   HF_ENDPOINT=http://127.0.0.1:$(<port)/
   export HF_ENDPOINT HF_HOME=$PWD/hf HEARKEN_CACHE=$PWD/cache no_proxy=127.0.0.1
   STORE=hf/hub/models--test--model COMMIT=$(printf 'a%.0s' {1..40})
-  hearken transcribe served served/sound.wav >expected 2>/dev/null
+  transcribe served served/sound.wav >expected 2>/dev/null
 }
 
 teardown() { kill "$server" || true; }
 
-hear() { hearken transcribe "${1:-hf:test/model}" served/sound.wav; }
+hear() { transcribe "${1:-hf:test/model}" served/sound.wav; }
 
 # fails FAULT MODEL TEXT...
 fails() {
@@ -39,8 +42,8 @@ fails() {
   run -1 grep adapter requests.log
   rm requests.log
   hear | assert_same expected -
-  hearken transcribe --precision=fp32 hf:test/model served/sound.wav
-  hearken transcribe "hf:test/model@$COMMIT" served/sound.wav
+  transcribe --precision=fp32 hf:test/model served/sound.wav
+  transcribe "hf:test/model@$COMMIT" served/sound.wav
   [[ ! -e requests.log ]]
 }
 
@@ -68,7 +71,7 @@ fails() {
 
 @test "the token goes to the hub, through its own redirects, and nowhere else" {
   fails gated hf:test/model 'status 401' HF_TOKEN
-  HF_TOKEN=secret run -0 hearken transcribe --verbose=2 hf:test/renamed served/sound.wav
+  HF_TOKEN=secret run -0 transcribe --verbose=2 hf:test/renamed served/sound.wav
   [[ $output != *secret* ]]
   grep -q '^hub GET /test/model/.*model.safetensors - Bearer secret' requests.log
   [[ $(grep ^store requests.log) == 'store GET /model.safetensors - -' ]]

@@ -9,6 +9,9 @@ PARAKEET=$ROOT/tests/fixtures/tiny-parakeet
 MMS=$ROOT/tests/fixtures/tiny-mms
 STORED=$ROOT/tests/fixtures/encoder-directory-v2
 
+# Random weights are sure of nothing.
+transcribe() { hearken transcribe --speech-threshold=0 "$@"; }
+
 setup() {
   cd "$BATS_TEST_TMPDIR" || return
   export HEARKEN_CACHE=$PWD/cache
@@ -26,7 +29,7 @@ within() {
 
 # refused MODEL TEXT...
 refused() {
-  run -1 --separate-stderr hearken transcribe "$1" sound.wav
+  run -1 --separate-stderr transcribe "$1" sound.wav
   assert_one_error "${@:2}"
 }
 
@@ -43,7 +46,7 @@ refused() {
 @test "stored model directories of version 2 still run" {
   forward "$STORED/parakeet" | within 0.3 "$PARAKEET/expected.txt"
   forward "$STORED/mms" | within 0.3 "$MMS/expected.txt"
-  [[ $(hearken transcribe "$STORED/mms" sound.wav) == 'sound '?* && ! -e cache ]]
+  [[ $(transcribe "$STORED/mms" sound.wav) == 'sound '?* && ! -e cache ]]
   cp -r "$STORED/mms" newer
   sed -i 's/version=2/version=3/' newer/model.conf
   refused newer 'needs a newer Hearken'
@@ -125,7 +128,7 @@ END
   assert_one_error 'eng, fra'
   run -2 --separate-stderr forward --layer=3 "$MMS"
   assert_one_error 'from 0 to 2'
-  run -2 --separate-stderr hearken transcribe --lm-weight=1 "$MMS" sound.wav
+  run -2 --separate-stderr transcribe --lm-weight=1 "$MMS" sound.wav
   assert_one_error 'without a language model'
   run -1 --separate-stderr hearken train --init "$MMS" "$PWD" trained
   assert_one_error 'pretrained encoder'
@@ -144,9 +147,18 @@ END
 @test "threads that take a recording's segments for themselves change no word" {
   sox sound.wav paused.wav pad 0 1
   sox paused.wav long.wav repeat 18
-  hearken transcribe --format ctm --num-threads 1 "$PARAKEET" long.wav >alone
+  transcribe --format ctm --num-threads 1 "$PARAKEET" long.wav >alone
   (($(wc -l <alone) >= 19))
-  hearken transcribe --format ctm --num-threads 2 "$PARAKEET" long.wav | assert_same alone -
+  transcribe --format ctm --num-threads 2 "$PARAKEET" long.wav | assert_same alone -
+}
+
+@test "the card's language spells out numbers, and unsure sound gives no words by default" {
+  cp -r "$PARAKEET" model
+  printf '%s\n' --- language: '- de' --- >model/README.md
+  hearken import model imported
+  grep -qx -- --language=de imported/graph/graph.conf
+  [[ $(transcribe --language=de model sound.wav) == 'sound '?* ]]
+  [[ $(hearken transcribe model sound.wav) == sound ]]
 }
 
 @test "very quiet audio is heard as well as loud" {
@@ -160,14 +172,14 @@ END
   done
 }
 
-@test "transcribe, the pipe and greedy decoding agree, wherever the blank is" {
+@test "hearken transcribe, the pipe and greedy decoding agree, wherever the blank is" {
   for model in "$PARAKEET" "$MMS"; do
     forward "$model" >posteriors
     hearken decode "$model" ark:posteriors >searched
     hearken decode --greedy "$model" ark:posteriors | assert_same searched -
-    hearken transcribe "$model" sound.wav | assert_same searched -
+    transcribe "$model" sound.wav | assert_same searched -
     assert_same <(hearken decode --format ctm "$model" ark:posteriors | cut -d ' ' -f 3,5) \
-      <(hearken transcribe --format ctm "$model" sound.wav | cut -d ' ' -f 3,5)
+      <(transcribe --format ctm "$model" sound.wav | cut -d ' ' -f 3,5)
   done
   forward "$PARAKEET" >posteriors
   assert_same <(hearken decode --greedy "$PARAKEET/tokenizer.json" ark:posteriors) \
@@ -176,24 +188,24 @@ END
 
 @test "an imported model takes an n-gram, a phrase list, or neither again" {
   hearken import "$PARAKEET" model
-  hearken transcribe model sound.wav >free
+  transcribe model sound.wav >free
   printf '%s\n' 'bad cab' 'ace' | estimate-ngram - lm.arpa
   hearken graph --lm lm.arpa model/graph
-  [[ $(hearken transcribe model sound.wav) =~ ^sound(\ (bad|cab|ace))+$ ]]
+  [[ $(transcribe model sound.wav) =~ ^sound(\ (bad|cab|ace))+$ ]]
   echo 'fade big' >phrases
   hearken graph --phrases phrases model
-  [[ $(hearken transcribe --reject-threshold=0 --beam=99 model sound.wav) == 'sound fade big' ]]
+  [[ $(transcribe --reject-threshold=0 --beam=99 model sound.wav) == 'sound fade big' ]]
   echo '▁a b' | estimate-ngram - pieces.arpa
   hearken graph --lexicon-free --lm pieces.arpa model
   sed -i 's/word-penalty=.*/word-penalty=9/' model/graph/graph.conf
   hearken graph --lexicon-free model
-  hearken transcribe model sound.wav | assert_same free -
+  transcribe model sound.wav | assert_same free -
 }
 
 @test "align and report work with a pretrained model" {
   mkdir corpus
   cp sound.wav corpus
-  hearken transcribe "$PARAKEET" sound.wav | cut -d ' ' -f 2- >corpus/sound.txt
+  transcribe "$PARAKEET" sound.wav | cut -d ' ' -f 2- >corpus/sound.txt
   hearken align --format ctm "$PARAKEET" corpus aligned
   [[ $(cat aligned/*.ctm) == 'sound 1 '* ]]
   run -0 --separate-stderr hearken report --condition-seconds=1 "$PARAKEET" corpus report.html
