@@ -8,7 +8,7 @@
 #include "base/strings.h"
 #include "io/file-group.h"
 #include "io/files.h"
-#include "io/line-reader.h"
+#include "io/input.h"
 #include "lexicon/token-file.h"
 #include "model/pretrained/json-settings.h"
 #include "recognizer/graph-build.h"
@@ -58,11 +58,12 @@ std::vector<std::string> ReadCardValues(const ModelFolder& folder, std::string_v
   std::vector<std::string> values;
   const std::string card = folder.fetch("README.md");
   if (card.empty()) return values;
-  LineReader reader(Input::FromPath(card));
-  if (!reader.Next() || Trim(reader.line()) != "---") return values;
+  Input input = Input::FromPath(card);
+  std::string text;  // With its indentation, which tells the keys of other objects.
+  if (!input.ReadTypedLine(text) || !Trim(text).ends_with("---")) return values;
   bool is_list = false;
-  while (reader.Next() && Trim(reader.line()) != "---") {
-    const std::string_view line = reader.line();
+  while (input.ReadTypedLine(text) && Trim(text) != "---") {
+    const std::string_view line = text;
     const bool is_item = is_list && Trim(line).starts_with('-');
     if (!is_item && !line.starts_with(key)) {
       is_list = false;

@@ -154,7 +154,7 @@ END
 
 @test "the card's language spells out numbers, and unsure sound gives no words by default" {
   cp -r "$PARAKEET" model
-  printf '%s\n' --- language: '- de' --- >model/README.md
+  printf '%s\n' --- language: '- de' results: '  language: fr' --- >model/README.md
   hearken import model imported
   grep -qx -- --language=de imported/graph/graph.conf
   [[ $(transcribe --language=de model sound.wav) == 'sound '?* ]]
