@@ -67,7 +67,7 @@ for model in $models; do
       tee biasing.txt | sed "s/^/  hotwords, $(wc -l <"$set.scp") utterances, /"
   done
   { read -r _ _ listed _ _ _ _ _ _ others _ && read -r _ _ now_listed _ _ _ _ _ _ now_others _; } <biasing.txt
-  report "WER on listed words" "$now_listed" "0.6 * $listed"
+  report "WER on listed words" "$now_listed" "0.55 * $listed"
   report "WER on the others" "$now_others" "$others + 0.3"
 done
 ((faults == 0)) || die "$faults of the checks failed"

@@ -86,7 +86,7 @@ TransformersModel::TransformersModel(ModelFolder folder, std::string adapter)
 
 std::string TransformersModel::FindAdapter(const ModelFolder& folder, const std::string& language) {
   if (TransformersConfig::Read(folder).encoder.wav2vec2.adapter == 0) return "";
-  const std::string code = FindVocabularyLanguage(folder.Require("vocab.json"), language);
+  std::string code = FindVocabularyLanguage(folder.Require("vocab.json"), language);
   if (code.find_first_of(std::string("/\0", 2)) != std::string::npos)
     throw Error("{} names a language '{}', which cannot be part of a file's name", folder.name,
                 Printable(code));

@@ -23,7 +23,7 @@ forward() { encoder-forward "$@" scp:wav.scp ark,t:-; }
 
 # within LIMIT FILE: the text archive on standard input has the file's numbers.
 within() {
-  paste -d ' ' <(tr -s ' \n' '\n\n') <(tr -s ' \n' '\n\n' <"$2") |
+  paste -d ' ' <(tr -s '[:space:]' '\n') <(tr -s '[:space:]' '\n' <"$2") |
     awk -v limit="$1" 'NF != 2 || ($1 - $2) ^ 2 > limit ^ 2 { print; wrong = 1 } END { exit wrong || NR < 99 }'
 }
 

@@ -115,8 +115,12 @@ def make(variant):
         write_json(folder / "vocab.json", numbered(LETTERS))
     network = transformers.AutoModelForCTC.from_config(config)
     randomise(network.state_dict())
-    dtype = {"f16": torch.float16, "bf16": torch.bfloat16}.get(variant.split("-")[-1], torch.float32)
-    network.to(dtype).save_pretrained(folder, max_shard_size="20KB" if "shard" in variant else "1GB")
+    dtype = {"f16": torch.float16, "bf16": torch.bfloat16}.get(
+        variant.split("-")[-1], torch.float32
+    )
+    network.to(dtype).save_pretrained(
+        folder, max_shard_size="20KB" if "shard" in variant else "1GB"
+    )
     assert (folder / "model.safetensors.index.json").exists() == ("shard" in variant)
     if variant == "mms":
         add_french(folder)
@@ -141,7 +145,9 @@ def theirs(name, paths, **settings):
         output = network.eval()(**inputs, output_hidden_states=True)
         frames = output.logits.shape[1]
         if "input_features" in inputs:
-            frames = -(-inputs["attention_mask"].sum() // network.config.encoder_config.subsampling_factor)
+            frames = -(
+                -inputs["attention_mask"].sum() // network.config.encoder_config.subsampling_factor
+            )
         arrays = [output.logits.log_softmax(-1), *output.hidden_states]
         results.append([array[0, :frames].numpy() for array in arrays])
     return results

@@ -59,7 +59,14 @@ class Handler(BaseHTTPRequestHandler):
         faults = Path("faults").read_text().split()
         token, span = (self.headers.get(name, "-") for name in ("Authorization", "Range"))
         with Path("requests.log").open("a") as log:
-            print("hub" if self.server is hub else "store", self.command, self.path, span, token, file=log)
+            print(
+                "hub" if self.server is hub else "store",
+                self.command,
+                self.path,
+                span,
+                token,
+                file=log,
+            )
         parts = self.path.split("/")
         if self.server is store:
             self.send_weights((FOLDER / parts[-1]).read_bytes(), faults)
@@ -74,7 +81,7 @@ class Handler(BaseHTTPRequestHandler):
         else:
             self.describe(parts[4], FOLDER / parts[5], faults)
 
-    do_GET = do_HEAD = serve  # noqa: N815
+    do_GET = do_HEAD = serve
 
 
 hub, store = (ThreadingHTTPServer(("127.0.0.1", 0), Handler) for _ in range(2))

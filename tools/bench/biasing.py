@@ -47,7 +47,10 @@ def main() -> None:
             listed = json.loads(listing)
             Path(hotwords.name).write_text("\n".join(listed))
             counts.update(("words", word in listed) for word in text.split())
-            for way, given in {"without": [], "with": [f"--hotwords={hotwords.name}", *options]}.items():
+            for way, given in {
+                "without": [],
+                "with": [f"--hotwords={hotwords.name}", *options],
+            }.items():
                 wrong = wrong_words(text.split(), decode(model, entries[key], given))
                 counts.update((way, word in listed) for word in wrong)
     for way in ("without", "with"):

@@ -35,7 +35,10 @@ def run_each(peers: Peers, files: list[Path], work: Path) -> Iterator[tuple[str,
     for size in ("tiny", "base"):
         model = f"whisper-{size}"
         yield f"faster-whisper, {size}", *serve(model, "ct2")
-        yield f"whisper.cpp, {size}", *whisper_cpp.transcribe(peers.python, peers.folder(model), files, work)
+        yield (
+            f"whisper.cpp, {size}",
+            *whisper_cpp.transcribe(peers.python, peers.folder(model), files, work),
+        )
 
 
 def draw(points: dict[str, tuple[float, float]], path: Path) -> None:

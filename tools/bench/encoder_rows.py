@@ -176,7 +176,9 @@ class EncoderRows:
             (theirs.split(), found.split())
             for theirs, found in zip(self.texts[peer.name], self.texts[ours.name], strict=True)
         ]
-        share = sum(word_errors(*pair) for pair in pairs) / sum(max(map(len, pair)) for pair in pairs)
+        share = sum(word_errors(*pair) for pair in pairs) / sum(
+            max(map(len, pair)) for pair in pairs
+        )
         return [Difference("words", share, 0.1)]
 
     def prepare(self) -> None:

@@ -10,7 +10,6 @@ from collections.abc import Iterator
 from pathlib import Path
 
 import librosa
-import numpy as np
 from commands import CACHE, run
 from safetensors.numpy import load_file
 
@@ -54,7 +53,9 @@ print(json.dumps([time.process_time() - start, texts]))
 def token_bytes(token: str) -> bytes:
     """Undo GPT-2's spelling, which moves the bytes that do not print to 256 and above."""
     hidden = [*range(33), *range(127, 161), 173]
-    return bytes(hidden[ord(letter) - 256] if ord(letter) > 255 else ord(letter) for letter in token)
+    return bytes(
+        hidden[ord(letter) - 256] if ord(letter) > 255 else ord(letter) for letter in token
+    )
 
 
 def model_parts(folder: Path) -> Iterator[bytes]:
@@ -75,7 +76,9 @@ def model_parts(folder: Path) -> Iterator[bytes]:
         yield name.encode() + tensor.astype("<f2" if is_half else "<f4").tobytes()
 
 
-def transcribe(python: Path, folder: Path, files: list[Path], work: Path) -> tuple[float, list[str]]:
+def transcribe(
+    python: Path, folder: Path, files: list[Path], work: Path
+) -> tuple[float, list[str]]:
     """Decode greedily in 8 bits on one thread, and return the seconds and the texts."""
     if not (PREFIX / "bin/whisper-cli").exists():
         channel = ["--override-channels", "--channel", "conda-forge"]

@@ -45,7 +45,7 @@ void WriteArrays(std::span<const ArraySpec> specs, const ArraySource& source, bo
   };
   // The packed ones fill whole cache lines, so they stay aligned if they go first.
   std::vector<ArraySpec> ordered(specs.begin(), specs.end());
-  std::ranges::stable_partition(ordered, packs);
+  std::stable_partition(ordered.begin(), ordered.end(), packs);
   std::map<std::string, TensorEntry> entries;
   int64_t size = 0;
   for (const ArraySpec& spec : ordered) {
