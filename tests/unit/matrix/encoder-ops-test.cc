@@ -79,7 +79,7 @@ Matrix PlainDense(const Matrix& affine, ConstMatrixView input, Nonlinearity nonl
 
 TEST_P(EncoderOpsTest, DenseConvolvesInEachPrecision) {
   for (const auto& [rows, channels, outputs] :
-       {std::tuple(1, 1, 1), std::tuple(7, 43, 270), std::tuple(401, 5, 17)}) {
+       {std::tuple(1, 20, 9), std::tuple(7, 43, 270), std::tuple(401, 5, 17)}) {
     const Matrix frames = RandomMatrix(2 * rows + 1, channels, 1);
     const Matrix affine = RandomMatrix(outputs, 3 * channels + 1, 2);
     const Matrix expected = PlainDense(

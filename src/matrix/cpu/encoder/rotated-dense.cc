@@ -47,11 +47,18 @@ void PackRotatedDense(ConstMatrixView affine, float* packed) {
   const int depth = DepthOf(weights.cols());
   std::ranges::copy(scales, packed);
   for (float& scale : scales) scale = 1 / (scale * RotationOf(depth));
+  // The inputs' padding is zero, so the weights' may be anything. Zeros there would make the last
+  // block's columns look small, and Quantize would shrink its inputs out of range.
+  for (int col = weights.cols(); col < depth; ++col)
+    scales[col] = std::abs(scales[col - weights.cols()]);
+  std::vector<float> padded(depth);
   const FrameKernel kernel = GetFrameKernel();
   Matrix rotated(weights.rows(), depth);
   std::vector<float> biases(weights.rows());
   for (int row = 0; row < weights.rows(); ++row) {
-    kernel.rotate(weights.Row(row), scales.data(), RotationOf(depth), rotated.Row(row));
+    std::ranges::copy(weights.Row(row), padded.begin());
+    for (int col = weights.cols(); col < depth; ++col) padded[col] = padded[col - weights.cols()];
+    kernel.rotate(padded, scales.data(), RotationOf(depth), rotated.Row(row));
     biases[row] = affine(row, weights.cols());
   }
   int8::PackedMatrix::Pack(int8::Quantize(rotated).View(), 1,
