@@ -69,7 +69,9 @@ def draw(points: dict[str, tuple[float, float]], path: Path) -> None:
         colour = COLOURS[re.split(r"[ ,.-]", name)[0]]
         fill = f'fill="{colour}"'
         parts.append(f'<circle cx="{x(pace)}" cy="{y(rate)}" r="5" {fill}/>')
-        parts.append(f'<text x="{x(pace) + 9}" y="{y(rate) + 4}" {fill}>{name}</text>')
+        crowded = any(a > pace and abs(y(b) - y(rate)) < 14 for a, b in points.values())
+        place = f'x="{x(pace) - 9}" text-anchor="end"' if crowded else f'x="{x(pace) + 9}"'
+        parts.append(f'<text {place} y="{y(rate) + 4}" {fill}>{name}</text>')
     path.write_text("\n".join([*parts, "</svg>\n"]))
 
 

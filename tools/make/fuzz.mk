@@ -8,13 +8,14 @@ FUZZER := $(FUZZ)/fuzzer
 FUZZED := \
   $(addprefix base/,options strings text-decoder) \
   $(addprefix table/,codec compressed-matrix encoding matrix-io npy script-file table-stream) \
-  $(addprefix io/,file-name gzip input limits line-reader media-type text-encoding) \
+  $(addprefix io/,file-name gzip input json-file limits line-reader media-type text-encoding) \
   $(addprefix text/,symbol-table number-speller punctuation text-breaks text-rules unicode) \
   $(addprefix audio/,audio audio-reader channel-mixer demuxer ffmpeg-decoder file-range \
     media-file mono-stream pcm sound-file sphere wav wav-samples) \
   $(addprefix lm/,arpa arpa-reader) \
   $(addprefix lexicon/,lexicon speller token-file token-list) \
   $(addprefix model/lstm/,layer-header nnet nnet-file quantized-file) \
+  $(addprefix model/pretrained/,encoder-config json-settings safetensors transformers-config) \
   matrix/quantized-matrix \
   train/checkpoint \
   $(addprefix corpus/,delimited json-manifest manifest-layout subtitles table-columns \
