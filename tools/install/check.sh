@@ -39,7 +39,7 @@ test_installation() {
 }
 
 say "checking $package"
-[[ $(dpkg-deb --field "$package" Recommends) == libfst-tools ]] || die "it must recommend libfst-tools"
+[[ $(dpkg-deb --field "$package" Recommends) == libfst-tools* ]] || die "it must recommend libfst-tools"
 if ((EUID == 0)) && [[ ! -e /usr/bin/hearken && ! -e /usr/lib/hearken ]]; then
   package_installed=true
   quiet_dpkg --install "$package"

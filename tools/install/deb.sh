@@ -39,7 +39,7 @@ Architecture: $(dpkg --print-architecture)
 Maintainer: ${DEBFULLNAME:-Local build} <${DEBEMAIL:-root@localhost}>
 Installed-Size: $(du -sk --apparent-size "$tree/usr" | cut -f 1)
 Depends: ${depends#shlibs:Depends=}
-Recommends: ca-certificates, libfst-tools
+Recommends: libfst-tools, ca-certificates
 Suggests: bash-completion, curl, g++, openmpi-bin, pkgconf
 Section: sound
 Priority: optional
