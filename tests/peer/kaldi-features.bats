@@ -70,6 +70,7 @@ make_an4_inputs() {
   require_kaldi
   for source in "$ROOT"/src/bin/feat/*.cc copy-matrix copy-vector copy-int-vector; do
     tool=$(basename "$source" .cc)
+    [[ $tool != wav-add-noise ]] || continue # Kaldi has no such tool.
     "$tool" --help >ours
     kaldi "$tool" --help 2>&1 | awk '/^  --[a-z0-9_-]+ +:/ && $1 != "--help" { print $1 }' |
       tr _ - >theirs
