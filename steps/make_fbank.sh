@@ -8,7 +8,7 @@
 # named make_fbank_mult.sh and, with --pitch true as the default, make_fbank_pitch.sh.
 set -euo pipefail
 source "$(dirname "$(readlink -f "$0")")/../utils/common.sh"
-source "$HEARKEN_ROOT/utils/internal/archives.sh"
+source "$HEARKEN_ROOT/steps/internal/features.sh"
 
 nj=$(core_count)             # Most jobs; it does not change the features.
 cmd=run.pl                   # Job runner.
@@ -38,26 +38,14 @@ kind=fbank
 if $pitch; then kind=fbank_pitch; fi
 out=$(make_archive_dir "${args[2]}")/raw_${kind}_$name
 
-validate-data-dir --no-feats --no-text "$data" 2>&1 | awk '!/ is valid$/' >&2
-utterances=$(count_lines "$data/utt2spk")
-# A job fails if it can use none of its utterances, so each gets several.
-nj=$(smaller "$nj" "$(((utterances + 7) / 8))")
-split-data-dir --per-utt "$data" "$nj"
-part=$data/split$nj/$JOB
-
-cut=() audio=scp:$part/wav.scp
-if [[ -f $data/segments ]]; then
-  cut=(extract-segments "$audio" "$part/segments" ark:- '|') audio=ark:-
-fi
+split_audio "$data"
 compute=("${cut[@]}" compute-fbank-feats --config="$fbank_config" --speed="$speed")
 if $vtln; then
   compute+=(--vtln-warp="$vtln_warp")
 elif [[ $(calculate "$vtln_warp != 1") == 1 ]]; then
   die_of_usage "--vtln-warp needs --vtln true"
-elif [[ -f $data/spk2warp ]]; then
-  compute+=(--vtln-map="ark:$data/spk2warp" --utt2spk="ark:$data/utt2spk")
-elif [[ -f $data/utt2warp ]]; then
-  compute+=(--vtln-map="ark:$data/utt2warp")
+else
+  add_warp_flags "$data"
 fi
 compute+=("$audio")
 if $pitch; then
@@ -67,24 +55,5 @@ if $pitch; then
   compute+=(ark:- '|' paste-feats --length-tolerance="$paste_length_tolerance" ark:- "$pitches"
     ark:- '|' copy-feats ark:-)
 fi
-index=$data/feats$suffix.scp stems=()
-for ((job = 1; job <= nj; job++)); do stems+=("$out.$job"); done
-trap 'discard_new_archives "$index" "${stems[@]}"' EXIT
-run_jobs "$cmd" "$nj" "$log_dir/make_${kind}_$name.$JOB.log" \
-  "${compute[@]}" --compress="$compress" "ark,scp:$out.$JOB.new.ark,$out.$JOB.new.scp"
-
-# In seconds, for the times of words.
-frame_shift() {
-  copy-text -- "$fbank_config" |
-    awk -F = -v ms=10 '$1 ~ /^--frame[-_]shift$/ { ms = $2 } END { print ms / 1000 }'
-}
-
-if [[ -z $suffix ]]; then publish "$data/frame_shift" frame_shift; fi
-replace_archives "$index" "$data/cmvn$suffix.scp" "${stems[@]}"
-made=$(count_lines "$index")
-if ((made < utterances)); then
-  warn "$name: only $made of $utterances utterances have features;" \
-    "utils/fix_data_dir.sh drops the others"
-else
-  say "$name: features for $made utterances"
-fi
+frame_shift=$(frame_shift_in "$fbank_config")
+write_features "$data" "$suffix" "$log_dir/make_${kind}_$name" "$out" "$frame_shift"

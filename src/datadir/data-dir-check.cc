@@ -127,23 +127,6 @@ DataFile WithoutRepeats(DataFile file, Findings& problems) {
   return file;
 }
 
-DataDir ReadToFix(const std::string& path) {
-  DataDir dir(path);
-  Findings problems;
-  for (const std::string& name : DataDir::FileNames(path)) {
-    problems.Attempt([&] { dir.Add(WithoutRepeats(dir.ReadFile(name), problems)); });
-  }
-  if (!FileExists(dir.PathOf("utt2spk")) && FileExists(dir.PathOf("spk2utt"))) {
-    problems.Attempt([&] {
-      DataFile utt2spk = InvertSpk2utt(dir.ReadFile("spk2utt"));
-      utt2spk.Sort();
-      dir.Add(WithoutRepeats(std::move(utt2spk), problems));
-    });
-  }
-  problems.ThrowIfAny(dir.path());
-  return dir;
-}
-
 // Empty if every file has a sound line for the utterance.
 std::string WhyUnusable(const DataDir& dir, const Line& utterance) {
   for (const DataFile& file : dir.files()) {
@@ -228,9 +211,24 @@ void ValidateDataDir(const std::string& path, const DataDirCheckOptions& options
   problems.ThrowIfAny(dir.path());
 }
 
-void FixDataDir(const std::string& path) {
-  const DataDir dir = ReadToFix(path);
-  Tally tally;
+DataDir ReadDataDirToFix(const std::string& path) {
+  DataDir dir(path);
+  Findings problems;
+  for (const std::string& name : DataDir::FileNames(path)) {
+    problems.Attempt([&] { dir.Add(WithoutRepeats(dir.ReadFile(name), problems)); });
+  }
+  if (!FileExists(dir.PathOf("utt2spk")) && FileExists(dir.PathOf("spk2utt"))) {
+    problems.Attempt([&] {
+      DataFile utt2spk = InvertSpk2utt(dir.ReadFile("spk2utt"));
+      utt2spk.Sort();
+      dir.Add(WithoutRepeats(std::move(utt2spk), problems));
+    });
+  }
+  problems.ThrowIfAny(dir.path());
+  return dir;
+}
+
+DataDir KeepCompleteUtterances(const DataDir& dir, Tally& tally) {
   std::vector<size_t> kept;
   for (size_t i = 0; i < dir.utt2spk().lines.size(); ++i) {
     const Line& utterance = dir.utt2spk().lines[i];
@@ -252,8 +250,13 @@ void FixDataDir(const std::string& path) {
     }
   }
   warnings.Warn();
+  return dir.Subset(kept);
+}
+
+void FixDataDir(const std::string& path) {
+  Tally tally;
+  const DataDir fixed = KeepCompleteUtterances(ReadDataDirToFix(path), tally);
   tally.RequireSome();
-  const DataDir fixed = dir.Subset(kept);
   BackUpIfChanged(fixed);
   fixed.Write(path);
   tally.Report();

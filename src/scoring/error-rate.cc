@@ -9,16 +9,16 @@ namespace hearken {
 namespace {
 
 // A cell of the edit table is [edits: 31 bits][last move: 2][substitutions: 31], so that the
-// smallest of three candidates has the fewest edits, and a tie goes to an insertion before a
-// deletion before a diagonal move. A row holds one cell for each prefix of the reference.
+// smallest of three candidates has the fewest edits, and a tie goes to the move with the lowest
+// code. A row holds one cell for each prefix of the reference.
 using Cell = uint64_t;
 using Row = std::vector<Cell>;
 
 constexpr Cell kOneEdit = Cell{1} << 33;
 constexpr Cell kMoveMask = Cell{3} << 31;
-constexpr Cell kInsert = Cell{0} << 31;
+constexpr Cell kPreferred = Cell{0} << 31;  // This code and the last go to the other two moves.
 constexpr Cell kDelete = Cell{1} << 31;
-constexpr Cell kDiagonal = Cell{2} << 31;
+constexpr Cell kAvoided = Cell{2} << 31;
 constexpr Cell kSubstitutionMask = (Cell{1} << 31) - 1;
 
 Row FirstRow(size_t reference_size, size_t hypothesis_size) {
@@ -34,6 +34,7 @@ Row FirstRow(size_t reference_size, size_t hypothesis_size) {
 }
 
 // Extends the hypothesis by one symbol.
+template <Cell kInsert, Cell kDiagonal>
 void Advance(std::span<const int32_t> reference, int32_t symbol, Row& row) {
   Cell diagonal = row[0] & ~kMoveMask;
   Cell left = row[0] = diagonal + kOneEdit + kInsert;
@@ -46,19 +47,8 @@ void Advance(std::span<const int32_t> reference, int32_t symbol, Row& row) {
   }
 }
 
-}  // namespace
-
-EditCounts CountEdits(std::span<const int32_t> reference, std::span<const int32_t> hypothesis) {
-  Row row = FirstRow(reference.size(), hypothesis.size());
-  for (const int32_t symbol : hypothesis) Advance(reference, symbol, row);
-  const auto substitutions = static_cast<int64_t>(row.back() & kSubstitutionMask);
-  const int64_t gaps = static_cast<int64_t>(row.back() / kOneEdit) - substitutions;
-  const int64_t growth = std::ssize(hypothesis) - std::ssize(reference);
-  return {(gaps + growth) / 2, (gaps - growth) / 2, substitutions};
-}
-
-std::vector<Edit> AlignEdits(std::span<const int32_t> reference,
-                             std::span<const int32_t> hypothesis) {
+template <Cell kInsert, Cell kDiagonal>
+std::vector<Edit> Align(std::span<const int32_t> reference, std::span<const int32_t> hypothesis) {
   // Only the first row of each block is kept, and the way back computes the others again, so
   // memory grows with the square root of the hypothesis's length.
   const size_t block = static_cast<size_t>(std::sqrt(hypothesis.size())) + 1;
@@ -66,7 +56,7 @@ std::vector<Edit> AlignEdits(std::span<const int32_t> reference,
   Row row = FirstRow(reference.size(), hypothesis.size());
   for (size_t j = 0; j < hypothesis.size(); ++j) {
     if (j % block == 0) block_starts.push_back(row);
-    Advance(reference, hypothesis[j], row);
+    Advance<kInsert, kDiagonal>(reference, hypothesis[j], row);
   }
 
   std::vector<Edit> edits;
@@ -77,7 +67,7 @@ std::vector<Edit> AlignEdits(std::span<const int32_t> reference,
     const size_t first = (j - 1) / block * block;
     row = block_starts[first / block];
     for (size_t k = first; k < j; ++k) {
-      Advance(reference, hypothesis[k], row);
+      Advance<kInsert, kDiagonal>(reference, hypothesis[k], row);
       rows[k - first] = row;
     }
     while (j > first) {
@@ -94,6 +84,27 @@ std::vector<Edit> AlignEdits(std::span<const int32_t> reference,
   edits.insert(edits.end(), i, Edit::kDeletion);
   std::reverse(edits.begin(), edits.end());
   return edits;
+}
+
+}  // namespace
+
+EditCounts CountEdits(std::span<const int32_t> reference, std::span<const int32_t> hypothesis) {
+  Row row = FirstRow(reference.size(), hypothesis.size());
+  for (const int32_t symbol : hypothesis) Advance<kPreferred, kAvoided>(reference, symbol, row);
+  const auto substitutions = static_cast<int64_t>(row.back() & kSubstitutionMask);
+  const int64_t gaps = static_cast<int64_t>(row.back() / kOneEdit) - substitutions;
+  const int64_t growth = std::ssize(hypothesis) - std::ssize(reference);
+  return {(gaps + growth) / 2, (gaps - growth) / 2, substitutions};
+}
+
+std::vector<Edit> AlignEdits(std::span<const int32_t> reference,
+                             std::span<const int32_t> hypothesis) {
+  return Align<kPreferred, kAvoided>(reference, hypothesis);
+}
+
+std::vector<Edit> AlignEditsPreferringPairs(std::span<const int32_t> reference,
+                                            std::span<const int32_t> hypothesis) {
+  return Align<kAvoided, kPreferred>(reference, hypothesis);
 }
 
 }  // namespace hearken

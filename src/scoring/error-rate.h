@@ -23,4 +23,8 @@ enum class Edit : uint8_t { kCorrect, kInsertion, kDeletion, kSubstitution };
 std::vector<Edit> AlignEdits(std::span<const int32_t> reference,
                              std::span<const int32_t> hypothesis);
 
+// As few edits, but where ways tie, it pairs words from the end, as Kaldi's align-text does.
+std::vector<Edit> AlignEditsPreferringPairs(std::span<const int32_t> reference,
+                                            std::span<const int32_t> hypothesis);
+
 }  // namespace hearken

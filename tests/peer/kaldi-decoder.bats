@@ -211,3 +211,38 @@ EOF
   run -0 compute-wer ark:ref ark:hyp
   [[ $output == *"[ $errors / $words,"*"[ $wrong / $sentences ]"* ]]
 }
+
+@test "align-text writes Kaldi's alignments, ties included" {
+  require_kaldi
+  random_transcripts 1 0.1 >ref
+  random_transcripts 2 0.4 | sed 7d >hyp
+  for option in --separator=';' --separator=/ --special-symbol='***'; do
+    assert_same <(align-text "$option" ark:{ref,hyp} ark,t:-) <(kaldi align-text "$option" ark:{ref,hyp} ark,t:-)
+  done
+}
+
+@test "lattice-oracle finds as few errors as Kaldi's, on paths that Kaldi finds in the lattice" {
+  make_inputs
+  latgen-faster "${search[@]}" --lattice-beam=4 graph.fst ark:scores.txt ark:lat.ark
+  awk 'BEGIN {
+    for (u = 1; u <= 12; u++) {
+      printf "u%02d", u
+      for (i = 1; i < u; i++) printf " %d", 1 + int(rand() * 6)
+      print ""
+    }
+  }' >ref
+  totals() { grep -o 'Overall %WER .*' "$1" | cut -d ' ' -f 5-7; }
+  for wildcards in 2:5 ''; do
+    lattice-oracle --wildcard-symbols=$wildcards --write-lattices=ark:paths.ark ark:{lat.ark,ref} \
+      ark,t:ours.{words,errors} 2>ours.log
+    kaldi lattice-oracle --wildcard-symbols=$wildcards ark:{lat.ark,ref} ark,t:theirs.{words,errors} 2>theirs.log
+    assert_same {ours,theirs}.errors
+    assert_same <(totals ours.log) <(totals theirs.log)
+    kaldi lattice-oracle --wildcard-symbols=$wildcards ark:{paths.ark,ref} ark,t:again.{words,errors}
+    assert_same {ours,again}.words
+    assert_same {ours,again}.errors
+  done
+  kaldi lattice-oracle --write-lattices=ark,t:- ark:{lat.ark,ours.words} ark:/dev/null | list_paths 1 99 >theirs
+  lattice-copy ark:paths.ark ark,t:- | list_paths 1 99 >ours
+  assert_same_paths ours theirs
+}

@@ -68,7 +68,8 @@ make_an4_inputs() {
 
 @test "each of Kaldi's options is one of ours" {
   require_kaldi
-  for source in "$ROOT"/src/bin/feat/*.cc copy-matrix copy-vector copy-int-vector; do
+  for source in "$ROOT"/src/bin/feat/*.cc copy-matrix copy-vector copy-int-vector align-text \
+    lattice-oracle; do
     tool=$(basename "$source" .cc)
     [[ $tool != wav-add-noise ]] || continue # Kaldi has no such tool.
     "$tool" --help >ours
@@ -254,4 +255,107 @@ EOF
   extract-segments scp:wav.scp segments ark:ours
   kaldi extract-segments scp:wav.scp segments ark:theirs
   cmp ours theirs
+}
+
+@test "compute-vad gives Kaldi's decisions on real speech" {
+  make_an4_inputs
+  kaldi compute-mfcc-feats scp:wav.scp ark:mfcc.ark
+  while read -ra options; do tolerance=0 agree compute-vad "${options[@]}" ark:mfcc.ark; done <<EOF
+--vad-energy-threshold=5
+--vad-energy-threshold=5.5 --vad-frames-context=2 --vad-proportion-threshold=0.12
+--vad-energy-threshold=9 --vad-frames-context=2
+--vad-energy-threshold=21 --vad-energy-mean-scale=0 --vad-frames-context=7 --omit-unvoiced-utts
+EOF
+}
+
+@test "sliding normalisation, selection and transforms agree with Kaldi's" {
+  make_inputs
+  local tolerance=1e-5 window center
+  for window in 1 2 7 30 600; do
+    for center in true false; do
+      agree apply-cmvn-sliding --cmn-window=$window --min-cmn-window=1 --center=$center ark:feats.ark
+    done
+  done
+  agree apply-cmvn-sliding --norm-vars ark:feats.ark
+  agree apply-cmvn-sliding --norm-vars --cmn-window=10 --min-cmn-window=40 ark:feats.ark
+  agree apply-cmvn-sliding --norm-vars --cmn-window=20 --min-cmn-window=5 --center ark:feats.ark
+  tolerance=0 agree select-feats 0,22-19,3-12,5 ark:feats.ark
+
+  awk 'BEGIN {
+    for (s = 0; s < 2; s++) {
+      printf "%s [", s ? "b" : "a"
+      for (i = 0; i < 9 * (23 + s); i++) printf "%s %.3f", i % (23 + s) ? "" : "\n", rand() - 0.5
+      print " ]"
+    }
+  }' >transforms
+  copy-matrix ark:transforms ark,scp:transforms.{ark,scp}
+  tolerance=1e-4
+  agree transform-feats --utt2spk=ark:utt2spk scp:transforms.scp ark:feats.ark
+  while read -r _ matrix; do agree transform-feats "$matrix" ark:feats.ark; done <transforms.scp
+}
+
+@test "wav-copy writes Kaldi's bytes" {
+  make_inputs
+  sox -M a.wav b.wav stereo.wav
+  echo 'c1 sox stereo.wav -t wav - |' >>wav.scp
+  wav-copy scp:wav.scp ark,scp:ours.{ark,scp}
+  kaldi wav-copy scp:wav.scp ark:- | assert_same - ours.ark
+  entry=$(awk '$1 == "a2" { print $2 }' ours.scp)
+  assert_same <(wav-copy "$entry" -) <(kaldi wav-copy "$entry" -)
+}
+
+# assert_same_samples WAV WAV [COUNT]: the headers are equal, and the samples, or the first COUNT,
+# differ by at most 1, since Kaldi truncates where we round.
+assert_same_samples() {
+  cmp -n 44 "$1" "$2"
+  paste <(od -An -v -td2 -w2 -j44 "$1") <(od -An -v -td2 -w2 -j44 "$2") |
+    awk -v count="${3:-1e9}" 'NR <= count && ($1 - $2) ^ 2 > 1 { print NR, $0; bad = 1; exit }
+                              END { exit bad || NR < 1000 }'
+}
+
+@test "wav-reverberate gives Kaldi's samples across options" {
+  make_inputs
+  sox -R -r 16000 -c 2 -n -b 16 room.wav synth 0.3 whitenoise pinknoise fade l 0.01 0.3 0.29 gain -20
+  sox -R -r 16000 -c 2 -n -b 16 noise.wav synth 0.4 brownnoise whitenoise gain -6
+  sox -M b.wav a.wav in.wav
+  local room='--impulse-response=room.wav'
+  local noises='--additive-signals=noise.wav,noise.wav --snrs=10,3.5 --start-times=0,0.61'
+  while read -ra options; do
+    echo "${options[*]}"
+    wav-reverberate "${options[@]}" in.wav ours.wav
+    kaldi wav-reverberate "${options[@]}" in.wav theirs.wav
+    assert_same_samples ours.wav theirs.wav
+  done <<EOF
+$room
+$noises
+$room $noises --input-wave-channel=1 --rir-channel=1 --noise-channel=1
+$room $noises --multi-channel-output
+$room --normalize-output=false --duration=0.37
+$room $noises --volume=0.3 --duration=2.1
+$room --shift-output=false --duration=2.1
+--duration=3
+EOF
+  # In place of the tail, Kaldi repeats the start.
+  wav-reverberate $room --shift-output=false a.wav ours.wav
+  kaldi wav-reverberate $room --shift-output=false a.wav theirs.wav
+  assert_same_samples ours.wav theirs.wav 13280
+  assert_same <(tail -c +45 theirs.wav | head -c 4000) <(tail -c +$((45 + 2 * 13280)) theirs.wav | head -c 4000)
+}
+
+@test "make_mfcc.sh gives the tables of Kaldi's programs" {
+  make_inputs
+  mkdir data
+  cp wav.scp data
+  printf '%s\n' 'u1 a1 0.1 0.7' 'u2 a2 0 0.3' >data/segments
+  printf '%s s\n' u1 u2 >data/utt2spk
+  fix-data-dir data
+  printf '%s\n' --dither=0 --use-energy=false >mfcc.conf
+  "$ROOT/steps/make_mfcc.sh" --mfcc-config mfcc.conf --compress false data
+  kaldi extract-segments scp:wav.scp data/segments ark:- |
+    kaldi compute-mfcc-feats --config=mfcc.conf --write-utt2dur=ark,t:utt2dur ark:- ark:- |
+    kaldi copy-feats --write-num-frames=ark,t:utt2num_frames ark:- ark,t:theirs
+  kaldi copy-feats scp:data/feats.scp ark,t:ours
+  assert_near ours theirs
+  assert_near {data/,}utt2dur 1e-6
+  assert_near {data/,}utt2num_frames 0
 }

@@ -198,3 +198,34 @@ read_case() {
   run -0 utils/fix_data_dir.sh datadir/missing_transcript
   [[ $output == *warning*a-2* && $(read_case missing_transcript) == 'a-1 48 b-1 48, 1 3' ]]
 }
+
+@test "make_mfcc.sh writes features, lengths and durations, by default inside the data directory" {
+  printf '%s\n' 'u1 r1 0 0.2' 'u2 r2 0.05 0.3' >data/segments
+  printf '%s s\n' u1 u2 >data/utt2spk
+  utils/fix_data_dir.sh data
+  run -1 --separate-stderr steps/make_mfcc.sh data
+  assert_one_error conf/mfcc.conf --mfcc-config
+  printf '%s\r\n' --num-ceps=7 --frame-shift=20 >conf/mfcc.conf
+  cp -r data 'my data'
+  steps/make_mfcc.sh --compress false 'my data'
+  extract-segments scp:data/wav.scp data/segments ark:- | compute-mfcc-feats --config=conf/mfcc.conf ark:- ark:- |
+    assert_same - 'my data/data/raw_mfcc_my data.1.ark'
+  [[ $(xargs <'my data/utt2num_frames') == 'u1 9 u2 12' && $(xargs <'my data/utt2dur') == 'u1 0.2 u2 0.25' ]]
+  [[ $(<'my data/frame_shift') == 0.02 && -s 'my data/log/make_mfcc_my data.1.log' ]]
+  utils/validate_data_dir.sh --no-text 'my data'
+
+  steps/make_mfcc.sh --write-utt2num-frames false --write-utt2dur false data log mfcc
+  [[ $(lengths data/feats.scp) == 'u1 9 u2 12' && ! -e data/utt2dur && ! -e data/utt2num_frames ]]
+  run -2 steps/make_mfcc.sh data log mfcc more
+}
+
+@test "make_encoder_feats.sh finds the frame shift, and repeats frames to shorten it" {
+  local model=$ROOT/tests/fixtures/tiny-parakeet
+  steps/make_encoder_feats.sh --layer 1 --compress false "$model" data log feats
+  encoder-forward --layer=1 "$model" scp:data/wav.scp ark:- | assert_same - feats/raw_encoder_data.1.ark
+  [[ $(<data/frame_shift) == 0.04 && $(lengths data/feats.scp) == 'r1 8 r2 8' ]]
+  steps/make_encoder_feats.sh --layer 1 --max-frame-shift 0.02 "$model" data log feats
+  [[ $(<data/frame_shift) == 0.02 && $(lengths data/feats.scp) == 'r1 16 r2 16' ]]
+  run ! --separate-stderr steps/make_encoder_feats.sh --layer 9 "$model" data log feats
+  assert_one_error layer
+}

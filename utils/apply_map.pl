@@ -1,0 +1,1 @@
+internal/native_tool.sh
