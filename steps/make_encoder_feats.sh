@@ -31,9 +31,10 @@ out=$(make_archive_dir "${args[3]}")/raw_encoder_$name
 frames=$(
   printf '%s head -c %d /dev/zero |\n' short 32000 long 96000 |
     encoder-forward --layer="$layer" --raw-rate=16000 --raw-encoding=s16le \
-      --write-num-frames=ark,t:- -- "$model" scp:- ark:/dev/null \
-      2> >(awk '!/^encoder-forward: [0-9]+ utterances/' >&2) |
-    awk '{ count[$1] = $2 } END { print count["long"] - count["short"] }'
+      --write-num-frames=ark,t:- -- "$model" scp:- ark:/dev/null 2>&1 |
+    awk '$1 == "short" || $1 == "long" { count[$1] = $2; next }
+         !/^encoder-forward: done / { print | "cat >&2" }
+         END { print count["long"] - count["short"] }'
 )
 repeats=1
 if [[ -n $max_frame_shift ]]; then

@@ -288,7 +288,7 @@ EOF
       print " ]"
     }
   }' >transforms
-  copy-matrix ark:transforms ark,scp:transforms.{ark,scp}
+  copy-matrix ark:transforms ark,scp:transforms.ark,transforms.scp
   tolerance=1e-4
   agree transform-feats --utt2spk=ark:utt2spk scp:transforms.scp ark:feats.ark
   while read -r _ matrix; do agree transform-feats "$matrix" ark:feats.ark; done <transforms.scp
@@ -298,7 +298,7 @@ EOF
   make_inputs
   sox -M a.wav b.wav stereo.wav
   echo 'c1 sox stereo.wav -t wav - |' >>wav.scp
-  wav-copy scp:wav.scp ark,scp:ours.{ark,scp}
+  wav-copy scp:wav.scp ark,scp:ours.ark,ours.scp
   kaldi wav-copy scp:wav.scp ark:- | assert_same - ours.ark
   entry=$(awk '$1 == "a2" { print $2 }' ours.scp)
   assert_same <(wav-copy "$entry" -) <(kaldi wav-copy "$entry" -)
@@ -315,7 +315,18 @@ assert_same_samples() {
 
 @test "wav-reverberate gives Kaldi's samples across options" {
   make_inputs
-  sox -R -r 16000 -c 2 -n -b 16 room.wav synth 0.3 whitenoise pinknoise fade l 0.01 0.3 0.29 gain -20
+  # Kaldi's convolution mixes up 0 Hz and half the sample rate, so this room passes neither.
+  awk 'BEGIN {
+    print "; Sample Rate 16000\n; Channels 2"
+    for (t = 0; t < 1002; t++) {
+      printf "%d", t
+      for (c = 0; c < 2; c++) {
+        echo[t, c] = t < 1000 ? int((rand() - 0.5) * (t < 90 ? 20 * t : 2e5 / t)) : 0
+        printf " %.15f", (echo[t, c] - echo[t - 2, c]) / 32768
+      }
+      print ""
+    }
+  }' | sox -D -t dat - -b 16 room.wav
   sox -R -r 16000 -c 2 -n -b 16 noise.wav synth 0.4 brownnoise whitenoise gain -6
   sox -M b.wav a.wav in.wav
   local room='--impulse-response=room.wav'
