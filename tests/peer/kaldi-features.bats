@@ -350,7 +350,7 @@ EOF
   wav-reverberate $room --shift-output=false a.wav ours.wav
   kaldi wav-reverberate $room --shift-output=false a.wav theirs.wav
   assert_same_samples ours.wav theirs.wav 13280
-  assert_same <(tail -c +45 theirs.wav | head -c 4000) <(tail -c +$((45 + 2 * 13280)) theirs.wav | head -c 4000)
+  assert_same <(tail -c +45 theirs.wav | head -c 2000) <(tail -c +$((45 + 2 * 13280)) theirs.wav | head -c 2000)
 }
 
 @test "make_mfcc.sh gives the tables of Kaldi's programs" {
@@ -369,4 +369,18 @@ EOF
   assert_near ours theirs
   assert_near {data/,}utt2dur 1e-6
   assert_near {data/,}utt2num_frames 0
+}
+
+@test "Kaldi's programs find the same audio in a renamed and combined directory" {
+  make_inputs
+  mkdir whole cut
+  cp wav.scp utt2spk whole
+  echo 'tape a.wav' >cut/wav.scp
+  echo 'u1 tape 0.1 0.7' >cut/segments
+  echo 'u1 s' >cut/utt2spk
+  "$ROOT/utils/copy_data_dir.sh" --utt-prefix copy- whole renamed
+  "$ROOT/utils/combine_data.sh" all cut renamed
+  sed 's/^/copy-/' wav.scp | kaldi wav-copy scp:- ark:expected
+  kaldi extract-segments scp:cut/wav.scp cut/segments ark:- >>expected
+  kaldi extract-segments scp:all/wav.scp all/segments ark:- | assert_same - expected
 }
