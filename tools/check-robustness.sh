@@ -19,14 +19,8 @@ fi
 mkdir -p "$work_dir"
 work_dir=$(absolute_path "$work_dir")
 python=("$HEARKEN_TORCH/bin/python" -B) bench=$HEARKEN_ROOT/tools/bench
-recipe=$work_dir/recipe clips=$work_dir/words music=$work_dir/music
-
-if [[ ! -d $music ]]; then
-  mkdir -p "$music.partial"
-  (cd "$music.partial" && apt-get download asterisk-moh-opsound-wav >&2 && dpkg -x ./*.deb .) ||
-    die "could not download asterisk-moh-opsound-wav"
-  mv "$music.partial" "$music"
-fi
+recipe=$work_dir/recipe clips=$work_dir/words
+music=$("$bench/download-music.sh" "$work_dir/music")
 
 "$HEARKEN_ROOT/egs/an4/run.sh" --work-dir "$recipe" --corpus "$an4_corpus" >&2
 
@@ -43,7 +37,7 @@ if [[ ! -f $clips/test/utt2spk ]]; then
 fi
 hearken train "$clips/train" "$clips/model" >&2
 
-"${python[@]}" "$bench/robustness.py" --music "$music/usr/share/asterisk/moh" "$work_dir" \
+"${python[@]}" "$bench/robustness.py" --music "$music" "$work_dir" \
   'AN4 recipe' "$recipe/model" "$recipe/data/test" \
   'hearken train' "$work_dir/sentences" "$recipe/data/test" \
   'hearken train, single words' "$clips/model" "$clips/test"

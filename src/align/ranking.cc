@@ -7,11 +7,10 @@
 #include "base/strings.h"
 
 namespace hearken {
-namespace {
 
 // A spreadsheet may be set to split at commas or semicolons too, so a formula could start after
 // one.
-std::string Cell(std::string_view text) {
+std::string FormatCell(std::string_view text) {
   constexpr int kMostCharacters = 500;
   constexpr std::string_view kRisky = "=+-@\"";
   std::string cell;
@@ -27,16 +26,14 @@ std::string Cell(std::string_view text) {
   return text.empty() ? cell : cell + "\u2026";
 }
 
-}  // namespace
-
 std::string FormatRanking(std::vector<Suspect> suspects) {
   std::ranges::stable_sort(suspects, std::greater(), &Suspect::score);
-  // Without the byte order mark, Excel does not read the file as UTF-8.
-  std::string table = "\ufeffscore\tkey\tstart\tend\tword\ttext\theard\ttranscript\n";
+  std::string table =
+      fmt::format("{}score\tkey\tstart\tend\tword\ttext\theard\ttranscript\n", kSpreadsheetMark);
   for (const Suspect& row : suspects) {
-    table += fmt::format("{:.1f}\t{}\t{:.2f}\t{:.2f}\t{}\t{}\t{}\t{}\n", row.score, Cell(row.key),
-                         row.start, row.end, row.word, Cell(row.text), Cell(row.heard),
-                         Cell(row.transcript));
+    table += fmt::format("{:.1f}\t{}\t{:.2f}\t{:.2f}\t{}\t{}\t{}\t{}\n", row.score,
+                         FormatCell(row.key), row.start, row.end, row.word, FormatCell(row.text),
+                         FormatCell(row.heard), FormatCell(row.transcript));
   }
   return table;
 }

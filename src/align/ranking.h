@@ -1,8 +1,15 @@
 #pragma once
 #include <string>
+#include <string_view>
 #include <vector>
 
 namespace hearken {
+
+// Without a byte order mark, Excel does not read a table as UTF-8.
+inline constexpr std::string_view kSpreadsheetMark = "\ufeff";
+
+// A cell of such a table: on one line, of bounded length, and never taken for a formula.
+std::string FormatCell(std::string_view text);
 
 // A row of ranking.tsv.
 struct Suspect {

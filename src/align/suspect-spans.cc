@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "align/corridor.h"
+#include "align/landmarks.h"
 
 namespace hearken {
 namespace {

@@ -207,6 +207,7 @@ class Folder {
       utterance.raw_text = part.text;
       utterance.speaker = part.speaker;
       utterance.is_timed = true;
+      utterance.is_cue = !is_grid;
       utterance.recording_seconds = timed.duration;
       try {
         utterance.span = MakeSpan(std::max(part.start, 0.0), std::min(part.end, 1e7));

@@ -148,6 +148,12 @@ void Normalize(SpeechCorpus& corpus) {
   corpus.utterances = std::move(kept);
 }
 
+std::pair<std::string_view, int64_t> FileAndLine(std::string_view where) {
+  const size_t colon = where.rfind(':');
+  const auto line = ParseNumber<int64_t>(where.substr(colon + 1));
+  return {line ? where.substr(0, colon) : where, line.value_or(0)};
+}
+
 }  // namespace
 
 void AudioInputOptions::Register(Options& options) {
@@ -155,6 +161,10 @@ void AudioInputOptions::Register(Options& options) {
       "allow-commands", &allow_commands,
       "Run the commands that a wav.scp has in place of files. They can do all that you can.");
   raw.Register(options);
+}
+
+int64_t SpeechCorpus::CountLeftOut() const {
+  return std::ranges::count(problems, true, &CorpusProblem::left_out);
 }
 
 CorpusProblem& SpeechCorpus::LeaveOut(std::string kind, std::string where, std::string detail) {
@@ -182,11 +192,27 @@ SpeechCorpus ReadSpeechCorpus(const std::string& path, const CorpusOptions& opti
   return corpus;
 }
 
+std::vector<std::vector<const CorpusProblem*>> GroupProblems(
+    const std::vector<CorpusProblem>& problems) {
+  std::vector<const CorpusProblem*> ordered(problems.size());
+  std::ranges::transform(problems, ordered.begin(),
+                         [](const CorpusProblem& problem) { return &problem; });
+  std::ranges::stable_sort(
+      ordered, {}, [](const CorpusProblem* problem) { return FileAndLine(problem->where); });
+  std::map<std::pair<std::string_view, bool>, size_t> places;
+  std::vector<std::vector<const CorpusProblem*>> groups;
+  for (const CorpusProblem* problem : ordered) {
+    const size_t place =
+        places.try_emplace({problem->kind, problem->left_out}, groups.size()).first->second;
+    groups.resize(places.size());
+    groups[place].push_back(problem);
+  }
+  return groups;
+}
+
 void LogProblems(const std::vector<CorpusProblem>& problems, int examples) {
-  std::map<std::string, std::vector<const CorpusProblem*>> by_kind;
-  for (const CorpusProblem& problem : problems) by_kind[problem.kind].push_back(&problem);
-  for (const auto& [kind, list] : by_kind) {
-    LogWarning("{}: {}, {}", kind, list.size(), list[0]->left_out ? "left out" : "kept");
+  for (const std::vector<const CorpusProblem*>& list : GroupProblems(problems)) {
+    LogWarning("{}: {}, {}", list[0]->kind, list.size(), list[0]->left_out ? "left out" : "kept");
     const size_t shown = std::min<size_t>(list.size(), examples);
     for (size_t i = 0; i < shown; ++i) LogInfo("  {}: {}", list[i]->where, list[i]->detail);
     if (shown < list.size()) LogInfo("  and {} more", list.size() - shown);

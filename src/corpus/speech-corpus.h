@@ -28,6 +28,7 @@ struct CorpusUtterance {
   std::string recording;
   double recording_seconds = 0;
   bool is_timed = false;
+  bool is_cue = false;  // Its times say when to show it, and so are only near those of the speech.
 };
 
 struct CorpusProblem {
@@ -64,11 +65,16 @@ struct SpeechCorpus {
   std::vector<CorpusProblem> problems;
 
   CorpusProblem& LeaveOut(std::string kind, std::string where, std::string detail);
+  int64_t CountLeftOut() const;
 };
 
 // Finds the layout, and reads the transcripts. Audio files must exist but are not opened; see
 // corpus/corpus-audio.h. Throws if `path` is not a corpus, but not if every utterance is left out.
 SpeechCorpus ReadSpeechCorpus(const std::string& path, const CorpusOptions& options);
+
+// By kind, and in each kind by file and line. The kinds are in the order of their first problems.
+std::vector<std::vector<const CorpusProblem*>> GroupProblems(
+    const std::vector<CorpusProblem>& problems);
 
 // Warns of each kind of problem, with its count and its first `examples`; negative for all.
 void LogProblems(const std::vector<CorpusProblem>& problems, int examples);

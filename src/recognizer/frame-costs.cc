@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <cstring>
 #include <numeric>
 #include <vector>
 
@@ -40,6 +41,15 @@ void FrameCosts::Resize(int32_t frames) {
   Frame silence{};
   std::fill(silence.choices.begin() + 1, silence.choices.end(), Choice{1, kHighestCost});
   frames_.resize(frames, silence);
+}
+
+std::string_view FrameCosts::BytesOf(int32_t frame) const {
+  static_assert(sizeof(Frame) == kFrameBytes);
+  return {reinterpret_cast<const char*>(&frames_[frame]), kFrameBytes};
+}
+
+void FrameCosts::AppendBytes(std::span<const char, kFrameBytes> bytes) {
+  std::memcpy(&frames_.emplace_back(), bytes.data(), kFrameBytes);
 }
 
 float FrameCosts::Cost(int32_t frame, int32_t unit) const {

@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <deque>
 #include <span>
+#include <string_view>
 
 #include "matrix/matrix.h"
 
@@ -21,6 +22,11 @@ class FrameCosts {
 
   // Drops the last frames, or adds ones that are surely blank.
   void Resize(int32_t frames);
+
+  // One frame as bytes, for keeping it elsewhere, and back.
+  static constexpr size_t kFrameBytes = 132;
+  std::string_view BytesOf(int32_t frame) const;
+  void AppendBytes(std::span<const char, kFrameBytes> bytes);
 
   int units() const { return units_; }
   int32_t frames() const { return static_cast<int32_t>(frames_.size()); }

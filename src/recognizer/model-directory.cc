@@ -19,8 +19,10 @@ void RequireOwnGraph(const std::string& directory, const GraphDirectory& graph) 
 
 const std::string& RequireNotPretrained(const std::string& directory) {
   if (NeedsImport(directory) || PretrainedModel::IsIn(directory))
-    throw Error("{} is a pretrained encoder; name a model that hearken train or hearken pack made",
-                directory);
+    throw Error(
+        "{} is a pretrained encoder, which hearken train takes with --from; name a model that "
+        "hearken train or hearken pack made",
+        directory);
   return directory;
 }
 
@@ -29,13 +31,59 @@ std::unique_ptr<Backend> OpenForPretrained(BackendOptions device, Precision usua
     throw UsageError("pretrained encoders run only on the CPU; give --use-gpu=no");
   if (std::exchange(device.use_gpu, UseGpu::kNo) == UseGpu::kOptional)
     LogInfo("using the CPU, as pretrained encoders run only there");
-  if (!device.precision && !device.int8 &&
-      (usual != Precision::kInt16 || CpuBackend::Offers(usual)))
-    device.precision = usual;
+  if (!device.precision && !device.int8) device.precision = CpuPrecisionFor(usual);
   return OpenBackend(device);
 }
 
+std::unique_ptr<Backend> OpenForStored(const BackendOptions& device, const PretrainedModel& model,
+                                       const std::string& directory) {
+  std::unique_ptr<Backend> backend = OpenForPretrained(device, model.precision);
+  if (model.precision == Precision::kInt8 && backend->precision() != Precision::kInt8) {
+    throw Error(
+        "{} holds only 8-bit weights; leave out --precision, or import the pretrained model again "
+        "with that option",
+        directory);
+  }
+  return backend;
+}
+
+void RequireModelName(const std::string& name) {
+  if (!FileExists(name) && std::ranges::count(name, '/') == 1 &&
+      !FileExists(name.substr(0, name.find('/') + 1)))
+    throw Error("there is no folder {0}; for a model on Hugging Face's hub, write hf:{0}", name);
+  if (name.starts_with("https://") || IsRegularFile(name))
+    throw Error(
+        "{} is not a model; first name a model directory, a Hugging Face folder or hf:OWNER/NAME",
+        name);
+}
+
 }  // namespace
+
+Precision CpuPrecisionFor(Precision stored) {
+  return stored != Precision::kInt16 || CpuBackend::Offers(stored) ? stored : Precision::kFp32;
+}
+
+EncoderSource OpenFrozenEncoder(const std::string& name, const AdapterChoice& adapter,
+                                int threads) {
+  if (NeedsImport(name)) {
+    ModelImport import(name, adapter);
+    const std::optional<PretrainedModel> headless = import.OpenIfHeadless();
+    return {{.source = headless ? *headless : import.Open(Precision::kInt8, threads),
+             .model_card = import.ReadCard()},
+            !headless};
+  }
+  RequireModelName(name);
+  if (!PretrainedModel::IsIn(name)) {
+    std::optional<FrozenEncoder> own = LstmModel::Read(name).encoder;
+    if (!own) throw Error("{} has no pretrained encoder; --init fine-tunes such a model", name);
+    return {std::move(*own)};
+  }
+  FrozenEncoder encoder{PretrainedModel::ReadConfig(name)};
+  encoder.source.OpenWeights(name);
+  if (const std::string card = name + "/model-card.md"; IsRegularFile(card))
+    encoder.model_card = Input::FromPath(card).ReadAll();
+  return {std::move(encoder)};
+}
 
 std::string ModelGraphPath(const std::string& directory) { return directory + "/graph"; }
 
@@ -77,28 +125,18 @@ ModelDirectory::ModelDirectory(const std::string& name, const BackendOptions& de
     throw UsageError("--language has no use with a model directory; give it to hearken import");
   if (PretrainedModel::IsIn(name)) {
     PretrainedModel model = PretrainedModel::ReadConfig(name);
-    backend_ = OpenForPretrained(device, model.precision);
-    if (model.precision == Precision::kInt8 && backend_->precision() != Precision::kInt8) {
-      throw Error(
-          "{} holds only 8-bit weights; leave out --precision, or import the model again with that "
-          "option",
-          name);
-    }
+    backend_ = OpenForStored(device, model, name);
     model.OpenWeights(name);
     LoadPretrained(model, name, layer);
     return;
   }
-  if (!FileExists(name) && std::ranges::count(name, '/') == 1 &&
-      !FileExists(name.substr(0, name.find('/') + 1)))
-    throw Error("there is no folder {0}; for a model on Hugging Face's hub, write hf:{0}", name);
-  if (name.starts_with("https://") || IsRegularFile(name))
-    throw Error(
-        "{} is not a model; first name a model directory, a Hugging Face folder or hf:OWNER/NAME",
-        name);
+  RequireModelName(name);
   StoredModel stored(name);
   if (layer) throw UsageError("--layer needs a pretrained encoder, and {} has a BiLSTM", name);
   graph_ = std::make_unique<GraphDirectory>(std::move(stored.graph));
-  backend_ = OpenBackend(device.ForWeights(stored.acoustic.network.weights.precision()));
+  backend_ = stored.acoustic.encoder
+                 ? OpenForStored(device, stored.acoustic.encoder->source, name)
+                 : OpenBackend(device.ForWeights(stored.acoustic.network.weights.precision()));
   acoustic_ = WithContext(name, [&] { return stored.acoustic.Load(*backend_); });
 }
 
@@ -109,7 +147,7 @@ void ModelDirectory::LoadPretrained(const PretrainedModel& model, const std::str
   if (tokens().size() != model.config.outputs || tokens().blank() != model.config.blank)
     throw Error("{}/tokens.txt is not that of the encoder beside it; import the model again",
                 directory);
-  acoustic_ = model.Load(*backend_, layer);
+  acoustic_ = model.Load(*backend_, layer ? std::vector{*layer} : std::vector<int>());
 }
 
 }  // namespace hearken

@@ -30,6 +30,18 @@ struct StoredModel {
   GraphDirectory graph;
 };
 
+struct EncoderSource {
+  FrozenEncoder encoder;  // Its layers are yet to be chosen.
+  bool recognizes =
+      true;  // Whether the model has an output layer, and so opens as a ModelDirectory.
+};
+
+// The encoder of any model that has a pretrained one, to train on.
+EncoderSource OpenFrozenEncoder(const std::string& name, const AdapterChoice& adapter, int threads);
+
+// What an encoder that is stored in that precision runs in on this CPU.
+Precision CpuPrecisionFor(Precision stored);
+
 // The graph of a pretrained model, for a name that stands for the model or for its graph directory.
 struct PretrainedGraph {
   static std::optional<PretrainedGraph> Find(const std::string& name, const AdapterChoice& adapter);
@@ -42,8 +54,8 @@ struct PretrainedGraph {
 // A model, ready to run. It holds the network once, packed for its backend.
 class ModelDirectory {
  public:
-  // `name` is a model directory, a folder of transformers' or hf:OWNER/NAME. `layer` is as for
-  // PretrainedModel::Load.
+  // `name` is a model directory, a folder of transformers' or hf:OWNER/NAME. With a `layer`, a
+  // pretrained encoder gives the features after that many blocks.
   ModelDirectory(const std::string& name, const BackendOptions& device,
                  const AdapterChoice& adapter = {}, std::optional<int> layer = {});
 

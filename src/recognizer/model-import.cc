@@ -89,7 +89,11 @@ void ModelImport::Introduce() {
   if (Original().could_choose_adapter())
     LogInfo("using {} in the language that it was saved with; --language chooses an adapter",
             folder_.name);
-  const std::string licence = Original().FindLicence();
+  ShowLicence();
+}
+
+void ModelImport::ShowLicence() const {
+  const std::string licence = TransformersModel::FindLicence(folder_);
   if (!hub_ && licence.empty()) return;
   LogInfo("{} {}{}", folder_.name,
           licence.empty() ? "states no licence" : "has the licence " + licence,
@@ -131,10 +135,10 @@ PretrainedModel ModelImport::Open(Precision precision, int threads) {
     if (hub_) hub_->NoteRevision();
     return original;
   }
-  if (!PretrainedModel::HasWeights(directory)) {
+  if (!FileExists(PretrainedModel::WeightsPath(directory))) {
     const PretrainedModel original = Original().Open(precision);
     const DirectoryLock lock(MakeHome(), true);
-    if (!PretrainedModel::HasWeights(directory)) {
+    if (!FileExists(PretrainedModel::WeightsPath(directory))) {
       LogInfo("quantising the weights, once, into {}", directory);
       original.WriteWeights(directory, threads);
     }
@@ -150,6 +154,23 @@ PretrainedModel ModelImport::Open(Precision precision, int threads) {
   }
 }
 
+std::optional<PretrainedModel> ModelImport::OpenIfHeadless() const {
+  if (FileExists(PretrainedModel::WeightsPath(fs::path(CacheDirectory()) / home_ / version_)))
+    return {};
+  const TransformersConfig config = TransformersConfig::Read(folder_);
+  if (config.encoder.architecture != Architecture::kWav2Vec2) return {};
+  auto checkpoint = std::make_shared<PretrainedCheckpoint>(folder_, config, adapter_);
+  if (checkpoint->Has("lm_head.weight")) return {};
+  ShowLicence();
+  if (hub_) hub_->NoteRevision();
+  return PretrainedModel{config.encoder, Precision::kInt8, {std::move(checkpoint), nullptr}};
+}
+
+std::string ModelImport::ReadCard() const {
+  const std::string path = folder_.fetch("README.md");
+  return path.empty() ? "" : Input::FromPath(path).ReadAll();
+}
+
 void ModelImport::WriteTo(const std::string& directory, Precision precision, int threads) {
   Introduce();
   const PretrainedModel original = Original().Open(precision);
@@ -158,8 +179,8 @@ void ModelImport::WriteTo(const std::string& directory, Precision precision, int
   FileGroup group;
   original.WriteWeights(directory, threads);
   // Licences such as CC BY ask that its credits travel with the weights.
-  if (const std::string card = folder_.fetch("README.md"); !card.empty())
-    WriteFile(directory + "/model-card.md", Input::FromPath(card).ReadAll());
+  if (const std::string card = ReadCard(); !card.empty())
+    WriteFile(directory + "/model-card.md", card);
   Original().WriteDirectory(directory, precision);
   group.Commit(directory + "/model.conf");
 }

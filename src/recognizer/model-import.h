@@ -31,12 +31,19 @@ class ModelImport {
   // In int8 from the cache, and otherwise from the original weights.
   PretrainedModel Open(Precision precision, int threads);
 
+  // For an encoder that was never fine-tuned, and so has features but no CTC output layer.
+  std::optional<PretrainedModel> OpenIfHeadless() const;
+
+  // Empty if it has no model card.
+  std::string ReadCard() const;
+
   // A whole model directory, outside the cache.
   void WriteTo(const std::string& directory, Precision precision, int threads);
 
  private:
   const TransformersModel& Original();
   void Introduce();
+  void ShowLicence() const;
   std::string MakeHome() const;
 
   std::shared_ptr<const HubRepository> hub_;

@@ -130,8 +130,8 @@ TokenList TransformersModel::ReadTokens() {
       path, [&] { return TokenList::FromNames(std::move(names), std::to_string(encoder.blank)); });
 }
 
-std::string TransformersModel::FindLicence() const {
-  return fmt::format("{}", fmt::join(ReadCardValues(folder_, "license"), ", "));
+std::string TransformersModel::FindLicence(const ModelFolder& folder) {
+  return fmt::format("{}", fmt::join(ReadCardValues(folder, "license"), ", "));
 }
 
 std::string TransformersModel::FindLanguage() const {

@@ -21,7 +21,7 @@ class TransformersModel {
   }
 
   // As its model card has it; empty if that does not say.
-  std::string FindLicence() const;
+  static std::string FindLicence(const ModelFolder& folder);
   // That of its adapter or its card, for the text rules; empty unless there is just one.
   std::string FindLanguage() const;
 

@@ -2,22 +2,16 @@
 
 #include <algorithm>
 
-#include "base/log.h"
 #include "corpus/recording-list.h"
 #include "feat/feature-extraction.h"
 #include "feat/transform/cmvn.h"
 #include "io/files.h"
-#include "text/text-breaks.h"
 
 namespace hearken {
 namespace {
 
 // At most so many utterances, evenly spread, make up the statistics.
 constexpr size_t kMostSurveyed = 2000;
-
-Recordings RecordingsOf(const AudioStore& store) {
-  return {store.size(), [&store](int index) { return store.Read(index); }};
-}
 
 FbankConfig ReadConfig(const TrainerOptions& options) {
   FbankConfig config = FbankConfig::Read(options.fbank_config);
@@ -33,37 +27,6 @@ FbankConfig ReadConfig(const TrainerOptions& options) {
   return config;
 }
 
-void ReadNoises(const TrainerOptions& options, const RawAudioOptions& raw, AudioStore& store) {
-  if (!IsDirectory(options.noise_dir))
-    throw Error("{} is not a folder; --noise-dir names a folder of recordings", options.noise_dir);
-  Tally tally("noise");
-  for (const ListedRecording& recording : ListRecordings({&options.noise_dir, 1}, {false, raw})) {
-    try {
-      if (!recording.failure.empty()) throw Error("{}", recording.failure);
-      const int before = store.size();
-      store.AddInPieces(recording.utterance);
-      if (store.size() == before) throw Error("it is silent");
-      tally.Done();
-    } catch (const Error& error) {
-      tally.Skip(recording.name(), error.what());
-    }
-  }
-  WithContext("--noise-dir", [&] { tally.RequireSome(); });
-  LogInfo("using {} of the {} recordings in {} as noise", tally.done(),
-          tally.done() + tally.skipped(), options.noise_dir);
-}
-
-// With the separator between, if there is one and the script writes it.
-void AppendLabels(const std::vector<int32_t>& more, const TokenList& tokens,
-                  std::vector<int32_t>& labels) {
-  const int32_t separator = tokens.separator();
-  if (separator != 0 && !labels.empty() && !more.empty() && labels.back() != separator &&
-      more.front() != separator &&
-      !IsWrittenJoined(tokens.UnitName(labels.back()), tokens.UnitName(more.front())))
-    labels.push_back(separator);
-  labels.insert(labels.end(), more.begin(), more.end());
-}
-
 }  // namespace
 
 TrainingAudio::TrainingAudio(const TrainerOptions& options, const std::string& units)
@@ -73,7 +36,7 @@ TrainingAudio::TrainingAudio(const TrainerOptions& options, const std::string& u
       valid(frontend.sample_rate(), config.extraction.raw.Format()),
       noises(frontend.sample_rate(), config.extraction.raw.Format()),
       tokens(TokenList::Read({units})) {
-  if (!options.noise_dir.empty()) ReadNoises(options, config.extraction.raw, noises);
+  if (!options.noise_dir.empty()) noises.AddNoises(options.noise_dir, config.extraction.raw);
 }
 
 Corpus TrainingAudio::Read(const std::string& dir, const LabelTable& labels, AudioStore& store,
@@ -133,7 +96,7 @@ AudioSource::AudioSource(const Corpus& corpus, const AudioStore& store, const Tr
       pool_(threads) {
   if (augment == nullptr) return;
   augmenter_.emplace(augment->waveform, augment->augment.Speeds(), frontend_.sample_rate(),
-                     RecordingsOf(store), RecordingsOf(audio.noises));
+                     store.recordings(), audio.noises.recordings());
 }
 
 Matrix AudioSource::Normalized(const Samples& samples) const {
@@ -157,8 +120,7 @@ Example AudioSource::MakeSpeech(int utterance, uint64_t epoch_seed) const {
   if (augmenter_) {
     Random random(SeedOf(epoch_seed, "augment", key));
     const WaveformAugmenter::Speech speech = augmenter_->Augment(utterance, random);
-    for (const int said : speech.utterances)
-      AppendLabels(corpus_.Labels(said), audio_.tokens, example.labels);
+    example.labels = corpus_.JoinLabels(speech.utterances, audio_.tokens);
     example.feats = AugmentedInput(speech.samples, random);
     if (ExampleFault(example).empty()) return example;
     // Made too short for its labels, perhaps; the original may still do.

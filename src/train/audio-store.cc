@@ -5,8 +5,12 @@
 #include <cstring>
 
 #include "base/checksum.h"
+#include "base/log.h"
+#include "base/tally.h"
 #include "corpus/corpus-audio.h"
+#include "corpus/recording-list.h"
 #include "io/file-name.h"
+#include "io/files.h"
 
 namespace hearken {
 namespace {
@@ -98,6 +102,26 @@ void AudioStore::AddInPieces(const CorpusUtterance& recording) {
       keep(std::span(held).first(piece));
   }
   keep(held);
+}
+
+void AudioStore::AddNoises(const std::string& folder, const RawAudioOptions& raw) {
+  if (!IsDirectory(folder))
+    throw Error("{} is not a folder; --noise-dir names a folder of recordings", folder);
+  Tally tally("noise");
+  for (const ListedRecording& recording : ListRecordings({&folder, 1}, {false, raw})) {
+    try {
+      if (!recording.failure.empty()) throw Error("{}", recording.failure);
+      const int before = size();
+      AddInPieces(recording.utterance);
+      if (size() == before) throw Error("it is silent");
+      tally.Done();
+    } catch (const Error& error) {
+      tally.Skip(recording.name(), error.what());
+    }
+  }
+  WithContext("--noise-dir", [&] { tally.RequireSome(); });
+  LogInfo("using {} of the {} recordings in {} as noise", tally.done(),
+          tally.done() + tally.skipped(), folder);
 }
 
 Samples AudioStore::Read(int index) const {

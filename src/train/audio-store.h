@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "augment/signal.h"
+#include "augment/waveform-augmenter.h"
 #include "base/thread-pool.h"
 #include "corpus/speech-corpus.h"
 #include "io/scratch.h"
@@ -26,9 +26,14 @@ class AudioStore {
                                const Visitor& visit = {});
   // Adds a recording of any length, as pieces of a few seconds. Throws Error.
   void AddInPieces(const CorpusUtterance& recording);
+  // The same for all those of --noise-dir. Those that cannot be read are named.
+  void AddNoises(const std::string& folder, const RawAudioOptions& raw);
 
   int size() const { return static_cast<int>(rows_.size()); }
   Samples Read(int index) const;
+  Recordings recordings() const {
+    return {size(), [this](int index) { return Read(index); }};
+  }
   // Changes when any samples do.
   uint64_t fingerprint() const { return fingerprint_; }
 

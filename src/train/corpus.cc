@@ -13,6 +13,7 @@
 #include "matrix/ctc-labels.h"
 #include "table/script-file.h"
 #include "text/symbol-table.h"
+#include "text/text-breaks.h"
 
 namespace hearken {
 namespace {
@@ -61,6 +62,21 @@ std::vector<int> Corpus::ShuffledOrder(uint64_t seed) const {
   std::iota(order.begin(), order.end(), 0);
   std::ranges::sort(order, {}, [&](int i) { return std::pair(draws[i], i); });
   return order;
+}
+
+std::vector<int32_t> Corpus::JoinLabels(std::span<const int> utterances,
+                                        const TokenList& tokens) const {
+  const int32_t separator = tokens.separator();
+  std::vector<int32_t> labels;
+  for (const int utterance : utterances) {
+    const std::vector<int32_t> more = Labels(utterance);
+    if (separator != 0 && !labels.empty() && !more.empty() && labels.back() != separator &&
+        more.front() != separator &&
+        !IsWrittenJoined(tokens.UnitName(labels.back()), tokens.UnitName(more.front())))
+      labels.push_back(separator);
+    labels.insert(labels.end(), more.begin(), more.end());
+  }
+  return labels;
 }
 
 std::vector<float> Corpus::LabelCounts(int tokens) const {

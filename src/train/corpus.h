@@ -8,6 +8,7 @@
 
 #include "base/tally.h"
 #include "io/scratch.h"
+#include "lexicon/token-list.h"
 #include "train/batch.h"
 
 namespace hearken {
@@ -21,6 +22,9 @@ class Corpus {
   int size() const { return static_cast<int>(keys_.size()); }
   std::string Key(int utterance) const { return keys_[utterance]; }
   std::vector<int32_t> Labels(int utterance) const;
+  // Of utterances said in a row, with the separator between, if there is one and the script writes
+  // it.
+  std::vector<int32_t> JoinLabels(std::span<const int> utterances, const TokenList& tokens) const;
 
   // Indices in an order that depends only on the seed and the keys.
   std::vector<int> ShuffledOrder(uint64_t seed) const;

@@ -62,13 +62,14 @@ void RunFiles::Save(const Checkpoint& state, bool finished) const {
   if (finished || state.best_epoch == 0) RemoveFile(Path("best.nnet"));
 }
 
-// With fresh audio in each epoch a model improves until the rate has fallen, and a small validation
+// With augmented audio a model improves until the rate has fallen, and a small validation
 // set would pick an earlier one by chance.
 EpochRecord RunFiles::KeptEpoch(const Checkpoint& state) const {
   const EpochRecord best{.epoch = state.best_epoch,
                          .valid_error = state.best_validation.TokenError()};
   const TrainerOptions& options = setup_.options;
-  const bool keeps_last = options.uses_audio() && options.decay_fraction > 0 && !records_.empty() &&
+  const bool keeps_last = (options.uses_audio() || options.has_augmented_copies) &&
+                          options.decay_fraction > 0 && !records_.empty() &&
                           records_.back().epoch == options.epochs &&
                           records_.back().valid_error <= 1.25 * best.valid_error + 0.5;
   return keeps_last ? records_.back() : best;

@@ -40,6 +40,9 @@ struct TrainerOptions {
   std::string noise_dir;
   int data_threads = 0;
 
+  // Whether features on disk include augmented copies. No option sets it.
+  bool has_augmented_copies = false;
+
   int64_t max_frames = 20000;
   double checkpoint_interval = 30;
   int max_rollbacks = 10;

@@ -313,10 +313,21 @@ class TrainingRun {
       files_->AddEpoch({epoch, train.MeanLoss(), valid.MeanLoss(), train.TokenError(),
                         valid.TokenError(), time_, watch.Elapsed()});
     }
+    LogTimeSpent(watch.Elapsed());
+  }
+
+  // After the first epoch, and again if the data becomes the bottleneck.
+  void LogTimeSpent(double validation_seconds) {
+    const TimeSpent time = std::exchange(time_, {});
     const double waited = objective_.TakeWaitingTime();
-    LogInfo("  {}{}, validation {:.2f} s", std::exchange(time_, {}).Summary(),
-            ranks_.size() > 1 ? fmt::format(" ({:.2f} s of it waiting for ranks)", waited) : "",
-            watch.Elapsed());
+    const bool starves =
+        time.waiting > std::max(1.0, time.forward + time.ctc + time.backward + time.update);
+    const bool is_news = !has_starved_ || (starves && !*has_starved_);
+    has_starved_ = starves || has_starved_.value_or(false);
+    LogVerbose(is_news ? 0 : 1, "  {}{}, validation {:.2f} s{}", time.Summary(),
+               ranks_.size() > 1 ? fmt::format(" ({:.2f} s of it waiting for ranks)", waited) : "",
+               validation_seconds,
+               starves ? "; reading and preparing the data is the bottleneck" : "");
   }
 
   void Save() {
@@ -346,6 +357,7 @@ class TrainingRun {
   Progress progress_;
   TimeSpent time_;
   Stopwatch since_saved_;
+  std::optional<bool> has_starved_;  // For data, in some epoch. Nothing before the first.
   bool unsaved_ = false;
   bool stopping_ = false;
   std::unordered_set<std::string> named_;

@@ -72,6 +72,19 @@ borrow_tones() { ln -s "$BATS_FILE_TMPDIR/tones" .; }
   [[ $output == *'plan: 16000 Hz; 3 layers of 96 cells; 150 epochs'* && ! -e model ]]
 }
 
+@test "the counts add up, and each kind of problem is in line order" {
+  local index
+  for index in {10..21}; do echo "$CORPUS/$index.wav,$(<"$CORPUS/$index.txt")"; done >list.csv
+  sed -i '2s/,.*/,/; 9s/21*\.wav\|1.\.wav/gone.wav/; 10s/1.\.wav/also-gone.wav/; 11s/,.*/,NO 1/' list.csv
+  run -0 hearken train --dry-run list.csv model
+  [[ $output == *'found 12 utterances'*'1, left out'*list.csv:2:*'2, left out'*list.csv:9:*list.csv:10:* ]]
+  [[ $output == *list.csv:10:*'1, kept'*list.csv:11:*'using 9 utterances'* ]]
+}
+
+@test "each epoch has one line, and the time's breakdown is shown once" {
+  [[ $(grep -c 'epoch [0-9]*/30' "$BATS_FILE_TMPDIR/log.txt") == 30 ]]
+}
+
 @test "an interrupted run resumes, and ends with the model of an unbroken one" {
   local pid status=0
   hearken train "${QUICK[@]}" --epochs 30 --checkpoint-interval 0 "$CORPUS" model 2>log &

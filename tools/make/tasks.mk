@@ -121,6 +121,7 @@ release-check: ## Run the checks that are too long for CI: full recipes, large c
 	@tools/check-train-command.sh --festvox-corpus build/release-check/festvox_ru/download/festvox_ru
 	@tools/peers.sh tools/check-robustness.sh
 	@tools/peers.sh tools/check-pretrained.sh
+	@tools/peers.sh tools/check-little-data.sh --festvox-corpus build/release-check/festvox_ru/download/festvox_ru
 	@tools/check-scale.sh
 	@tools/install/try-readme.sh
 	@$(MAKE) --no-print-directory fuzz

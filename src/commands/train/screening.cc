@@ -17,12 +17,12 @@
 namespace hearken {
 namespace {
 
+constexpr double kWindowSeconds = 0.025;
 constexpr double kShortestSeconds = 0.1;
-constexpr double kLongestSeconds = 120;
 
 // What keeps a network from learning from this utterance; no kind if nothing does.
-CorpusProblem WhyUntrainable(const CorpusUtterance& utterance, double seconds,
-                             const FbankFrontendOptions& frontend, Dictionary& trial) {
+CorpusProblem WhyUntrainable(const CorpusUtterance& utterance, double seconds, double frame_shift,
+                             Dictionary& trial) {
   const auto problem = [&](const char* kind, std::string detail) {
     return CorpusProblem{kind, utterance.where, std::move(detail)};
   };
@@ -31,13 +31,14 @@ CorpusProblem WhyUntrainable(const CorpusUtterance& utterance, double seconds,
                ? problem("reserved word", fmt::format("remove '{}'", word))
                : problem("word not in the lexicon", fmt::format("add '{}'", Printable(word)));
   }
-  if (seconds > kLongestSeconds) {
+  if (seconds > kLongestUtterance) {
     return problem("audio too long",
-                   fmt::format("it lasts {}; cut it into sentences", FormatDuration(seconds)));
+                   fmt::format("it lasts {}; cut the corpus with hearken segment, or give --from "
+                               "or --init a model that recognises speech",
+                               FormatDuration(seconds)));
   }
   const std::vector<int32_t> labels = trial.Label(utterance.text);
-  const double frames =
-      (seconds - frontend.features.frame.frame_length / 1000) / frontend.frame_shift();
+  const double frames = (seconds - kWindowSeconds) / frame_shift;
   if (seconds < kShortestSeconds || frames < static_cast<double>(MinimumCtcFrames(labels))) {
     return problem("text too long for its audio",
                    fmt::format("{} {} in {:.2f} s; check that they belong together", labels.size(),
@@ -55,13 +56,13 @@ void Exchange(SpeechCorpus& corpus, std::vector<AudioFacts>& audio, size_t utter
 
 }  // namespace
 
-void DropUntrainable(SpeechCorpus& corpus, std::vector<AudioFacts>& audio,
-                     const FbankFrontendOptions& frontend, Dictionary& dictionary) {
+void DropUntrainable(SpeechCorpus& corpus, std::vector<AudioFacts>& audio, double frame_shift,
+                     Dictionary& dictionary) {
   Dictionary trial = dictionary;  // So that what is left out adds no units.
   std::vector<CorpusUtterance>& utterances = corpus.utterances;
   size_t kept = 0;
   for (size_t i = 0; i < utterances.size(); ++i) {
-    if (CorpusProblem problem = WhyUntrainable(utterances[i], audio[i].seconds, frontend, trial);
+    if (CorpusProblem problem = WhyUntrainable(utterances[i], audio[i].seconds, frame_shift, trial);
         !problem.kind.empty()) {
       corpus.problems.push_back(std::move(problem));
       continue;

@@ -5,11 +5,12 @@
 
 #include "commands/train/dictionary.h"
 #include "corpus/corpus-audio.h"
-#include "feat/fbank-frontend.h"
 
 // Which utterances of a corpus hearken train uses, and for what. `audio` has an entry for each
 // utterance, and is kept in step with them.
 namespace hearken {
+
+inline constexpr double kLongestUtterance = 120;  // Seconds.
 
 struct Subset {
   std::span<const CorpusUtterance> utterances;
@@ -18,8 +19,8 @@ struct Subset {
 
 // Turns the utterances that a network cannot learn from into problems. The dictionary gains the
 // words of the rest.
-void DropUntrainable(SpeechCorpus& corpus, std::vector<AudioFacts>& audio,
-                     const FbankFrontendOptions& frontend, Dictionary& dictionary);
+void DropUntrainable(SpeechCorpus& corpus, std::vector<AudioFacts>& audio, double frame_shift,
+                     Dictionary& dictionary);
 
 // Says how much there is: audio, speakers, words and units.
 void LogContents(const SpeechCorpus& corpus, std::span<const AudioFacts> audio,

@@ -7,9 +7,12 @@
 #include <utility>
 
 #include "base/checksum.h"
+#include "base/counted.h"
 #include "base/duration.h"
 #include "base/log.h"
 #include "base/strings.h"
+#include "commands/train/encoder-stage.h"
+#include "commands/train/long-recordings.h"
 #include "commands/train/screening.h"
 #include "commands/train/training-data.h"
 #include "commands/train/training-plan.h"
@@ -31,14 +34,17 @@ namespace hearken {
 namespace {
 
 constexpr int kExamplesShown = 3;
+constexpr const char* kEncoderAdvice = "--from hf:facebook/wav2vec2-base-960h";
 
 void CheckOptions(const TrainCommandOptions& options) {
   options.rules.Check();
   if (!options.init.empty() && (options.layers != 0 || options.cells != 0)) {
     throw UsageError("--init sets the network's size, so leave out --layers and --cells");
   }
-  if (options.epochs < 0 || options.layers < 0 || options.cells < 0) {
-    throw UsageError("--epochs, --layers and --cells must not be negative");
+  if (!options.init.empty() && !options.from.empty())
+    throw UsageError("give --init or --from; a model of --init keeps any encoder that it has");
+  if (options.epochs < 0 || options.layers < 0 || options.cells < 0 || !(options.learn_rate >= 0)) {
+    throw UsageError("--epochs, --layers, --cells and --learn-rate must not be negative");
   }
   if (!options.noise_dir.empty() && !options.augment)
     throw UsageError("--noise-dir has no use with --augment=false");
@@ -89,15 +95,24 @@ class TrainCommand {
     if (init_) {
       model_.frontend.features = init_->acoustic.frontend.features;
       model_.frontend.input.options = init_->acoustic.frontend.input.options;
+      model_.encoder = init_->acoustic.encoder;
+    } else if (!options.from.empty()) {
+      EncoderSource source =
+          OpenFrozenEncoder(options.from, {corpus_.rules.language, true}, pool_.size());
+      model_.encoder = std::move(source.encoder);
+      can_align_ = source.recognizes;
     }
   }
 
   void Run() {
-    LogInfo("found {} transcripts in {}; checking their audio", corpus_.utterances.size(),
+    LogInfo("found {} in {}; checking their audio",
+            Counted(corpus_.utterances.size() + corpus_.CountLeftOut(), "utterance"),
             corpus_.layout);
     RequireNoSpeechInNoises();
     audio_ = SurveyAudio(corpus_, pool_, raw_);
-    DropUntrainable(corpus_, audio_, model_.frontend, dictionary_);
+    CutLongRecordings();
+    DropUntrainable(corpus_, audio_, init_ ? model_.frame_shift() : model_.frontend.frame_shift(),
+                    dictionary_);
     if (init_) dictionary_.KeepUnitsOf(init_->graph.tokens(), sources_.init_has_letters);
     if (!options_.dry_run && corpus_.utterances.size() >= 2) OpenWork();
     DescribeCorpus();
@@ -145,13 +160,28 @@ class TrainCommand {
     if (should_stop_()) throw Stopped();
   }
 
-  void OpenWork() {
+  void LockWork() {
     MakeDirectories(work_);
     if (!lock_) lock_ = std::make_unique<DirectoryLock>(work_);
+  }
+
+  void CutLongRecordings() {
+    if (HoldsRunOnFeatures(work_)) return;  // Its utterances are settled.
+    if (can_align_ && HasLongRecordings(corpus_, audio_)) {
+      if (!options_.dry_run) LockWork();
+      CutByAlignment(options_, work_, corpus_, audio_, pool_);
+    }
+    JoinAbuttingCues(corpus_, audio_);
+  }
+
+  void OpenWork() {
+    LockWork();
     std::string text;
-    for (const CorpusProblem& problem : corpus_.problems) {
-      text += fmt::format("{}: {} ({}): {}\n", problem.where, problem.kind,
-                          problem.left_out ? "left out" : "kept", problem.detail);
+    for (const std::vector<const CorpusProblem*>& group : GroupProblems(corpus_.problems)) {
+      for (const CorpusProblem* problem : group) {
+        text += fmt::format("{}: {} ({}): {}\n", problem->where, problem->kind,
+                            problem->left_out ? "left out" : "kept", problem->detail);
+      }
     }
     WriteFile(work_ + "/problems.txt", text);
     CopyLogTo(work_ + "/train.log");
@@ -187,7 +217,8 @@ class TrainCommand {
   Error OtherCorpus() const {
     return Error(
         "the corpus differs from the one that {} was trained on, in its recordings or words, or "
-        "through --lexicon, --init, --noise-dir or the text rules; name a new directory, or remove "
+        "through --lexicon, --init, --from, --noise-dir or the text rules; name a new directory, "
+        "or remove "
         "{} to "
         "train again",
         model_dir_, Shown("work/net"));
@@ -210,27 +241,20 @@ class TrainCommand {
   }
 
   void Plan() {
-    schedule_ = ChooseSchedule(static_cast<int>(train_.utterances.size()), train_.seconds,
-                               init_ != nullptr, options_.augment);
-    if (init_) {
-      schedule_.input = model_.frontend.input.options;
-    } else {
-      schedule_.input.stack = schedule_.input.subsample = ChooseSubsampling(NeededFrameRates());
-    }
-    if (HoldsRunOnFeatures(work_)) {
-      RequireSameRunOnFeatures();
-      schedule_ = ParseSchedule(Checkpoint::Read(work_ + "/net/checkpoint").settings);
-    } else {
-      schedule_.fbank_config = work_ + "/fbank.conf";
-      schedule_.noise_dir = options_.noise_dir;
-      schedule_.data_threads = pool_.size();
-    }
+    model_.encoder ? PlanOnEncoder() : PlanOnFilterbanks();
     model_.frontend.input.options = schedule_.input;
     if (options_.epochs > 0) schedule_.epochs = options_.epochs;
     if (options_.layers > 0) schedule_.layers = options_.layers;
     if (options_.cells > 0) schedule_.cells = options_.cells;
+    if (options_.learn_rate > 0) schedule_.learn_rate = options_.learn_rate;
     schedule_.seed = options_.seed;
     schedule_.checkpoint_interval = options_.checkpoint_interval;
+    if (const char* v = std::getenv("SET")) {
+      Options list;
+      schedule_.Register(list);
+      for (auto s : SplitWords(v)) list.Set(s);
+      model_.frontend.input.options = schedule_.input;
+    }
     schedule_.Check();
 
     std::string network = fmt::format("{} layers of {} cells", schedule_.layers, schedule_.cells);
@@ -243,16 +267,65 @@ class TrainCommand {
       network = fmt::format("the network of {} with {} new units", options_.init,
                             std::ranges::count(unit_sources_, -1));
     } else {
+      initial_ = RandomModel(schedule_, schedule_.input.InputDim(model_.feature_dim()),
+                             dictionary_.units().size() + 1);
+    }
+    LogInfo("plan: {} Hz; {}{}; {} epochs in batches of {}, at a learning rate of {:g}",
+            model_.sample_rate(), network,
+            options_.from.empty() ? "" : " on the features of " + options_.from, schedule_.epochs,
+            schedule_.batch_size, schedule_.learn_rate);
+    if (HoldsCheckpoint(work_)) return;
+    if (encoder_stage_) encoder_stage_->LogEstimate(work_);
+    LogTimeEstimate();
+    if (SuitsEncoder())
+      LogInfo("with so little audio, {} would give far fewer errors", kEncoderAdvice);
+  }
+
+  bool SuitsEncoder() const { return !model_.encoder && !init_ && train_.seconds < 2 * 3600; }
+
+  int training_utterances() const { return static_cast<int>(train_.utterances.size()); }
+
+  void PlanOnFilterbanks() {
+    schedule_ =
+        ChooseSchedule(training_utterances(), train_.seconds, init_ != nullptr, options_.augment);
+    if (init_) {
+      schedule_.input = model_.frontend.input.options;
+    } else {
+      schedule_.input.stack = schedule_.input.subsample = ChooseSubsampling(NeededFrameRates());
       model_.frontend.features.frame.sample_frequency =
           static_cast<float>(ChooseSampleRate(audio_));
       model_.frontend.features.mel.num_bins = 40;
-      initial_ = RandomModel(
-          schedule_, model_.frontend.input.options.InputDim(Fbank(model_.frontend.features).dim()),
-          dictionary_.units().size() + 1);
     }
-    LogInfo("plan: {} Hz; {}; {} epochs in batches of {}", model_.frontend.sample_rate(), network,
-            schedule_.epochs, schedule_.batch_size);
-    if (!FileExists(work_ + "/net/checkpoint")) LogTimeEstimate();
+    if (HoldsRunOnFeatures(work_)) {
+      RequireSameRunOnFeatures();
+      schedule_ = ParseSchedule(Checkpoint::Read(work_ + "/net/checkpoint").settings);
+      return;
+    }
+    if (HoldsCheckpoint(work_) && HoldsRunOnEncoder(work_)) throw OtherCorpus();
+    schedule_.fbank_config = work_ + "/fbank.conf";
+    schedule_.noise_dir = options_.noise_dir;
+    schedule_.data_threads = pool_.size();
+  }
+
+  void PlanOnEncoder() {
+    if (HoldsCheckpoint(work_) && !HoldsRunOnEncoder(work_)) throw OtherCorpus();
+    copies_ = options_.augment ? ChooseCopies(train_.seconds) : 1;
+    schedule_ =
+        ChooseEncoderSchedule(training_utterances(), train_.seconds, init_ != nullptr, copies_);
+    FrozenEncoder& encoder = model_.encoder.value();
+    if (init_) {
+      schedule_.input = model_.frontend.input.options;
+    } else {
+      const double shift = std::getenv("SHIFT") ? std::atof(std::getenv("SHIFT"))
+                           : ChooseSubsampling(NeededFrameRates()) == 4 ? 0.04
+                                                                        : 0.02;
+      encoder.repeat = encoder.RepeatFor(shift);
+      schedule_.input.subsample =
+          std::clamp(static_cast<int>(shift / encoder.source.config.frame_shift() + 1e-6), 1, 64);
+    }
+    encoder_stage_.emplace(
+        EncoderStage::Job{options_, schedule_, train_, valid_, copies_, init_ != nullptr}, model_,
+        pool_);
   }
 
   std::vector<double> NeededFrameRates() {
@@ -265,18 +338,18 @@ class TrainCommand {
 
   void LogTimeEstimate() {
     const double mean_seconds = train_.seconds / static_cast<double>(train_.utterances.size());
-    const double per_frame = TimeTrainingFrame(
-        initial_, schedule_.batch_size,
-        static_cast<int>(mean_seconds / model_.frontend.frame_shift()), *backend_);
+    const double per_frame =
+        TimeTrainingFrame(initial_, schedule_.batch_size,
+                          static_cast<int>(mean_seconds / model_.frame_shift()), *backend_);
     // Validation has no backward pass, which is two thirds of the work.
     constexpr double kWithAudioAndMuon = 1.15;
-    const double seen =
-        options_.augment
-            ? AugmentedSeconds(static_cast<int>(train_.utterances.size()), train_.seconds)
-            : train_.seconds;
+    const double augmented = AugmentedSeconds(training_utterances(), train_.seconds);
+    const double seen = model_.encoder     ? train_.seconds + (copies_ - 1) * augmented
+                        : options_.augment ? augmented
+                                           : train_.seconds;
     const double frames = ((schedule_.augment.consistency > 0 ? 2 : 1) * kWithAudioAndMuon * seen +
                            valid_.seconds / 3) /
-                          model_.frontend.frame_shift();
+                          model_.frame_shift();
     const double seconds = per_frame * frames * schedule_.epochs / ranks_.size();
     LogInfo("training will take about {} on {}{}", FormatDuration(seconds), backend_->Description(),
             seconds > 3600 ? "; fewer --epochs, or a GPU, would be quicker" : "");
@@ -308,6 +381,7 @@ class TrainCommand {
     labels.Close();
     if (init_) WriteObject(schedule_.init_model, true, initial_);
 
+    if (model_.encoder) return RemoveFile(work_ + "/fbank.conf");
     if (!schedule_.uses_audio()) return RelocateFeatures(work_);
     Options features;
     model_.frontend.features.Register(features);
@@ -320,8 +394,9 @@ class TrainCommand {
     const TrainerPaths paths = PathsIn(work_);
     Options settings;
     schedule_.Register(settings);
-    ranks_.Gather(settings.ToConfig());
     try {
+      if (encoder_stage_ && !encoder_stage_->Run(work_, dictionary_, should_stop_)) throw Stopped();
+      ranks_.Gather(settings.ToConfig());
       if (!Train(schedule_, paths, *backend_, should_stop_, ranks_)) throw Stopped();
     } catch (const OtherDataError&) {
       throw OtherCorpus();
@@ -329,7 +404,7 @@ class TrainCommand {
     StopIfAsked();
     model_.network = InferenceNnet(ReadObject<Nnet>(paths.model_dir + "/final.nnet"));
     model_.frontend.input.stats = ReadObject<DoubleMatrix>(
-        (schedule_.uses_audio() ? paths.model_dir : work_ + "/feats") + "/global.cmvn");
+        (HoldsRunOnFeatures(work_) ? work_ + "/feats" : paths.model_dir) + "/global.cmvn");
     model_.label_counts = ReadObject<std::vector<float>>(paths.model_dir + "/label.counts");
     if (init_) BlendLabelCounts(init_->acoustic.label_counts, unit_sources_, model_.label_counts);
   }
@@ -348,8 +423,10 @@ class TrainCommand {
           "again\nwith --lm-text FILE; the network is not trained again.\n",
           100 * result.unknown_share);
     }
-    if (percent(result.errors) >= 30 && train_.seconds < 3600 && !init_) {
-      text += "There is little audio. Record more, or start from another model with --init.\n";
+    if (percent(result.errors) >= 10 && SuitsEncoder()) {
+      text += fmt::format(
+          "There is little audio. Record more, or train in a new directory with\n  {}\n",
+          kEncoderAdvice);
     }
     text += fmt::format("Next: open {} in a browser, or run\n  hearken transcribe {} AUDIO...\n",
                         Shown("report.html"), ShellQuote(model_dir_));
@@ -370,6 +447,7 @@ class TrainCommand {
   std::optional<PcmFormat> raw_;
   TrainingSources sources_;
   const StoredModel* init_;
+  bool can_align_ = init_ != nullptr;
   SpeechCorpus corpus_;
   std::vector<AudioFacts> audio_;  // Of the corpus's utterances.
   Dictionary dictionary_;
@@ -379,6 +457,8 @@ class TrainCommand {
   std::vector<int32_t> unit_sources_;  // With --init, as MatchUnits gives them.
   Nnet initial_;
   LstmModel model_;
+  int copies_ = 1;  // With a frozen encoder, of each training utterance.
+  std::optional<EncoderStage> encoder_stage_;
   std::function<bool()> should_stop_;
 };
 
@@ -391,6 +471,9 @@ void TrainCommandOptions::Register(Options& options) {
               "More text for the language model: a sentence or a word on each line. Later runs "
               "keep it, unless this is given as empty.");
   options.Add("init", &init, "Fine-tune the model in this directory instead of starting afresh.");
+  options.Add("from", &from,
+              "Train on the features of this pretrained encoder, hf:OWNER/NAME or a folder, in any "
+              "language. With under a few hours of speech it gives far fewer errors.");
   options.Add("noise-dir", &noise_dir, kNoiseDirOptionHelp);
   options.Add("augment", &augment,
               "Add silence, noise, reverberation and examples without speech to the audio. Without "
@@ -402,6 +485,7 @@ void TrainCommandOptions::Register(Options& options) {
   options.Add("epochs", &epochs, "Passes over the corpus; 0 to suit its size.");
   options.Add("layers", &layers, "LSTM layers; 0 to suit the corpus.");
   options.Add("cells", &cells, "Cells in each layer and direction; 0 to suit the corpus.");
+  options.Add("learn-rate", &learn_rate, "The highest learning rate; 0 to suit the corpus.");
   options.Add("seed", &seed, "Settles the first weights, the order, dropout and augmentation.");
   options.Add("checkpoint-interval", &checkpoint_interval, "Seconds between checkpoints.");
   grid.Register(options);
@@ -417,7 +501,7 @@ void RunTrainCommand(const TrainCommandOptions& options, const Options& parsed,
     own.device = device;
     own.device.prefers_int16 = !HoldsRunOnFeatures(WorkDirectory(model_dir));
     if (!ranks.leads()) return HelpToTrain(own, model_dir, ranks);
-    CheckDestination(model_dir, options.init);
+    CheckDestination(model_dir, options.init + options.from);
     TrainCommand(own, parsed, corpus, model_dir, ranks).Run();
   });
 }

@@ -14,6 +14,7 @@ struct TrainCommandOptions {
   std::string lexicon;
   std::string lm_text;
   std::string init;
+  std::string from;
   std::string noise_dir;
   bool augment = true;
 
@@ -25,6 +26,7 @@ struct TrainCommandOptions {
   int epochs = 0;
   int layers = 0;
   int cells = 0;
+  float learn_rate = 0;
 
   int64_t seed = TrainerOptions().seed;
   double checkpoint_interval = TrainerOptions().checkpoint_interval;

@@ -44,14 +44,24 @@ void WriteKaldiData(std::span<const CorpusUtterance> utterances, const std::stri
     for (const CorpusUtterance& utterance : utterances) {
       file.Append(utterance.key, value_of(utterance));
     }
+    file.Sort();
     dir.Add(std::move(file));
   };
-  add("wav.scp", WavScpValue);
+  const auto recording_of = [&](const CorpusUtterance& u) -> const std::string& {
+    return has_segments && !u.recording.empty() ? u.recording : u.key;
+  };
+  std::map<std::string_view, const CorpusUtterance*> recordings;
+  for (const CorpusUtterance& utterance : utterances)
+    recordings.emplace(recording_of(utterance), &utterance);
+  DataFile script;
+  script.name = "wav.scp";
+  for (const auto& [key, utterance] : recordings) script.Append(key, WavScpValue(*utterance));
+  dir.Add(std::move(script));
   add("text", [](const CorpusUtterance& u) { return u.text; });
   add("utt2spk", [](const CorpusUtterance& u) { return u.speaker.empty() ? u.key : u.speaker; });
   if (has_segments) {
-    add("segments", [](const CorpusUtterance& u) {
-      return fmt::format("{} {} {}{}", u.key, u.span.start, u.span.end.value_or(-1),
+    add("segments", [&](const CorpusUtterance& u) {
+      return fmt::format("{} {} {}{}", recording_of(u), u.span.start, u.span.end.value_or(-1),
                          u.span.channel ? fmt::format(" {}", *u.span.channel) : "");
     });
   }

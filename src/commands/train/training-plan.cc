@@ -127,6 +127,44 @@ TrainerOptions ChooseSchedule(int utterances, double seconds, bool fine_tuning, 
   return options;
 }
 
+static double Knob(const char* name, double usual) {
+  const char* v = std::getenv(name);
+  return v ? std::atof(v) : usual;
+}
+
+TrainerOptions ChooseEncoderSchedule(int utterances, double seconds, bool fine_tuning, int copies) {
+  TrainerOptions options = ChooseSchedule(utterances, seconds, fine_tuning);
+  options.layers = 2;
+  options.cells = 64;
+  options.epochs = 12;
+  options.weight_decay = 1;
+  options.augment.freq_masks = 16;
+  options.augment.freq_mask_width = 64;
+  options.augment.time_masks = 2;
+  options.augment.time_mask_width = 8;
+  options.input = {
+      .normalize = Normalization::kGlobal, .delta_order = 0, .stack = 1, .subsample = 1};
+  options.augment.speeds = "1";
+  options.has_augmented_copies = copies > 1;
+  return options;
+}
+
+int ChooseCopies(double seconds) {
+  return Knob("COPIES", seconds < 1200 ? 4 : seconds < 5 * 3600 ? 3 : 2);
+}
+
+std::vector<LayerRange> ChooseLayerRanges(int depth, int blocks) {
+  // In twelfths of the depth.
+  constexpr LayerRange kRanges[] = {{1, 4}, {3, 6}, {4, 8}, {4, 11}};
+  const auto layer = [&](int twelfths) { return std::min(blocks, (twelfths * depth + 6) / 12); };
+  std::vector<LayerRange> ranges;
+  for (const auto& [first, last] : kRanges) {
+    if (ranges.empty() || layer(last) > ranges.back().last)
+      ranges.push_back({layer(first), layer(last)});
+  }
+  return ranges;
+}
+
 double AugmentedSeconds(int utterances, double seconds) { return seconds + 0.8 * utterances; }
 
 int ChooseSubsampling(std::span<const double> needed_rates) {

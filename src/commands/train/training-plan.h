@@ -23,6 +23,21 @@ HeldOut HoldOutValidation(std::span<const CorpusUtterance> utterances,
 TrainerOptions ChooseSchedule(int utterances, double seconds, bool fine_tuning,
                               bool augments = true);
 
+// The same on the features of a frozen encoder. An epoch takes in all the copies.
+TrainerOptions ChooseEncoderSchedule(int utterances, double seconds, bool fine_tuning, int copies);
+
+// How many copies of such a corpus are cached, with the one as recorded.
+int ChooseCopies(double seconds);
+
+struct LayerRange {
+  int first;
+  int last;
+};
+
+// The runs of layers to try mixing, in rising order, in an encoder of that depth of which so many
+// blocks are at hand.
+std::vector<LayerRange> ChooseLayerRanges(int depth, int blocks);
+
 // About how long such utterances last with the padding, joining and non-speech of augmentation.
 double AugmentedSeconds(int utterances, double seconds);
 

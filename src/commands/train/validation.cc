@@ -15,13 +15,22 @@ namespace hearken {
 
 namespace {
 
-// hearken transcribe runs in fp32 by default, whatever the training did.
-std::unique_ptr<Backend> OpenFp32Backend(Backend& trainer, BackendOptions device) {
-  if (trainer.precision() == Precision::kFp32) return nullptr;
-  trainer.ReleaseScratch();
-  device.use_gpu = trainer.is_gpu() ? UseGpu::kYes : UseGpu::kNo;
-  device.precision = Precision::kFp32;
+// As hearken transcribe runs the model by default, whatever the training did.
+BackendOptions InferenceDevice(const LstmModel& model, const Backend& trainer,
+                               BackendOptions device) {
+  device.use_gpu = trainer.is_gpu() && !model.encoder ? UseGpu::kYes : UseGpu::kNo;
+  device.precision =
+      model.encoder ? CpuPrecisionFor(model.encoder->source.precision) : Precision::kFp32;
   device.tf32 = false;
+  if (model.encoder) device.pass = Pass::kInference;
+  return device;
+}
+
+std::unique_ptr<Backend> OpenIfOther(Backend& trainer, const BackendOptions& device) {
+  if (trainer.precision() == device.precision &&
+      trainer.is_gpu() == (device.use_gpu == UseGpu::kYes))
+    return nullptr;
+  trainer.ReleaseScratch();
   return OpenBackend(device);
 }
 
@@ -29,9 +38,10 @@ std::unique_ptr<Backend> OpenFp32Backend(Backend& trainer, BackendOptions device
 
 Validation::Validation(const LstmModel& model, Backend& trainer, const TrainCommandOptions& options,
                        std::span<const CorpusUtterance> utterances, std::string work)
-    : fp32_backend_(OpenFp32Backend(trainer, options.device)),
-      backend_(fp32_backend_ ? *fp32_backend_ : trainer),
+    : own_backend_(OpenIfOther(trainer, InferenceDevice(model, trainer, options.device))),
+      backend_(own_backend_ ? *own_backend_ : trainer),
       model_(model.Load(backend_)),
+      has_encoder_(model.encoder),
       options_(options),
       utterances_(utterances),
       work_(std::move(work)),
@@ -84,11 +94,13 @@ const Tuning& Validation::Tune(const StoredModel* base, ThreadPool& pool) {
 }
 
 void Validation::WriteReport(const std::string& title, const std::string& path) const {
-  const ReportOptions report{.title = title,
-                             .experiment = work_ + "/net",
-                             .input = options_.input,
-                             .device = options_.device,
-                             .decoder = tuning_.decoder};
+  ReportOptions report{.title = title,
+                       .experiment = work_ + "/net",
+                       .input = options_.input,
+                       .device = options_.device,
+                       .decoder = tuning_.decoder};
+  // Each second is decoded under a dozen conditions, which is slow with a pretrained encoder.
+  if (has_encoder_) report.condition_seconds = 20;
   Output output = Output::ToPath(path);
   Tally tally;
   const ReportFindings findings =

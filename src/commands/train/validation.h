@@ -33,9 +33,10 @@ class Validation {
   void WriteReport(const std::string& title, const std::string& path) const;
 
  private:
-  std::unique_ptr<Backend> fp32_backend_;  // Null if the trainer's is one.
+  std::unique_ptr<Backend> own_backend_;  // Null if the trainer's will do.
   Backend& backend_;
   AcousticModel model_;
+  bool has_encoder_;
   const TrainCommandOptions& options_;
   std::span<const CorpusUtterance> utterances_;
   std::string work_;

@@ -7,6 +7,7 @@
 #include "base/strings.h"
 #include "io/files.h"
 #include "io/output.h"
+#include "train/frozen/feature-cache.h"
 
 namespace hearken {
 namespace {
@@ -25,24 +26,34 @@ std::string WorkDirectory(const std::string& model_dir) {
   return std::filesystem::weakly_canonical(std::filesystem::absolute(model_dir)) / "work";
 }
 
+bool HoldsCheckpoint(const std::string& work) { return FileExists(work + "/net/checkpoint"); }
+
+std::string FeatureCacheIn(const std::string& work) { return work + "/encoder-feats"; }
+
+bool HoldsRunOnEncoder(const std::string& work) {
+  return !FileExists(work + "/fbank.conf") && !HoldsRunOnFeatures(work);
+}
+
 bool HoldsRunOnFeatures(const std::string& work) {
-  return FileExists(work + "/net/checkpoint") && FileExists(work + "/feats/fbank.conf") &&
+  return HoldsCheckpoint(work) && FileExists(work + "/feats/fbank.conf") &&
          !FileExists(work + "/fbank.conf");
 }
 
 TrainerPaths PathsIn(const std::string& work) {
   const std::string data = work + (HoldsRunOnFeatures(work) ? "/feats" : "/data");
-  return {data + "/train", data + "/valid", work + "/dict/units.txt", "ark:" + work + "/labels.txt",
-          work + "/net"};
+  const TrainerPaths paths{data + "/train", data + "/valid", work + "/dict/units.txt",
+                           "ark:" + work + "/labels.txt", work + "/net"};
+  return HoldsRunOnEncoder(work) ? FeatureCache::WithCache(paths, FeatureCacheIn(work)) : paths;
 }
 
-void CheckDestination(const std::string& model_dir, const std::string& init) {
+void CheckDestination(const std::string& model_dir, const std::string& source) {
   if (model_dir.empty() || model_dir.find_first_of("\r\n") != std::string::npos) {
     throw UsageError("'{}' cannot be a model directory's name", Printable(model_dir));
   }
   if (!FileExists(model_dir)) return;
-  if (!init.empty() && IsSameFile(init, model_dir)) {
-    throw Error("{} is the model of --init; name a new directory for the new model", model_dir);
+  if (!source.empty() && IsSameFile(source, model_dir)) {
+    throw Error("{} is the model of --init or --from; name a new directory for the new model",
+                model_dir);
   }
   if (!IsDirectory(model_dir) || !HoldsOnlyARun(model_dir)) {
     throw Error("{} exists, and holds no run to resume; name a new directory", model_dir);

@@ -20,9 +20,11 @@ namespace {
 constexpr int kFormatVersion = 2;
 
 // The files that model.conf vouches for. The graph is not among them, as it may be replaced.
-constexpr std::array kParts{"fbank.conf", "global.cmvn", "final.nnet", "label.counts",
-                            "tokens.txt"};
-using Checksums = std::array<std::string, kParts.size()>;
+using Parts = std::array<std::string, 5>;
+Parts ListParts(bool has_encoder) {
+  return {has_encoder ? "encoder.conf" : "fbank.conf", "global.cmvn", "final.nnet", "label.counts",
+          "tokens.txt"};
+}
 
 std::string Checksum(const std::string& path) {
   // A link to a device or a pipe might never end.
@@ -38,15 +40,15 @@ std::string Checksum(const std::string& path) {
   return fmt::format("{:08x}", sum);
 }
 
-Options ListSettings(LstmModel& model, Checksums& checksums) {
+Options ListSettings(LstmModel& model, const Parts& parts, Parts& checksums) {
   Options options;
   model.frontend.input.options.Register(options);
   options.Add("left-context", &model.frontend.input.options.left_context, "");
   options.Add("deltas-after", &model.frontend.input.options.deltas_after, "");
   options.Add("prior-frames", &model.frontend.prior_frames, "");
   options.Add("prior-scale", &model.prior_scale, "");
-  for (size_t i = 0; i < kParts.size(); ++i) {
-    options.Add(fmt::format("crc-{}", kParts[i]), &checksums[i], "");
+  for (size_t i = 0; i < parts.size(); ++i) {
+    options.Add(fmt::format("crc-{}", parts[i]), &checksums[i], "");
   }
   return options;
 }
@@ -73,7 +75,9 @@ void WritePart(const std::string& path, bool binary, const T& value) {
 void CheckParts(const LstmModel& model, int tokens) {
   const NetInputOptions& input = model.frontend.input.options;
   input.Check();
-  const int dim = Fbank(model.frontend.features).dim();
+  const int dim = model.feature_dim();
+  if (model.encoder && input.normalize != Normalization::kGlobal)
+    throw Error("a frozen encoder's features need --normalize=global");
   if (input.left_context < 0 || input.left_context >= input.stack) {
     throw Error("--left-context must be at least 0 and below --stack");
   }
@@ -104,6 +108,19 @@ void CheckParts(const LstmModel& model, int tokens) {
 }
 
 }  // namespace
+
+int LstmModel::sample_rate() const {
+  return encoder ? encoder->source.config.sample_rate : frontend.sample_rate();
+}
+
+int LstmModel::feature_dim() const {
+  return encoder ? encoder->feature_dim() : Fbank(frontend.features).dim();
+}
+
+double LstmModel::frame_shift() const {
+  if (!encoder) return frontend.frame_shift();
+  return 1.0 * encoder->frame_step() * frontend.input.options.subsample / sample_rate();
+}
 
 void LstmModel::Check(int tokens) const {
   try {
@@ -162,17 +179,22 @@ LstmModel LstmModel::Read(const std::string& directory) {
                     : "name a directory that hearken train or hearken pack made");
   }
   LstmModel model;
-  Checksums checksums;
-  ReadVersionedConfig(path, kFormatVersion, ListSettings(model, checksums));
-  for (size_t i = 0; i < kParts.size(); ++i) {
-    if (Checksum(directory + '/' + kParts[i]) != checksums[i]) {
+  const Parts parts = ListParts(FrozenEncoder::IsIn(directory));
+  Parts checksums;
+  ReadVersionedConfig(path, kFormatVersion, ListSettings(model, parts, checksums));
+  for (size_t i = 0; i < parts.size(); ++i) {
+    if (Checksum(directory + '/' + parts[i]) != checksums[i]) {
       throw Error(
           "{}/{} is damaged, or is not the file that this model was made with; copy the whole "
           "directory again, or run hearken pack",
-          directory, kParts[i]);
+          directory, parts[i]);
     }
   }
-  ListFeatures(model.frontend.features).ReadConfig(directory + "/fbank.conf");
+  if (FrozenEncoder::IsIn(directory)) {
+    model.encoder = FrozenEncoder::Read(directory);
+  } else {
+    ListFeatures(model.frontend.features).ReadConfig(directory + "/fbank.conf");
+  }
   model.frontend.input.stats = ReadPart<DoubleMatrix>(directory + "/global.cmvn");
   model.network = ReadPart<InferenceNnet>(directory + "/final.nnet");
   model.label_counts = ReadPart<std::vector<float>>(directory + "/label.counts");
@@ -182,19 +204,31 @@ LstmModel LstmModel::Read(const std::string& directory) {
 void LstmModel::Write(const std::string& directory) const {
   LstmModel copy = *this;
   FileGroup group;
-  WriteFile(directory + "/fbank.conf", ListFeatures(copy.frontend.features).ToConfig());
+  if (encoder) {
+    encoder->Write(directory);
+    RemoveFile(directory + "/fbank.conf");
+  } else {
+    WriteFile(directory + "/fbank.conf", ListFeatures(copy.frontend.features).ToConfig());
+    FrozenEncoder::Remove(directory);
+  }
   WritePart(directory + "/global.cmvn", true, frontend.input.stats);
   WritePart(directory + "/final.nnet", true, network);
   WritePart(directory + "/label.counts", false, label_counts);
-  Checksums checksums;
-  for (size_t i = 0; i < kParts.size(); ++i) checksums[i] = Checksum(directory + '/' + kParts[i]);
-  WriteVersionedConfig(directory + "/model.conf", kFormatVersion, ListSettings(copy, checksums));
+  const Parts parts = ListParts(encoder.has_value());
+  Parts checksums;
+  for (size_t i = 0; i < parts.size(); ++i) checksums[i] = Checksum(directory + '/' + parts[i]);
+  WriteVersionedConfig(directory + "/model.conf", kFormatVersion,
+                       ListSettings(copy, parts, checksums));
   group.Commit(directory + "/model.conf");
 }
 
 AcousticModel LstmModel::Load(Backend& backend) const {
-  return {std::make_unique<FbankFrontend>(frontend),
-          std::make_unique<LstmEncoder>(backend, network), label_counts, prior_scale};
+  AcousticModel model = encoder ? encoder->Load(backend, frontend.input, network)
+                                : AcousticModel{std::make_unique<FbankFrontend>(frontend),
+                                                std::make_unique<LstmEncoder>(backend, network)};
+  model.label_counts = label_counts;
+  model.prior_scale = prior_scale;
+  return model;
 }
 
 }  // namespace hearken

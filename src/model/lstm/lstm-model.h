@@ -1,20 +1,27 @@
 #pragma once
+#include <optional>
 #include <string>
 #include <vector>
 
 #include "feat/fbank-frontend.h"
 #include "model/acoustic-model.h"
+#include "model/lstm/frozen-encoder.h"
 #include "model/lstm/inference-nnet.h"
 
 namespace hearken {
 
-// The acoustic part of a model directory, as it is stored: filterbanks, one of Eesen's networks,
-// and the units' priors.
+// The acoustic part of a model directory, as it is stored: filterbanks or a frozen encoder, one of
+// Eesen's networks, and the units' priors.
 struct LstmModel {
-  FbankFrontendOptions frontend;
+  FbankFrontendOptions frontend;  // With an `encoder`, only its `input` has a use.
+  std::optional<FrozenEncoder> encoder;
   InferenceNnet network;
   std::vector<float> label_counts;
   float prior_scale = 1;
+
+  int sample_rate() const;
+  int feature_dim() const;
+  double frame_shift() const;  // Of the network's outputs, in seconds.
 
   // Throws Error unless the parts fit each other and that many tokens.
   void Check(int tokens) const;

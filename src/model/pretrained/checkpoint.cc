@@ -55,6 +55,8 @@ PretrainedCheckpoint::PretrainedCheckpoint(const ModelFolder& folder, Transforme
     folder.Require("model.safetensors");
   }
   if (!language.empty()) Open(FetchAdapter(folder, language));
+  // Wav2Vec2Model and HubertModel are saved without the prefix that a model with a head has.
+  if (Has("feature_projection.projection.weight")) config_.prefix.clear();
 }
 
 int CountAdapterOutputs(const ModelFolder& folder, const std::string& language) {
@@ -120,7 +122,8 @@ Matrix PretrainedCheckpoint::ReadHead(const std::string& name,
                                       std::initializer_list<int64_t> shape) const {
   if (!Has(name + ".weight")) {
     throw Error(
-        "{} has no CTC output layer, {}; name a model that was fine-tuned to recognise speech",
+        "{} has no CTC output layer, {}; name a model that was fine-tuned to recognise speech, or "
+        "train on this one with hearken train --from",
         name_, name);
   }
   Matrix head = ReadAffine(name, shape);

@@ -1,6 +1,7 @@
 #include "model/pretrained/encoder-arrays.h"
 
 #include <algorithm>
+#include <cstring>
 
 #include "base/progress-bar.h"
 #include "base/thread-pool.h"
@@ -23,6 +24,18 @@ bool IsQuantized(const SafetensorsFile& file, const std::string& name) {
 int64_t QuantizedBytes(const ArraySpec& spec) {
   return static_cast<int64_t>(sizeof(float) *
                               cpu::RotatedDenseSize(ShapeOf(spec, Precision::kInt8)));
+}
+
+// Its bytes, in a row of floats.
+Matrix ReadQuantized(const ArraySpec& spec, const ArraySource& source) {
+  Matrix packed(1, static_cast<int>(QuantizedBytes(spec) / sizeof(float)));
+  if (source.stored && IsQuantized(*source.stored, spec.name)) {
+    const TensorEntry& entry = source.stored->Get(spec.name, std::array{QuantizedBytes(spec)});
+    std::memcpy(packed.data(), source.stored->Map().get() + entry.begin, QuantizedBytes(spec));
+  } else {
+    cpu::PackRotatedDense(source.Read(spec), packed.data());
+  }
+  return packed;
 }
 
 }  // namespace
@@ -65,11 +78,7 @@ void WriteArrays(std::span<const ArraySpec> specs, const ArraySource& source, bo
                   "converting the weights");
     std::vector<Matrix> done(std::min<size_t>(left.size(), size_t{4} * pool.size()));
     pool.ParallelFor(static_cast<int>(done.size()), [&](int i, int) {
-      done[i] = source.Read(left[i]);
-      if (!packs(left[i])) return;
-      Matrix packed(1, static_cast<int>(QuantizedBytes(left[i]) / sizeof(float)));
-      cpu::PackRotatedDense(done[i], packed.data());
-      done[i] = std::move(packed);
+      done[i] = packs(left[i]) ? ReadQuantized(left[i], source) : source.Read(left[i]);
     });
     for (const Matrix& values : done) output.Write(values.data(), sizeof(float) * values.size());
     left = left.subspan(done.size());

@@ -79,8 +79,7 @@ int EncoderConfig::frame_step() const {
   return step;
 }
 
-Options ListEncoderSettings(EncoderConfig& config, std::string& convolutions) {
-  Options options;
+void RegisterEncoderSettings(EncoderConfig& config, std::string& convolutions, Options& options) {
   options.Add("architecture", &config.architecture, "");
   options.Add("sample-rate", &config.sample_rate, "");
   options.Add("layers", &config.layers, "");
@@ -101,7 +100,7 @@ Options ListEncoderSettings(EncoderConfig& config, std::string& convolutions) {
     options.Add("subsampling", &own.subsampling, "");
     options.Add("subsampling-channels", &own.subsampling_channels, "");
     options.Add("subsampling-kernel", &own.subsampling_kernel, "");
-    return options;
+    return;
   }
   EncoderConfig::Wav2Vec2& own = config.wav2vec2;
   options.Add("normalize-audio", &own.normalizes_audio, "");
@@ -114,7 +113,6 @@ Options ListEncoderSettings(EncoderConfig& config, std::string& convolutions) {
   options.Add("norm-position-input", &own.norms_position_input, "");
   options.Add("norm-first", &own.norms_first, "");
   options.Add("adapter", &own.adapter, "");
-  return options;
 }
 
 std::string FormatConvolutions(const std::vector<EncoderConfig::Convolution>& convolutions) {

@@ -59,7 +59,7 @@ struct EncoderConfig {
 };
 
 // The settings of model.conf. The convolutions go through their text.
-Options ListEncoderSettings(EncoderConfig& config, std::string& convolutions);
+void RegisterEncoderSettings(EncoderConfig& config, std::string& convolutions, Options& options);
 std::string FormatConvolutions(const std::vector<EncoderConfig::Convolution>& convolutions);
 std::vector<EncoderConfig::Convolution> ParseConvolutions(std::string_view text);
 

@@ -134,8 +134,10 @@ void FastConformer::Encode(Sequences inputs, const Pass& pass) const {
   const Matrix table = MakeSinusoids(std::ranges::max(pass.lengths()), config().width);
   const DeviceView sinusoids = pass.Resize(Pass::kEven, table.rows(), table.cols());
   pass.backend().Upload(table, sinusoids);
-  for (int block = 0; block < blocks(); ++block)
+  for (int block = 0; block < blocks(); ++block) {
+    Tap(block, pass);
     RunBlock(fmt::format("{}.", block), sinusoids, pass);
+  }
 }
 
 }  // namespace hearken

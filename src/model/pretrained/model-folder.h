@@ -11,13 +11,9 @@ struct ModelFolder {
   std::function<std::string(const std::string& file)> fetch;
   // Whether it has a file, which is not fetched.
   std::function<bool(const std::string& file)> has;
+  // For a file that is missing.
   std::string remedy =
-      "it needs all the files that save_pretrained writes for the model and its processor";  // For
-                                                                                             // a
-                                                                                             // file
-                                                                                             // that
-                                                                                             // is
-                                                                                             // missing.
+      "it needs all the files that save_pretrained writes for the model and its processor";
 
   static ModelFolder At(const std::string& directory);
 

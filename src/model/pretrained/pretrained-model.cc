@@ -1,9 +1,11 @@
 #include "model/pretrained/pretrained-model.h"
 
+#include "base/checksum.h"
 #include "base/strings.h"
 #include "io/file-group.h"
 #include "io/files.h"
 #include "io/line-reader.h"
+#include "io/scratch.h"
 #include "io/versioned-config.h"
 #include "model/pretrained/fast-conformer.h"
 #include "model/pretrained/wav2vec2.h"
@@ -14,12 +16,9 @@ namespace {
 // That of the model directory, which covers the layout of encoder.safetensors.
 constexpr int kFormatVersion = 2;
 
-std::string WeightsPath(const std::string& directory) { return directory + "/encoder.safetensors"; }
-
 // It says which other settings model.conf has. Empty for one of Eesen's networks.
-std::string FindArchitecture(const std::string& directory) {
+std::string FindArchitecture(const std::string& path) {
   constexpr std::string_view kSetting = "--architecture=";
-  const std::string path = directory + "/model.conf";
   if (!IsRegularFile(PendingPath(path))) return "";
   for (LineReader reader(Input::FromPath(path)); reader.Next();) {
     const std::string_view line = Trim(reader.line());
@@ -28,8 +27,8 @@ std::string FindArchitecture(const std::string& directory) {
   return "";
 }
 
-Options ListSettings(PretrainedModel& model, std::string& convolutions) {
-  Options options = ListEncoderSettings(model.config, convolutions);
+Options ListSettings(PretrainedModel& model, std::string& convolutions, Options options) {
+  RegisterEncoderSettings(model.config, convolutions, options);
   options.Add("precision", &model.precision, "");
   return options;
 }
@@ -42,20 +41,23 @@ std::vector<ArraySpec> ListArrays(const EncoderConfig& config, std::optional<int
 }  // namespace
 
 bool PretrainedModel::IsIn(const std::string& directory) {
-  return !FindArchitecture(directory).empty();
+  return !FindArchitecture(directory + "/model.conf").empty();
 }
 
-bool PretrainedModel::HasWeights(const std::string& directory) {
-  return FileExists(WeightsPath(directory));
+std::string PretrainedModel::WeightsPath(const std::string& directory) {
+  return directory + "/encoder.safetensors";
 }
 
 PretrainedModel PretrainedModel::ReadConfig(const std::string& directory) {
-  const std::string path = directory + "/model.conf";
+  return ReadConfigFile(directory + "/model.conf", {});
+}
+
+PretrainedModel PretrainedModel::ReadConfigFile(const std::string& path, const Options& more) {
   PretrainedModel model;
-  if (FindArchitecture(directory) == EnumName(Architecture::kWav2Vec2))
+  if (FindArchitecture(path) == EnumName(Architecture::kWav2Vec2))
     model.config.architecture = Architecture::kWav2Vec2;
   std::string convolutions;
-  ReadVersionedConfig(path, kFormatVersion, ListSettings(model, convolutions));
+  ReadVersionedConfig(path, kFormatVersion, ListSettings(model, convolutions, more));
   WithContext(path, [&] {
     model.config.wav2vec2.convolutions = ParseConvolutions(convolutions);
     model.config.Check();
@@ -69,31 +71,49 @@ void PretrainedModel::OpenWeights(const std::string& directory) {
 }
 
 void PretrainedModel::WriteConfig(const std::string& directory) const {
+  WriteConfigFile(directory + "/model.conf", {});
+}
+
+void PretrainedModel::WriteConfigFile(const std::string& path, const Options& more) const {
   PretrainedModel copy = *this;
   std::string convolutions = FormatConvolutions(config.wav2vec2.convolutions);
-  WriteVersionedConfig(directory + "/model.conf", kFormatVersion, ListSettings(copy, convolutions));
+  WriteVersionedConfig(path, kFormatVersion, ListSettings(copy, convolutions, more));
 }
 
 void PretrainedModel::WriteWeights(const std::string& directory, int threads) const {
   Output output = Output::ToPath(WeightsPath(directory));
-  WriteArrays(ListArrays(config, {}), weights, precision == Precision::kInt8, threads, output);
+  WriteArrays(ListArrays(config, kept_blocks), weights, precision == Precision::kInt8, threads,
+              output);
   output.SyncOnClose();
   output.Close();
 }
 
-AcousticModel PretrainedModel::Load(Backend& backend, std::optional<int> layer) const {
-  if (layer && (*layer < 0 || *layer > config.layers))
-    throw UsageError("--layer must be from 0 to {} for this model, not {}", config.layers, *layer);
-  PackedArrays arrays(backend, ListArrays(config, layer), weights);
+uint32_t PretrainedModel::Fingerprint() const {
+  uint32_t sum = 0;
+  for (const ArraySpec& spec : ListArrays(config, blocks())) {
+    if (spec.kind == ArraySpec::Kind::kPlain)
+      sum = Crc32(AsBytes(weights.Read(spec).values()), sum);
+  }
+  return sum;
+}
+
+AcousticModel PretrainedModel::Load(Backend& backend, const std::vector<int>& layers) const {
+  std::optional<int> last;
+  for (const int layer : layers) {
+    if (layer < 0 || layer > blocks())
+      throw UsageError("--layer must be from 0 to {} for this model, not {}", blocks(), layer);
+    HEARKEN_CHECK(std::exchange(last, layer) < layer);
+  }
+  PackedArrays arrays(backend, ListArrays(config, last), weights);
   if (config.architecture == Architecture::kWav2Vec2) {
     return {std::make_unique<WaveformFrontend>(config.sample_rate, Wav2Vec2::SamplesFor(config, 1),
                                                config.wav2vec2.normalizes_audio),
-            std::make_unique<Wav2Vec2>(config, layer, std::move(arrays))};
+            std::make_unique<Wav2Vec2>(config, layers, std::move(arrays))};
   }
   LogMelOptions features = config.conformer.features;
   features.sample_rate = config.sample_rate;
   return {std::make_unique<LogMelFrontend>(features),
-          std::make_unique<FastConformer>(config, layer, std::move(arrays))};
+          std::make_unique<FastConformer>(config, layers, std::move(arrays))};
 }
 
 }  // namespace hearken

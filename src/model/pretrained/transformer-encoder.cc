@@ -6,13 +6,16 @@
 namespace hearken {
 
 TransformerEncoder::Pass::Pass(const PackedArrays& arrays, Workspace& workspace,
-                               std::vector<int> lengths, int width)
+                               std::vector<int> lengths, int width, int tap_cols)
     : arrays_(arrays),
       workspace_(workspace),
       lengths_(std::move(lengths)),
       starts_(lengths_.size() + 1) {
   std::partial_sum(lengths_.begin(), lengths_.end(), starts_.begin() + 1);
   stream_ = Resize(kStream, starts_.back(), width);
+  if (tap_cols == 0) return;
+  taps_ = Resize(kTaps, starts_.back(), tap_cols);
+  backend().Fill(taps_, 0);
 }
 
 void TransformerEncoder::Pass::Dense(const std::string& name, ConstDeviceView input,
@@ -40,6 +43,12 @@ DeviceView TransformerEncoder::Pass::AddAndNorm(const std::string& name, ConstDe
   return result;
 }
 
+void TransformerEncoder::Tap(int blocks_done, const Pass& pass) const {
+  const auto place = static_cast<int>(std::ranges::find(layers_, blocks_done) - layers_.begin());
+  if (place == std::ssize(layers_)) return;
+  pass.ops().Add(pass.stream(), pass.taps().Cols(place * config_.width, config_.width));
+}
+
 size_t TransformerEncoder::BatchBytes(Sequences inputs, const Backend&) const {
   size_t rows = 0;
   int longest = 0;
@@ -47,7 +56,7 @@ size_t TransformerEncoder::BatchBytes(Sequences inputs, const Backend&) const {
     rows += OutputFrames(input.rows());
     longest = std::max(longest, OutputFrames(input.rows()));
   }
-  const size_t cols = size_t{3} * config_.width + std::max(WideCols(), output_dim());
+  const size_t cols = (3 + layers_.size()) * config_.width + std::max(WideCols(), config_.outputs);
   return sizeof(float) * (rows * cols + FrontFloats(longest));
 }
 
@@ -55,11 +64,13 @@ std::vector<Matrix> TransformerEncoder::Forward(Sequences inputs, Workspace& wor
   std::vector<int> lengths;
   lengths.reserve(inputs.size());
   for (const ConstMatrixView input : inputs) lengths.push_back(OutputFrames(input.rows()));
-  const Pass pass(arrays_, workspace, std::move(lengths), config_.width);
+  const Pass pass(arrays_, workspace, std::move(lengths), config_.width,
+                  layers_.empty() ? 0 : output_dim());
   Encode(inputs, pass);
-  DeviceView output = pass.stream();
-  if (!layer_) {
-    output = pass.Dense("head", output, Pass::kWide);
+  Tap(blocks(), pass);
+  DeviceView output = pass.taps();
+  if (layers_.empty()) {
+    output = pass.Dense("head", pass.stream(), Pass::kWide);
     pass.backend().Activate(Activation::kLogSoftmax, output, output);
   }
   std::vector<Matrix> results;

@@ -1,5 +1,4 @@
 #pragma once
-#include <optional>
 #include <string>
 #include <vector>
 
@@ -9,14 +8,17 @@
 
 namespace hearken {
 
-// What the families of pretrained encoders share. With a `layer`, the output is that many blocks'
-// features, as hidden_states[layer] in transformers; otherwise log-probabilities, the blank first.
+// What the families of pretrained encoders share. With `layers`, in rising order, the output is the
+// features after each of those numbers of blocks, side by side, as hidden_states has them in
+// transformers. With none it is log-probabilities, the blank first.
 class TransformerEncoder : public Encoder {
  public:
-  TransformerEncoder(EncoderConfig config, std::optional<int> layer, PackedArrays arrays)
-      : config_(std::move(config)), layer_(layer), arrays_(std::move(arrays)) {}
+  TransformerEncoder(EncoderConfig config, std::vector<int> layers, PackedArrays arrays)
+      : config_(std::move(config)), layers_(std::move(layers)), arrays_(std::move(arrays)) {}
 
-  int output_dim() const final { return layer_ ? config_.width : config_.outputs; }
+  int output_dim() const final {
+    return layers_.empty() ? config_.outputs : static_cast<int>(layers_.size()) * config_.width;
+  }
   // Each weight then serves enough frames to hide its fetching.
   int batch_frames() const final { return 500; }
   bool is_batch_invariant() const final { return true; }
@@ -27,16 +29,19 @@ class TransformerEncoder : public Encoder {
   // One batch on its way through the blocks.
   class Pass {
    public:
-    // The workspace's buffers. All but the first are the families' to use as they like.
-    enum Buffer { kStream, kNormed, kWide, kBranch, kEven, kOdd, kExtra };
+    // The workspace's buffers. All but the first two are the families' to use as they like.
+    enum Buffer { kStream, kTaps, kNormed, kWide, kBranch, kEven, kOdd, kExtra };
 
-    Pass(const PackedArrays& arrays, Workspace& workspace, std::vector<int> lengths, int width);
+    Pass(const PackedArrays& arrays, Workspace& workspace, std::vector<int> lengths, int width,
+         int tap_cols);
 
     Backend& backend() const { return workspace_.backend(); }
     EncoderOps& ops() const { return *backend().encoder_ops(); }
     std::span<const int> lengths() const { return lengths_; }
     int rows() const { return stream_.rows(); }
     DeviceView stream() const { return stream_; }  // The residual stream, [rows, width].
+    // The layers' features, side by side.
+    DeviceView taps() const { return taps_; }
     // One sequence's rows of a batch's.
     DeviceView RowsOf(DeviceView batch, size_t sequence) const {
       return batch.Rows(starts_[sequence], lengths_[sequence]);
@@ -63,6 +68,7 @@ class TransformerEncoder : public Encoder {
     std::vector<int> lengths_;
     std::vector<int> starts_;
     DeviceView stream_;
+    DeviceView taps_;
   };
 
   // PyTorch's default, for the norms that no setting changes.
@@ -70,7 +76,10 @@ class TransformerEncoder : public Encoder {
 
   const EncoderConfig& config() const { return config_; }
   const PackedArrays& arrays() const { return arrays_; }
-  int blocks() const { return layer_.value_or(config_.layers); }
+  int blocks() const { return layers_.empty() ? config_.layers : layers_.back(); }
+
+  // To be called while the stream holds the output of so many blocks, fewer than blocks().
+  void Tap(int blocks_done, const Pass& pass) const;
 
  private:
   // Leaves the output of the last block in the stream.
@@ -82,7 +91,7 @@ class TransformerEncoder : public Encoder {
   virtual int WideCols() const = 0;
 
   EncoderConfig config_;
-  std::optional<int> layer_;
+  std::vector<int> layers_;
   PackedArrays arrays_;
 };
 

@@ -168,7 +168,9 @@ void Wav2Vec2::Encode(Sequences inputs, const Pass& pass) const {
                              : pass.AddAndNorm(std::exchange(last_norm, prefix + name), branch,
                                                Pass::kStream, epsilon);
     };
-    branch = Attend(prefix, norm("attention.norm"), pass);
+    const DeviceView normed = norm("attention.norm");
+    Tap(block, pass);
+    branch = Attend(prefix, normed, pass);
     branch =
         pass.FeedForward(prefix + "feed_forward", norm("feed_forward.norm"), config().nonlinearity);
     if (own.adapter == 0) continue;

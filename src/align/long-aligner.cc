@@ -1,0 +1,189 @@
+#include "align/long-aligner.h"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+
+#include "align/corridor.h"
+#include "base/log.h"
+
+namespace hearken {
+namespace {
+
+constexpr double kWindowSeconds = 120;
+
+double QuietCost(const FrameCosts& costs, int32_t separator, int32_t frame) {
+  return std::min(costs.Cost(frame, 0), costs.Cost(frame, separator));
+}
+
+// Appends a fit for each word. `pause_cost` is carried from one window to the next.
+void MeasureFits(std::span<const TextWord> words, const Alignment& alignment,
+                 const FrameCosts& costs, int32_t separator, int32_t first_frame,
+                 LongAlignment& result) {
+  int32_t frame = 0;
+  const auto pass_to = [&](int32_t end, float& sum) {
+    for (; frame < end; ++frame) sum += static_cast<float>(QuietCost(costs, separator, frame));
+  };
+  const auto is_quiet = [&](int32_t at) {
+    return at >= 0 && at < costs.frames() && QuietCost(costs, separator, at) == 0;
+  };
+  for (size_t i = 0; i < words.size(); ++i) {
+    const std::vector<Spike>& spikes = alignment.words[i];
+    if (!spikes.empty()) pass_to(spikes.front().begin, result.last_pause_cost);
+    WordFit fit{frame,
+                frame,
+                words[i].spellings.empty() ? 1 : static_cast<int32_t>(words[i].spellings[0].size()),
+                0,
+                std::exchange(result.last_pause_cost, 0),
+                frame,
+                frame};
+    for (const Spike& spike : spikes) {
+      for (; frame < spike.end; ++frame) {
+        if (spike.unit != kWildcard)
+          fit.cost += costs.Cost(frame, frame < spike.begin ? 0 : spike.unit);
+      }
+    }
+    fit.end = fit.pause_end = frame;
+    while (!spikes.empty() && is_quiet(fit.pause_begin - 1)) --fit.pause_begin;
+    while (!spikes.empty() && is_quiet(fit.pause_end)) ++fit.pause_end;
+    for (int32_t* place : {&fit.begin, &fit.end, &fit.pause_begin, &fit.pause_end})
+      *place += first_frame;
+    result.words.push_back(fit);
+  }
+  pass_to(costs.frames(), result.last_pause_cost);
+}
+
+double Median(std::vector<double> values) {
+  if (values.empty()) return 0;
+  const auto middle = values.begin() + (std::ssize(values) - 1) / 2;
+  std::ranges::nth_element(values, middle);
+  return *middle;
+}
+
+}  // namespace
+
+void LongAligner::FillTo(int32_t frames) {
+  FrameCosts blank(units_);
+  blank.Resize(1);
+  for (; frames_ < frames; ++frames_) spool_.Append(blank.BytesOf(0));
+}
+
+void LongAligner::Add(int32_t first_frame, ConstMatrixView scores) {
+  FillTo(first_frame);
+  const int repeated = std::min(frames_ - first_frame, scores.rows());
+  FrameCosts costs(units_);
+  costs.Append(scores.Rows(repeated, scores.rows() - repeated));
+  AddHeard(costs, frames_, separator_, heard_);
+  for (int32_t frame = 0; frame < costs.frames(); ++frame, ++frames_)
+    spool_.Append(costs.BytesOf(frame));
+}
+
+// A landmark is trusted if others lie close on both sides, in the text and in time.
+std::vector<Landmark> LongAligner::ChooseBorders(int32_t words, const Text& text) {
+  constexpr size_t kNeighbours = 3;
+  constexpr int32_t kNearWords = 40;
+  constexpr double kNearSeconds = 30;
+  PlacedUnits written;
+  for (int32_t word = 0; word < words; ++word) AddWritten(text(word), word, written);
+  const std::vector<Landmark> chain = ChainLandmarks(written, std::exchange(heard_, {}), units_);
+  std::vector<Landmark> borders{{0, 0, true}};
+  for (size_t i = kNeighbours; i + kNeighbours < chain.size(); ++i) {
+    const Landmark& before = chain[i - kNeighbours];
+    const Landmark& after = chain[i + kNeighbours];
+    if (chain[i].starts_word && after.word - before.word <= kNearWords &&
+        (after.frame - before.frame) * frame_shift_ <= kNearSeconds &&
+        (chain[i].frame - borders.back().frame) * frame_shift_ >= kWindowSeconds)
+      borders.push_back(chain[i]);
+  }
+  borders.push_back({frames_, words, true});
+  return borders;
+}
+
+LongAligner::Window LongAligner::Read(const Landmark& from, const Landmark& to,
+                                      const Text& text) const {
+  Window window{FrameCosts(units_), {}};
+  std::array<char, FrameCosts::kFrameBytes> bytes{};
+  for (int32_t frame = from.frame; frame < to.frame; ++frame) {
+    spool_.Read(uint64_t{bytes.size()} * frame, bytes.size(), bytes.data());
+    window.costs.AppendBytes(bytes);
+  }
+  for (int32_t word = from.word; word < to.word; ++word) window.words.push_back(text(word));
+  return window;
+}
+
+Alignment LongAligner::AlignWindow(const Window& window, float strictness) const {
+  MismatchCosts mismatch;
+  for (float* cost : {&mismatch.gap, &mismatch.gap_frame, &mismatch.skip, &mismatch.skipped_unit})
+    *cost *= strictness;
+  return AlignWords(window.words, separator_, window.costs,
+                    FindCorridor(window.words, separator_, window.costs), mismatch);
+}
+
+// For each unit, over runs of words, when the text is all but forced on the speech.
+double LongAligner::MedianCost(const Window& window, int32_t first_frame) const {
+  constexpr float kForced = 8;
+  constexpr int32_t kUnitsInRun = 30;
+  LongAlignment forced;
+  MeasureFits(window.words, AlignWindow(window, kForced), window.costs, separator_, first_frame,
+              forced);
+  std::vector<double> means;
+  double cost = 0;
+  int32_t units = 0;
+  for (const WordFit& fit : forced.words) {
+    if (fit.begin == fit.end) continue;
+    cost += fit.cost + fit.pause_cost;
+    if ((units += fit.units) >= kUnitsInRun)
+      means.push_back(std::exchange(cost, 0) / std::exchange(units, 0));
+  }
+  if (means.empty() && units > 0) means.push_back(cost / units);
+  return Median(means);
+}
+
+LongAlignment LongAligner::Align(int32_t frames, int32_t words, const Text& text) {
+  constexpr size_t kMostSampled = 3;
+  FillTo(frames);
+  const std::vector<Landmark> borders = ChooseBorders(words, text);
+  const size_t windows = borders.size() - 1;
+
+  std::vector<double> usual;
+  std::vector<double> chance;
+  const size_t sampled = std::min(windows, kMostSampled);
+  for (size_t i = 0; i < sampled; ++i) {
+    const size_t place = (2 * i + 1) * windows / (2 * sampled);
+    Window window = Read(borders[place], borders[place + 1], text);
+    usual.push_back(MedianCost(window, borders[place].frame));
+    // Backwards, the text keeps its units and its length, but fits nothing.
+    const auto most = static_cast<int32_t>(kWindowSeconds / frame_shift_);
+    if (window.costs.frames() > most) {
+      window.words.resize(window.words.size() * most / window.costs.frames());
+      window.costs.Resize(most);
+    }
+    std::ranges::reverse(window.words);
+    for (TextWord& word : window.words) {
+      for (Spelling& spelling : word.spellings) std::ranges::reverse(spelling);
+    }
+    chance.push_back(MedianCost(window, 0));
+  }
+  LongAlignment result{.words = {}, .usual_cost = Median(usual), .chance_cost = Median(chance)};
+
+  const auto strictness =
+      static_cast<float>(std::max(1.0, (result.usual_cost + result.chance_cost) / 2 /
+                                           (std::getenv("ST") ? std::atof(std::getenv("ST")) : 4)));
+  for (size_t i = 0; i < windows; ++i) {
+    const Window window = Read(borders[i], borders[i + 1], text);
+    MeasureFits(window.words, AlignWindow(window, strictness), window.costs, separator_,
+                borders[i].frame, result);
+  }
+  LogVerbose(1, "aligned in {} windows; a unit usually costs {:.2f}, and by chance {:.2f}", windows,
+             result.usual_cost, result.chance_cost);
+  if (std::getenv("DUMP")) {
+    for (size_t i = 0; i < result.words.size(); ++i) {
+      auto& f = result.words[i];
+      fmt::print("{} {:.2f} {:.2f} {} {:.1f} {:.1f}\n", text(i).text, f.begin * frame_shift_,
+                 f.end * frame_shift_, f.units, f.cost, f.pause_cost);
+    }
+  }  // KNOB
+  return result;
+}
+
+}  // namespace hearken

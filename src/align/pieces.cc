@@ -1,0 +1,169 @@
+#include "align/pieces.h"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+namespace hearken {
+namespace {
+
+double Knob(const char* name, double usual) {
+  const char* v = std::getenv(name);
+  return v ? std::atof(v) : usual;
+}
+
+// In seconds. A pause here is the time between two words' spikes.
+constexpr double kLongestPiece = 15;
+constexpr double kShortestPause = 0.15;
+constexpr double kLongPause = 1;
+constexpr double kPauseWithoutMarks = 0.7;  // Ends a sentence, in a text that shows no ends.
+constexpr double kMargin = 0.45;
+
+// Words from `first` to `end` - 1.
+struct Words {
+  int32_t first;
+  int32_t end;
+};
+
+class Cutter {
+ public:
+  Cutter(const LongAlignment& alignment, const std::vector<bool>& ends_sentence, double frame_shift,
+         double duration)
+      : alignment_(alignment),
+        words_(alignment.words),
+        ends_sentence_(ends_sentence),
+        shift_(frame_shift),
+        duration_(duration),
+        contrast_(std::max(alignment.chance_cost - alignment.usual_cost, 1e-3)) {}
+
+  std::vector<Piece> Run() && {
+    const auto count = static_cast<int32_t>(words_.size());
+    const bool has_marks =
+        2 * kLongestPiece * static_cast<double>(std::ranges::count(ends_sentence_, true)) >
+        duration_;
+    for (int32_t first = 0, end = 1; first < count; ++end) {
+      const bool cuts = end == count || IsSaid(end) != IsSaid(end - 1) || HasSpeechBefore(end) ||
+                        Pause(end) >= (ends_sentence_[end - 1] ? kShortestPause
+                                       : has_marks             ? kLongPause
+                                                               : kPauseWithoutMarks);
+      if (!cuts) continue;
+      if (HasSpeechBefore(first)) AddUnwritten(first);
+      Divide({std::exchange(first, end), end});
+    }
+    if (HasSpeechBefore(count)) AddUnwritten(count);
+    return std::move(pieces_);
+  }
+
+ private:
+  bool IsSaid(int32_t word) const { return words_[word].end > words_[word].begin; }
+  double Start(int32_t word) const {
+    return word < std::ssize(words_) ? words_[word].begin * shift_ : duration_;
+  }
+  double End(int32_t word) const { return word >= 0 ? words_[word].end * shift_ : 0; }
+  double Pause(int32_t next) const { return Start(next) - End(next - 1); }
+
+  double PauseCost(int32_t next) const {
+    return next < std::ssize(words_) ? words_[next].pause_cost : alignment_.last_pause_cost;
+  }
+
+  // About as much as three units of a wrong text cost.
+  bool HasSpeechBefore(int32_t word) const {
+    return Pause(word) >= 2 * kShortestPause &&
+           PauseCost(word) > Knob("GAP", 4) * alignment_.chance_cost;
+  }
+
+  // Where a piece that starts or ends with that word does.
+  double StartOfPiece(int32_t word) const {
+    const double limit = HasSpeechBefore(word) ? words_[word].pause_begin * shift_ : End(word - 1);
+    return std::max(Start(word) - kMargin, limit == 0 ? 0 : (limit + Start(word)) / 2);
+  }
+  double EndOfPiece(int32_t word) const {
+    int32_t next = word + 1;
+    while (next < std::ssize(words_) && !IsSaid(next)) ++next;
+    const double limit = HasSpeechBefore(next) ? words_[word].pause_end * shift_ : Start(next);
+    return std::min(End(word) + kMargin, limit >= duration_ ? duration_ : (End(word) + limit) / 2);
+  }
+
+  void AddUnwritten(int32_t next) {
+    pieces_.push_back({pieces_.empty() ? 0 : pieces_.back().end,
+                       next < std::ssize(words_) ? StartOfPiece(next) : duration_, next, next,
+                       true});
+  }
+
+  // Of the run of words that fits worst. A short run must fit worse than a long one to count.
+  double Misfit(Words range) const {
+    const double allowed = alignment_.usual_cost + Knob("AL", 0.4) * contrast_;
+    double sum = 0;
+    double worst = 0;
+    for (int32_t word = range.first; word < range.end; ++word) {
+      const double cost = words_[word].cost + (word > range.first ? words_[word].pause_cost : 0);
+      sum = std::max(0.0, sum + cost - allowed * words_[word].units);
+      worst = std::max(worst, sum);
+    }
+    return worst / alignment_.chance_cost;
+  }
+
+  // At the best pauses, until each part is short enough and either fits or has no more pauses.
+  void Divide(Words whole) {
+    for (std::vector<Words> left{whole}; !left.empty();) {
+      const Words range = left.back();
+      left.pop_back();
+      if (!IsSaid(range.first)) {
+        const double at = pieces_.empty() ? 0 : pieces_.back().end;
+        pieces_.push_back({at, at, range.first, range.end, true});
+        continue;
+      }
+      const double misfit = Misfit(range);
+      const bool is_doubtful = misfit > Knob("TH", 4);
+      const double seconds = End(range.end - 1) - Start(range.first);
+      const int32_t cut = BestCut(range);
+      if (cut > range.first &&
+          (seconds > kLongestPiece ||
+           (is_doubtful && seconds > kLongestPiece / 3 && Pause(cut) >= 2 * kShortestPause))) {
+        left.push_back({cut, range.end});
+        left.push_back({range.first, cut});
+        continue;
+      }
+      pieces_.push_back({StartOfPiece(range.first), EndOfPiece(range.end - 1), range.first,
+                         range.end, is_doubtful});
+    }
+  }
+
+  // The word after the longest pause, with a preference for the middle.
+  int32_t BestCut(Words range) const {
+    int32_t best = range.first;
+    double most = -1;
+    const double start = Start(range.first);
+    const double seconds = End(range.end - 1) - start;
+    for (int32_t word = range.first + 1; word < range.end; ++word) {
+      const double share = (Start(word) - start) / seconds;
+      const double merit =
+          (Pause(word) + shift_ + (ends_sentence_[word - 1] ? kShortestPause : 0)) *
+          std::sqrt(share * (1 - share));
+      if (merit <= most) continue;
+      most = merit;
+      best = word;
+    }
+    return best;
+  }
+
+  const LongAlignment& alignment_;
+  const std::deque<WordFit>& words_;
+  const std::vector<bool>& ends_sentence_;
+  double shift_;
+  double duration_;
+  double contrast_;
+  std::vector<Piece> pieces_;
+};
+
+}  // namespace
+
+std::vector<Piece> CutIntoPieces(const LongAlignment& alignment,
+                                 const std::vector<bool>& ends_sentence, double frame_shift,
+                                 double duration) {
+  if (alignment.usual_cost >= Knob("WORST", 0.85) * alignment.chance_cost)
+    return {{0, duration, 0, static_cast<int32_t>(alignment.words.size()), true}};
+  return Cutter(alignment, ends_sentence, frame_shift, duration).Run();
+}
+
+}  // namespace hearken

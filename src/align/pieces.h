@@ -1,0 +1,26 @@
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "align/long-aligner.h"
+
+namespace hearken {
+
+// A stretch of a long recording, with its words.
+struct Piece {
+  double start = 0;  // Seconds.
+  double end = 0;
+  int32_t first_word = 0;
+  int32_t end_word = 0;
+  bool is_doubtful = false;
+};
+
+// Cuts at pauses into pieces of about a sentence, in order of time, by the rules of
+// docs/long-recordings.md. Every word is in one. Speech that the text lacks is a doubtful piece
+// with no words. `ends_sentence` has a value for each word.
+std::vector<Piece> CutIntoPieces(const LongAlignment& alignment,
+                                 const std::vector<bool>& ends_sentence, double frame_shift,
+                                 double duration);
+
+}  // namespace hearken

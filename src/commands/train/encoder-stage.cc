@@ -1,0 +1,214 @@
+#include "commands/train/encoder-stage.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <filesystem>
+#include <map>
+#include <numeric>
+
+#include "base/duration.h"
+#include "base/log.h"
+#include "base/progress-bar.h"
+#include "base/strings.h"
+#include "commands/train/training-plan.h"
+#include "commands/train/work-directory.h"
+#include "io/files.h"
+#include "recognizer/model-directory.h"
+#include "train/checkpoint.h"
+#include "train/frozen/layer-probe.h"
+
+namespace hearken {
+namespace {
+
+// The most audio that the probes learn from, and are judged on.
+constexpr double kProbeTrainSeconds = 600;
+constexpr double kProbeValidSeconds = 300;
+
+LabelledAudio ReadSet(const Subset& subset, int rate, const std::optional<PcmFormat>& raw,
+                      Dictionary& dictionary, ThreadPool& pool) {
+  LabelledAudio set{{}, AudioStore(rate, raw)};
+  const std::vector<std::string> failures = set.audio.Add(subset.utterances, pool);
+  for (size_t i = 0; const CorpusUtterance& utterance : subset.utterances) {
+    if (const std::string& failure = failures[i++]; !failure.empty())
+      throw Error("{}: {}", utterance.where, failure);
+    set.corpus.Add(utterance.key, dictionary.Label(utterance.text));
+  }
+  return set;
+}
+
+// Utterances as recorded, evenly spread, of about so many seconds in all.
+std::vector<UtteranceCopy> Sample(const Subset& subset, double seconds) {
+  const size_t all = subset.utterances.size();
+  const size_t count = std::min(all, static_cast<size_t>(all * seconds / subset.seconds) + 1);
+  std::vector<UtteranceCopy> copies(count);
+  for (size_t i = 0; i < count; ++i) copies[i] = {static_cast<int>(i * all / count), 0};
+  return copies;
+}
+
+std::string Describe(std::span<const LayerRange> ranges) {
+  std::string text;
+  for (const auto& [first, last] : ranges)
+    text += fmt::format("{}{}{}", text.empty() ? "" : ", ", first,
+                        last > first ? fmt::format("-{}", last) : "");
+  return text;
+}
+
+std::string FormatBytes(double bytes) {
+  return bytes < 1e9 ? fmt::format("{:.0f} MB", std::ceil(bytes / 1e6))
+                     : fmt::format("{:.1f} GB", bytes / 1e9);
+}
+
+}  // namespace
+
+struct EncoderStage::Inputs {
+  LabelledAudio train;
+  LabelledAudio valid;
+  AudioStore noises;
+  TokenList tokens;
+  std::optional<WaveformAugmenter> augmenter = {};
+  std::optional<CopyRecipe> recipe = {};
+  std::map<std::string, EncodedExample> probed = {};  // By key, mixed.
+};
+
+EncoderStage::EncoderStage(const Job& job, LstmModel& model, ThreadPool& pool)
+    : job_(job),
+      model_(model),
+      encoder_(model.encoder.value()),
+      precision_(CpuPrecisionFor(encoder_.source.precision)),
+      pool_(pool) {}
+
+std::vector<LayerRange> EncoderStage::Candidates() const {
+  if (job_.has_layers) return {{encoder_.mix.layers.front(), encoder_.mix.layers.back()}};
+  return ChooseLayerRanges(encoder_.source.config.layers, encoder_.source.blocks());
+}
+
+void EncoderStage::LogEstimate(const std::string& work) const {
+  const double seconds =
+      job_.valid.seconds + job_.train.seconds +
+      (job_.copies - 1) *
+          AugmentedSeconds(static_cast<int>(job_.train.utterances.size()), job_.train.seconds);
+  const double bytes =
+      1.1 * seconds * model_.sample_rate() / encoder_.frame_step() * encoder_.feature_dim();
+  const double each =
+      ExampleEncoder(encoder_.source, precision_, {{Candidates().back().last}, {}}, pool_)
+          .TimeAudioSecond();
+  LogInfo("the encoder's features, with {} augmented {}, will take {} of disk and up to {}",
+          job_.copies - 1, job_.copies == 2 ? "copy" : "copies", FormatBytes(bytes),
+          FormatDuration(each * seconds));
+  if (FileExists(FeatureCacheIn(work))) return;
+  std::filesystem::path existing = work;
+  while (!FileExists(existing)) existing = existing.parent_path();
+  std::error_code failure;
+  const auto room = static_cast<double>(std::filesystem::space(existing, failure).available);
+  if (!failure && room < bytes) {
+    throw Error(
+        "{} has only {} free; name a model directory on another disk, or give --augment=false",
+        existing.string(), FormatBytes(room));
+  }
+}
+
+std::string EncoderStage::Signature(const Inputs& inputs) const {
+  uint64_t data = inputs.noises.fingerprint();
+  if (job_.has_layers) data = DeriveSeed(data, AsBytes(encoder_.mix.weights.values()));
+  for (const LabelledAudio* set : {&inputs.train, &inputs.valid})
+    data = DeriveSeed(DeriveSeed(data, set->audio.fingerprint()), set->corpus.Fingerprint());
+  return fmt::format(
+      "version 1, encoder {:08x} {}, layers {}, repeat {}, data {:016x}, copies {}, seed {}",
+      encoder_.source.Fingerprint(), EnumName(encoder_.source.precision), Describe(Candidates()),
+      encoder_.repeat, data, job_.copies, job_.options.seed);
+}
+
+LayerMix EncoderStage::ChooseMix(Inputs& inputs) const {
+  if (job_.has_layers) return encoder_.mix;
+  const std::vector<LayerRange> ranges = Candidates();
+  LogInfo("trying the encoder's layers {} on the validation set", Describe(ranges));
+  std::vector<int> layers(ranges.back().last - ranges.front().first + 1);
+  std::iota(layers.begin(), layers.end(), ranges.front().first);
+  ExampleEncoder encoder(encoder_.source, precision_, {layers, {}}, pool_);
+  std::vector<EncodedExample> train =
+      encoder.Encode(inputs.train, Sample(job_.train, kProbeTrainSeconds), inputs.recipe.value());
+  std::vector<EncodedExample> valid =
+      encoder.Encode(inputs.valid, Sample(job_.valid, kProbeValidSeconds), inputs.recipe.value());
+  const LayerProbe probe(layers, train, valid,
+                         {encoder_.repeat, job_.schedule.input.subsample, inputs.tokens.size()});
+  std::vector<double> losses(ranges.size());
+  pool_.ParallelFor(static_cast<int>(ranges.size()), [&](int i, int) {
+    losses[i] = probe.MeasureLoss(probe.Mix(ranges[i].first, ranges[i].last));
+  });
+  const LayerRange& best = ranges[std::ranges::min_element(losses) - losses.begin()];
+  LogInfo("their losses are {:.3f}; keeping {} of the {} blocks, and mixing layers {}",
+          fmt::join(losses, ", "), best.last, encoder_.source.config.layers, Describe({&best, 1}));
+  LayerMix mix = probe.Mix(best.first, best.last);
+  for (std::vector<EncodedExample>* examples : {&train, &valid}) {
+    for (EncodedExample& example : *examples) {
+      example.layers = {CompressedMatrix(example.Mixed(mix, best.first - layers[0]))};
+      inputs.probed.emplace(example.key, example);
+    }
+  }
+  return mix;
+}
+
+bool EncoderStage::WriteParts(Inputs& inputs, const FeatureCache& cache,
+                              const std::function<bool()>& should_stop) const {
+  constexpr size_t kInPart = 64;
+  std::optional<ExampleEncoder> encoder;
+  ProgressBar progress;
+  const size_t total = job_.copies * job_.train.utterances.size() + job_.valid.utterances.size();
+  size_t done = 0;
+  for (const auto& [name, set, copies] :
+       {std::tuple("train", &inputs.train, job_.copies), std::tuple("valid", &inputs.valid, 1)}) {
+    const size_t size = set->corpus.size();
+    for (size_t first = 0; first < copies * size; first += kInPart) {
+      const size_t end = std::min(first + kInPart, copies * size);
+      done += end - first;
+      if (cache.HasPart(name, first / kInPart)) continue;
+      if (should_stop()) return false;
+      if (!encoder) {
+        LogInfo("computing the encoder's features");
+        encoder.emplace(encoder_.source, precision_, encoder_.mix, pool_);
+      }
+      std::vector<EncodedExample> examples;
+      std::vector<UtteranceCopy> wanted;
+      for (size_t i = first; i < end; ++i) {
+        const UtteranceCopy copy{static_cast<int>(i % size), static_cast<int>(i / size)};
+        auto probed = inputs.probed.extract(copy.copy == 0 ? set->corpus.Key(copy.utterance) : "");
+        probed ? examples.push_back(std::move(probed.mapped())) : wanted.push_back(copy);
+      }
+      std::ranges::move(encoder->Encode(*set, wanted, *inputs.recipe),
+                        std::back_inserter(examples));
+      cache.WritePart(name, first / kInPart, examples, encoder_.repeat);
+      progress.Show(static_cast<double>(done) / static_cast<double>(total), "computing features");
+    }
+  }
+  return true;
+}
+
+bool EncoderStage::Run(const std::string& work, Dictionary& dictionary,
+                       const std::function<bool()>& should_stop) {
+  const int rate = model_.sample_rate();
+  const std::optional<PcmFormat> raw = job_.options.input.raw.Format();
+  Inputs inputs{ReadSet(job_.train, rate, raw, dictionary, pool_),
+                ReadSet(job_.valid, rate, raw, dictionary, pool_), AudioStore(rate, raw),
+                TokenList::Read({PathsIn(work).units})};
+  if (!job_.options.noise_dir.empty())
+    inputs.noises.AddNoises(job_.options.noise_dir, job_.options.input.raw);
+  inputs.augmenter.emplace(job_.schedule.waveform, std::array{0.9, 1.0, 1.1}, rate,
+                           inputs.train.audio.recordings(), inputs.noises.recordings());
+  inputs.recipe.emplace(CopyRecipe{*inputs.augmenter, inputs.tokens,
+                                   DeriveSeed(job_.options.seed, "copies"),
+                                   1 / model_.frame_shift()});
+
+  const std::string signature = Signature(inputs);
+  const std::string stored = FeatureCache::ReadSignature(FeatureCacheIn(work));
+  if (HoldsCheckpoint(work) && (stored.empty() ? !HoldsRunOnEncoder(work) : stored != signature))
+    throw OtherDataError("the checkpoint is of other features");
+  FeatureCache cache(FeatureCacheIn(work), signature);
+  if (cache.mix().layers.empty()) cache.SetMix(ChooseMix(inputs));
+  encoder_.mix = cache.mix();
+  if (!WriteParts(inputs, cache, should_stop)) return false;
+  cache.WriteIndexes();
+  return true;
+}
+
+}  // namespace hearken
