@@ -35,4 +35,19 @@ std::vector<WordRange> FindCorridor(std::span<const TextWord> words, int32_t sep
   return corridor;
 }
 
+std::vector<WordRange> FollowPace(int32_t words, const FrameCosts& costs) {
+  constexpr int32_t kReach = 300;
+  const std::vector<Spike> spikes = HearSpikes(costs, 0, costs.frames());
+  std::vector<WordRange> corridor(costs.frames());
+  int64_t heard = 0;
+  int32_t place = 0;
+  for (int32_t frame = 0; frame < costs.frames(); ++frame) {
+    if (heard < std::ssize(spikes) && spikes[heard].begin == frame) ++heard;
+    corridor[frame].first = std::max(0, place - kReach);
+    place = static_cast<int32_t>(heard * words / std::max<int64_t>(std::ssize(spikes), 1));
+    corridor[frame].last = frame + 1 == costs.frames() ? words : std::min(words, place + kReach);
+  }
+  return corridor;
+}
+
 }  // namespace hearken

@@ -12,4 +12,8 @@ namespace hearken {
 std::vector<WordRange> FindCorridor(std::span<const TextWord> words, int32_t separator,
                                     const FrameCosts& costs);
 
+// For a text of so many words that has too few landmarks: a band of fixed width, which moves on as
+// units are heard.
+std::vector<WordRange> FollowPace(int32_t words, const FrameCosts& costs);
+
 }  // namespace hearken

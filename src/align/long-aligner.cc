@@ -6,20 +6,29 @@
 
 #include "align/corridor.h"
 #include "base/log.h"
+#include "text/unicode.h"
 
 namespace hearken {
 namespace {
 
 constexpr double kWindowSeconds = 120;
+// If the usual cost is this share of chance's, the text is another recording's.
+constexpr double kHopelessShare = 0.85;
 
 double QuietCost(const FrameCosts& costs, int32_t separator, int32_t frame) {
   return std::min(costs.Cost(frame, 0), costs.Cost(frame, separator));
 }
 
+// A word that cannot be spelled fits any sound, but only for as long as it could take to say.
+int32_t MostFrames(const TextWord& wildcard, double frame_shift) {
+  return static_cast<int32_t>((0.5 + 0.4 * static_cast<double>(DecodeUtf8(wildcard.text).size())) /
+                              frame_shift);
+}
+
 // Appends a fit for each word. `pause_cost` is carried from one window to the next.
 void MeasureFits(std::span<const TextWord> words, const Alignment& alignment,
                  const FrameCosts& costs, int32_t separator, int32_t first_frame,
-                 LongAlignment& result) {
+                 double frame_shift, LongAlignment& result) {
   int32_t frame = 0;
   const auto pass_to = [&](int32_t end, float& sum) {
     for (; frame < end; ++frame) sum += static_cast<float>(QuietCost(costs, separator, frame));
@@ -39,8 +48,11 @@ void MeasureFits(std::span<const TextWord> words, const Alignment& alignment,
                 frame};
     for (const Spike& spike : spikes) {
       for (; frame < spike.end; ++frame) {
-        if (spike.unit != kWildcard)
+        if (spike.unit != kWildcard) {
           fit.cost += costs.Cost(frame, frame < spike.begin ? 0 : spike.unit);
+        } else if (frame - fit.begin >= MostFrames(words[i], frame_shift)) {
+          fit.cost += static_cast<float>(QuietCost(costs, separator, frame));
+        }
       }
     }
     fit.end = fit.pause_end = frame;
@@ -115,16 +127,21 @@ Alignment LongAligner::AlignWindow(const Window& window, float strictness) const
   MismatchCosts mismatch;
   for (float* cost : {&mismatch.gap, &mismatch.gap_frame, &mismatch.skip, &mismatch.skipped_unit})
     *cost *= strictness;
-  return AlignWords(window.words, separator_, window.costs,
-                    FindCorridor(window.words, separator_, window.costs), mismatch);
+  constexpr int64_t kLargestArea = 40'000'000;  // Words times frames.
+  std::vector<WordRange> corridor = FindCorridor(window.words, separator_, window.costs);
+  int64_t area = 0;
+  for (const WordRange& range : corridor) area += range.last - range.first;
+  if (area > kLargestArea)
+    corridor = FollowPace(static_cast<int32_t>(window.words.size()), window.costs);
+  return AlignWords(window.words, separator_, window.costs, corridor, mismatch);
 }
 
 // For each unit, over runs of words, when the text is all but forced on the speech.
-double LongAligner::MedianCost(const Window& window, int32_t first_frame) const {
+double LongAligner::MedianCost(const Window& window) const {
   constexpr float kForced = 8;
   constexpr int32_t kUnitsInRun = 30;
   LongAlignment forced;
-  MeasureFits(window.words, AlignWindow(window, kForced), window.costs, separator_, first_frame,
+  MeasureFits(window.words, AlignWindow(window, kForced), window.costs, separator_, 0, frame_shift_,
               forced);
   std::vector<double> means;
   double cost = 0;
@@ -151,7 +168,7 @@ LongAlignment LongAligner::Align(int32_t frames, int32_t words, const Text& text
   for (size_t i = 0; i < sampled; ++i) {
     const size_t place = (2 * i + 1) * windows / (2 * sampled);
     Window window = Read(borders[place], borders[place + 1], text);
-    usual.push_back(MedianCost(window, borders[place].frame));
+    usual.push_back(MedianCost(window));
     // Backwards, the text keeps its units and its length, but fits nothing.
     const auto most = static_cast<int32_t>(kWindowSeconds / frame_shift_);
     if (window.costs.frames() > most) {
@@ -162,27 +179,27 @@ LongAlignment LongAligner::Align(int32_t frames, int32_t words, const Text& text
     for (TextWord& word : window.words) {
       for (Spelling& spelling : word.spellings) std::ranges::reverse(spelling);
     }
-    chance.push_back(MedianCost(window, 0));
+    chance.push_back(MedianCost(window));
   }
   LongAlignment result{.words = {}, .usual_cost = Median(usual), .chance_cost = Median(chance)};
 
-  const auto strictness =
-      static_cast<float>(std::max(1.0, (result.usual_cost + result.chance_cost) / 2 /
-                                           (std::getenv("ST") ? std::atof(std::getenv("ST")) : 4)));
+  // A few words may read much the same backwards, and then tell nothing of chance.
+  constexpr int32_t kFewWords = 4;
+  constexpr double kTypicalChance = 6;
+  if (words <= kFewWords) result.chance_cost = std::max(result.chance_cost, kTypicalChance);
+  LogVerbose(1, "{} windows; a unit usually costs {:.2f}, and by chance {:.2f}", windows,
+             result.usual_cost, result.chance_cost);
+  if (result.usual_cost >= kHopelessShare * result.chance_cost) return result;
+
+  // MismatchCosts suit a model for which a unit halfway between right and wrong costs this.
+  constexpr double kUsualMidpoint = 4;
+  const auto strictness = static_cast<float>(
+      std::max(1.0, (result.usual_cost + result.chance_cost) / 2 / kUsualMidpoint));
   for (size_t i = 0; i < windows; ++i) {
     const Window window = Read(borders[i], borders[i + 1], text);
     MeasureFits(window.words, AlignWindow(window, strictness), window.costs, separator_,
-                borders[i].frame, result);
+                borders[i].frame, frame_shift_, result);
   }
-  LogVerbose(1, "aligned in {} windows; a unit usually costs {:.2f}, and by chance {:.2f}", windows,
-             result.usual_cost, result.chance_cost);
-  if (std::getenv("DUMP")) {
-    for (size_t i = 0; i < result.words.size(); ++i) {
-      auto& f = result.words[i];
-      fmt::print("{} {:.2f} {:.2f} {} {:.1f} {:.1f}\n", text(i).text, f.begin * frame_shift_,
-                 f.end * frame_shift_, f.units, f.cost, f.pause_cost);
-    }
-  }  // KNOB
   return result;
 }
 

@@ -22,7 +22,7 @@ struct WordFit {
 };
 
 struct LongAlignment {
-  std::deque<WordFit> words;
+  std::deque<WordFit> words;  // None if the text fits hardly better than by chance.
   float last_pause_cost = 0;
   // For each unit: what the text usually costs, and what it would if it had nothing to do with the
   // speech. The better the model, the further apart they are.
@@ -55,7 +55,7 @@ class LongAligner {
   std::vector<Landmark> ChooseBorders(int32_t words, const Text& text);
   Window Read(const Landmark& from, const Landmark& to, const Text& text) const;
   Alignment AlignWindow(const Window& window, float strictness) const;
-  double MedianCost(const Window& window, int32_t first_frame) const;
+  double MedianCost(const Window& window) const;
 
   int units_;
   int32_t separator_;

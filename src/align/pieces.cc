@@ -7,17 +7,18 @@
 namespace hearken {
 namespace {
 
-double Knob(const char* name, double usual) {
-  const char* v = std::getenv(name);
-  return v ? std::atof(v) : usual;
-}
-
 // In seconds. A pause here is the time between two words' spikes.
 constexpr double kLongestPiece = 15;
 constexpr double kShortestPause = 0.15;
 constexpr double kLongPause = 1;
 constexpr double kPauseWithoutMarks = 0.7;  // Ends a sentence, in a text that shows no ends.
 constexpr double kMargin = 0.45;
+constexpr double kShortestBesideGap = 2;
+
+// Speech that the text lacks, or a misfit, counts once it costs as much as so many wrong units.
+constexpr double kUnitsOfSpeech = 4;
+// A unit may cost this share of the way from the usual cost to that of chance, and still fit.
+constexpr double kAllowedShare = 0.4;
 
 // Words from `first` to `end` - 1.
 struct Words {
@@ -51,6 +52,7 @@ class Cutter {
       Divide({std::exchange(first, end), end});
     }
     if (HasSpeechBefore(count)) AddUnwritten(count);
+    DoubtScraps();
     return std::move(pieces_);
   }
 
@@ -66,10 +68,9 @@ class Cutter {
     return next < std::ssize(words_) ? words_[next].pause_cost : alignment_.last_pause_cost;
   }
 
-  // About as much as three units of a wrong text cost.
   bool HasSpeechBefore(int32_t word) const {
     return Pause(word) >= 2 * kShortestPause &&
-           PauseCost(word) > Knob("GAP", 4) * alignment_.chance_cost;
+           PauseCost(word) > kUnitsOfSpeech * alignment_.chance_cost;
   }
 
   // Where a piece that starts or ends with that word does.
@@ -87,12 +88,26 @@ class Cutter {
   void AddUnwritten(int32_t next) {
     pieces_.push_back({pieces_.empty() ? 0 : pieces_.back().end,
                        next < std::ssize(words_) ? StartOfPiece(next) : duration_, next, next,
-                       true});
+                       Doubt::kUnwritten});
+  }
+
+  // A few words of a wrong sentence may fit by chance, and the rest of its speech is then a gap.
+  void DoubtScraps() {
+    const auto is_gap = [&](size_t i) {
+      return i < pieces_.size() &&
+             (pieces_[i].doubt == Doubt::kUnwritten || pieces_[i].doubt == Doubt::kUnsaid);
+    };
+    for (size_t i = 0; i < pieces_.size(); ++i) {
+      if (pieces_[i].doubt == Doubt::kNone &&
+          pieces_[i].end - pieces_[i].start < kShortestBesideGap &&
+          (is_gap(i - 1) || is_gap(i + 1)))
+        pieces_[i].doubt = Doubt::kScrap;
+    }
   }
 
   // Of the run of words that fits worst. A short run must fit worse than a long one to count.
   double Misfit(Words range) const {
-    const double allowed = alignment_.usual_cost + Knob("AL", 0.4) * contrast_;
+    const double allowed = alignment_.usual_cost + kAllowedShare * contrast_;
     double sum = 0;
     double worst = 0;
     for (int32_t word = range.first; word < range.end; ++word) {
@@ -110,11 +125,11 @@ class Cutter {
       left.pop_back();
       if (!IsSaid(range.first)) {
         const double at = pieces_.empty() ? 0 : pieces_.back().end;
-        pieces_.push_back({at, at, range.first, range.end, true});
+        pieces_.push_back({at, at, range.first, range.end, Doubt::kUnsaid});
         continue;
       }
       const double misfit = Misfit(range);
-      const bool is_doubtful = misfit > Knob("TH", 4);
+      const bool is_doubtful = misfit > kUnitsOfSpeech;
       const double seconds = End(range.end - 1) - Start(range.first);
       const int32_t cut = BestCut(range);
       if (cut > range.first &&
@@ -125,7 +140,8 @@ class Cutter {
         continue;
       }
       pieces_.push_back({StartOfPiece(range.first), EndOfPiece(range.end - 1), range.first,
-                         range.end, is_doubtful});
+                         range.end,
+                         is_doubtful || seconds > kLongestPiece ? Doubt::kMisfit : Doubt::kNone});
     }
   }
 
@@ -161,8 +177,8 @@ class Cutter {
 std::vector<Piece> CutIntoPieces(const LongAlignment& alignment,
                                  const std::vector<bool>& ends_sentence, double frame_shift,
                                  double duration) {
-  if (alignment.usual_cost >= Knob("WORST", 0.85) * alignment.chance_cost)
-    return {{0, duration, 0, static_cast<int32_t>(alignment.words.size()), true}};
+  if (alignment.words.empty())
+    return {{0, duration, 0, static_cast<int32_t>(ends_sentence.size()), Doubt::kMisfit}};
   return Cutter(alignment, ends_sentence, frame_shift, duration).Run();
 }
 

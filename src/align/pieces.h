@@ -7,18 +7,25 @@
 
 namespace hearken {
 
+enum class Doubt : uint8_t {
+  kNone,
+  kUnwritten,  // Speech that the text lacks. The piece has no words.
+  kUnsaid,     // It has no time.
+  kMisfit,
+  kScrap,  // It is short, and next to one of the first two.
+};
+
 // A stretch of a long recording, with its words.
 struct Piece {
   double start = 0;  // Seconds.
   double end = 0;
   int32_t first_word = 0;
   int32_t end_word = 0;
-  bool is_doubtful = false;
+  Doubt doubt = Doubt::kNone;
 };
 
 // Cuts at pauses into pieces of about a sentence, in order of time, by the rules of
-// docs/long-recordings.md. Every word is in one. Speech that the text lacks is a doubtful piece
-// with no words. `ends_sentence` has a value for each word.
+// docs/long-recordings.md. Every word is in one. `ends_sentence` has a value for each word.
 std::vector<Piece> CutIntoPieces(const LongAlignment& alignment,
                                  const std::vector<bool>& ends_sentence, double frame_shift,
                                  double duration);

@@ -198,7 +198,7 @@ class Folder {
     const TimedText timed =
         is_grid ? ParseTextGrid(whole.where, text) : ParseSubtitles(whole.where, text);
     if (timed.parts.empty() || (!is_grid && options_.joins_cues)) {
-      for (const TimedText::Part& part : timed.parts) whole.raw_text += part.text + '\n';
+      for (const TimedText::Part& part : timed.parts) whole.AppendCue(part.text, part.speaker);
       return corpus_.utterances.push_back(std::move(whole));
     }
     for (const TimedText::Part& part : timed.parts) {

@@ -56,6 +56,7 @@ CorpusUtterance* AddUtterance(const DataFile& list, const DataFile::Line& line,
   if (const DataFile::Line* segment = segments.Find(line.key)) {
     try {
       recording_key = ApplySegment(*segment, utterance.span);
+      utterance.recording = recording_key;
     } catch (const Error& error) {
       return fail("bad times", segments.Where(*segment), error.what());
     }

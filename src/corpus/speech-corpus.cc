@@ -163,6 +163,12 @@ void AudioInputOptions::Register(Options& options) {
   raw.Register(options);
 }
 
+void CorpusUtterance::AppendCue(std::string_view cue, const std::string& voice) {
+  raw_text += cue;
+  raw_text += '\n';
+  line_speakers.insert(line_speakers.end(), std::ranges::count(cue, '\n') + 1, AsOneWord(voice));
+}
+
 int64_t SpeechCorpus::CountLeftOut() const {
   return std::ranges::count(problems, true, &CorpusProblem::left_out);
 }

@@ -23,12 +23,17 @@ struct CorpusUtterance {
   std::string text;      // Normalised: words with one space between them. Never empty.
   std::string where;     // The transcript's file, and its line if it has one, for messages.
 
-  // For an interval of a TextGrid or a cue of subtitles: the key of its recording, which may have
-  // other utterances, and the seconds that the file says the recording lasts.
+  // For a Kaldi segment, an interval of a TextGrid or a cue of subtitles: the key of its recording,
+  // which may have other utterances, and the seconds that the file says the recording lasts.
   std::string recording;
   double recording_seconds = 0;
   bool is_timed = false;
   bool is_cue = false;  // Its times say when to show it, and so are only near those of the speech.
+
+  // For cues that are joined: the voice of each line of `raw_text`, which may be empty.
+  std::vector<std::string> line_speakers = {};
+
+  void AppendCue(std::string_view cue, const std::string& voice);
 };
 
 struct CorpusProblem {

@@ -40,7 +40,7 @@ std::unique_ptr<Backend> OpenForStored(const BackendOptions& device, const Pretr
   std::unique_ptr<Backend> backend = OpenForPretrained(device, model.precision);
   if (model.precision == Precision::kInt8 && backend->precision() != Precision::kInt8) {
     throw Error(
-        "{} holds only 8-bit weights; leave out --precision, or import the pretrained model again "
+        "{} holds only 8-bit weights; leave out --precision, or make it anew from hearken import "
         "with that option",
         directory);
   }
@@ -80,8 +80,7 @@ EncoderSource OpenFrozenEncoder(const std::string& name, const AdapterChoice& ad
   }
   FrozenEncoder encoder{PretrainedModel::ReadConfig(name)};
   encoder.source.OpenWeights(name);
-  if (const std::string card = name + "/model-card.md"; IsRegularFile(card))
-    encoder.model_card = Input::FromPath(card).ReadAll();
+  encoder.ReadCard(name);
   return {std::move(encoder)};
 }
 

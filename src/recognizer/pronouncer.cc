@@ -24,6 +24,16 @@ Pronouncer::Pronouncer(const GraphDirectory& graph, const std::string& lexicon,
   }
 }
 
+void Pronouncer::AddIfPossible(const std::string& word, std::span<const std::string> units) {
+  Spelling spelling;
+  for (const std::string& unit : units) {
+    const std::optional<int32_t> id = graph_.tokens().units().Find(unit);
+    if (!id) return;
+    spelling.push_back(*id);
+  }
+  extra_[word].push_back(std::move(spelling));
+}
+
 std::vector<Spelling> Pronouncer::InGraph(std::string_view word) const {
   const CompactGraph& graph = graph_.graph();
   const std::optional<int32_t> id = graph.FindWord(word);

@@ -1,5 +1,6 @@
 #pragma once
 #include <map>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -17,6 +18,9 @@ class Pronouncer {
  public:
   // `lexicon` is empty, or names a file of "word unit..." lines.
   Pronouncer(const GraphDirectory& graph, const std::string& lexicon, std::string language);
+
+  // As one more line of the file, unless the model lacks one of the units.
+  void AddIfPossible(const std::string& word, std::span<const std::string> units);
 
   // Those of the file, or else the graph's, or else the word's spelling unless the units are
   // phones. The first two are tried with the word as it is and then in either letter case.

@@ -68,7 +68,7 @@ int64_t CountErrors(const GraphDirectory& graph, const DecoderSettings& settings
 
 SweepResult SweepWeights(const GraphDirectory& graph, DecoderSettings settings,
                          const SweepOptions& options, std::span<const SweepUtterance> utterances,
-                         ThreadPool& pool) {
+                         ThreadPool& pool, bool smooths) {
   options.Check();
   settings.Check();
   const std::vector<float> weights = ParseList("lm-weights", options.lm_weights);
@@ -93,8 +93,8 @@ SweepResult SweepWeights(const GraphDirectory& graph, DecoderSettings settings,
   });
 
   const int cols = static_cast<int>(penalties.size());
-  const GridCell best_cell =
-      ChooseBestCell({static_cast<int>(weights.size()), cols, {errors.begin(), errors.end()}});
+  const DoubleMatrix grid(static_cast<int>(weights.size()), cols, {errors.begin(), errors.end()});
+  const GridCell best_cell = ChooseBestCell(smooths ? SmoothErrors(grid) : grid);
   const int best = best_cell.row * cols + best_cell.col;
   SweepResult result{cells[best].lm_weight, cells[best].word_penalty, "weight \\ penalty", ""};
   for (const float penalty : penalties) result.table += fmt::format(" {:7}", penalty);

@@ -33,9 +33,10 @@ int64_t CountErrors(const GraphDirectory& graph, const DecoderSettings& settings
                     std::span<const SweepUtterance> utterances,
                     std::vector<Transcript>* transcripts = nullptr);
 
-// Does that at each pair of weights, and takes the best as ChooseBestCell does.
+// Does that at each pair of weights, and takes the best as ChooseBestCell does, perhaps after
+// SmoothErrors.
 SweepResult SweepWeights(const GraphDirectory& graph, DecoderSettings settings,
                          const SweepOptions& options, std::span<const SweepUtterance> utterances,
-                         ThreadPool& pool);
+                         ThreadPool& pool, bool smooths = false);
 
 }  // namespace hearken

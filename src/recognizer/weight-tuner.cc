@@ -25,7 +25,7 @@ class Tuner {
         choices.back().unknown_penalty = penalty;
       }
     }
-    tuning.errors = INT64_MAX;
+    int64_t least = INT64_MAX;
     for (const float scale : prior_scales) {
       const std::vector<SweepUtterance> utterances = WithPriors(scale);
       std::vector<std::vector<Transcript>> transcripts(choices.size());
@@ -36,7 +36,10 @@ class Tuner {
       for (size_t i = 0; i < choices.size(); ++i) {
         LogVerbose(1, "prior scale {}, unknown words {}, penalty {}: {} errors", scale,
                    choices[i].unknown_words, choices[i].unknown_penalty, errors[i]);
-        if (errors[i] >= tuning.errors) continue;
+        // Unknown words must save more than the one error that chance often does.
+        const int64_t merit = errors[i] + (i > 0 ? 1 : 0);
+        if (merit >= least) continue;
+        least = merit;
         tuning.decoder = choices[i];
         tuning.prior_scale = scale;
         tuning.transcripts = std::move(transcripts[i]);
@@ -45,14 +48,15 @@ class Tuner {
     }
   }
 
-  void Sweep(SweepOptions grid, bool by_axis, Tuning& tuning) const {
+  void Sweep(const TuningPlan& plan, Tuning& tuning) const {
+    SweepOptions grid = plan.grid;
     const std::vector<SweepUtterance> utterances = WithPriors(tuning.prior_scale);
-    if (by_axis) {
+    if (plan.by_axis) {
       const SweepResult first =
           SweepWeights(graph_, tuning.decoder, {grid.lm_weights, "0"}, utterances, pool_);
       grid.lm_weights = fmt::format("{}", first.lm_weight);
     }
-    tuning.sweep = SweepWeights(graph_, tuning.decoder, grid, utterances, pool_);
+    tuning.sweep = SweepWeights(graph_, tuning.decoder, grid, utterances, pool_, !plan.by_axis);
     tuning.decoder.lm_weight = tuning.sweep.lm_weight;
     tuning.decoder.word_penalty = tuning.sweep.word_penalty;
   }
@@ -105,7 +109,7 @@ Tuning TuneDecoding(const AcousticModel& model, const GraphDirectory& graph,
   } else {
     if (plan.prior_scales.size() > 1 || plan.tries_unknown_words)
       tuner.Choose(plan.prior_scales, plan.tries_unknown_words, tuning);
-    tuner.Sweep(plan.grid, plan.by_axis, tuning);
+    tuner.Sweep(plan, tuning);
   }
   tuner.Choose(std::array{tuning.prior_scale}, plan.tries_unknown_words && !plan.fixed, tuning);
   tuning.settings = {.lm_weight = decoder.lm_weight,

@@ -1,6 +1,7 @@
 #include "scoring/best-cell.h"
 
 #include <algorithm>
+#include <cmath>
 #include <optional>
 #include <utility>
 
@@ -36,6 +37,26 @@ GridCell ChooseBestCell(const DoubleMatrix& errors) {
     }
   }
   return {static_cast<int>(best / cols), static_cast<int>(best % cols)};
+}
+
+DoubleMatrix SmoothErrors(const DoubleMatrix& errors) {
+  const double fewest = std::ranges::min(errors.values());
+  const double most = fewest + std::sqrt(fewest) + 1;
+  DoubleMatrix smooth(errors.rows(), errors.cols());
+  for (int row = 0; row < errors.rows(); ++row) {
+    for (int col = 0; col < errors.cols(); ++col) {
+      double sum = 0;
+      for (const auto& [down, across] : {std::pair(-1, 0), {1, 0}, {0, -1}, {0, 1}}) {
+        const int other_row = errors.rows() == 1 ? 0 : row + down;
+        const int other_col = errors.cols() == 1 ? 0 : col + across;
+        const bool is_inside = other_row >= 0 && other_row < errors.rows() && other_col >= 0 &&
+                               other_col < errors.cols();
+        sum += is_inside ? std::min(errors(other_row, other_col), most) : most;
+      }
+      smooth(row, col) = (2 * errors(row, col) + sum) / 6;
+    }
+  }
+  return smooth;
 }
 
 }  // namespace hearken

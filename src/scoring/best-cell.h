@@ -15,4 +15,9 @@ struct GridCell {
 // one nearest to the other ties.
 GridCell ChooseBestCell(const DoubleMatrix& errors);
 
+// Blends each count with its neighbours', so that a cell which is best by chance loses to the
+// middle of a good region. A neighbour counts for no more than chance could explain, so a clear
+// best stays.
+DoubleMatrix SmoothErrors(const DoubleMatrix& errors);
+
 }  // namespace hearken

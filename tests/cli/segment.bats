@@ -78,6 +78,16 @@ as_subtitles() {
   has_sentences trained <"$TRUTH"
 }
 
+@test "each voice of the subtitles is a speaker" {
+  mkdir long && cp "$LONG/talk.wav" long
+  awk '{ $3 = (NR % 2 ? "<v Ann Lee>" : "<v Bob>") $3; print }' "$TRUTH" | as_subtitles 0 >long/talk.vtt
+  hearken segment "$MODEL" long data
+  validate-data-dir --no-feats data
+  grep -qx 'Ann_Lee-talk-00079 Ann_Lee' data/utt2spk
+  hearken train "${QUICK[@]}" --epochs 1 --init "$MODEL" long model
+  grep -qx 'talk-00080 Bob' model/work/data/*/utt2spk
+}
+
 @test "without a model, cues that split a sentence are joined" {
   mkdir long && cp "$LONG/talk.wav" long
   awk '{ middle = ($1 + $2) / 2; print $1, middle, $3; $1 = middle; $3 = ""; print $0 "." }' "$TRUTH" |

@@ -50,7 +50,7 @@ setup_file() {
 }
 
 @test "lost features are computed again, and give the same model on any number of threads" {
-  cp -r "$MODEL" model && rm -r model/work/net model/work/encoder-feats/train/part2.*
+  cp -r "$MODEL" model && rm -r model/work/net model/work/encoder-feats/*/part1.*
   run -0 hearken train "${QUICK[@]}" --epochs 20 --from "$MMS" "$CORPUS" model
   [[ $output == *"computing the encoder's features"* && $output != *"trying the encoder's layers"* ]]
   cmp model/final.nnet "$MODEL/final.nnet"
@@ -58,9 +58,11 @@ setup_file() {
   cmp {other,model}/work/encoder-feats/train/part2.ark
 }
 
-@test "a rerun trains nothing, and refuses another encoder, another corpus or no encoder" {
-  cp -r "$MODEL" model && cp -r "$CORPUS" corpus
+@test "a rerun needs no features, and refuses another encoder, another corpus or no encoder" {
+  cp -r "$MODEL" model && cp -r "$CORPUS" corpus && rm -r model/work/encoder-feats
   local train=(hearken train "${QUICK[@]}" --epochs 20)
+  run -1 --separate-stderr "${train[@]}" --seed 7 --from "$MMS" corpus model
+  assert_one_error --seed model/work/net
   run -0 "${train[@]}" --from "$MMS" corpus model
   [[ $output != *'epoch 1/'* && $output != *computing* ]]
   run -1 --separate-stderr "${train[@]}" --from "$PARAKEET" corpus model

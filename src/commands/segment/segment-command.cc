@@ -44,8 +44,6 @@ void RunSegmentCommand(const SegmentCommandOptions& options, const Options& pars
   const std::optional<PcmFormat> raw = options.input.raw.Format();
   CheckOutput(out_dir, model_name, corpus_path, options.overwrite);
   options.device.Check();
-  const ModelDirectory model(model_name, options.device,
-                             {options.rules.Over({}, parsed).language, true});
   // The text is for training another model, perhaps in another language.
   const TextRules rules =
       options.rules.Over(PretrainedGraph::Find(model_name, {options.rules.language, true})
@@ -54,25 +52,24 @@ void RunSegmentCommand(const SegmentCommandOptions& options, const Options& pars
                          parsed);
   const SpeechCorpus corpus =
       ReadSpeechCorpus(corpus_path, {rules, options.input.allow_commands, true});
+  const ModelDirectory model(model_name, options.device, {corpus.rules.language, true});
   const Pronouncer pronouncer(model.graph(), options.lexicon, corpus.rules.language);
   LogProblems(corpus.problems, -1);
 
   Tally tally("recording");
-  SegmentedCorpus segmented;
-  SegmentRecordings(model, pronouncer,
-                    {.device = options.device, .raw = raw, .shows_progress = true}, corpus.rules,
-                    corpus.utterances, [&](size_t i, const Segmentation& result) {
-                      if (!result.failure.empty())
-                        return tally.Skip(corpus.utterances[i].key, result.failure);
-                      segmented.Add(corpus.utterances[i], result.pieces);
-                      tally.Done();
-                    });
+  SegmentedCorpus segmented(corpus.rules);
+  SegmentRecordings(
+      model, pronouncer, {.device = options.device, .raw = raw, .shows_progress = true},
+      corpus.rules, corpus.utterances, [&](size_t i, const Segmentation& result) {
+        if (!result.failure.empty()) return tally.Skip(corpus.utterances[i].key, result.failure);
+        segmented.Add(corpus.utterances[i], result.pieces);
+        // An interval that fits nothing is one doubtful stretch of its recording.
+        if (CountKeptWords(result.pieces) == 0 && corpus.utterances[i].span.is_whole())
+          return tally.Skip(corpus.utterances[i].key, kNothingFits);
+        tally.Done();
+      });
   tally.RequireSome();
-  if (segmented.utterances.empty()) {
-    throw Error(
-        "no stretch of the text fits the speech; check that they belong together, or name a model "
-        "that knows the language");
-  }
+  if (segmented.utterances.empty()) throw Error("{}", kNothingFits);
   // Kaldi's scripts need each key to start with its speaker.
   for (CorpusUtterance& utterance : segmented.utterances) {
     if (!utterance.key.starts_with(utterance.speaker + '-'))

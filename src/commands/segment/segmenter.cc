@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <memory>
 #include <optional>
@@ -53,15 +54,40 @@ std::vector<Piece> Cut(const CorpusUtterance& recording, double duration, LongAl
                        duration);
 }
 
-const char* DescribeDoubt(const Piece& piece) {
-  return piece.first_word == piece.end_word ? "speech that the text lacks"
-         : piece.start == piece.end         ? "words that were not said"
-                                            : "words that do not fit the speech";
+// The voice of each piece's middle word; empty where the cues name none.
+std::vector<std::string> FindVoices(const CorpusUtterance& recording, const TextRules& rules,
+                                    std::span<const Piece> pieces) {
+  std::vector<std::string_view> of_words;
+  const std::vector<std::string_view> lines = Split(recording.raw_text, '\n');
+  for (size_t i = 0; i < recording.line_speakers.size(); ++i) {
+    const std::string line = rules.Apply(lines.at(i));
+    of_words.insert(of_words.end(), SplitWords(line).size(), recording.line_speakers[i]);
+  }
+  std::vector<std::string> voices(pieces.size());
+  for (size_t i = 0; i < pieces.size(); ++i) {
+    const size_t middle = (pieces[i].first_word + pieces[i].end_word) / 2;
+    if (middle < of_words.size()) voices[i] = of_words[middle];
+  }
+  return voices;
+}
+
+const char* Describe(Doubt doubt) {
+  constexpr std::array kReasons{"", "speech that the text lacks", "words that were not said",
+                                "words that do not fit the speech",
+                                "a few words beside such a stretch"};
+  return kReasons.at(static_cast<size_t>(doubt));
 }
 
 double ToHundredths(double seconds) { return std::round(100 * seconds) / 100; }
 
 }  // namespace
+
+int64_t CountKeptWords(std::span<const Piece> pieces) {
+  int64_t kept = 0;
+  for (const Piece& piece : pieces)
+    kept += piece.doubt == Doubt::kNone ? piece.end_word - piece.first_word : 0;
+  return kept;
+}
 
 void SegmentRecordings(const ModelDirectory& model, const Pronouncer& pronouncer,
                        const BatchRecognizer::Settings& settings, const TextRules& rules,
@@ -93,25 +119,29 @@ void SegmentRecordings(const ModelDirectory& model, const Pronouncer& pronouncer
       .Run(recordings, handlers);
 }
 
-SegmentedCorpus::SegmentedCorpus(std::span<const CorpusUtterance> others) {
+SegmentedCorpus::SegmentedCorpus(TextRules rules, std::span<const CorpusUtterance> others)
+    : rules_(std::move(rules)) {
   for (const CorpusUtterance& other : others) keys_.insert(other.key);
 }
 
 void SegmentedCorpus::Add(const CorpusUtterance& recording, std::span<const Piece> pieces) {
   const std::vector<std::string_view> words = SplitWords(recording.text);
   const std::string& name = recording.recording.empty() ? recording.key : recording.recording;
+  std::vector<std::string> voices = FindVoices(recording, rules_, pieces);
   int number = 0;
-  for (const Piece& piece : pieces) {
+  for (size_t i = 0; const Piece& piece : pieces) {
+    std::string& speaker = voices[i++];
+    if (speaker.empty()) speaker = recording.speaker.empty() ? name : recording.speaker;
     const double start = ToHundredths(recording.span.start + piece.start);
     const double end = ToHundredths(recording.span.start + piece.end);
     std::string text = fmt::format(
         "{}",
         fmt::join(std::span(words).subspan(piece.first_word, piece.end_word - piece.first_word),
                   " "));
-    (piece.is_doubtful ? doubtful_seconds : kept_seconds) += end - start;
-    if (piece.is_doubtful) {
+    (piece.doubt == Doubt::kNone ? kept_seconds : doubtful_seconds) += end - start;
+    if (piece.doubt != Doubt::kNone) {
       doubtful.push_back(
-          {name, start, end, DescribeDoubt(piece), std::move(text), recording.where});
+          {name, start, end, Describe(piece.doubt), std::move(text), recording.where});
       continue;
     }
     std::string key;
@@ -119,7 +149,7 @@ void SegmentedCorpus::Add(const CorpusUtterance& recording, std::span<const Piec
       key = fmt::format("{}-{:05}", recording.key, ++number);
     } while (!keys_.insert(key).second);
     utterances.push_back({.key = std::move(key),
-                          .speaker = recording.speaker.empty() ? name : recording.speaker,
+                          .speaker = std::move(speaker),
                           .audio = recording.audio,
                           .from_wav_scp = recording.from_wav_scp,
                           .span = {start, end, recording.span.channel},

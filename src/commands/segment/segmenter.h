@@ -20,6 +20,12 @@ struct Segmentation {
   std::string failure = {};  // Empty if there is none.
 };
 
+int64_t CountKeptWords(std::span<const Piece> pieces);
+
+inline constexpr const char* kNothingFits =
+    "no stretch of the text fits the speech; check that they belong together, or name a model that "
+    "knows the language";
+
 // Aligns each recording with its whole text, and cuts it. A word that the model cannot spell is
 // sought in Latin letters. `deliver` is called in order.
 void SegmentRecordings(const ModelDirectory& model, const Pronouncer& pronouncer,
@@ -40,7 +46,7 @@ struct DoubtfulStretch {
 // What is made of the pieces of any number of recordings.
 struct SegmentedCorpus {
   // No new utterance gets the key of one of these.
-  explicit SegmentedCorpus(std::span<const CorpusUtterance> others = {});
+  explicit SegmentedCorpus(TextRules rules, std::span<const CorpusUtterance> others = {});
 
   std::vector<CorpusUtterance> utterances;
   std::vector<DoubtfulStretch> doubtful;
@@ -56,6 +62,7 @@ struct SegmentedCorpus {
   std::string FormatDoubtful() const;
 
  private:
+  TextRules rules_;
   std::set<std::string> keys_;
 };
 

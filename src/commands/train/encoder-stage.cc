@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <filesystem>
-#include <map>
 #include <numeric>
 
 #include "base/duration.h"
@@ -68,7 +67,6 @@ struct EncoderStage::Inputs {
   TokenList tokens;
   std::optional<WaveformAugmenter> augmenter = {};
   std::optional<CopyRecipe> recipe = {};
-  std::map<std::string, EncodedExample> probed = {};  // By key, mixed.
 };
 
 EncoderStage::EncoderStage(const Job& job, LstmModel& model, ThreadPool& pool)
@@ -90,18 +88,23 @@ void EncoderStage::LogEstimate(const std::string& work) const {
           AugmentedSeconds(static_cast<int>(job_.train.utterances.size()), job_.train.seconds);
   const double bytes =
       1.1 * seconds * model_.sample_rate() / encoder_.frame_step() * encoder_.feature_dim();
+  // The probes' own training takes about as long as their features.
+  const double probed = job_.has_layers ? 0 : 2 * std::min(job_.train.seconds, kProbeTrainSeconds);
   const double each =
       ExampleEncoder(encoder_.source, precision_, {{Candidates().back().last}, {}}, pool_)
           .TimeAudioSecond();
   LogInfo("the encoder's features, with {} augmented {}, will take {} of disk and up to {}",
           job_.copies - 1, job_.copies == 2 ? "copy" : "copies", FormatBytes(bytes),
-          FormatDuration(each * seconds));
-  if (FileExists(FeatureCacheIn(work))) return;
+          FormatDuration(each * (seconds + probed)));
+  double cached = 0;
+  std::error_code failure;
+  for (const auto& entry :
+       std::filesystem::directory_iterator(FeatureCacheIn(work) + "/train", failure))
+    cached += entry.is_regular_file() ? static_cast<double>(entry.file_size()) : 0;
   std::filesystem::path existing = work;
   while (!FileExists(existing)) existing = existing.parent_path();
-  std::error_code failure;
   const auto room = static_cast<double>(std::filesystem::space(existing, failure).available);
-  if (!failure && room < bytes) {
+  if (!failure && room + cached < bytes) {
     throw Error(
         "{} has only {} free; name a model directory on another disk, or give --augment=false",
         existing.string(), FormatBytes(room));
@@ -119,16 +122,16 @@ std::string EncoderStage::Signature(const Inputs& inputs) const {
       encoder_.repeat, data, job_.copies, job_.options.seed);
 }
 
-LayerMix EncoderStage::ChooseMix(Inputs& inputs) const {
+LayerMix EncoderStage::ChooseMix(const Inputs& inputs) const {
   if (job_.has_layers) return encoder_.mix;
   const std::vector<LayerRange> ranges = Candidates();
   LogInfo("trying the encoder's layers {} on the validation set", Describe(ranges));
   std::vector<int> layers(ranges.back().last - ranges.front().first + 1);
   std::iota(layers.begin(), layers.end(), ranges.front().first);
   ExampleEncoder encoder(encoder_.source, precision_, {layers, {}}, pool_);
-  std::vector<EncodedExample> train =
+  const std::vector<EncodedExample> train =
       encoder.Encode(inputs.train, Sample(job_.train, kProbeTrainSeconds), inputs.recipe.value());
-  std::vector<EncodedExample> valid =
+  const std::vector<EncodedExample> valid =
       encoder.Encode(inputs.valid, Sample(job_.valid, kProbeValidSeconds), inputs.recipe.value());
   const LayerProbe probe(layers, train, valid,
                          {encoder_.repeat, job_.schedule.input.subsample, inputs.tokens.size()});
@@ -139,17 +142,10 @@ LayerMix EncoderStage::ChooseMix(Inputs& inputs) const {
   const LayerRange& best = ranges[std::ranges::min_element(losses) - losses.begin()];
   LogInfo("their losses are {:.3f}; keeping {} of the {} blocks, and mixing layers {}",
           fmt::join(losses, ", "), best.last, encoder_.source.config.layers, Describe({&best, 1}));
-  LayerMix mix = probe.Mix(best.first, best.last);
-  for (std::vector<EncodedExample>* examples : {&train, &valid}) {
-    for (EncodedExample& example : *examples) {
-      example.layers = {CompressedMatrix(example.Mixed(mix, best.first - layers[0]))};
-      inputs.probed.emplace(example.key, example);
-    }
-  }
-  return mix;
+  return probe.Mix(best.first, best.last);
 }
 
-bool EncoderStage::WriteParts(Inputs& inputs, const FeatureCache& cache,
+bool EncoderStage::WriteParts(const Inputs& inputs, const FeatureCache& cache,
                               const std::function<bool()>& should_stop) const {
   constexpr size_t kInPart = 64;
   std::optional<ExampleEncoder> encoder;
@@ -168,24 +164,19 @@ bool EncoderStage::WriteParts(Inputs& inputs, const FeatureCache& cache,
         LogInfo("computing the encoder's features");
         encoder.emplace(encoder_.source, precision_, encoder_.mix, pool_);
       }
-      std::vector<EncodedExample> examples;
       std::vector<UtteranceCopy> wanted;
-      for (size_t i = first; i < end; ++i) {
-        const UtteranceCopy copy{static_cast<int>(i % size), static_cast<int>(i / size)};
-        auto probed = inputs.probed.extract(copy.copy == 0 ? set->corpus.Key(copy.utterance) : "");
-        probed ? examples.push_back(std::move(probed.mapped())) : wanted.push_back(copy);
-      }
-      std::ranges::move(encoder->Encode(*set, wanted, *inputs.recipe),
-                        std::back_inserter(examples));
-      cache.WritePart(name, first / kInPart, examples, encoder_.repeat);
+      for (size_t i = first; i < end; ++i)
+        wanted.push_back({static_cast<int>(i % size), static_cast<int>(i / size)});
+      cache.WritePart(name, first / kInPart, encoder->Encode(*set, wanted, inputs.recipe.value()),
+                      encoder_.repeat);
       progress.Show(static_cast<double>(done) / static_cast<double>(total), "computing features");
     }
   }
   return true;
 }
 
-bool EncoderStage::Run(const std::string& work, Dictionary& dictionary,
-                       const std::function<bool()>& should_stop) {
+EncoderStage::Outcome EncoderStage::Run(const std::string& work, Dictionary& dictionary,
+                                        const std::function<bool()>& should_stop) {
   const int rate = model_.sample_rate();
   const std::optional<PcmFormat> raw = job_.options.input.raw.Format();
   Inputs inputs{ReadSet(job_.train, rate, raw, dictionary, pool_),
@@ -200,15 +191,22 @@ bool EncoderStage::Run(const std::string& work, Dictionary& dictionary,
                                    1 / model_.frame_shift()});
 
   const std::string signature = Signature(inputs);
-  const std::string stored = FeatureCache::ReadSignature(FeatureCacheIn(work));
-  if (HoldsCheckpoint(work) && (stored.empty() ? !HoldsRunOnEncoder(work) : stored != signature))
-    throw OtherDataError("the checkpoint is of other features");
-  FeatureCache cache(FeatureCacheIn(work), signature);
-  if (cache.mix().layers.empty()) cache.SetMix(ChooseMix(inputs));
-  encoder_.mix = cache.mix();
-  if (!WriteParts(inputs, cache, should_stop)) return false;
+  const std::string net = PathsIn(work).model_dir;
+  std::optional<FeatureRecord> record =
+      FeatureRecord::Read(HoldsCheckpoint(work) ? net : FeatureCacheIn(work));
+  if (!record || record->signature != signature) {
+    if (HoldsCheckpoint(work)) throw OtherDataError("the checkpoint is of other features");
+    record = {signature, ChooseMix(inputs)};
+  }
+  encoder_.mix = record->mix;
+  if (HoldsCheckpoint(work) && FileExists(net + "/final.nnet") &&
+      Checkpoint::Read(net + "/checkpoint").settings == job_.schedule.Settings())
+    return Outcome::kTrainedAlready;
+  const FeatureCache cache(FeatureCacheIn(work), *record);
+  if (!WriteParts(inputs, cache, should_stop)) return Outcome::kStopped;
   cache.WriteIndexes();
-  return true;
+  record->Write(net);
+  return Outcome::kCached;
 }
 
 }  // namespace hearken

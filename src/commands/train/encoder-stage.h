@@ -31,18 +31,20 @@ class EncoderStage {
   // Says what the features will take. Throws Error if the disk has no room for them.
   void LogEstimate(const std::string& work) const;
 
-  // Needs the work directory's dict/. Sets the model's layers, and returns false if it was asked
-  // to stop. Throws OtherDataError if a checkpoint there is of other features.
-  bool Run(const std::string& work, Dictionary& dictionary,
-           const std::function<bool()>& should_stop);
+  enum class Outcome : uint8_t { kCached, kStopped, kTrainedAlready };
+
+  // Needs the work directory's dict/, and sets the model's layers. A finished run needs no
+  // features. Throws OtherDataError if a checkpoint there is of other features.
+  Outcome Run(const std::string& work, Dictionary& dictionary,
+              const std::function<bool()>& should_stop);
 
  private:
   struct Inputs;
 
   std::vector<LayerRange> Candidates() const;
   std::string Signature(const Inputs& inputs) const;
-  LayerMix ChooseMix(Inputs& inputs) const;
-  bool WriteParts(Inputs& inputs, const FeatureCache& cache,
+  LayerMix ChooseMix(const Inputs& inputs) const;
+  bool WriteParts(const Inputs& inputs, const FeatureCache& cache,
                   const std::function<bool()>& should_stop) const;
 
   Job job_;

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "commands/segment/segmenter.h"
+#include "commands/train/dictionary.h"
 #include "commands/train/train-command.h"
 
 // How hearken train cuts long recordings into utterances. `audio` has an entry for each utterance
@@ -16,11 +17,8 @@ bool HasLongRecordings(const SpeechCorpus& corpus, std::span<const AudioFacts> a
 // Cuts those by aligning them with the model of --from or --init, and keeps the cuts in `work` for
 // the next run. A dry run that finds none there makes even cuts. Where less than half of a
 // recording fits its text, it keeps its cues, or stays whole if it is short enough for that.
-void CutByAlignment(const TrainCommandOptions& options, const std::string& work,
-                    SpeechCorpus& corpus, std::vector<AudioFacts>& audio, ThreadPool& pool);
-
-// Joins cues that follow on with no pause in the middle of a sentence, since the border between
-// them may lie in a word.
-void JoinAbuttingCues(SpeechCorpus& corpus, std::vector<AudioFacts>& audio);
+void CutByAlignment(const TrainCommandOptions& options, const PronunciationList& lexicon,
+                    const std::string& work, SpeechCorpus& corpus, std::vector<AudioFacts>& audio,
+                    ThreadPool& pool);
 
 }  // namespace hearken

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <map>
+#include <numeric>
 #include <set>
 #include <string>
 
@@ -73,6 +74,22 @@ void DropUntrainable(SpeechCorpus& corpus, std::vector<AudioFacts>& audio, doubl
   }
   utterances.resize(kept);
   audio.resize(kept);
+}
+
+void SortByKey(SpeechCorpus& corpus, std::vector<AudioFacts>& audio) {
+  std::vector<size_t> order(audio.size());
+  std::iota(order.begin(), order.end(), 0);
+  std::ranges::sort(order, {},
+                    [&](size_t i) -> const std::string& { return corpus.utterances[i].key; });
+  std::vector<CorpusUtterance> utterances;
+  std::vector<AudioFacts> facts;
+  for (const size_t i : order) {
+    if (corpus.utterances[i].key.empty()) continue;
+    utterances.push_back(std::move(corpus.utterances[i]));
+    facts.push_back(audio[i]);
+  }
+  corpus.utterances = std::move(utterances);
+  audio = std::move(facts);
 }
 
 void LogContents(const SpeechCorpus& corpus, std::span<const AudioFacts> audio,

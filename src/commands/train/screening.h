@@ -22,6 +22,9 @@ struct Subset {
 void DropUntrainable(SpeechCorpus& corpus, std::vector<AudioFacts>& audio, double frame_shift,
                      Dictionary& dictionary);
 
+// Utterances whose keys have been cleared are removed.
+void SortByKey(SpeechCorpus& corpus, std::vector<AudioFacts>& audio);
+
 // Says how much there is: audio, speakers, words and units.
 void LogContents(const SpeechCorpus& corpus, std::span<const AudioFacts> audio,
                  const Dictionary& dictionary);

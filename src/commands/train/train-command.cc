@@ -11,6 +11,7 @@
 #include "base/duration.h"
 #include "base/log.h"
 #include "base/strings.h"
+#include "commands/train/cues.h"
 #include "commands/train/encoder-stage.h"
 #include "commands/train/long-recordings.h"
 #include "commands/train/screening.h"
@@ -70,6 +71,7 @@ void HelpToTrain(const TrainCommandOptions& options, const std::string& model_di
   if (options.dry_run) return;
   const auto backend = OpenBackend(options.device);
   const std::string settings = ranks.Gather("", Ranks::Patience::kEndless).front();
+  if (settings.empty()) return;  // The network is trained already.
   const TrainerOptions schedule = ParseSchedule(settings);
   Train(schedule, PathsIn(WorkDirectory(model_dir)), *backend, CatchStopSignals(), ranks);
 }
@@ -163,13 +165,15 @@ class TrainCommand {
   void LockWork() {
     MakeDirectories(work_);
     if (!lock_) lock_ = std::make_unique<DirectoryLock>(work_);
+    if (!std::exchange(has_log_, true)) CopyLogTo(work_ + "/train.log");
   }
 
   void CutLongRecordings() {
     if (HoldsRunOnFeatures(work_)) return;  // Its utterances are settled.
     if (can_align_ && HasLongRecordings(corpus_, audio_)) {
       if (!options_.dry_run) LockWork();
-      CutByAlignment(options_, work_, corpus_, audio_, pool_);
+      CutByAlignment(options_, init_ ? sources_.lexicon : PronunciationList(), work_, corpus_,
+                     audio_, pool_);
     }
     JoinAbuttingCues(corpus_, audio_);
   }
@@ -184,7 +188,6 @@ class TrainCommand {
       }
     }
     WriteFile(work_ + "/problems.txt", text);
-    CopyLogTo(work_ + "/train.log");
   }
 
   void DescribeCorpus() const {
@@ -217,11 +220,9 @@ class TrainCommand {
   Error OtherCorpus() const {
     return Error(
         "the corpus differs from the one that {} was trained on, in its recordings or words, or "
-        "through --lexicon, --init, --from, --noise-dir or the text rules; name a new directory, "
-        "or remove "
-        "{} to "
-        "train again",
-        model_dir_, Shown("work/net"));
+        "through --lexicon, --init, --from, --noise-dir{} or the text rules; name a new directory, "
+        "or remove {} to train again",
+        model_dir_, model_.encoder ? ", --augment, --seed" : "", Shown("work/net"));
   }
 
   void RequireSameRunOnFeatures() const {
@@ -395,9 +396,13 @@ class TrainCommand {
     Options settings;
     schedule_.Register(settings);
     try {
-      if (encoder_stage_ && !encoder_stage_->Run(work_, dictionary_, should_stop_)) throw Stopped();
-      ranks_.Gather(settings.ToConfig());
-      if (!Train(schedule_, paths, *backend_, should_stop_, ranks_)) throw Stopped();
+      using enum EncoderStage::Outcome;
+      const auto outcome =
+          encoder_stage_ ? encoder_stage_->Run(work_, dictionary_, should_stop_) : kCached;
+      if (outcome == kStopped) throw Stopped();
+      ranks_.Gather(outcome == kTrainedAlready ? "" : settings.ToConfig());
+      if (outcome == kCached && !Train(schedule_, paths, *backend_, should_stop_, ranks_))
+        throw Stopped();
     } catch (const OtherDataError&) {
       throw OtherCorpus();
     }
@@ -442,6 +447,7 @@ class TrainCommand {
   std::string model_dir_;
   std::string work_;
   std::unique_ptr<DirectoryLock> lock_;
+  bool has_log_ = false;
   std::unique_ptr<Backend> backend_;
   ThreadPool pool_;
   std::optional<PcmFormat> raw_;

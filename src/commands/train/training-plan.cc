@@ -127,17 +127,13 @@ TrainerOptions ChooseSchedule(int utterances, double seconds, bool fine_tuning, 
   return options;
 }
 
-static double Knob(const char* name, double usual) {
-  const char* v = std::getenv(name);
-  return v ? std::atof(v) : usual;
-}
-
 TrainerOptions ChooseEncoderSchedule(int utterances, double seconds, bool fine_tuning, int copies) {
   TrainerOptions options = ChooseSchedule(utterances, seconds, fine_tuning);
   options.layers = 2;
-  options.cells = 64;
-  options.epochs = 12;
-  options.weight_decay = 1;
+  const double hours = seconds / 3600;
+  options.cells = hours < 1 ? 64 : hours < 5 ? 128 : 256;
+  options.epochs = (hours < 1 ? 12 : 8) * (copies > 1 ? 1 : 3) / (fine_tuning ? 2 : 1);
+  if (hours < 1) options.weight_decay = 1;
   options.augment.freq_masks = 16;
   options.augment.freq_mask_width = 64;
   options.augment.time_masks = 2;
@@ -149,9 +145,7 @@ TrainerOptions ChooseEncoderSchedule(int utterances, double seconds, bool fine_t
   return options;
 }
 
-int ChooseCopies(double seconds) {
-  return Knob("COPIES", seconds < 1200 ? 4 : seconds < 5 * 3600 ? 3 : 2);
-}
+int ChooseCopies(double seconds) { return seconds < 1200 ? 4 : seconds < 5 * 3600 ? 3 : 2; }
 
 std::vector<LayerRange> ChooseLayerRanges(int depth, int blocks) {
   // In twelfths of the depth.

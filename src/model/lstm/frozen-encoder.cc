@@ -6,10 +6,12 @@
 #include <array>
 #include <utility>
 
+#include "base/checksum.h"
 #include "base/strings.h"
 #include "feat/transform/frames.h"
 #include "io/files.h"
 #include "io/input.h"
+#include "io/scratch.h"
 #include "model/lstm/lstm-encoder.h"
 #include "table/codec.h"
 
@@ -20,10 +22,15 @@ std::string ConfigPath(const std::string& directory) { return directory + "/enco
 std::string MixPath(const std::string& directory) { return directory + "/layers.mat"; }
 std::string CardPath(const std::string& directory) { return directory + "/model-card.md"; }
 
-Options ListSettings(std::string& layers, int& repeat) {
+std::string Checksum(const LayerMix& mix) {
+  return fmt::format("{:08x}", Crc32(AsBytes(mix.weights.values())));
+}
+
+Options ListSettings(std::string& layers, int& repeat, std::string& checksum) {
   Options options;
   options.Add("feature-layers", &layers, "");
   options.Add("repeat", &repeat, "");
+  options.Add("crc-weights", &checksum, "");
   return options;
 }
 
@@ -95,7 +102,9 @@ FrozenEncoder FrozenEncoder::Read(const std::string& directory) {
   const std::string path = ConfigPath(directory);
   FrozenEncoder encoder;
   std::string layers;
-  encoder.source = PretrainedModel::ReadConfigFile(path, ListSettings(layers, encoder.repeat));
+  std::string checksum;
+  encoder.source =
+      PretrainedModel::ReadConfigFile(path, ListSettings(layers, encoder.repeat, checksum));
   int last = -1;
   for (const std::string_view field : Split(layers, ',')) {
     const int layer = ParseNumber<int>(field).value_or(-1);
@@ -109,12 +118,17 @@ FrozenEncoder FrozenEncoder::Read(const std::string& directory) {
   encoder.mix.weights = WithContext(weights.name(), [&] { return Codec<Matrix>::Read(weights); });
   if (encoder.mix.weights.rows() != std::ssize(encoder.mix.layers) ||
       encoder.mix.weights.cols() != encoder.feature_dim() ||
-      !AllFinite(encoder.mix.weights.values()))
+      !AllFinite(encoder.mix.weights.values()) || Checksum(encoder.mix) != checksum)
     throw Error("{} does not fit {}; copy the whole directory again", MixPath(directory), path);
   encoder.source.kept_blocks = last;
   encoder.source.OpenWeights(directory);
-  if (IsRegularFile(CardPath(directory))) encoder.model_card = ReadOwnFile(CardPath(directory));
+  encoder.ReadCard(directory);
   return encoder;
+}
+
+void FrozenEncoder::ReadCard(const std::string& directory) {
+  if (IsRegularFile(CardPath(directory)))
+    model_card = Input::FromPath(CardPath(directory)).ReadAll();
 }
 
 void FrozenEncoder::Write(const std::string& directory) const {
@@ -123,7 +137,8 @@ void FrozenEncoder::Write(const std::string& directory) const {
   kept.WriteWeights(directory, 0);
   std::string list = fmt::format("{}", fmt::join(mix.layers, ","));
   int times = repeat;
-  kept.WriteConfigFile(ConfigPath(directory), ListSettings(list, times));
+  std::string checksum = Checksum(mix);
+  kept.WriteConfigFile(ConfigPath(directory), ListSettings(list, times, checksum));
   Output weights = Output::ToPath(MixPath(directory));
   Codec<Matrix>::Write(weights, true, mix.weights);
   weights.Close();

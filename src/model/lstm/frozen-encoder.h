@@ -26,6 +26,7 @@ struct FrozenEncoder {
 
   static bool IsIn(const std::string& directory);
   static FrozenEncoder Read(const std::string& directory);
+  void ReadCard(const std::string& directory);
   // With only the blocks that the mix needs.
   void Write(const std::string& directory) const;
   static void Remove(const std::string& directory);

@@ -7,6 +7,7 @@
 
 #include "base/strings.h"
 #include "feat/transform/frames.h"
+#include "io/file-group.h"
 #include "io/file-name.h"
 #include "io/files.h"
 #include "io/line-reader.h"
@@ -16,7 +17,7 @@ namespace hearken {
 namespace {
 
 // The signature on one line, and the layers on the next.
-std::string ContentsPath(const std::string& directory) { return directory + "/contents.txt"; }
+std::string RecordPath(const std::string& directory) { return directory + "/features.txt"; }
 
 std::string MixPath(const std::string& directory) { return directory + "/layers.mat"; }
 
@@ -26,25 +27,36 @@ CompressedMatrix RepeatFrames(const CompressedMatrix& feats, int repeat) {
 
 }  // namespace
 
-FeatureCache::FeatureCache(std::string directory, std::string signature)
-    : directory_(std::move(directory)), signature_(std::move(signature)) {
-  if (ReadSignature(directory_) == signature_) {
-    const std::string contents = ReadOwnFile(ContentsPath(directory_));
-    for (const std::string_view field :
-         SplitWords(std::string_view{contents}.substr(signature_.size())))
-      mix_.layers.push_back(ParseNumber<int>(field).value_or(0));
-    mix_.weights = ReadObject<Matrix>(AsFileName(MixPath(directory_)));
-  } else {
-    std::error_code ignored;
-    std::filesystem::remove_all(directory_, ignored);
-  }
-  for (const char* set : {"/train", "/valid"}) MakeDirectories(directory_ + set);
+std::optional<FeatureRecord> FeatureRecord::Read(const std::string& directory) {
+  if (!FileExists(RecordPath(directory))) return {};
+  const std::string text = ReadOwnFile(RecordPath(directory));
+  FeatureRecord record{text.substr(0, text.find('\n')), {}};
+  for (const std::string_view field :
+       SplitWords(std::string_view{text}.substr(record.signature.size())))
+    record.mix.layers.push_back(ParseNumber<int>(field).value_or(0));
+  record.mix.weights = ReadObject<Matrix>(AsFileName(MixPath(directory)));
+  if (record.mix.weights.rows() != std::ssize(record.mix.layers) || record.mix.layers.empty())
+    throw Error("{} is damaged; remove its folder", RecordPath(directory));
+  return record;
 }
 
-std::string FeatureCache::ReadSignature(const std::string& directory) {
-  if (!FileExists(ContentsPath(directory))) return "";
-  const std::string contents = ReadOwnFile(ContentsPath(directory));
-  return contents.substr(0, contents.find('\n'));
+void FeatureRecord::Write(const std::string& directory) const {
+  MakeDirectories(directory);
+  FileGroup group;
+  WriteObject(AsFileName(MixPath(directory)), true, mix.weights);
+  WriteFile(RecordPath(directory), fmt::format("{}\n{}\n", signature, fmt::join(mix.layers, " ")));
+  group.Commit(RecordPath(directory));
+}
+
+FeatureCache::FeatureCache(std::string directory, const FeatureRecord& record)
+    : directory_(std::move(directory)) {
+  const std::optional<FeatureRecord> old = FeatureRecord::Read(directory_);
+  if (!old || old->signature != record.signature || old->mix.layers != record.mix.layers) {
+    std::error_code ignored;
+    std::filesystem::remove_all(directory_, ignored);
+    record.Write(directory_);
+  }
+  for (const char* set : {"/train", "/valid"}) MakeDirectories(directory_ + set);
 }
 
 TrainerPaths FeatureCache::WithCache(TrainerPaths paths, const std::string& directory) {
@@ -52,13 +64,6 @@ TrainerPaths FeatureCache::WithCache(TrainerPaths paths, const std::string& dire
   paths.valid_dir = directory + "/valid";
   paths.labels_rspecifier = "ark:" + directory + "/labels.txt";
   return paths;
-}
-
-void FeatureCache::SetMix(LayerMix mix) {
-  mix_ = std::move(mix);
-  WriteObject(AsFileName(MixPath(directory_)), true, mix_.weights);
-  WriteFile(ContentsPath(directory_),
-            fmt::format("{}\n{}\n", signature_, fmt::join(mix_.layers, " ")));
 }
 
 std::string FeatureCache::PartStem(std::string_view set, size_t part) const {

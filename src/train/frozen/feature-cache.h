@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <span>
 #include <string>
 
@@ -8,21 +9,24 @@
 
 namespace hearken {
 
+// What some features are. A cache holds it, and so does the run that trained on them.
+struct FeatureRecord {
+  std::string signature;  // Of all that they depend on, in one line.
+  LayerMix mix;
+
+  static std::optional<FeatureRecord> Read(const std::string& directory);
+  void Write(const std::string& directory) const;
+};
+
 // Features on disk, as Kaldi archives with their labels, in train/ and valid/ of a directory. They
 // are written in parts, so that a run which is stopped goes on from the last.
 class FeatureCache {
  public:
-  // Whatever was cached under another `signature`, which has no line end, is removed.
-  FeatureCache(std::string directory, std::string signature);
+  // Whatever was cached under another record is removed.
+  FeatureCache(std::string directory, const FeatureRecord& record);
 
-  // Of the cache in that directory; empty if there is none.
-  static std::string ReadSignature(const std::string& directory);
   // `paths`, with the cache's features and labels.
   static TrainerPaths WithCache(TrainerPaths paths, const std::string& directory);
-
-  // That of the cached features; it has no layers until it is set.
-  const LayerMix& mix() const { return mix_; }
-  void SetMix(LayerMix mix);
 
   // `set` is train or valid, and its parts count from 0.
   bool HasPart(std::string_view set, size_t part) const;
@@ -36,8 +40,6 @@ class FeatureCache {
   std::string PartStem(std::string_view set, size_t part) const;
 
   std::string directory_;
-  std::string signature_;
-  LayerMix mix_;
 };
 
 }  // namespace hearken
