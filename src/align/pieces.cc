@@ -98,9 +98,13 @@ class Cutter {
              (pieces_[i].doubt == Doubt::kUnwritten || pieces_[i].doubt == Doubt::kUnsaid);
     };
     for (size_t i = 0; i < pieces_.size(); ++i) {
-      if (pieces_[i].doubt == Doubt::kNone &&
-          pieces_[i].end - pieces_[i].start < kShortestBesideGap &&
-          (is_gap(i - 1) || is_gap(i + 1)))
+      if (pieces_[i].doubt != Doubt::kNone ||
+          pieces_[i].end - pieces_[i].start >= kShortestBesideGap)
+        continue;
+      const WordFit& first = words_[pieces_[i].first_word];
+      const WordFit& last = words_[pieces_[i].end_word - 1];
+      if ((is_gap(i - 1) && (first.begin - first.pause_begin) * shift_ < kPauseWithoutMarks) ||
+          (is_gap(i + 1) && (last.pause_end - last.end) * shift_ < kPauseWithoutMarks))
         pieces_[i].doubt = Doubt::kScrap;
     }
   }

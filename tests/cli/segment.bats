@@ -78,6 +78,14 @@ as_subtitles() {
   has_sentences trained <"$TRUTH"
 }
 
+@test "subtitles whose words the model cannot find keep their cues" {
+  mkdir long && cp "$LONG/talk.wav" long
+  sed 's/ [A-Z].*/ Nabob ebb./' "$TRUTH" | as_subtitles 0 >long/talk.vtt
+  run -0 hearken train "${QUICK[@]}" --epochs 1 --init "$MODEL" long model
+  [[ $output == *'text that fits poorly: 1, kept'*"at its cues' times"* ]]
+  grep -q '^talk-0001 talk 0 ' model/work/data/*/segments
+}
+
 @test "each voice of the subtitles is a speaker" {
   mkdir long && cp "$LONG/talk.wav" long
   awk '{ $3 = (NR % 2 ? "<v Ann Lee>" : "<v Bob>") $3; print }' "$TRUTH" | as_subtitles 0 >long/talk.vtt
@@ -104,7 +112,7 @@ as_subtitles() {
 
   local train=(hearken train "${QUICK[@]}" --epochs 2 --init "$MODEL" "$LONG" model)
   run -0 "${train[@]}"
-  [[ $output == *aligning*"as $SENTENCES utterances"*"using $SENTENCES utterances"* ]]
+  [[ $output == *aligning*"into $SENTENCES utterances"*"using $SENTENCES utterances"* ]]
   [[ $(hearken transcribe model "$BATS_FILE_TMPDIR/0.wav") == "0 $(head -n 1 "$TRUTH" | cut -d ' ' -f 3-)" ]]
   run -0 "${train[@]}"
   [[ $output != *aligning* && $output != *'epoch 1/'* ]]

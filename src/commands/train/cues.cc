@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <map>
+#include <utility>
 
 #include "base/counted.h"
 #include "base/log.h"
@@ -20,8 +21,7 @@ bool EndsSentence(const CorpusUtterance& cue, const CorpusUtterance& next,
   });
 }
 
-}  // namespace
-
+// Their places in the corpus, in order of time.
 std::vector<std::vector<size_t>> GroupCuesByRecording(const SpeechCorpus& corpus) {
   std::map<std::string_view, std::vector<size_t>> cues;
   for (size_t i = 0; i < corpus.utterances.size(); ++i) {
@@ -34,6 +34,30 @@ std::vector<std::vector<size_t>> GroupCuesByRecording(const SpeechCorpus& corpus
     groups.push_back(std::move(members));
   }
   return groups;
+}
+
+}  // namespace
+
+CuesByRecording SetCuesAside(SpeechCorpus& corpus) {
+  CuesByRecording aside;
+  for (const std::vector<size_t>& cues : GroupCuesByRecording(corpus)) {
+    const CorpusUtterance& first = corpus.utterances[cues[0]];
+    CorpusUtterance whole;
+    whole.key = first.recording;
+    whole.audio = first.audio;
+    whole.where = first.where.substr(0, first.where.rfind(':'));
+    whole.is_cue = true;
+    for (const size_t place : cues) {
+      CorpusUtterance& cue = corpus.utterances[place];
+      whole.text += (whole.text.empty() ? "" : " ") + cue.text;
+      whole.AppendCue(cue.raw_text, cue.speaker);
+      aside[whole.key].push_back(std::exchange(cue, {}));
+    }
+    corpus.utterances[cues[0]] = std::move(whole);
+  }
+  std::erase_if(corpus.utterances,
+                [](const CorpusUtterance& utterance) { return utterance.key.empty(); });
+  return aside;
 }
 
 void JoinAbuttingCues(SpeechCorpus& corpus, std::vector<AudioFacts>& audio) {

@@ -1,7 +1,6 @@
 #include "commands/train/long-recordings.h"
 
 #include <algorithm>
-#include <optional>
 #include <utility>
 
 #include "base/counted.h"
@@ -9,7 +8,7 @@
 #include "base/log.h"
 #include "base/random.h"
 #include "base/strings.h"
-#include "commands/train/cues.h"
+#include "commands/segment/segmenter.h"
 #include "commands/train/cuts-file.h"
 #include "commands/train/screening.h"
 #include "io/files.h"
@@ -19,11 +18,10 @@ namespace {
 
 constexpr double kLongestUncut = 30;
 
-// A recording to align, and the utterances of the corpus that it stands for, in order of time.
 struct LongRecording {
   CorpusUtterance whole;
   AudioFacts facts;
-  std::vector<size_t> members;
+  size_t place;  // In the corpus.
   Segmentation cuts = {};
 };
 
@@ -31,24 +29,8 @@ std::vector<LongRecording> ListLongRecordings(const SpeechCorpus& corpus,
                                               std::span<const AudioFacts> audio) {
   std::vector<LongRecording> recordings;
   for (size_t i = 0; i < audio.size(); ++i) {
-    if (!corpus.utterances[i].is_cue && audio[i].seconds > kLongestUncut)
-      recordings.push_back({corpus.utterances[i], audio[i], {i}});
-  }
-  for (const std::vector<size_t>& cues : GroupCuesByRecording(corpus)) {
-    LongRecording& recording =
-        recordings.emplace_back(LongRecording{corpus.utterances[cues[0]], audio[cues[0]], cues});
-    CorpusUtterance& whole = recording.whole;
-    whole.text = whole.raw_text = whole.speaker = "";
-    for (const size_t cue : cues) {
-      whole.text += (whole.text.empty() ? "" : " ") + corpus.utterances[cue].text;
-      whole.AppendCue(corpus.utterances[cue].raw_text, corpus.utterances[cue].speaker);
-      recording.facts.hash = DeriveSeed(recording.facts.hash, audio[cue].hash);
-    }
-    recording.facts.seconds =
-        corpus.utterances[cues.back()].span.start + audio[cues.back()].seconds;
-    whole.key = whole.recording;
-    whole.span = {};
-    whole.where.resize(whole.where.rfind(':'));
+    if (corpus.utterances[i].is_cue || audio[i].seconds > kLongestUncut)
+      recordings.push_back({corpus.utterances[i], audio[i], i});
   }
   return recordings;
 }
@@ -78,15 +60,15 @@ int64_t CountWords(const LongRecording& recording) {
   return std::ranges::count(recording.whole.text, ' ') + 1;
 }
 
-void FindPieces(const TrainCommandOptions& options, const PronunciationList& lexicon,
-                const std::string& work, const TextRules& rules,
-                std::vector<LongRecording>& recordings, ThreadPool& pool) {
+void FindPieces(const CuttingJob& job, const TextRules& rules,
+                std::vector<LongRecording>& recordings) {
+  const TrainCommandOptions& options = job.options;
   const std::string name = options.from + options.init;
   std::vector<LongRecording*> left;
   std::vector<CorpusUtterance> wholes;
   double seconds = 0;
   for (LongRecording& recording : recordings) {
-    if (const std::string path = CutsPath(work, name, lexicon.size(), recording);
+    if (const std::string path = CutsPath(job.work, name, job.lexicon.size(), recording);
         FileExists(path)) {
       recording.cuts.pieces = ReadCuts(path, static_cast<double>(CountWords(recording)));
       continue;
@@ -104,16 +86,17 @@ void FindPieces(const TrainCommandOptions& options, const PronunciationList& lex
           options.dry_run ? "; the figures below are for even cuts" : "");
   if (options.dry_run) return;
   BackendOptions device;
-  device.num_threads = pool.size();
+  device.num_threads = job.pool.size();
   const ModelDirectory model(name, device, {rules.language, true});
   Pronouncer pronouncer(model.graph(), "", rules.language);
-  for (const auto& [word, units] : lexicon) pronouncer.AddIfPossible(word, units);
-  MakeDirectories(work + "/cuts");
+  for (const auto& [word, units] : job.lexicon) pronouncer.AddIfPossible(word, units);
+  MakeDirectories(job.work + "/cuts");
   SegmentRecordings(model, pronouncer,
                     {.device = device, .raw = options.input.raw.Format(), .shows_progress = true},
                     rules, wholes, [&](size_t i, Segmentation result) {
                       if (result.failure.empty())
-                        WriteCuts(CutsPath(work, name, lexicon.size(), *left[i]), result.pieces);
+                        WriteCuts(CutsPath(job.work, name, job.lexicon.size(), *left[i]),
+                                  result.pieces);
                       left[i]->cuts = std::move(result);
                     });
 }
@@ -138,33 +121,39 @@ bool HasLongRecordings(const SpeechCorpus& corpus, std::span<const AudioFacts> a
   return !ListLongRecordings(corpus, audio).empty();
 }
 
-void CutByAlignment(const TrainCommandOptions& options, const PronunciationList& lexicon,
-                    const std::string& work, SpeechCorpus& corpus, std::vector<AudioFacts>& audio,
-                    ThreadPool& pool) {
+void CutByAlignment(const CuttingJob& job, SpeechCorpus& corpus, std::vector<AudioFacts>& audio) {
   std::vector<LongRecording> recordings = ListLongRecordings(corpus, audio);
-  FindPieces(options, lexicon, work, corpus.rules, recordings, pool);
+  FindPieces(job, corpus.rules, recordings);
   SegmentedCorpus segmented(corpus.rules, corpus.utterances);
-  size_t replaced = 0;
+  SpeechCorpus by_cues;
+  size_t cut = 0;
   for (const LongRecording& recording : recordings) {
-    if (const CorpusProblem problem = JudgeCuts(recording); !problem.kind.empty()) {
-      if (corpus.problems.emplace_back(problem).left_out)
-        corpus.utterances[recording.members[0]].key.clear();
+    const CorpusProblem problem = JudgeCuts(recording);
+    if (problem.kind.empty() || problem.left_out || recording.whole.is_cue)
+      corpus.utterances[recording.place].key.clear();
+    if (!problem.kind.empty()) {
+      corpus.problems.push_back(problem);
+      if (recording.whole.is_cue)
+        std::ranges::copy(job.cues.at(recording.whole.key), std::back_inserter(by_cues.utterances));
       continue;
     }
+    ++cut;
     segmented.Add(recording.whole, recording.cuts.pieces);
     for (size_t i = audio.size() - corpus.utterances.size(); i < segmented.utterances.size(); ++i) {
       const AudioSpan& span = segmented.utterances[i].span;
       audio.push_back({recording.facts.sample_rate, span.end.value() - span.start});
     }
-    for (const size_t member : recording.members) corpus.utterances[member].key.clear();
-    replaced += recording.members.size();
   }
-  if (replaced > 0) LogInfo("recut {} as {}", Counted(replaced, "utterance"), segmented.Summary());
-  if (!options.dry_run) {
-    WriteFile(work + "/doubtful.tsv", segmented.FormatDoubtful());
-    if (!segmented.doubtful.empty()) LogInfo("{}/doubtful.tsv lists those", work);
+  if (cut > 0) LogInfo("cut {} into {}", Counted(cut, "recording"), segmented.Summary());
+  if (!job.options.dry_run) {
+    WriteFile(job.work + "/doubtful.tsv", segmented.FormatDoubtful());
+    if (!segmented.doubtful.empty()) LogInfo("{}/doubtful.tsv lists those", job.work);
   }
   std::ranges::move(segmented.utterances, std::back_inserter(corpus.utterances));
+  std::ranges::copy(SurveyAudio(by_cues, job.pool, job.options.input.raw.Format()),
+                    std::back_inserter(audio));
+  std::ranges::move(by_cues.utterances, std::back_inserter(corpus.utterances));
+  std::ranges::move(by_cues.problems, std::back_inserter(corpus.problems));
   SortByKey(corpus, audio);
 }
 

@@ -107,12 +107,7 @@ class TrainCommand {
   }
 
   void Run() {
-    LogInfo("found {} in {}; checking their audio",
-            Counted(corpus_.utterances.size() + corpus_.CountLeftOut(), "utterance"),
-            corpus_.layout);
-    RequireNoSpeechInNoises();
-    audio_ = SurveyAudio(corpus_, pool_, raw_);
-    CutLongRecordings();
+    ReadAudio();
     DropUntrainable(corpus_, audio_, init_ ? model_.frame_shift() : model_.frontend.frame_shift(),
                     dictionary_);
     if (init_) dictionary_.KeepUnitsOf(init_->graph.tokens(), sources_.init_has_letters);
@@ -168,14 +163,22 @@ class TrainCommand {
     if (!std::exchange(has_log_, true)) CopyLogTo(work_ + "/train.log");
   }
 
-  void CutLongRecordings() {
-    if (HoldsRunOnFeatures(work_)) return;  // Its utterances are settled.
-    if (can_align_ && HasLongRecordings(corpus_, audio_)) {
+  // Checks the corpus's audio, and cuts its long recordings, unless a stored run has settled that.
+  void ReadAudio() {
+    const bool may_cut = !HoldsRunOnFeatures(work_);
+    const CuesByRecording cues = may_cut && can_align_ ? SetCuesAside(corpus_) : CuesByRecording();
+    LogInfo("found {} in {}; checking their audio",
+            Counted(corpus_.utterances.size() + corpus_.CountLeftOut(), "utterance"),
+            corpus_.layout);
+    RequireNoSpeechInNoises();
+    audio_ = SurveyAudio(corpus_, pool_, raw_);
+    if (may_cut && can_align_ && HasLongRecordings(corpus_, audio_)) {
       if (!options_.dry_run) LockWork();
-      CutByAlignment(options_, init_ ? sources_.lexicon : PronunciationList(), work_, corpus_,
-                     audio_, pool_);
+      const size_t entries = init_ ? sources_.lexicon.size() : 0;
+      CutByAlignment({options_, std::span(sources_.lexicon).first(entries), cues, work_, pool_},
+                     corpus_, audio_);
     }
-    JoinAbuttingCues(corpus_, audio_);
+    if (may_cut) JoinAbuttingCues(corpus_, audio_);
   }
 
   void OpenWork() {
@@ -250,12 +253,6 @@ class TrainCommand {
     if (options_.learn_rate > 0) schedule_.learn_rate = options_.learn_rate;
     schedule_.seed = options_.seed;
     schedule_.checkpoint_interval = options_.checkpoint_interval;
-    if (const char* v = std::getenv("SET")) {
-      Options list;
-      schedule_.Register(list);
-      for (auto s : SplitWords(v)) list.Set(s);
-      model_.frontend.input.options = schedule_.input;
-    }
     schedule_.Check();
 
     std::string network = fmt::format("{} layers of {} cells", schedule_.layers, schedule_.cells);
@@ -317,9 +314,7 @@ class TrainCommand {
     if (init_) {
       schedule_.input = model_.frontend.input.options;
     } else {
-      const double shift = std::getenv("SHIFT") ? std::atof(std::getenv("SHIFT"))
-                           : ChooseSubsampling(NeededFrameRates()) == 4 ? 0.04
-                                                                        : 0.02;
+      const double shift = ChooseSubsampling(NeededFrameRates()) == 4 ? 0.04 : 0.02;
       encoder.repeat = encoder.RepeatFor(shift);
       schedule_.input.subsample =
           std::clamp(static_cast<int>(shift / encoder.source.config.frame_shift() + 1e-6), 1, 64);
