@@ -45,7 +45,8 @@ void MeasureFits(std::span<const TextWord> words, const Alignment& alignment,
                 0,
                 std::exchange(result.last_pause_cost, 0),
                 frame,
-                frame};
+                frame,
+                words[i].spellings.empty()};
     for (const Spike& spike : spikes) {
       for (; frame < spike.end; ++frame) {
         if (spike.unit != kWildcard) {

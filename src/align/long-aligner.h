@@ -19,6 +19,7 @@ struct WordFit {
                         // lacks.
   int32_t pause_begin;  // The first frame of the quiet before it,
   int32_t pause_end;    // and the end of the quiet after it.
+  bool is_wildcard;
 };
 
 struct LongAlignment {

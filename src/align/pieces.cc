@@ -12,6 +12,7 @@ constexpr double kLongestPiece = 15;
 constexpr double kShortestPause = 0.15;
 constexpr double kLongPause = 1;
 constexpr double kPauseWithoutMarks = 0.7;  // Ends a sentence, in a text that shows no ends.
+constexpr double kSlowestUnit = 0.25;
 constexpr double kMargin = 0.45;
 constexpr double kShortestBesideGap = 2;
 
@@ -109,17 +110,22 @@ class Cutter {
     }
   }
 
-  // Of the run of words that fits worst. A short run must fit worse than a long one to count.
-  double Misfit(Words range) const {
+  // By its worst run of words. Text that is forced on music has a few cheap spikes, far apart.
+  bool Misfits(Words range) const {
     const double allowed = alignment_.usual_cost + kAllowedShare * contrast_;
     double sum = 0;
     double worst = 0;
+    int32_t spelled = 0;
     for (int32_t word = range.first; word < range.end; ++word) {
-      const double cost = words_[word].cost + (word > range.first ? words_[word].pause_cost : 0);
-      sum = std::max(0.0, sum + cost - allowed * words_[word].units);
+      const WordFit& fit = words_[word];
+      if (!fit.is_wildcard && End(word) - Start(word) > kLongPause + kSlowestUnit * fit.units)
+        return true;
+      sum = std::max(
+          0.0, sum + fit.cost + (word > range.first ? fit.pause_cost : 0) - allowed * fit.units);
       worst = std::max(worst, sum);
+      spelled += fit.is_wildcard ? 0 : fit.units;
     }
-    return worst / alignment_.chance_cost;
+    return spelled == 0 || worst > std::min(kUnitsOfSpeech, spelled / 4.0) * alignment_.chance_cost;
   }
 
   // At the best pauses, until each part is short enough and either fits or has no more pauses.
@@ -132,8 +138,7 @@ class Cutter {
         pieces_.push_back({at, at, range.first, range.end, Doubt::kUnsaid});
         continue;
       }
-      const double misfit = Misfit(range);
-      const bool is_doubtful = misfit > kUnitsOfSpeech;
+      const bool is_doubtful = Misfits(range);
       const double seconds = End(range.end - 1) - Start(range.first);
       const int32_t cut = BestCut(range);
       if (cut > range.first &&

@@ -74,6 +74,10 @@ EncoderSource OpenFrozenEncoder(const std::string& name, const AdapterChoice& ad
   }
   RequireModelName(name);
   if (!PretrainedModel::IsIn(name)) {
+    if (!FileExists(name + "/model.conf"))
+      throw Error(
+          "{} holds no model; name a Hugging Face folder, a model directory or hf:OWNER/NAME",
+          name);
     std::optional<FrozenEncoder> own = LstmModel::Read(name).encoder;
     if (!own) throw Error("{} has no pretrained encoder; --init fine-tunes such a model", name);
     return {std::move(*own)};

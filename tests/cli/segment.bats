@@ -97,7 +97,8 @@ as_subtitles() {
 }
 
 @test "without a model, cues that split a sentence are joined" {
-  mkdir long && cp "$LONG/talk.wav" long
+  # With noise, no two cues have the same samples.
+  mkdir long && sox -R "$LONG/talk.wav" long/talk.wav synth whitenoise mix
   awk '{ middle = ($1 + $2) / 2; print $1, middle, $3; $1 = middle; $3 = ""; print $0 "." }' "$TRUTH" |
     as_subtitles 0 >long/talk.vtt
   run -0 hearken train --dry-run long model
@@ -130,7 +131,7 @@ as_subtitles() {
   cp -r "$LONG" other
   printf 'Nabob ebb baobab. %.0s' {1..60} >other/talk.txt
   run -1 --separate-stderr hearken segment "$MODEL" other none
-  assert_one_error 'no stretch of the text fits'
+  [[ $stderr == *talk*'no stretch of the text fits'* ]]
   [[ ! -e none ]]
 
   cp "$LONG/talk.txt" other && cp other/{talk,broken}.txt && echo nothing >other/broken.wav

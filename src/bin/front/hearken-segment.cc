@@ -12,7 +12,7 @@ int main(int argc, char** argv) {
     cli.AcceptScriptOptions();
     hearken::SegmentCommandOptions options;
     options.Register(cli);
-    const auto [model, corpus, out] = cli.Parse("model-dir", "corpus", "out-dir");
+    const auto [model, corpus, out] = cli.Parse("model", "corpus", "out-dir");
     RunSegmentCommand(options, cli, model, corpus, out);
   });
 }

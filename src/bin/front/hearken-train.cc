@@ -5,9 +5,11 @@ int main(int argc, char** argv) {
   return hearken::RunTool(argc, argv, [](hearken::CommandLine& cli) {
     cli.Describe(
         "Train a recognizer on your recordings and their transcripts.\n"
-        "<corpus> is a folder of audio files, each with its words in a .txt or .lab file of the\n"
-        "same name; a CSV, TSV or JSON-lines file that lists them; LibriSpeech; or a Kaldi data\n"
-        "directory. After Ctrl-C, the same command resumes.",
+        "<corpus> is a folder of audio files, each with its words in a .txt, .lab, .srt, .vtt or\n"
+        "TextGrid file of the same name; a CSV, TSV or JSON-lines file that lists them; "
+        "LibriSpeech;\n"
+        "or a Kaldi data directory. With little speech, or long recordings that are not cut into\n"
+        "sentences, give --from. After Ctrl-C, the same command resumes.",
         "hearken train recordings my-model");
     cli.AcceptScriptOptions();
     hearken::TrainCommandOptions options;

@@ -145,8 +145,7 @@ LayerMix EncoderStage::ChooseMix(const Inputs& inputs) const {
   return probe.Mix(best.first, best.last);
 }
 
-bool EncoderStage::WriteParts(const Inputs& inputs, const FeatureCache& cache,
-                              const std::function<bool()>& should_stop) const {
+void EncoderStage::WriteParts(const Inputs& inputs, const FeatureCache& cache) const {
   constexpr size_t kInPart = 64;
   std::optional<ExampleEncoder> encoder;
   ProgressBar progress;
@@ -159,7 +158,6 @@ bool EncoderStage::WriteParts(const Inputs& inputs, const FeatureCache& cache,
       const size_t end = std::min(first + kInPart, copies * size);
       done += end - first;
       if (cache.HasPart(name, first / kInPart)) continue;
-      if (should_stop()) return false;
       if (!encoder) {
         LogInfo("computing the encoder's features");
         encoder.emplace(encoder_.source, precision_, encoder_.mix, pool_);
@@ -172,11 +170,9 @@ bool EncoderStage::WriteParts(const Inputs& inputs, const FeatureCache& cache,
       progress.Show(static_cast<double>(done) / static_cast<double>(total), "computing features");
     }
   }
-  return true;
 }
 
-EncoderStage::Outcome EncoderStage::Run(const std::string& work, Dictionary& dictionary,
-                                        const std::function<bool()>& should_stop) {
+bool EncoderStage::Run(const std::string& work, Dictionary& dictionary) {
   const int rate = model_.sample_rate();
   const std::optional<PcmFormat> raw = job_.options.input.raw.Format();
   Inputs inputs{ReadSet(job_.train, rate, raw, dictionary, pool_),
@@ -201,12 +197,12 @@ EncoderStage::Outcome EncoderStage::Run(const std::string& work, Dictionary& dic
   encoder_.mix = record->mix;
   if (HoldsCheckpoint(work) && FileExists(net + "/final.nnet") &&
       Checkpoint::Read(net + "/checkpoint").settings == job_.schedule.Settings())
-    return Outcome::kTrainedAlready;
+    return false;
   const FeatureCache cache(FeatureCacheIn(work), *record);
-  if (!WriteParts(inputs, cache, should_stop)) return Outcome::kStopped;
+  WriteParts(inputs, cache);
   cache.WriteIndexes();
   record->Write(net);
-  return Outcome::kCached;
+  return true;
 }
 
 }  // namespace hearken

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <functional>
 #include <string>
 #include <vector>
 
@@ -31,12 +30,10 @@ class EncoderStage {
   // Says what the features will take. Throws Error if the disk has no room for them.
   void LogEstimate(const std::string& work) const;
 
-  enum class Outcome : uint8_t { kCached, kStopped, kTrainedAlready };
-
-  // Needs the work directory's dict/, and sets the model's layers. A finished run needs no
-  // features. Throws OtherDataError if a checkpoint there is of other features.
-  Outcome Run(const std::string& work, Dictionary& dictionary,
-              const std::function<bool()>& should_stop);
+  // Needs the work directory's dict/, and sets the model's layers. Returns false if the network is
+  // trained already, and so needs no features. Throws OtherDataError if a checkpoint there is of
+  // other features. A run may be killed at any time, and loses only the part in hand.
+  bool Run(const std::string& work, Dictionary& dictionary);
 
  private:
   struct Inputs;
@@ -44,8 +41,7 @@ class EncoderStage {
   std::vector<LayerRange> Candidates() const;
   std::string Signature(const Inputs& inputs) const;
   LayerMix ChooseMix(const Inputs& inputs) const;
-  bool WriteParts(const Inputs& inputs, const FeatureCache& cache,
-                  const std::function<bool()>& should_stop) const;
+  void WriteParts(const Inputs& inputs, const FeatureCache& cache) const;
 
   Job job_;
   LstmModel& model_;

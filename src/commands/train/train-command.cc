@@ -103,6 +103,9 @@ class TrainCommand {
           OpenFrozenEncoder(options.from, {corpus_.rules.language, true}, pool_.size());
       model_.encoder = std::move(source.encoder);
       can_align_ = source.recognizes;
+      if (FrozenEncoder::IsIn(options.from))
+        LogInfo("--from takes only the encoder of {}; --init would keep its BiLSTM too",
+                options.from);
     }
   }
 
@@ -121,7 +124,6 @@ class TrainCommand {
         dictionary_, parsed_.WasSet("lm-text") ? std::optional(options_.lm_text) : std::nullopt,
         corpus_.rules, init_ ? &init_->graph : nullptr, work_);
     WriteData();
-    should_stop_ = CatchStopSignals();
     TrainNetwork();
     LogInfo("tuning the decoder on the validation set");
     graphs.Build("train", train_.utterances, valid_.utterances, work_ + "/graph");
@@ -308,8 +310,8 @@ class TrainCommand {
   void PlanOnEncoder() {
     if (HoldsCheckpoint(work_) && !HoldsRunOnEncoder(work_)) throw OtherCorpus();
     copies_ = options_.augment ? ChooseCopies(train_.seconds) : 1;
-    schedule_ =
-        ChooseEncoderSchedule(training_utterances(), train_.seconds, init_ != nullptr, copies_);
+    schedule_ = ChooseEncoderSchedule(training_utterances(), train_.seconds, init_ != nullptr,
+                                      copies_, model_.feature_dim());
     FrozenEncoder& encoder = model_.encoder.value();
     if (init_) {
       schedule_.input = model_.frontend.input.options;
@@ -391,13 +393,10 @@ class TrainCommand {
     Options settings;
     schedule_.Register(settings);
     try {
-      using enum EncoderStage::Outcome;
-      const auto outcome =
-          encoder_stage_ ? encoder_stage_->Run(work_, dictionary_, should_stop_) : kCached;
-      if (outcome == kStopped) throw Stopped();
-      ranks_.Gather(outcome == kTrainedAlready ? "" : settings.ToConfig());
-      if (outcome == kCached && !Train(schedule_, paths, *backend_, should_stop_, ranks_))
-        throw Stopped();
+      const bool trains = !encoder_stage_ || encoder_stage_->Run(work_, dictionary_);
+      should_stop_ = CatchStopSignals();
+      ranks_.Gather(trains ? settings.ToConfig() : "");
+      if (trains && !Train(schedule_, paths, *backend_, should_stop_, ranks_)) throw Stopped();
     } catch (const OtherDataError&) {
       throw OtherCorpus();
     }

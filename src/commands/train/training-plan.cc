@@ -127,7 +127,8 @@ TrainerOptions ChooseSchedule(int utterances, double seconds, bool fine_tuning, 
   return options;
 }
 
-TrainerOptions ChooseEncoderSchedule(int utterances, double seconds, bool fine_tuning, int copies) {
+TrainerOptions ChooseEncoderSchedule(int utterances, double seconds, bool fine_tuning, int copies,
+                                     int feature_dim) {
   TrainerOptions options = ChooseSchedule(utterances, seconds, fine_tuning);
   options.layers = 2;
   const double hours = seconds / 3600;
@@ -135,7 +136,7 @@ TrainerOptions ChooseEncoderSchedule(int utterances, double seconds, bool fine_t
   options.epochs = (hours < 1 ? 12 : 8) * (copies > 1 ? 1 : 3) / (fine_tuning ? 2 : 1);
   if (hours < 1) options.weight_decay = 1;
   options.augment.freq_masks = 16;
-  options.augment.freq_mask_width = 64;
+  options.augment.freq_mask_width = feature_dim / 12;
   options.augment.time_masks = 2;
   options.augment.time_mask_width = 8;
   options.input = {

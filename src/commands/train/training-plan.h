@@ -24,7 +24,8 @@ TrainerOptions ChooseSchedule(int utterances, double seconds, bool fine_tuning,
                               bool augments = true);
 
 // The same on the features of a frozen encoder. An epoch takes in all the copies.
-TrainerOptions ChooseEncoderSchedule(int utterances, double seconds, bool fine_tuning, int copies);
+TrainerOptions ChooseEncoderSchedule(int utterances, double seconds, bool fine_tuning, int copies,
+                                     int feature_dim);
 
 // How many copies of such a corpus are cached, with the one as recorded.
 int ChooseCopies(double seconds);

@@ -176,6 +176,8 @@ LstmModel LstmModel::Read(const std::string& directory) {
     throw Error("{} is missing; {}", path,
                 FileExists(directory + "/final.nnet")
                     ? "make a model directory of this experiment with hearken pack"
+                : FileExists(directory + "/work/.lock")
+                    ? "its training has not finished, so run hearken train again"
                     : "name a directory that hearken train or hearken pack made");
   }
   LstmModel model;

@@ -100,6 +100,20 @@ TEST(CutIntoPieces, LetsNoWildcardHideASentenceThatTheTextLacks) {
     EXPECT_FALSE(piece.doubt == Doubt::kNone && piece.start < middle && middle < piece.end);
 }
 
+TEST(CutIntoPieces, DoubtsAHeadingThatIsForcedOnMusic) {
+  for (const TextWord& heading : {TextWord{"", {{1, 2, 3, 4}}}, TextWord{"#", {}}}) {
+    Talk talk(20);
+    talk.words.insert(talk.words.begin(), heading);
+    talk.heard.insert(talk.heard.begin(), 250, 0);
+    for (int32_t unit = 1; unit <= 4; ++unit) talk.heard[size_t{50} * unit] = unit;
+    for (const Piece& piece : talk.Cut(0)) {
+      if (piece.doubt == Doubt::kNone) {
+        EXPECT_GT(piece.start, 10);
+      }
+    }
+  }
+}
+
 TEST(FollowPace, IsANarrowCorridorThatHoldsTheWords) {
   Talk talk(200);
   Matrix scores(static_cast<int>(talk.heard.size()), kUnits);
