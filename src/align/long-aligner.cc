@@ -170,12 +170,8 @@ LongAlignment LongAligner::Align(int32_t frames, int32_t words, const Text& text
     const size_t place = (2 * i + 1) * windows / (2 * sampled);
     Window window = Read(borders[place], borders[place + 1], text);
     usual.push_back(MedianCost(window));
-    // Backwards, the text keeps its units and its length, but fits nothing.
-    const auto most = static_cast<int32_t>(kWindowSeconds / frame_shift_);
-    if (window.costs.frames() > most) {
-      window.words.resize(window.words.size() * most / window.costs.frames());
-      window.costs.Resize(most);
-    }
+    // Backwards, the text keeps its units and its length, but fits nothing. A part of the window
+    // would not do, as its share of the words is unknown.
     std::ranges::reverse(window.words);
     for (TextWord& word : window.words) {
       for (Spelling& spelling : word.spellings) std::ranges::reverse(spelling);

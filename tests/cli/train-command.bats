@@ -83,6 +83,8 @@ borrow_tones() { ln -s "$BATS_FILE_TMPDIR/tones" .; }
 
 @test "each epoch has one line, and the time's breakdown is shown once" {
   [[ $(grep -c 'epoch [0-9]*/30' "$BATS_FILE_TMPDIR/log.txt") == 30 ]]
+  [[ $(grep 'waiting for data' "$BATS_FILE_TMPDIR/log.txt" | grep -vc bottleneck) -le 1 ]]
+  grep -q 'waiting for data' "$BATS_FILE_TMPDIR/log.txt"
 }
 
 @test "an interrupted run resumes, and ends with the model of an unbroken one" {

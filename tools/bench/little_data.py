@@ -91,11 +91,9 @@ def share_kept(sentences: list[Sentence], data: list[Path], is_good: bool) -> fl
 
 
 def error_rate(model: Path, test: Path) -> float:
-    heard = {
-        fields[0]: fields[1:]
-        for fields in map(str.split, hearken("transcribe", model, test).splitlines())
-    }
-    said = {key: line.split() for key, line in read_table(test / "text").items()}
+    lines = hearken("transcribe", model, test).lower().splitlines()
+    heard = {fields[0]: fields[1:] for fields in map(str.split, lines)}
+    said = {key.lower(): line.lower().split() for key, line in read_table(test / "text").items()}
     errors = sum(align(words, heard[key])[0] for key, words in said.items())
     return 100 * errors / sum(map(len, said.values()))
 

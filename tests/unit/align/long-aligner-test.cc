@@ -139,6 +139,16 @@ TEST(CutIntoPieces, KeepsNothingOfAnotherTextOrOfSilence) {
   }
 }
 
+TEST(CutIntoPieces, JudgesATextAlikeWhateverSilenceSurroundsTheSpeech) {
+  for (const bool is_before : {true, false}) {
+    Talk talk(24);
+    talk.heard.insert(is_before ? talk.heard.begin() : talk.heard.end(), 6000, 0);
+    EXPECT_EQ(std::ranges::count(talk.Cut(0), Doubt::kNone, &Piece::doubt), 24) << is_before;
+    for (TextWord& word : talk.words) word = talk.RandomWord();
+    EXPECT_EQ(std::ranges::count(talk.Cut(0), Doubt::kNone, &Piece::doubt), 0) << is_before;
+  }
+}
+
 TEST(Romanizer, WritesWordsAsTheySound) {
   const Romanizer romanize;
   EXPECT_EQ(romanize("Шапка"), "shapka");
