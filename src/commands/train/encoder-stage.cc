@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <filesystem>
+#include <iterator>
 #include <numeric>
 
 #include "base/duration.h"
@@ -60,6 +61,12 @@ std::string FormatBytes(double bytes) {
 
 }  // namespace
 
+struct EncoderStage::ProbeExamples {
+  std::vector<int> layers;
+  std::vector<EncodedExample> train;
+  std::vector<EncodedExample> valid;
+};
+
 struct EncoderStage::Inputs {
   LabelledAudio train;
   LabelledAudio valid;
@@ -67,6 +74,7 @@ struct EncoderStage::Inputs {
   TokenList tokens;
   std::optional<WaveformAugmenter> augmenter = {};
   std::optional<CopyRecipe> recipe = {};
+  std::optional<ProbeExamples> probed = {};
 };
 
 EncoderStage::EncoderStage(const Job& job, LstmModel& model, ThreadPool& pool)
@@ -88,8 +96,8 @@ void EncoderStage::LogEstimate(const std::string& work) const {
           AugmentedSeconds(static_cast<int>(job_.train.utterances.size()), job_.train.seconds);
   const double bytes =
       1.1 * seconds * model_.sample_rate() / encoder_.frame_step() * encoder_.feature_dim();
-  // The probes' own training takes about as long as their features.
-  const double probed = job_.has_layers ? 0 : 2 * std::min(job_.train.seconds, kProbeTrainSeconds);
+  // The probes' own training takes less time than their features.
+  const double probed = job_.has_layers ? 0 : std::min(job_.train.seconds, kProbeTrainSeconds);
   const double each =
       ExampleEncoder(encoder_.source, precision_, {{Candidates().back().last}, {}}, pool_)
           .TimeAudioSecond();
@@ -122,17 +130,23 @@ std::string EncoderStage::Signature(const Inputs& inputs) const {
       encoder_.repeat, data, job_.copies, job_.options.seed);
 }
 
-LayerMix EncoderStage::ChooseMix(const Inputs& inputs) const {
-  if (job_.has_layers) return encoder_.mix;
+const EncoderStage::ProbeExamples& EncoderStage::EncodeForProbes(Inputs& inputs) const {
+  if (inputs.probed) return *inputs.probed;
   const std::vector<LayerRange> ranges = Candidates();
-  LogInfo("trying the encoder's layers {} on the validation set", Describe(ranges));
   std::vector<int> layers(ranges.back().last - ranges.front().first + 1);
   std::iota(layers.begin(), layers.end(), ranges.front().first);
   ExampleEncoder encoder(encoder_.source, precision_, {layers, {}}, pool_);
-  const std::vector<EncodedExample> train =
-      encoder.Encode(inputs.train, Sample(job_.train, kProbeTrainSeconds), inputs.recipe.value());
-  const std::vector<EncodedExample> valid =
-      encoder.Encode(inputs.valid, Sample(job_.valid, kProbeValidSeconds), inputs.recipe.value());
+  const CopyRecipe& recipe = inputs.recipe.value();
+  return inputs.probed.emplace(ProbeExamples{
+      layers, encoder.Encode(inputs.train, Sample(job_.train, kProbeTrainSeconds), recipe),
+      encoder.Encode(inputs.valid, Sample(job_.valid, kProbeValidSeconds), recipe)});
+}
+
+LayerMix EncoderStage::ChooseMix(Inputs& inputs) const {
+  if (job_.has_layers) return encoder_.mix;
+  const std::vector<LayerRange> ranges = Candidates();
+  LogInfo("trying the encoder's layers {} on the validation set", Describe(ranges));
+  const auto& [layers, train, valid] = EncodeForProbes(inputs);
   const LayerProbe probe(layers, train, valid,
                          {encoder_.repeat, job_.schedule.input.subsample, inputs.tokens.size()});
   std::vector<double> losses(ranges.size());
@@ -145,14 +159,34 @@ LayerMix EncoderStage::ChooseMix(const Inputs& inputs) const {
   return probe.Mix(best.first, best.last);
 }
 
-void EncoderStage::WriteParts(const Inputs& inputs, const FeatureCache& cache) const {
+// Moves from `wanted` to the result the copies that the probes learnt from or were judged on. A
+// resumed run takes them the same way, as the rounding of the layers changes their mix a little.
+std::vector<EncodedExample> EncoderStage::TakeProbed(Inputs& inputs, const LabelledAudio& set,
+                                                     std::vector<UtteranceCopy>& wanted) const {
+  if (job_.has_layers || wanted.front().copy > 0) return {};
+  const ProbeExamples& probed = EncodeForProbes(inputs);
+  const std::vector<EncodedExample>& known = &set == &inputs.train ? probed.train : probed.valid;
+  const size_t first_layer = encoder_.mix.layers.front() - probed.layers.front();
+  std::vector<EncodedExample> examples;
+  std::erase_if(wanted, [&](UtteranceCopy copy) {
+    const auto found =
+        std::ranges::find(known, set.corpus.Key(copy.utterance), &EncodedExample::key);
+    if (copy.copy > 0 || found == known.end()) return false;
+    examples.push_back(
+        {found->key, found->labels, {CompressedMatrix(found->Mixed(encoder_.mix, first_layer))}});
+    return true;
+  });
+  return examples;
+}
+
+void EncoderStage::WriteParts(Inputs& inputs, const FeatureCache& cache) const {
   constexpr size_t kInPart = 64;
   std::optional<ExampleEncoder> encoder;
   ProgressBar progress;
   const size_t total = job_.copies * job_.train.utterances.size() + job_.valid.utterances.size();
   size_t done = 0;
   for (const auto& [name, set, copies] :
-       {std::tuple("train", &inputs.train, job_.copies), std::tuple("valid", &inputs.valid, 1)}) {
+       {std::tuple("valid", &inputs.valid, 1), std::tuple("train", &inputs.train, job_.copies)}) {
     const size_t size = set->corpus.size();
     for (size_t first = 0; first < copies * size; first += kInPart) {
       const size_t end = std::min(first + kInPart, copies * size);
@@ -165,8 +199,10 @@ void EncoderStage::WriteParts(const Inputs& inputs, const FeatureCache& cache) c
       std::vector<UtteranceCopy> wanted;
       for (size_t i = first; i < end; ++i)
         wanted.push_back({static_cast<int>(i % size), static_cast<int>(i / size)});
-      cache.WritePart(name, first / kInPart, encoder->Encode(*set, wanted, inputs.recipe.value()),
-                      encoder_.repeat);
+      std::vector<EncodedExample> examples = TakeProbed(inputs, *set, wanted);
+      std::ranges::move(encoder->Encode(*set, wanted, inputs.recipe.value()),
+                        std::back_inserter(examples));
+      cache.WritePart(name, first / kInPart, examples, encoder_.repeat);
       progress.Show(static_cast<double>(done) / static_cast<double>(total), "computing features");
     }
   }

@@ -36,12 +36,16 @@ class EncoderStage {
   bool Run(const std::string& work, Dictionary& dictionary);
 
  private:
+  struct ProbeExamples;
   struct Inputs;
 
   std::vector<LayerRange> Candidates() const;
   std::string Signature(const Inputs& inputs) const;
-  LayerMix ChooseMix(const Inputs& inputs) const;
-  void WriteParts(const Inputs& inputs, const FeatureCache& cache) const;
+  const ProbeExamples& EncodeForProbes(Inputs& inputs) const;
+  LayerMix ChooseMix(Inputs& inputs) const;
+  std::vector<EncodedExample> TakeProbed(Inputs& inputs, const LabelledAudio& set,
+                                         std::vector<UtteranceCopy>& wanted) const;
+  void WriteParts(Inputs& inputs, const FeatureCache& cache) const;
 
   Job job_;
   LstmModel& model_;
