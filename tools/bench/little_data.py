@@ -130,7 +130,8 @@ def main() -> None:
 
     def run(source: Path, kind: str, from_encoder: bool) -> dict[str, float]:
         name = f"{source.name}, {kind}, {'--from' if from_encoder else 'filterbanks'}"
-        folder = args.work / f"{source.name}-{kind.split()[0]}-{'from' if from_encoder else 'plain'}"
+        how = "from" if from_encoder else "plain"
+        folder = args.work / f"{source.name}-{kind.split()[0]}-{how}"
         options = [f"--from={ENCODER}"] * from_encoder
         runs = [
             measure(source, kind, options, seed, folder / str(seed))
