@@ -53,10 +53,13 @@ interrupt() {
   assert_one_error valid/cmvn.scp compute_cmvn_stats.sh
 }
 
-@test "a log has plain lines that say where each epoch's time went" {
+@test "a log has plain lines that say where the time went: once, or for each epoch with --verbose" {
+  local breakdown='waiting for data .* forward .* CTC .* backward .* update'
   run -0 --separate-stderr train exp --log-file=train.log
   [[ -z $output && $stderr != *$'\r'* && $stderr == "$(<train.log)" ]]
-  [[ $(grep -c 'waiting for data .* forward .* CTC .* backward .* update' train.log) == 4 ]]
+  [[ $(grep -c "$breakdown" train.log) == 1 ]]
+  run -0 train verbose --verbose=1
+  [[ $(grep -c "$breakdown" <<<"$output") == 4 ]]
 }
 
 @test "a terminal gets a progress bar with the time left, and the log file does not" {
