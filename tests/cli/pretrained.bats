@@ -92,7 +92,7 @@ s/"gelu"/"gelu_new"/ hidden_act is "gelu_new"
 s/"layer",/"batch",/ feat_extract_norm is "batch"
 /"hidden_size"/s/40/"wide"/ hidden_size is "wide"
 /"num_attention_heads"/s/4/7/ is not a multiple
-/"intermediate_size"/s/72/80/ has the shape [72, 40]
+/"intermediate_size"/s/72/80/ configuration calls for [
 /"num_hidden_layers"/s/2/3/ lack the tensor wav2vec2.encoder.layers.2.
 /"vocab_size"/s/17/99/ lists 17 tokens
 s/Wav2Vec2Feature/WhisperFeature/ feature_extractor_type
