@@ -15,6 +15,7 @@ constexpr std::string_view kClearLine = "\r\033[K";
 std::atomic<int> verbosity = 0;
 std::atomic<bool> status_shown = false;
 std::FILE* log_copy = nullptr;
+std::atomic<QuietLog> quiet_log = nullptr;
 thread_local int quiet_scopes = 0;
 
 std::string& MutableProgramName() {
@@ -25,6 +26,8 @@ std::string& MutableProgramName() {
 void WriteToStderr(std::string_view text) { std::fwrite(text.data(), 1, text.size(), stderr); }
 
 }  // namespace
+
+void SetQuietLog(QuietLog log) { quiet_log = log; }
 
 QuietScope::QuietScope() { ++quiet_scopes; }
 QuietScope::~QuietScope() { --quiet_scopes; }
@@ -41,6 +44,8 @@ void CopyLogTo(const std::string& path) {
 }
 
 void LogMessage(std::string_view severity, std::string_view text) {
+  if (const QuietLog log = quiet_log; log != nullptr && quiet_scopes > 0)
+    log(!severity.empty(), text);
   LogBareLine(fmt::format("{}: {}{}", ProgramName(), severity, text));
 }
 

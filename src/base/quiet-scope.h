@@ -1,8 +1,13 @@
 #pragma once
+#include <string_view>
 
 namespace hearken {
 
-// While one exists, its thread logs nothing. For code that runs inside someone else's program.
+// Gets the messages that a QuietScope keeps from standard error, on the thread that logs them.
+using QuietLog = void (*)(bool is_warning, std::string_view text);
+void SetQuietLog(QuietLog log);
+
+// While one exists, its thread prints nothing. For code that runs inside someone else's program.
 class QuietScope {
  public:
   QuietScope();

@@ -4,6 +4,8 @@
 #include <cmath>
 #include <numeric>
 
+#include "feat/causal-cmvn.h"
+#include "feat/fbank-stream.h"
 #include "feat/transform/cmvn.h"
 
 namespace hearken {
@@ -62,7 +64,7 @@ void FillSilence(std::span<const float> weights, MatrixView log_mel) {
 FbankFrontend::FbankFrontend(const FbankFrontendOptions& options)
     : options_(options), fbank_(WithoutDither(options.features)) {
   constexpr size_t kDitherFrames = 64;
-  if (options.input.options.normalize == Normalization::kSpeech) return;
+  if (options.input.options.goes_by_speech()) return;
   const size_t length = frame_length() + kDitherFrames * Framing(options.features.frame).shift();
   dither_ = Fbank(options.features).Compute(std::vector<float>(length), 0);
 }
@@ -75,6 +77,16 @@ FrontendOutput FbankFrontend::Compute(std::span<const float> samples, FrontendSt
   return FromFeatures(ComputeFeatures(samples), state);
 }
 
+bool FbankFrontend::is_causal() const {
+  const NetInputOptions& input = options_.input.options;
+  return input.normalize == Normalization::kCausal && input.deltas_after == InputStep::kNormalize &&
+         options_.features.use_log && options_.features.frame.snip_edges;
+}
+
+std::unique_ptr<FrontendStream> FbankFrontend::OpenStream() const {
+  return is_causal() ? std::make_unique<FbankStream>(options_, fbank_) : nullptr;
+}
+
 Matrix FbankFrontend::Spectrogram(std::span<const float> samples) const {
   FbankOptions options = WithoutDither(options_.features);
   options.use_energy = false;
@@ -85,7 +97,7 @@ Matrix FbankFrontend::Spectrogram(std::span<const float> samples) const {
 Matrix FbankFrontend::ComputeFeatures(std::span<const float> samples) const {
   // Logarithms have a floor, which very quiet audio would reach. A power of two rounds nothing.
   constexpr float kQuiet = 1024;
-  if (!options_.features.use_log ||
+  if (!options_.features.use_log || options_.input.options.normalize == Normalization::kCausal ||
       std::ranges::any_of(samples, [](float sample) { return !(std::abs(sample) < kQuiet); }))
     return fbank_.Compute(samples, 0);
   float peak = 1e-20F;
@@ -157,6 +169,10 @@ std::vector<float> FbankFrontend::NormalizeAndWeigh(Matrix& feats, FrontendState
   }
   if (input.normalize == Normalization::kSpeech) {
     NormalizeSpeech(typical, options_.prior_frames, input.norm_vars, state.speaker, feats);
+    return {};
+  }
+  if (input.normalize == Normalization::kCausal) {
+    CausalCmvn(typical, options_.prior_frames, input.norm_vars).Apply(feats);
     return {};
   }
   // Only digital silence lies this far down. Each turn gets the floor of the training's dither.

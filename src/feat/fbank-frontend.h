@@ -28,6 +28,8 @@ class FbankFrontend final : public Frontend {
   int frame_step() const override { return frame_step_; }
   int frame_length() const override;
   FrontendOutput Compute(std::span<const float> samples, FrontendState& state) const override;
+  bool is_causal() const override;
+  std::unique_ptr<FrontendStream> OpenStream() const override;
   Matrix Spectrogram(std::span<const float> samples) const override;
 
   // The steps of Compute. Training augments the features between Normalize and MakeNetInput.

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "feat/causal-cmvn.h"
 #include "feat/speaker-cmvn.h"
 #include "feat/transform/cmvn.h"
 #include "feat/transform/deltas.h"
@@ -35,10 +36,11 @@ Matrix StackFrames(ConstMatrixView frames, const NetInputOptions& options, int o
 }  // namespace
 
 void NetInputOptions::Register(Options& options) {
-  options.Add(
-      "normalize", &normalize,
-      "Whose statistics normalise the features: speaker (from cmvn.scp), utterance, global "
-      "(the training set's), or speech (the voiced frames of log filterbanks, at any level).");
+  options.Add("normalize", &normalize,
+              "Whose statistics normalise the features: speaker (from cmvn.scp), utterance, global "
+              "(the training set's), speech (the voiced frames of log filterbanks, at any level), "
+              "or causal "
+              "(like speech, but from the frames so far).");
   options.Add("norm-vars", &norm_vars, "Normalise variances as well as means.");
   options.Add("delta-order", &delta_order, "Time derivatives to append to each frame.");
   options.Add("stack", &stack, "Neighbouring frames joined into one input.");
@@ -57,6 +59,8 @@ void NetInputRecipe::Normalize(const DoubleMatrix& speaker_stats, Matrix& feats)
     SpeakerHistory none;
     return NormalizeSpeech(stats, kDefaultPriorFrames, options.norm_vars, none, feats);
   }
+  if (options.normalize == Normalization::kCausal)
+    return CausalCmvn(stats, kDefaultPriorFrames, options.norm_vars).Apply(feats);
   DoubleMatrix own;
   if (options.normalize == Normalization::kUtterance) AccumulateCmvnStats(feats, own);
   ApplyCmvn(options.normalize == Normalization::kSpeaker  ? speaker_stats
@@ -94,9 +98,10 @@ void NetInputRecipe::Write(const std::string& model_dir) const {
 }
 
 void AccumulateTrainingStats(Normalization normalize, ConstMatrixView feats, DoubleMatrix& stats) {
+  const bool by_speech = NetInputOptions{normalize}.goes_by_speech();
   // Given no frames, this only checks the size.
-  AccumulateCmvnStats(normalize == Normalization::kSpeech ? feats.Rows(0, 0) : feats, stats);
-  if (normalize == Normalization::kSpeech) AccumulateTypicalSpeech(Matrix(feats), stats);
+  AccumulateCmvnStats(by_speech ? feats.Rows(0, 0) : feats, stats);
+  if (by_speech) AccumulateTypicalSpeech(Matrix(feats), stats);
 }
 
 std::string FeatsPath(const std::string& data_dir, const std::string& tag) {

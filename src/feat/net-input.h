@@ -7,8 +7,10 @@
 #include "table/table.h"
 
 // Whose statistics normalise the features.
-enum class Normalization { kSpeaker, kUtterance, kGlobal, kSpeech };
-constexpr std::string_view EnumNames(Normalization) { return "speaker utterance global speech"; }
+enum class Normalization { kSpeaker, kUtterance, kGlobal, kSpeech, kCausal };
+constexpr std::string_view EnumNames(Normalization) {
+  return "speaker utterance global speech causal";
+}
 
 enum class InputStep { kNormalize, kStack, kSubsample };
 constexpr std::string_view EnumNames(InputStep) { return "normalize stack subsample"; }
@@ -30,8 +32,10 @@ struct NetInputOptions {
   void Register(Options& options);
   void Check() const;
   // Whether the training set's statistics belong to the model.
-  bool needs_stats() const {
-    return normalize == Normalization::kGlobal || normalize == Normalization::kSpeech;
+  bool needs_stats() const { return normalize == Normalization::kGlobal || goes_by_speech(); }
+  // Whether those are a typical speaker's voiced frames, at no level.
+  bool goes_by_speech() const {
+    return normalize == Normalization::kSpeech || normalize == Normalization::kCausal;
   }
   int InputDim(int feature_dim) const { return feature_dim * (delta_order + 1) * stack; }
 };

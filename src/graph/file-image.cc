@@ -91,6 +91,9 @@ FileImage::FileImage(const std::string& name) {
   }
 }
 
+FileImage::FileImage(std::string name, std::string bytes)
+    : name_(std::move(name)), copy_(std::move(bytes)) {}
+
 FileImage::FileImage(FileImage&& other) noexcept = default;
 FileImage::~FileImage() = default;
 

@@ -13,6 +13,8 @@ class FileImage {
  public:
   // `name` is an extended file name, as for Input.
   explicit FileImage(const std::string& name);
+  // For a graph that was built in memory.
+  FileImage(std::string name, std::string bytes);
   FileImage(FileImage&& other) noexcept;
   ~FileImage();
 

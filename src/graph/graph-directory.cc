@@ -120,6 +120,12 @@ GraphDirectory::GraphDirectory(const std::string& directory)
   }
 }
 
+GraphDirectory::GraphDirectory(const GraphDirectory& base, FileImage graph, GraphSettings settings)
+    : directory_(base.directory_),
+      graph_(std::move(graph)),
+      settings_(std::move(settings)),
+      tokens_(base.tokens_) {}
+
 Output GraphDirectory::OpenGraphFile(const std::string& directory) {
   MakeDirectories(directory);
   return Output::ToPath(GraphPath(directory));

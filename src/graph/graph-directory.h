@@ -45,11 +45,15 @@ class GraphDirectory {
  public:
   explicit GraphDirectory(const std::string& directory);
 
+  // Another graph of the same tokens, in memory. It has the text rules of `base`.
+  GraphDirectory(const GraphDirectory& base, FileImage graph, GraphSettings settings);
+
   // Opens the output that Publish takes. An older graph in the directory is not yet touched.
   static Output OpenGraphFile(const std::string& directory);
   static void Publish(const std::string& directory, const GraphSettings& settings,
                       const TokenList& tokens, Output& graph_file);
 
+  const std::string& directory() const { return directory_; }
   const GraphSettings& settings() const { return settings_; }
   const TokenList& tokens() const { return tokens_; }
   const CompactGraph& graph() const { return graph_; }

@@ -145,12 +145,20 @@ void Backend::CheckLstm(const LstmArgs& args) const {
   HEARKEN_CHECK(args.reserve.stride() == args.reserve.cols());
   HEARKEN_CHECK(args.dropout == CellDropout::kNone ||
                 HasShape(args.mask, rows, args.shape.outputs()));
+  HEARKEN_CHECK(args.state.empty() ||
+                (args.pass == Pass::kInference && args.shape.directions == 1 &&
+                 HasShape(args.state, args.batch.size(), size_t{2} * args.shape.cells)));
 }
 
 void Backend::Lstm(const LstmArgs& args, DeviceView output) {
   CheckLstm(args);
   HEARKEN_CHECK(HasShape(output, args.batch.rows(), args.shape.outputs()));
   if (!output.empty()) DoLstm(args, output);
+  if (args.state.empty()) return;
+  std::vector<int32_t> last_rows(args.batch.size());
+  for (int i = 0; i < args.batch.size(); ++i)
+    last_rows[i] = args.batch.row(i, args.batch.length(i) - 1);
+  GatherRows({last_rows, output, args.state.Cols(args.shape.cells, args.shape.cells)});
 }
 
 void Backend::LstmGradient(const LstmArgs& args, const LstmGradientArgs& gradients) {
@@ -177,6 +185,14 @@ void Backend::Dropout(const DropoutArgs& args) {
   HEARKEN_CHECK(args.probability >= 0 && args.probability < 1);
   HEARKEN_CHECK(args.row_seeds.size() == static_cast<size_t>(args.values.rows()));
   if (!args.values.empty()) DoDropout(args);
+}
+
+void Backend::GatherRows(const GatherArgs& args) {
+  HEARKEN_CHECK(std::ssize(args.rows) == args.target.rows() &&
+                args.source.cols() == args.target.cols());
+  HEARKEN_CHECK(std::ranges::all_of(
+      args.rows, [&](int32_t row) { return row >= -1 && row < args.source.rows(); }));
+  if (!args.target.empty()) DoGatherRows(args);
 }
 
 void Backend::AddConsistencyGradient(const ConsistencyArgs& args) {

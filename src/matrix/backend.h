@@ -77,6 +77,7 @@ class Backend {
   // Turns the gradient by the output into that by the input, for a sigmoid or tanh.
   void ActivationGradient(Activation activation, ConstDeviceView output, DeviceView grad);
   void Dropout(const DropoutArgs& args);
+  void GatherRows(const GatherArgs& args);
 
   std::vector<float> CtcLoss(const CtcArgs& args);
   void AddConsistencyGradient(const ConsistencyArgs& args);
@@ -109,12 +110,14 @@ class Backend {
   virtual void DoLinearGradient(const LinearGradientArgs& args) = 0;
   virtual void DoPackLstm(const LstmShape& shape, Pass pass, ConstDeviceView parameters,
                           DeviceView packed) = 0;
+  // Of a state, it writes only the cells.
   virtual void DoLstm(const LstmArgs& args, DeviceView output) = 0;
   virtual void DoLstmGradient(const LstmArgs& args, const LstmGradientArgs& gradients) = 0;
   virtual void DoActivate(Activation activation, ConstDeviceView input, DeviceView output) = 0;
   virtual void DoActivationGradient(Activation activation, ConstDeviceView output,
                                     DeviceView grad) = 0;
   virtual void DoDropout(const DropoutArgs& args) = 0;
+  virtual void DoGatherRows(const GatherArgs& args) = 0;
   virtual std::vector<float> DoCtcLoss(const CtcArgs& args) = 0;
   virtual void DoAddConsistencyGradient(const ConsistencyArgs& args) = 0;
   virtual std::vector<int32_t> DoArgmax(ConstDeviceView values) = 0;

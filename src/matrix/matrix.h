@@ -96,6 +96,25 @@ class BasicMatrix {
   T& operator()(int row, int col) { return View()(row, col); }
   const T& operator()(int row, int col) const { return View()(row, col); }
 
+  // A matrix with no rows takes the columns of `more`, which must not be a view of it.
+  void AppendRows(BasicView<const T> more) {
+    if (more.rows() == 0) return;
+    HEARKEN_CHECK(rows_ == 0 || more.cols() == cols_);
+    for (int row = 0; row < more.rows(); ++row)
+      values_.insert(values_.end(), more.Row(row).begin(), more.Row(row).end());
+    rows_ += more.rows();
+    cols_ = more.cols();
+  }
+
+  // Keeps `count` rows, from `first` on.
+  void KeepRows(int first, int count) {
+    HEARKEN_CHECK(first >= 0 && count >= 0 && count <= rows_ - first);
+    values_.resize(Area(first + count, cols_));
+    values_.erase(values_.begin(), values_.begin() + static_cast<ptrdiff_t>(Area(first, cols_)));
+    rows_ = count;
+  }
+  void DropRows(int count) { KeepRows(count, rows_ - count); }  // The first ones.
+
   bool operator==(const BasicMatrix&) const = default;
 
  private:

@@ -86,6 +86,10 @@ struct LstmArgs {
   DeviceView reserve;
   CellDropout dropout = CellDropout::kNone;
   ConstDeviceView mask = {};  // [batch.rows(), outputs], unless dropout is kNone.
+  // Only for inference in one direction, or else empty: [batch.size(), 2 * cells]. An utterance
+  // starts from its row, the cells and then the output, and leaves there what it ends with. With
+  // our own matrix products, its results are then the same in any batch, to the last bit.
+  DeviceView state = {};
 };
 
 struct LstmGradientArgs {
@@ -101,6 +105,14 @@ struct DropoutArgs {
   std::span<const uint32_t> row_seeds;  // A seed of 0 leaves its row as it is.
   float probability;
   DeviceView values;
+};
+
+// Row i of the target becomes row rows[i] of the source, or zeros where that is -1.
+struct GatherArgs {
+  std::span<const int32_t> rows;
+  ConstDeviceView source;
+  DeviceView target;
+  bool adds = false;  // To what the target holds.
 };
 
 // The loss of each utterance, in nats (Graves et al., 2006). One with no alignment gets infinity

@@ -97,9 +97,11 @@ PackedLstm::PackedLstm(Backend& backend, std::span<const LstmWeights> directions
 }
 
 void PackedLstm::Run(Backend& backend, const BatchLayout& batch, ConstDeviceView input,
-                     DeviceBuffer& reserve, DeviceView output) const {
+                     DeviceBuffer& reserve, DeviceView output, DeviceView state) const {
   reserve.Resize(batch.rows(), backend.LstmReserveWidth(shape_, Pass::kInference));
-  backend.Lstm({shape_, Pass::kInference, batch, values_.view(), input, reserve.view()}, output);
+  LstmArgs args{shape_, Pass::kInference, batch, values_.view(), input, reserve.view()};
+  args.state = state;
+  backend.Lstm(args, output);
 }
 
 }  // namespace hearken

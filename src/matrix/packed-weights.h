@@ -27,9 +27,9 @@ class PackedLstm {
   PackedLstm(Backend& backend, std::span<const LstmWeights> directions);
 
   const LstmShape& shape() const { return shape_; }
-  // `reserve` is the caller's scratch memory.
+  // `reserve` is the caller's scratch memory, and `state` is as in LstmArgs.
   void Run(Backend& backend, const BatchLayout& batch, ConstDeviceView input, DeviceBuffer& reserve,
-           DeviceView output) const;
+           DeviceView output, DeviceView state = {}) const;
 
  private:
   LstmShape shape_;

@@ -16,6 +16,8 @@ struct AcousticModel {
   float prior_scale = 1;
 
   int sample_rate() const { return frontend->sample_rate(); }
+  // Whether it scores speech as that comes, and not a segment at a time.
+  bool streams() const { return frontend->is_causal() && encoder->chunking().streams(); }
   // From one row of scores to the next: in samples, and in seconds.
   int frame_step() const { return frontend->frame_step() * encoder->subsampling(); }
   double frame_shift() const { return static_cast<double>(frame_step()) / sample_rate(); }

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "matrix/device-buffer.h"
+#include "model/chunking.h"
 
 namespace hearken {
 
@@ -36,6 +37,18 @@ class Workspace {
 // on the device as suits it.
 using Sequences = std::span<const ConstMatrixView>;
 
+// A streaming encoder's place in a segment. It starts empty.
+using EncoderState = std::vector<float>;
+
+// A segment's next chunks.
+struct EncoderStep {
+  ConstMatrixView input;
+  // How many of its frames to score: whole chunks, which their look-ahead follows, or else all that
+  // the segment has left.
+  int frames;
+  EncoderState* state;  // It moves on only if the whole batch succeeds.
+};
+
 // A network for inference, with its weights packed for one device and precision. It never changes,
 // so threads share it.
 class Encoder {
@@ -56,6 +69,12 @@ class Encoder {
   virtual size_t BatchBytes(Sequences inputs, const Backend& backend) const = 0;
   // A matrix for each input, which must be long enough to give a frame.
   virtual std::vector<Matrix> Forward(Sequences inputs, Workspace& workspace) const = 0;
+
+  virtual Chunking chunking() const { return {}; }
+  // For one that streams. Over a segment, the results are the rows that Forward gives.
+  virtual std::vector<Matrix> Advance(std::span<const EncoderStep>, Workspace&) const {
+    FailCheck("an encoder with chunks can advance", __FILE__, __LINE__);
+  }
 };
 
 }  // namespace hearken

@@ -30,6 +30,7 @@ struct Transcript {
     std::string text;
     double acoustic_cost = 0;
     double graph_cost = 0;
+    double cost = 0;  // Of the two as the search weighs them.
   };
 
   std::vector<Word> words;
@@ -43,7 +44,8 @@ struct Transcript {
 
   std::string Text() const;
 
-  // Appends the words of a later part of the same recording, spaced as their script has it.
+  // Appends the words of a later part of the same recording, spaced as their script has it. The
+  // alternatives become the best of the two parts' combinations.
   void Extend(Transcript later);
 
   // Takes the spaces from between words of Chinese, Japanese, Thai and the like.
@@ -56,7 +58,8 @@ std::string FormatTextLines(const std::string& key, const Transcript& transcript
 // NIST's "key 1 start duration word confidence" lines.
 std::string FormatCtm(const std::string& key, const Transcript& transcript);
 
-// One line of JSON.
+// One line of JSON. A live result has `final` in place of a key.
+std::string FormatLiveJsonLine(const Transcript& transcript, bool is_final);
 std::string FormatJsonLine(const std::string& key, const Transcript& transcript);
 
 }  // namespace hearken

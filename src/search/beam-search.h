@@ -52,14 +52,19 @@ class BeamSearch {
     CloseFrame(FollowTokenArcs(scores, beam));
   }
 
-  // Settles where paths end. More frames may still follow, so it also serves for interim results.
+  // Settles where paths end. More frames may still follow.
   SearchEnd End() {
     exits_.clear();
     for (int32_t i = 0; i < index_.size(); ++i) {
       const float cost = graph_.FinalCost(index_[i]);
       if (cost != kInfiniteCost) exits_.push_back({first_node_ + i, cost});
     }
-    if (!exits_.empty()) return SearchEnd::kComplete;
+    return exits_.empty() ? Pause() : SearchEnd::kComplete;
+  }
+
+  // In place of End: paths end wherever they are, as the utterance goes on.
+  SearchEnd Pause() {
+    exits_.clear();
     for (int32_t i = 0; i < index_.size(); ++i) exits_.push_back({first_node_ + i, 0});
     return exits_.empty() ? SearchEnd::kNoPath : SearchEnd::kPartial;
   }

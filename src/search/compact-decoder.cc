@@ -158,6 +158,7 @@ void CompactDecoder::Step(std::span<const float> scores) {
 }
 
 SearchEnd CompactDecoder::End() { return search_->search_.End(); }
+SearchEnd CompactDecoder::Pause() { return search_->search_.Pause(); }
 
 SearchEnd CompactDecoder::Decode(ConstMatrixView scores) {
   Begin();

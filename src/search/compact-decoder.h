@@ -54,6 +54,7 @@ class CompactDecoder {
   void Begin();
   void Step(std::span<const float> scores);
   SearchEnd End();
+  SearchEnd Pause();
 
   // Begin, a Step for each row, and End.
   SearchEnd Decode(ConstMatrixView scores);

@@ -20,9 +20,9 @@ FbankConfig ReadConfig(const TrainerOptions& options) {
     throw Error("{}: training on audio takes no --speed or --min-duration; leave them out",
                 options.fbank_config);
   }
-  if (!config.features.use_log && options.input.normalize == Normalization::kSpeech) {
-    throw Error("{}: --normalize=speech needs logarithms; leave out --use-log-fbank",
-                options.fbank_config);
+  if (!config.features.use_log && options.input.goes_by_speech()) {
+    throw Error("{}: --normalize={} needs logarithms; leave out --use-log-fbank",
+                options.fbank_config, EnumName(options.input.normalize));
   }
   return config;
 }

@@ -7,10 +7,38 @@
 
 namespace hearken {
 
+void StreamingOptions::Register(Options& options) {
+  options.Add(
+      "streaming", &enabled,
+      "Train a latency-controlled BiLSTM with causal normalisation, which recognises speech "
+      "as it comes. That takes about half as long again.");
+  options.Add("chunk-frames", &sizes.frames,
+              "With --streaming, the network's frames that are scored at a time. hearken train's "
+              "default is 0.3 s of them.");
+  options.Add("look-ahead", &sizes.look_ahead,
+              "With --streaming, the frames after a chunk that the network waits for. hearken "
+              "train's default is 0.24 s of them.");
+}
+
+void StreamingOptions::Complete(const Options& parsed) const {
+  for (const char* name : {"chunk-frames", "look-ahead"}) {
+    if (!enabled && parsed.WasSet(name))
+      throw UsageError("--{} has no use without --streaming", name);
+  }
+}
+
+void StreamingOptions::Check() const {
+  if (sizes.is_within_limits()) return;
+  throw UsageError(
+      "--chunk-frames must be from 1 to {0}, and --look-ahead from 0 to {0} and at most {1} chunks",
+      Chunking::kMostFrames, Chunking::kMostOverlap);
+}
+
 void TrainerOptions::RegisterSettings(Options& options) {
   options.Add("layers", &layers, "LSTM layers.");
   options.Add("cells", &cells, "Cells in each layer and direction.");
   options.Add("bidirectional", &bidirectional, "Read each utterance in both directions.");
+  streaming.Register(options);
   options.Add("epochs", &epochs, "Passes over the training set.");
   options.Add("batch-size", &batch_size, "Utterances in each update, over all the ranks.");
   options.Add("optimizer", &optimizer,
@@ -51,10 +79,10 @@ void TrainerOptions::Register(Options& options) {
 }
 
 void TrainerOptions::Complete(const Options& parsed) {
-  if (uses_audio()) {
-    if (!parsed.WasSet("normalize")) input.normalize = Normalization::kSpeech;
-    return;
-  }
+  streaming.Complete(parsed);
+  if (!parsed.WasSet("normalize") && (uses_audio() || streaming.enabled))
+    input.normalize = streaming.enabled ? Normalization::kCausal : Normalization::kSpeech;
+  if (uses_audio()) return;
   for (const std::string_view name :
        SplitWords("join-share pad-share noise-share min-snr reverb-share band-limit-share "
                   "non-speech-share "
@@ -81,6 +109,10 @@ void TrainerOptions::Check() const {
   require(max_frames >= 1, "--max-frames must be at least 1");
   require(checkpoint_interval >= 0, "--checkpoint-interval must be at least 0");
   require(max_rollbacks >= 0 && max_rollbacks <= 100, "--max-rollbacks must be from 0 to 100");
+  require(bidirectional || !streaming.enabled, "--streaming needs --bidirectional=true");
+  require(!streaming.enabled || input.normalize == Normalization::kCausal,
+          "--streaming needs --normalize=causal, as the others wait for the utterance's end");
+  streaming.Check();
   input.Check();
   augment.Check();
   waveform.Check();

@@ -4,6 +4,7 @@
 
 #include "augment/waveform-augmenter.h"
 #include "feat/net-input.h"
+#include "model/chunking.h"
 #include "train/augment.h"
 
 namespace hearken {
@@ -14,10 +15,22 @@ inline constexpr std::string_view kNoiseDirOptionHelp =
 enum class OptimizerKind { kAdamW, kMuon };
 constexpr std::string_view EnumNames(OptimizerKind) { return "adamw muon"; }
 
+// Whether to train a latency-controlled BiLSTM, and its sizes in the network's frames.
+struct StreamingOptions {
+  bool enabled = false;
+  Chunking sizes{10, 8};
+
+  void Register(Options& options);
+  void Complete(const Options& parsed) const;  // Refuses sizes without --streaming.
+  void Check() const;
+  Chunking chunking() const { return enabled ? sizes : Chunking(); }
+};
+
 struct TrainerOptions {
   int layers = 3;
   int cells = 128;
   bool bidirectional = true;
+  StreamingOptions streaming;
   std::string init_model;
 
   int epochs = 40;

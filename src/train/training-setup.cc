@@ -6,6 +6,7 @@
 
 #include "base/stopwatch.h"
 #include "io/files.h"
+#include "model/lstm/nnet-edit.h"
 #include "model/lstm/nnet-file.h"
 #include "model/lstm/prototype.h"
 #include "train/ctc-objective.h"
@@ -41,7 +42,9 @@ Nnet RandomModel(const TrainerOptions& options, int inputs, int tokens) {
   const auto range = [](int fan_in) { return 1 / std::sqrt(static_cast<float>(fan_in)); };
   Nnet model;
   for (int layer = 0; layer < options.layers; ++layer) {
-    AppendLayer({{type, layer == 0 ? inputs : width, width}, range(options.cells), 1}, seed, model);
+    LayerSpec spec{type, layer == 0 ? inputs : width, width};
+    spec.chunking = options.streaming.chunking();
+    AppendLayer({spec, range(options.cells), 1}, seed, model);
   }
   AppendLayer({{LayerType::kAffine, width, tokens}, range(width)}, seed, model);
   AppendLayer({{LayerType::kSoftmax, tokens, tokens}}, seed, model);
@@ -122,6 +125,8 @@ Checkpoint TrainingSetup::StartingState() const {
     state.model = RandomModel(options, options.input.InputDim(feature_dim), tokens);
   } else {
     state.model = GivenModel(options.init_model, InputScales(options.input, feature_dim), tokens);
+    WithContext(options.init_model,
+                [&] { SetChunking(options.streaming.chunking(), state.model); });
     for (const float weight : state.model.parameters) {
       state.data_fingerprint = DeriveSeed(state.data_fingerprint, std::bit_cast<uint32_t>(weight));
     }

@@ -25,6 +25,7 @@
 #include "io/file-group.h"
 #include "io/files.h"
 #include "matrix/ctc-labels.h"
+#include "model/lstm/nnet-edit.h"
 #include "model/lstm/nnet-file.h"
 #include "train/parallel/launch.h"
 #include "train/stop-signals.h"
@@ -248,6 +249,7 @@ class TrainCommand {
 
   void Plan() {
     model_.encoder ? PlanOnEncoder() : PlanOnFilterbanks();
+    PlanStreaming();
     model_.frontend.input.options = schedule_.input;
     if (options_.epochs > 0) schedule_.epochs = options_.epochs;
     if (options_.layers > 0) schedule_.layers = options_.layers;
@@ -263,12 +265,17 @@ class TrainCommand {
       initial_ = WithContext(options_.init, [&] {
         return RemapOutputs(init_->acoustic.network.ToNnet(), unit_sources_);
       });
+      WithContext(options_.init, [&] { SetChunking(schedule_.streaming.chunking(), initial_); });
       schedule_.init_model = work_ + "/init.nnet";
       network = fmt::format("the network of {} with {} new units", options_.init,
                             std::ranges::count(unit_sources_, -1));
     } else {
       initial_ = RandomModel(schedule_, schedule_.input.InputDim(model_.feature_dim()),
                              dictionary_.units().size() + 1);
+    }
+    if (const auto [frames, look_ahead] = schedule_.streaming.chunking(); frames > 0) {
+      network += fmt::format(", streaming in chunks of {:g} s with a look-ahead of {:g} s",
+                             frames * model_.frame_shift(), look_ahead * model_.frame_shift());
     }
     LogInfo("plan: {} Hz; {}{}; {} epochs in batches of {}, at a learning rate of {:g}",
             model_.sample_rate(), network,
@@ -281,7 +288,29 @@ class TrainCommand {
       LogInfo("with so little audio, {} would give far fewer errors", kEncoderAdvice);
   }
 
-  bool SuitsEncoder() const { return !model_.encoder && !init_ && train_.seconds < 2 * 3600; }
+  // A network of --init that streams goes on doing so.
+  void PlanStreaming() {
+    const Chunking before = init_ ? ChunkingOf(init_->acoustic.network.layers) : Chunking();
+    if (before.streams() && parsed_.WasSet("streaming") && !options_.streaming.enabled)
+      throw UsageError("the network of --init streams, so leave out --streaming=false");
+    if (!options_.streaming.enabled && !before.streams()) return;
+    if (model_.encoder)
+      throw UsageError(
+          "a pretrained encoder cannot stream; leave out --streaming, and it is recognised live by "
+          "segments");
+    if (HoldsRunOnFeatures(work_)) throw OtherCorpus();
+    const double shift =
+        0.001 * model_.frontend.features.frame.frame_shift * schedule_.input.subsample;
+    Chunking sizes = before.streams() ? before : ChooseChunking(shift);
+    if (parsed_.WasSet("chunk-frames")) sizes.frames = options_.streaming.sizes.frames;
+    if (parsed_.WasSet("look-ahead")) sizes.look_ahead = options_.streaming.sizes.look_ahead;
+    schedule_.streaming = {true, sizes};
+    schedule_.input.normalize = Normalization::kCausal;
+  }
+
+  bool SuitsEncoder() const {
+    return !model_.encoder && !init_ && !schedule_.streaming.enabled && train_.seconds < 2 * 3600;
+  }
 
   int training_utterances() const { return static_cast<int>(train_.utterances.size()); }
 
@@ -474,6 +503,7 @@ void TrainCommandOptions::Register(Options& options) {
   options.Add("from", &from,
               "Train on the features of this pretrained encoder, hf:OWNER/NAME or a folder, in any "
               "language. With under a few hours of speech it gives far fewer errors.");
+  streaming.Register(options);
   options.Add("noise-dir", &noise_dir, kNoiseDirOptionHelp);
   options.Add("augment", &augment,
               "Add silence, noise, reverberation and examples without speech to the audio. Without "
@@ -496,6 +526,7 @@ void TrainCommandOptions::Register(Options& options) {
 void RunTrainCommand(const TrainCommandOptions& options, const Options& parsed,
                      const std::string& corpus, const std::string& model_dir) {
   CheckOptions(options);
+  options.streaming.Complete(parsed);
   RunOnRanks(options.parallel, options.device, [&](Ranks& ranks, const BackendOptions& device) {
     TrainCommandOptions own = options;
     own.device = device;

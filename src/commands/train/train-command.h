@@ -17,6 +17,7 @@ struct TrainCommandOptions {
   std::string from;
   std::string noise_dir;
   bool augment = true;
+  StreamingOptions streaming;
 
   AudioInputOptions input;
   TextRules rules;

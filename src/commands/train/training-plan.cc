@@ -162,6 +162,13 @@ std::vector<LayerRange> ChooseLayerRanges(int depth, int blocks) {
 
 double AugmentedSeconds(int utterances, double seconds) { return seconds + 0.8 * utterances; }
 
+Chunking ChooseChunking(double frame_shift) {
+  const auto frames = [&](double seconds) {
+    return std::max(static_cast<int>(std::lround(seconds / frame_shift)), 1);
+  };
+  return {frames(0.3), frames(0.24)};
+}
+
 int ChooseSubsampling(std::span<const double> needed_rates) {
   // At 25 frames a second, running text in letters loses its shortest words.
   constexpr double kSlow = 8;

@@ -46,4 +46,7 @@ double AugmentedSeconds(int utterances, double seconds);
 // utterance needs for its labels.
 int ChooseSubsampling(std::span<const double> needed_rates);
 
+// For a network that streams, with so many seconds from one frame to the next.
+Chunking ChooseChunking(double frame_shift);
+
 }  // namespace hearken

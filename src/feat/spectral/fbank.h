@@ -31,6 +31,7 @@ class Fbank {
   // Throws UsageError.
   explicit Fbank(const FbankOptions& options);
 
+  const Framing& framing() const { return framing_; }
   int dim() const { return options_.mel.num_bins + (options_.use_energy ? 1 : 0); }
 
   // Maps samples on the 16-bit scale to [frames, dim()]; audio too short for a frame gives no

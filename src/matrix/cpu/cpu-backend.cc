@@ -180,6 +180,22 @@ void CpuBackend::DoDropout(const DropoutArgs& args) {
   });
 }
 
+void CpuBackend::DoGatherRows(const GatherArgs& args) {
+  ForEachRow(args.target, [&](int row) {
+    const std::span<float> target = OnHost(args.target).Row(row);
+    if (args.rows[row] < 0) {
+      if (!args.adds) std::ranges::fill(target, 0.0F);
+      return;
+    }
+    const std::span<const float> source = OnHost(args.source).Row(args.rows[row]);
+    if (args.adds) {
+      std::transform(source.begin(), source.end(), target.begin(), target.begin(), std::plus());
+    } else {
+      std::ranges::copy(source, target.begin());
+    }
+  });
+}
+
 std::vector<float> CpuBackend::DoCtcLoss(const CtcArgs& args) {
   std::vector<float> losses(args.batch.size());
   workers_.ForEach(args.batch.size(), [&](int utterance, cpu::Scratch& scratch) {

@@ -59,6 +59,7 @@ class CpuBackend final : public Backend {
   void DoActivationGradient(Activation activation, ConstDeviceView output,
                             DeviceView grad) override;
   void DoDropout(const DropoutArgs& args) override;
+  void DoGatherRows(const GatherArgs& args) override;
   std::vector<float> DoCtcLoss(const CtcArgs& args) override;
   void DoAddConsistencyGradient(const ConsistencyArgs& args) override;
   std::vector<int32_t> DoArgmax(ConstDeviceView values) override;

@@ -51,9 +51,8 @@ GemmMode GemmModeOfEnvironment() {
 
 bool LayerUsesBlas(int rows, int inputs, int outputs) {
   if (!HasTunedKernel()) return !HasAddressLimit();
-  // OpenBLAS packs the weights at each call, which only many rows repay.
-  const bool is_large =
-      rows >= 768 && std::min(inputs, outputs) >= 64 && int64_t{inputs} * outputs >= 150000;
+  const bool is_large = rows >= kFewestRowsForBlas && std::min(inputs, outputs) >= 64 &&
+                        int64_t{inputs} * outputs >= 150000;
   // The shape comes first, so that short jobs never load OpenBLAS.
   return is_large && !HasAddressLimit() && BlasMatchesTarget();
 }

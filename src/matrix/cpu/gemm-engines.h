@@ -25,6 +25,9 @@ struct GemmEngines {
   std::unique_ptr<const Gemm> steps;   // For the few rows of a recurrent step.
 };
 
+// OpenBLAS packs the weights at each call, which only many rows repay.
+inline constexpr int kFewestRowsForBlas = 768;
+
 // Whether a layer's fp32 products go to OpenBLAS by default, on a backend of one thread.
 bool LayerUsesBlas(int rows, int inputs, int outputs);
 

@@ -38,12 +38,18 @@ class TimeLoop {
   // The reserve holds the input's part of each gate's sum.
   void Forward(MatrixView output) {
     const Gemm::StepRows hidden{packed_rows_, group_.size(), cells_};
+    const MatrixView carried = OnHost(args_.state);
+    const int resumed = carried.empty() ? 0 : group_.size();
+    for (int i = 0; i < resumed; ++i) {
+      std::copy_n(&carried(group_.begin + i, 0), cells_, state_ + i * stride_);
+      gemm_.PackStepRow(&carried(group_.begin + i, cells_), i, hidden);
+    }
     for (int n = 0; n < steps_; ++n) {
       const Range rows = RowsAt(n);
       const Range later = RowsAt(n + 1);
+      const int fed = n == 0 ? resumed : std::min(rows.size(), RowsAt(n - 1).size());
       gemm_.MultiplyStep(hidden, weights_.recurrent, true, n % 2 == 0,
-                         {Gates(rows.begin), std::min(rows.size(), RowsAt(n - 1).size()),
-                          layout_.gates(), reserve_.stride()});
+                         {Gates(rows.begin), fed, layout_.gates(), reserve_.stride()});
       for (int i = 0; i < rows.size(); ++i) {
         gates_.forward(Row(rows, i, later, &output(rows.begin + i, direction_ * cells_)));
       }
@@ -51,6 +57,8 @@ class TimeLoop {
         gemm_.PackStepRow(&output(rows.begin + i, direction_ * cells_), i, hidden);
       }
     }
+    for (int i = 0; i < resumed; ++i)
+      std::copy_n(state_ + i * stride_, cells_, &carried(group_.begin + i, 0));
   }
 
   void ForwardBatch1(const Batch1LstmKernel& kernel, MatrixView output) {
@@ -172,18 +180,25 @@ void LstmRunner::ReleaseScratch() {
 
 void LstmRunner::Forward(const LstmArgs& args, MatrixView output) {
   const LstmLayout layout = Layout(args.shape, args.pass);
-  std::vector<Product> products;
-  for (int direction = 0; direction < args.shape.directions; ++direction) {
-    const LstmLayout::Weights weights = layout.WeightsOf(args.packed.data(), direction);
-    products.push_back({OnHost(args.input), weights.input, weights.bias,
-                        OnHost(args.reserve).Cols(layout.gates_column(direction), layout.gates())});
+  const int rows = args.batch.rows();
+  // OpenBLAS would round differently.
+  const int at_once = args.state.empty() ? rows : kFewestRowsForBlas - 48;
+  for (int first = 0; first < rows; first += std::min(at_once, rows - first)) {
+    const int count = std::min(at_once, rows - first);
+    const MatrixView reserve = OnHost(args.reserve).Rows(first, count);
+    std::vector<Product> products;
+    for (int direction = 0; direction < args.shape.directions; ++direction) {
+      const LstmLayout::Weights weights = layout.WeightsOf(args.packed.data(), direction);
+      products.push_back({OnHost(args.input).Rows(first, count), weights.input, weights.bias,
+                          reserve.Cols(layout.gates_column(direction), layout.gates())});
+    }
+    layout.layer_gemm().Run(products, {});
   }
-  layout.layer_gemm().Run(products, {});
   const int groups = Groups(args);
   workers_.ForEach(args.shape.directions * groups, [&](int task, Scratch& scratch) {
     TimeLoop loop(gates_, layout, args, task / groups,
                   Part(args.batch.size(), groups, task % groups), scratch);
-    if (args.pass == Pass::kInference && args.batch.size() == 1) {
+    if (args.pass == Pass::kInference && args.batch.size() == 1 && args.state.empty()) {
       loop.ForwardBatch1(batch1_, output);
     } else {
       loop.Forward(output);

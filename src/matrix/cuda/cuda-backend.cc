@@ -185,6 +185,15 @@ class CudaBackend final : public Backend, public NcclDevice {
     QueueActivationGradient(ops_.stream(), activation, Readable(output), Writable(grad));
   }
 
+  void DoGatherRows(const GatherArgs& args) override {
+    SelectDevice();
+    ForEachChunk(args.target.rows(), [&](int first, int count) {
+      ops_.Upload(std::as_bytes(args.rows.subspan(first, count)), Chunk<int32_t>());
+      QueueGatherRows(ops_.stream(), Chunk<int32_t>(), Readable(args.source), args.adds,
+                      Writable(args.target.Rows(first, count)));
+    });
+  }
+
   void DoDropout(const DropoutArgs& args) override {
     SelectDevice();
     ForEachChunk(args.values.rows(), [&](int first, int count) {

@@ -288,6 +288,24 @@ __global__ void PackKernel(const float* recurrent, size_t direction_stride, size
   });
 }
 
+__global__ void ResumeKernel(ConstDeviceMatrix state, float* factor, float* carried_cells) {
+  const size_t cells = state.cols / 2;
+  ForEachIndex(state.rows * cells, [&](size_t i) {
+    const size_t utterance = i / cells;
+    const size_t cell = i % cells;
+    const float* own = state.Row(static_cast<ptrdiff_t>(utterance));
+    carried_cells[i] = own[cell];
+    factor[(utterance / kTileUtterances * cells + cell) * kTileUtterances +
+           utterance % kTileUtterances] = own[cells + cell];
+  });
+}
+
+__global__ void SaveCellsKernel(const float* carried_cells, DeviceMatrix cells) {
+  ForEachValue(cells, [&](int row, int col) {
+    cells.Row(row)[col] = carried_cells[static_cast<size_t>(row) * cells.cols + col];
+  });
+}
+
 // Only the first axis may pass 65535 blocks. A layer has fewer than 2^31 weights, so its cells fit.
 LaunchShape ShapeOfStep(const LstmStep& step) {
   const int utterances =
@@ -306,6 +324,17 @@ void QueuePackRecurrent(cudaStream_t stream, const float* recurrent, size_t dire
   shape.grid.y = directions;
   Launch("packing an LSTM's weights", PackKernel, shape, stream, recurrent, direction_stride,
          static_cast<size_t>(cells), count, forward_tiles, backward_tiles);
+}
+
+void QueueResumeLstm(cudaStream_t stream, ConstDeviceMatrix state, float* factor,
+                     float* carried_cells) {
+  Launch("resuming an LSTM", ResumeKernel, ShapeForValues(state.size() / 2), stream, state, factor,
+         carried_cells);
+}
+
+void QueueSaveCells(cudaStream_t stream, const float* carried_cells, DeviceMatrix cells) {
+  Launch("saving an LSTM's cells", SaveCellsKernel, ShapeForValues(cells.size()), stream,
+         carried_cells, cells);
 }
 
 void QueueLstmStep(cudaStream_t stream, const LstmStep& step, DeviceMatrix output) {

@@ -49,6 +49,12 @@ struct LstmStep {
   float* carried_cells = nullptr;  // [utterances, directions, H]: the cells, or their gradient.
 };
 
+// For one direction: from LstmArgs::state to the first step's factor and the carried cells, and
+// from those cells back.
+void QueueResumeLstm(cudaStream_t stream, ConstDeviceMatrix state, float* factor,
+                     float* carried_cells);
+void QueueSaveCells(cudaStream_t stream, const float* carried_cells, DeviceMatrix cells);
+
 void QueueLstmStep(cudaStream_t stream, const LstmStep& step, DeviceMatrix output);
 
 // Adds each utterance's gradient by the cell parameters to

@@ -135,8 +135,12 @@ void LstmRunner::Forward(const LstmArgs& args, DeviceView output) {
   float* scratch = ZeroedScratch(args);
   blas_.Multiply({args.input}, Transposed(InputWeights(args)), Blas::Result::kOverwrite,
                  Gates(args));
+  float* cells = scratch + ScratchLayout(args.shape, args.pass, args.batch).carried_cells;
+  if (!args.state.empty()) QueueResumeLstm(stream_, Readable(args.state), scratch, cells);
   ForEachStep(args, Sweep::kForward, scratch,
               [&](const LstmStep& step) { QueueLstmStep(stream_, step, Writable(output)); });
+  if (!args.state.empty())
+    QueueSaveCells(stream_, cells, Writable(args.state.Cols(0, args.shape.cells)));
 }
 
 void LstmRunner::Backward(const LstmArgs& args, const LstmGradientArgs& gradients) {

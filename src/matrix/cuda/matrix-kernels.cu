@@ -69,6 +69,14 @@ __global__ void DropoutKernel(const uint32_t* row_seeds, uint32_t threshold, flo
   });
 }
 
+__global__ void GatherKernel(const int32_t* rows, ConstDeviceMatrix source, bool adds,
+                             DeviceMatrix target) {
+  ForEachValue(target, [&](int row, int col) {
+    const float value = rows[row] < 0 ? 0 : source.Row(rows[row])[col];
+    target.Row(row)[col] = adds ? target.Row(row)[col] + value : value;
+  });
+}
+
 __global__ void ConsistencyKernel(float weight, ConstDeviceMatrix logits, DeviceMatrix grad) {
   const ptrdiff_t row = RowOfWarp();
   if (row >= logits.rows) return;
@@ -167,6 +175,12 @@ void QueueDropout(cudaStream_t stream, const uint32_t* row_seeds, float probabil
                   DeviceMatrix values) {
   Launch("applying dropout", DropoutKernel, ShapeForValues(values.size()), stream, row_seeds,
          static_cast<uint32_t>(probability * 0x1p24F), 1 / (1 - probability), values);
+}
+
+void QueueGatherRows(cudaStream_t stream, const int32_t* rows, ConstDeviceMatrix source, bool adds,
+                     DeviceMatrix target) {
+  Launch("gathering rows", GatherKernel, ShapeForValues(target.size()), stream, rows, source, adds,
+         target);
 }
 
 void QueueConsistencyGradient(cudaStream_t stream, float weight, ConstDeviceMatrix logits,

@@ -16,6 +16,8 @@ void QueueActivationGradient(cudaStream_t stream, Activation activation, ConstDe
                              DeviceMatrix grad);
 void QueueDropout(cudaStream_t stream, const uint32_t* row_seeds, float probability,
                   DeviceMatrix values);
+void QueueGatherRows(cudaStream_t stream, const int32_t* rows, ConstDeviceMatrix source, bool adds,
+                     DeviceMatrix target);
 void QueueConsistencyGradient(cudaStream_t stream, float weight, ConstDeviceMatrix logits,
                               DeviceMatrix grad);
 void QueueArgmax(cudaStream_t stream, ConstDeviceMatrix values, int32_t* best);

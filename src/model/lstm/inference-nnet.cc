@@ -48,6 +48,7 @@ InferenceNnet InferenceNnet::Quantized() const {
       }
     }
     result.layers.push_back({layer.type, layer.input_dim, layer.output_dim, layer.parallel});
+    result.layers.back().chunking = layer.chunking;
   }
   return result;
 }

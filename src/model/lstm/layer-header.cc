@@ -14,13 +14,18 @@ struct Marker {
   std::string_view text;
   LayerType type;
   bool parallel;
+  bool streams = false;
 };
 
-constexpr Marker kMarkers[] = {
-    {"<AffineTransform>", LayerType::kAffine, false}, {"<BiLstm>", LayerType::kBiLstm, false},
-    {"<BiLstmParallel>", LayerType::kBiLstm, true},   {"<Lstm>", LayerType::kLstm, false},
-    {"<LstmParallel>", LayerType::kLstm, true},       {"<Softmax>", LayerType::kSoftmax, false},
-    {"<Sigmoid>", LayerType::kSigmoid, false},        {"<Tanh>", LayerType::kTanh, false}};
+constexpr Marker kMarkers[] = {{"<AffineTransform>", LayerType::kAffine, false},
+                               {"<BiLstm>", LayerType::kBiLstm, false},
+                               {"<BiLstmParallel>", LayerType::kBiLstm, true},
+                               {"<Lstm>", LayerType::kLstm, false},
+                               {"<LstmParallel>", LayerType::kLstm, true},
+                               {"<Softmax>", LayerType::kSoftmax, false},
+                               {"<Sigmoid>", LayerType::kSigmoid, false},
+                               {"<Tanh>", LayerType::kTanh, false},
+                               {"<StreamingBiLstm>", LayerType::kBiLstm, false, true}};
 
 struct Field {
   std::string_view name;
@@ -61,7 +66,8 @@ std::string_view OutputSizeName(const LayerSpec& layer) {
 
 std::string_view LayerMarker(const LayerSpec& layer) {
   for (const Marker& marker : kMarkers) {
-    if (marker.type == layer.type && marker.parallel == (layer.parallel && layer.is_lstm())) {
+    if (marker.type == layer.type && marker.streams == layer.chunking.streams() &&
+        marker.parallel == (layer.parallel && layer.is_lstm() && !marker.streams)) {
       return marker.text;
     }
   }
@@ -75,7 +81,11 @@ std::string LayerName(size_t index, const LayerSpec& layer) {
 LayerSpec LayerFromMarker(std::string_view marker) {
   std::string known;
   for (const Marker& candidate : kMarkers) {
-    if (candidate.text == marker) return {.type = candidate.type, .parallel = candidate.parallel};
+    if (candidate.text == marker) {
+      return {.type = candidate.type,
+              .parallel = candidate.parallel,
+              .chunking = {.frames = candidate.streams ? 1 : 0}};
+    }
     known.append(" ").append(candidate.text);
   }
   throw Error("'{}' is not a layer type; the types are{}", Printable(marker), known);
@@ -86,6 +96,28 @@ void ReadLayerSizes(Input& input, bool binary, LayerSpec& layer) {
   layer.input_dim = ReadInt(input, binary);
   ExpectToken(input, binary, OutputSizeName(layer));
   layer.output_dim = ReadInt(input, binary);
+  ReadChunking(input, binary, layer);
+}
+
+void ReadChunking(Input& input, bool binary, LayerSpec& layer) {
+  if (!layer.chunking.streams()) return;
+  ExpectToken(input, binary, "<ChunkFrames>");
+  const int frames = ReadInt(input, binary);
+  ExpectToken(input, binary, "<LookAhead>");
+  const Chunking chunking{frames, ReadInt(input, binary)};
+  if (!chunking.is_within_limits()) {
+    throw Error("<ChunkFrames> must be from 1 to {0}, and <LookAhead> at most {0} and {1} chunks",
+                Chunking::kMostFrames, Chunking::kMostOverlap);
+  }
+  layer.chunking = chunking;
+}
+
+void WriteChunking(Output& output, bool binary, const LayerSpec& layer) {
+  if (!layer.chunking.streams()) return;
+  WriteToken(output, "<ChunkFrames>");
+  WriteInt(output, binary, layer.chunking.frames);
+  WriteToken(output, "<LookAhead>");
+  WriteInt(output, binary, layer.chunking.look_ahead);
 }
 
 bool ReadLayerField(Input& input, bool binary, std::string_view name, LayerSpec& layer) {
@@ -109,6 +141,7 @@ void WriteLayerHeader(Output& output, bool binary, const LayerSpec& layer) {
   WriteInt(output, binary, layer.input_dim);
   WriteToken(output, OutputSizeName(layer));
   WriteInt(output, binary, layer.output_dim);
+  WriteChunking(output, binary, layer);
   if (!binary) output.Put('\n');
   LayerSpec copy = layer;
   for (const Field& field : FieldsOf(copy)) {

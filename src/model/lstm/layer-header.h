@@ -27,4 +27,8 @@ bool ReadLayerField(Input& input, bool binary, std::string_view name, LayerSpec&
 // Marker, sizes and fields.
 void WriteLayerHeader(Output& output, bool binary, const LayerSpec& layer);
 
+// What follows the sizes of a <StreamingBiLstm>, and is part of them; nothing for another layer.
+void ReadChunking(Input& input, bool binary, LayerSpec& layer);
+void WriteChunking(Output& output, bool binary, const LayerSpec& layer);
+
 }  // namespace hearken

@@ -169,10 +169,103 @@ class LstmLayer final : public Layer {
   DeviceBuffer mask_;
 };
 
+// See ChunkWindows.
+class StreamingLstmLayer final : public Layer {
+ public:
+  StreamingLstmLayer(Backend& backend, const LayerSpec& spec, int index, ConstDeviceView parameters)
+      : backend_(backend),
+        shape_(spec.lstm_shape()),
+        forward_(backend, OneWay(spec), index, Half(parameters, 0)),
+        backward_(backend, OneWay(spec), index, Half(parameters, 1)),
+        input_(backend),
+        output_(backend),
+        input_grad_(backend) {}
+
+  void Forward(const LayerContext& context, ConstDeviceView input, DeviceView output) override {
+    const ChunkWindows& chunks = *context.chunks;
+    const int rows = chunks.frames.rows();
+    backend_.GatherRows({chunks.window_rows, input, input_.Resize(rows, shape_.inputs)});
+    forward_.Forward(OnFrames(context), input_.view(), output_.Resize(rows, shape_.cells));
+    backend_.GatherRows({chunks.frame_rows, output_.view(), Half(output, 0)});
+    window_seeds_.clear();
+    for (const auto& [utterance, first] : chunks.origins) {
+      if (!context.seeds.empty())
+        window_seeds_.push_back(DeriveSeed(context.seeds[utterance], ~first));
+    }
+    backward_.Forward(OnWindows(context), input, Half(output, 1));
+  }
+
+  DeviceView Backward(const LayerContext& context, const Flow& flow) override {
+    const ChunkWindows& chunks = *context.chunks;
+    backward_.Backward(
+        OnWindows(context),
+        {flow.input, {}, Half(flow.output_grad, 1), flow.input_grad, Half(flow.parameter_grad, 1)});
+    backend_.GatherRows({chunks.window_rows, Half(flow.output_grad, 0), output_.view()});
+    const DeviceView input_grad = flow.input_grad.empty()
+                                      ? DeviceView()
+                                      : input_grad_.Resize(chunks.frames.rows(), shape_.inputs);
+    forward_.Backward(
+        OnFrames(context),
+        {input_.view(), {}, output_.view(), input_grad, Half(flow.parameter_grad, 0)});
+    if (!input_grad.empty())
+      backend_.GatherRows({chunks.frame_rows, input_grad, flow.input_grad, true});
+    return flow.input_grad;
+  }
+
+  void ParametersChanged() override {
+    forward_.ParametersChanged();
+    backward_.ParametersChanged();
+  }
+
+  // The frames take no more than the windows do.
+  Footprint BatchBytes(Pass pass, const BatchLayout& windows) const override {
+    Footprint bytes = backward_.BatchBytes(pass, windows);
+    bytes.own = 2 * bytes.own + sizeof(float) * windows.rows() * (2 * shape_.inputs + shape_.cells);
+    return bytes;
+  }
+
+  void ReleaseBatchMemory() override {
+    forward_.ReleaseBatchMemory();
+    backward_.ReleaseBatchMemory();
+    for (DeviceBuffer* buffer : {&input_, &output_, &input_grad_}) buffer->Release();
+  }
+
+ private:
+  static LayerSpec OneWay(LayerSpec spec) {
+    spec.type = LayerType::kLstm;
+    spec.output_dim /= 2;
+    return spec;
+  }
+
+  template <typename View>
+  static View Half(View both, int direction) {
+    return both.Cols(direction * (both.cols() / 2), both.cols() / 2);
+  }
+
+  static LayerContext OnFrames(const LayerContext& context) {
+    return {context.pass, context.chunks->frames, context.seeds, context.scratch};
+  }
+  LayerContext OnWindows(const LayerContext& context) const {
+    return {context.pass, context.batch, window_seeds_, context.scratch};
+  }
+
+  Backend& backend_;
+  LstmShape shape_;
+  LstmLayer forward_;
+  LstmLayer backward_;
+  std::vector<uint64_t> window_seeds_;
+  // The forward direction's. Going backward, the output's gradient takes its place.
+  DeviceBuffer input_;
+  DeviceBuffer output_;
+  DeviceBuffer input_grad_;
+};
+
 }  // namespace
 
 std::unique_ptr<Layer> MakeLayer(Backend& backend, const LayerSpec& spec, int index,
                                  ConstDeviceView parameters) {
+  if (spec.chunking.streams())
+    return std::make_unique<StreamingLstmLayer>(backend, spec, index, parameters);
   if (spec.is_lstm()) return std::make_unique<LstmLayer>(backend, spec, index, parameters);
   if (spec.type == LayerType::kAffine)
     return std::make_unique<AffineLayer>(backend, spec, parameters);

@@ -4,6 +4,7 @@
 #include <span>
 
 #include "matrix/device-buffer.h"
+#include "model/lstm/chunk-windows.h"
 #include "model/lstm/nnet.h"
 
 namespace hearken {
@@ -14,6 +15,8 @@ struct LayerContext {
   const BatchLayout& batch;
   std::span<const uint64_t> seeds;  // Each utterance's, for dropout in training.
   DeviceBuffer& scratch;            // Shared by the layers; kept only until the next call.
+  // In a network that streams. `batch` is then its windows, and `seeds` are those of its frames.
+  const ChunkWindows* chunks = nullptr;
 };
 
 // A layer on a device. Its weights and their gradient are views of the network's buffers.

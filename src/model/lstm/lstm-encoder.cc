@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <functional>
+#include <utility>
 
 #include "model/lstm/packed-frames.h"
 
@@ -10,12 +11,12 @@ namespace hearken {
 namespace {
 
 // The workspace's buffers. The first two take turns as a layer's input and output.
-constexpr size_t kReserve = 2;
+enum Buffer : size_t { kReserve = 2, kFrames, kFrameOutput, kStates, kWindowStates };
 
 }  // namespace
 
 LstmEncoder::LstmEncoder(Backend& backend, const InferenceNnet& nnet, bool apply_log)
-    : input_dim_(nnet.input_dim()) {
+    : input_dim_(nnet.input_dim()), chunking_(ChunkingOf(nnet.layers)) {
   for (size_t i = 0; i < nnet.layers.size(); ++i) layers_.push_back(PackLayer(backend, nnet, i));
   if (!apply_log) return;
   takes_log_ = nnet.layers.back().type != LayerType::kSoftmax;
@@ -36,33 +37,43 @@ LstmEncoder::Layer LstmEncoder::PackLayer(Backend& backend, const InferenceNnet&
     directions.push_back(
         {matrix(i), matrix(i + 1), vector(i + 2), {vector(i + 3), vector(i + 4), vector(i + 5)}});
   }
-  return {PackedLstm(backend, directions), spec.output_dim};
+  if (!chunking_.streams()) return {PackedLstm(backend, directions), spec.output_dim};
+  return {StreamingLstm{PackedLstm(backend, std::span(directions).first(1)),
+                        PackedLstm(backend, std::span(directions).last(1)),
+                        std::exchange(state_size_, state_size_ + spec.output_dim)},
+          spec.output_dim};
 }
 
 size_t LstmEncoder::BatchBytes(Sequences inputs, const Backend& backend) const {
   std::vector<int> lengths(inputs.size());
   std::ranges::transform(inputs, lengths.begin(), &ConstMatrixView::rows);
   std::ranges::sort(lengths, std::greater());
-  const BatchLayout batch(std::move(lengths));
+  BatchLayout batch(std::move(lengths));
+  if (chunking_.streams()) batch = ChunkWindows(chunking_, batch).windows;
   int widest = input_dim_;
   int reserve = 0;
   size_t scratch = 0;
   for (const Layer& layer : layers_) {
     widest = std::max(widest, layer.outputs);
-    if (const auto* lstm = std::get_if<PackedLstm>(&layer.op)) {
+    const auto* streaming = std::get_if<StreamingLstm>(&layer.op);
+    if (const auto* lstm = streaming ? &streaming->backward : std::get_if<PackedLstm>(&layer.op)) {
       reserve = std::max(reserve, backend.LstmReserveWidth(lstm->shape(), Pass::kInference));
       scratch = std::max(scratch, backend.LstmScratchBytes(lstm->shape(), Pass::kInference, batch));
     }
   }
-  return sizeof(float) * batch.rows() * (size_t{2} * widest + reserve) + scratch;
+  const size_t buffers = chunking_.streams() ? 5 : 2;
+  return sizeof(float) *
+             (batch.rows() * (buffers * widest + reserve) + inputs.size() * state_size_) +
+         scratch;
 }
 
-std::vector<Matrix> LstmEncoder::Forward(Sequences inputs, Workspace& workspace) const {
+// From the workspace's first buffer.
+DeviceView LstmEncoder::RunLayers(const BatchLayout& batch, const ChunkWindows* chunks,
+                                  DeviceView states, Workspace& workspace) const {
   Backend& backend = workspace.backend();
-  const PackedFrames packed = PackFrames(inputs);
-  const BatchLayout& batch = packed.layout;
+  DeviceBuffer& reserve = workspace.Buffer(kReserve);
   size_t turn = 0;
-  DeviceView values = workspace.Buffer(turn).Assign(packed.frames);
+  DeviceView values = workspace.Buffer(turn).view();
   for (const Layer& layer : layers_) {
     if (const auto* activation = std::get_if<Activation>(&layer.op)) {
       backend.Activate(*activation, values, values);
@@ -71,19 +82,84 @@ std::vector<Matrix> LstmEncoder::Forward(Sequences inputs, Workspace& workspace)
     turn = 1 - turn;
     const DeviceView output = workspace.Buffer(turn).Resize(batch.rows(), layer.outputs);
     if (const auto* lstm = std::get_if<PackedLstm>(&layer.op)) {
-      lstm->Run(backend, batch, values, workspace.Buffer(kReserve), output);
+      lstm->Run(backend, batch, values, reserve, output);
+    } else if (const auto* pair = std::get_if<StreamingLstm>(&layer.op)) {
+      HEARKEN_CHECK(chunks != nullptr);
+      const int cells = layer.outputs / 2;
+      const int rows = chunks->frames.rows();
+      const DeviceView frames = workspace.Buffer(kFrames).Resize(rows, values.cols());
+      const DeviceView frame_output = workspace.Buffer(kFrameOutput).Resize(rows, cells);
+      backend.GatherRows({chunks->window_rows, values, frames});
+      pair->forward.Run(backend, chunks->frames, frames, reserve, frame_output,
+                        states.Cols(pair->state_column, layer.outputs));
+      backend.GatherRows({chunks->frame_rows, frame_output, output.Cols(0, cells)});
+      // With a state, a window alone is rounded as it is in a batch.
+      pair->backward.Run(backend, batch, values, reserve, output.Cols(cells, cells),
+                         workspace.Buffer(kWindowStates).Zeros(batch.size(), layer.outputs));
     } else {
       std::get<PackedLinear>(layer.op).Run(backend, values, output);
     }
     values = output;
   }
+  return values;
+}
+
+Matrix LstmEncoder::DownloadScores(Backend& backend, ConstDeviceView values) const {
   Matrix scores = Download(backend, values);
   if (takes_log_) {
     for (float& score : scores.values()) score = std::log(score);
   }
+  return scores;
+}
+
+std::vector<Matrix> LstmEncoder::Forward(Sequences inputs, Workspace& workspace) const {
+  if (chunking_.streams()) {
+    std::vector<EncoderState> states(inputs.size());
+    std::vector<EncoderStep> steps;
+    steps.reserve(inputs.size());
+    for (size_t i = 0; i < inputs.size(); ++i)
+      steps.push_back({inputs[i], inputs[i].rows(), &states[i]});
+    return Advance(steps, workspace);
+  }
+  const PackedFrames packed = PackFrames(inputs);
+  const BatchLayout& batch = packed.layout;
+  workspace.Buffer(0).Assign(packed.frames);
+  const Matrix scores =
+      DownloadScores(workspace.backend(), RunLayers(batch, nullptr, {}, workspace));
   std::vector<Matrix> results(inputs.size());
   for (int i = 0; i < batch.size(); ++i)
     results[packed.sources[i]] = UnpackFrames(batch, scores, i);
+  return results;
+}
+
+std::vector<Matrix> LstmEncoder::Advance(std::span<const EncoderStep> steps,
+                                         Workspace& workspace) const {
+  Backend& backend = workspace.backend();
+  std::vector<ConstMatrixView> inputs(steps.size());
+  std::ranges::transform(steps, inputs.begin(), &EncoderStep::input);
+  const PackedFrames packed = PackFrames(inputs);
+  std::vector<int> scored(steps.size());
+  std::ranges::transform(packed.sources, scored.begin(), [&](int i) { return steps[i].frames; });
+  const ChunkWindows chunks(chunking_, packed.layout, scored);
+  const auto place_of = [&](int utterance) { return packed.sources[chunks.utterances[utterance]]; };
+
+  Matrix states(chunks.frames.size(), state_size_);
+  for (int i = 0; i < states.rows(); ++i)
+    std::ranges::copy(*steps[place_of(i)].state, states.Row(i).begin());
+  const DeviceView on_device = workspace.Buffer(kStates).Assign(states);
+  backend.GatherRows({chunks.input_rows, workspace.Buffer(kFrames).Assign(packed.frames),
+                      workspace.Buffer(0).Resize(chunks.windows.rows(), input_dim_)});
+  const DeviceView values = RunLayers(chunks.windows, &chunks, on_device, workspace);
+  const DeviceView wanted = workspace.Buffer(kFrames).Resize(chunks.frames.rows(), values.cols());
+  backend.GatherRows({chunks.window_rows, values, wanted});
+  const Matrix scores = DownloadScores(backend, wanted);
+  backend.Download(on_device, states);
+
+  std::vector<Matrix> results(steps.size());
+  for (int i = 0; i < states.rows(); ++i) {
+    results[place_of(i)] = UnpackFrames(chunks.frames, scores, i);
+    steps[place_of(i)].state->assign(states.Row(i).begin(), states.Row(i).end());
+  }
   return results;
 }
 

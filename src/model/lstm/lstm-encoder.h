@@ -4,6 +4,7 @@
 
 #include "matrix/packed-weights.h"
 #include "model/encoder.h"
+#include "model/lstm/chunk-windows.h"
 #include "model/lstm/inference-nnet.h"
 
 namespace hearken {
@@ -22,15 +23,30 @@ class LstmEncoder final : public Encoder {
   size_t BatchBytes(Sequences inputs, const Backend& backend) const override;
   std::vector<Matrix> Forward(Sequences inputs, Workspace& workspace) const override;
 
+  Chunking chunking() const override { return chunking_; }
+  std::vector<Matrix> Advance(std::span<const EncoderStep> steps,
+                              Workspace& workspace) const override;
+
  private:
+  struct StreamingLstm {
+    PackedLstm forward;
+    PackedLstm backward;
+    int state_column;  // Of the forward direction, in an EncoderState.
+  };
   struct Layer {
-    std::variant<PackedLstm, PackedLinear, Activation> op;
+    std::variant<PackedLstm, StreamingLstm, PackedLinear, Activation> op;
     int outputs;
   };
 
-  static Layer PackLayer(Backend& backend, const InferenceNnet& nnet, size_t index);
+  Layer PackLayer(Backend& backend, const InferenceNnet& nnet, size_t index);
+  // `chunks` and `states` are those of a network that streams.
+  DeviceView RunLayers(const BatchLayout& batch, const ChunkWindows* chunks, DeviceView states,
+                       Workspace& workspace) const;
+  Matrix DownloadScores(Backend& backend, ConstDeviceView values) const;
 
   int input_dim_;
+  Chunking chunking_;
+  int state_size_ = 0;
   std::vector<Layer> layers_;
   bool takes_log_ = false;  // On the host, as the last layer is no softmax.
 };

@@ -2,6 +2,7 @@
 #include <cstdint>
 #include <functional>
 #include <memory>
+#include <optional>
 #include <span>
 #include <vector>
 
@@ -60,6 +61,9 @@ class Network {
   Nnet ToModel() const;
 
  private:
+  LayerContext ContextFor(Pass pass, const BatchLayout& batch, std::span<const uint64_t> seeds);
+  ConstDeviceView InputOf(int layer) const;
+
   Backend& backend_;
   std::vector<LayerSpec> specs_;
   std::vector<int> offsets_{0};
@@ -72,6 +76,11 @@ class Network {
   // The input, then each layer's output. Inference alternates between the first two outputs.
   std::vector<DeviceBuffer> activations_;
   DeviceBuffer flowing_grads_[2];
+  // In a network that streams, the layers work on these windows of the last batch.
+  std::optional<ChunkWindows> chunks_;
+  DeviceBuffer window_input_;
+  DeviceBuffer frame_output_;
+  DeviceBuffer frame_output_grad_;
 };
 
 }  // namespace hearken

@@ -12,7 +12,9 @@ std::string ShapeOf(const Nnet& model, size_t index) {
   if (index >= model.layers.size()) return "missing";
   LayerSpec layer = model.layers[index];
   layer.parallel = false;
-  return fmt::format("{} from {} to {}", LayerMarker(layer), layer.input_dim, layer.output_dim);
+  const auto [frames, look_ahead] = layer.chunking;
+  return fmt::format("{} from {} to {}{}", LayerMarker(layer), layer.input_dim, layer.output_dim,
+                     frames > 0 ? fmt::format(" in chunks of {}+{}", frames, look_ahead) : "");
 }
 
 }  // namespace
@@ -41,6 +43,16 @@ void SetDropout(const DropoutSpec& dropout, Nnet& model) {
   }
   for (LayerSpec& layer : model.layers) {
     if (layer.type == LayerType::kBiLstm) layer.dropout = dropout;
+  }
+}
+
+void SetChunking(Chunking chunking, Nnet& model) {
+  if (!chunking.streams()) return;
+  if (std::ranges::count(model.layers, LayerType::kBiLstm, &LayerSpec::type) == 0 ||
+      std::ranges::count(model.layers, LayerType::kLstm, &LayerSpec::type) > 0)
+    throw Error("--streaming needs a network whose LSTM layers are all bidirectional");
+  for (LayerSpec& layer : model.layers) {
+    if (layer.is_lstm()) layer.chunking = chunking;
   }
 }
 

@@ -13,6 +13,9 @@ void RemoveLayers(int first, int last, Nnet& model);
 // Replaces the dropout fields of every BiLSTM. Throws if there is none.
 void SetDropout(const DropoutSpec& dropout, Nnet& model);
 
+// Makes the BiLSTM layers latency-controlled, to be trained on. No chunks change nothing.
+void SetChunking(Chunking chunking, Nnet& model);
+
 // Adds up rows of weights in double precision.
 class WeightSum {
  public:

@@ -52,6 +52,8 @@ std::string DescribeModel(const InferenceNnet& nnet) {
     const LayerSpec& layer = model.layers[i];
     text += fmt::format("\nlayer {} : {}, input-dim {}, output-dim {},", i + 1, LayerMarker(layer),
                         layer.input_dim, layer.output_dim);
+    if (const auto [frames, look_ahead] = layer.chunking; frames > 0)
+      text += fmt::format(" chunk-frames {}, look-ahead {},", frames, look_ahead);
     size_t index = 0;
     for (const ArrayShape& array : layer.Arrays()) {
       text += fmt::format("\n  {} {}", ArrayName(layer, index++), Moments({values, array.size()}));

@@ -1,5 +1,6 @@
 #include "model/lstm/nnet.h"
 
+#include <algorithm>
 #include <limits>
 
 #include "base/log.h"
@@ -69,6 +70,11 @@ size_t LayerSpec::ParameterCount() const {
   return count;
 }
 
+Chunking ChunkingOf(std::span<const LayerSpec> layers) {
+  const auto first = std::ranges::find_if(layers, &LayerSpec::is_lstm);
+  return first == layers.end() ? Chunking() : first->chunking;
+}
+
 void Nnet::CheckNext(const LayerSpec& layer) const {
   constexpr size_t kMostLayers = 1000;
   if (layers.size() == kMostLayers) RefuseExcess(kMostLayers, "layers");
@@ -82,6 +88,12 @@ void Nnet::CheckNext(const LayerSpec& layer) const {
   if (layer.type == LayerType::kBiLstm && layer.output_dim % 2 != 0) {
     throw Error("<CellDim> {} is odd, but it counts the cells of both directions",
                 layer.output_dim);
+  }
+  if (layer.is_lstm() && std::ranges::any_of(layers, &LayerSpec::is_lstm) &&
+      layer.chunking != ChunkingOf(layers)) {
+    throw Error(
+        "a network's LSTM layers must all be <StreamingBiLstm>, with the same <ChunkFrames> and "
+        "<LookAhead>, or none");
   }
   if (!layer.is_trainable() && layer.input_dim != layer.output_dim) {
     throw Error("it has {} inputs and {} outputs, but this type needs the same number of each",

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "matrix/ops.h"
+#include "model/chunking.h"
 
 namespace hearken {
 
@@ -51,6 +52,7 @@ struct LayerSpec {
   float max_grad = 0;
   DropoutSpec dropout = {};
   bool has_accumulators = false;
+  Chunking chunking = {};  // Of a latency-controlled BiLSTM.
 
   bool is_lstm() const { return type == LayerType::kLstm || type == LayerType::kBiLstm; }
   bool is_trainable() const { return is_lstm() || type == LayerType::kAffine; }
@@ -60,6 +62,9 @@ struct LayerSpec {
   size_t ParameterCount() const;
   bool operator==(const LayerSpec&) const = default;
 };
+
+// That of a network's LSTM layers, which all have the same.
+Chunking ChunkingOf(std::span<const LayerSpec> layers);
 
 // A network's description and weights, in host memory.
 struct Nnet {

@@ -16,7 +16,7 @@ namespace hearken {
 namespace {
 
 constexpr std::string_view kMagic{"\0B<QuantizedNnet> ", 18};
-constexpr int kFormatVersion = 1;
+constexpr int kFormatVersion = 2;  // Only a network that streams needs more than version 1.
 
 void ReadWeights(Input& input, size_t index, const LayerSpec& layer, Weights& weights) {
   for (const ArrayShape& array : layer.Arrays()) {
@@ -58,6 +58,7 @@ InferenceNnet ReadLayers(Input input) {
     WithContext(LayerName(sizes.layers.size(), layer), [&] {
       layer.input_dim = ReadInt(input, true);
       layer.output_dim = ReadInt(input, true);
+      ReadChunking(input, true, layer);
       sizes.CheckNext(layer);
       ReadWeights(input, sizes.layers.size(), layer, model.weights);
     });
@@ -72,7 +73,7 @@ InferenceNnet ReadQuantized(Input& input) {
   int version = 0;
   try {
     version = ReadInt(input, true);
-    if (version == kFormatVersion) {
+    if (version >= 1 && version <= kFormatVersion) {
       const int32_t size = ReadSize(input);
       const auto checksum = static_cast<uint32_t>(ReadInt(input, true));
       const std::vector<char> bytes = ReadArray<char>(input, size);
@@ -85,7 +86,7 @@ InferenceNnet ReadQuantized(Input& input) {
                 error.what());
   }
   throw Error(
-      "the quantised model has format version {}, but this release reads version {}; upgrade "
+      "the quantised model has format version {}, but this release reads up to {}; upgrade "
       "Hearken, or run net-quantize on the original model",
       version, kFormatVersion);
 }
@@ -98,6 +99,7 @@ void WriteQuantized(Output& output, const InferenceNnet& model) {
     WriteToken(body, LayerMarker(layer));
     WriteInt(body, true, layer.input_dim);
     WriteInt(body, true, layer.output_dim);
+    WriteChunking(body, true, layer);
     WithContext(LayerName(i, layer), [&] { WriteWeights(body, model, i); });
   }
   body.Close();
@@ -105,7 +107,7 @@ void WriteQuantized(Output& output, const InferenceNnet& model) {
     throw Error("the quantised model would pass 2 GiB, which is the most that its format holds");
   }
   output.Write(kMagic);
-  WriteInt(output, true, kFormatVersion);
+  WriteInt(output, true, ChunkingOf(model.layers).streams() ? kFormatVersion : 1);
   WriteInt(output, true, static_cast<int32_t>(bytes.size()));
   WriteInt(output, true, static_cast<int32_t>(Crc32(bytes)));
   output.Write(bytes);

@@ -108,13 +108,14 @@ class Runner {
   }
 
   void Run(cpu::Workers& workers, const BatchLayout& batch, ConstMatrixView input,
-           MatrixView output, float* scratch) const {
+           MatrixView output, MatrixView carried, float* scratch) const {
     const int count = static_cast<int>(directions_.size());
     std::vector<Sweep> sweeps;
     sweeps.reserve(count);
     for (int i = 0; i < count; ++i) {
       sweeps.push_back(Start(i, batch, output, scratch + i * sizes_.OfSweep(batch)));
     }
+    Resume(carried, sweeps.front());
     const int parts = cpu::DivideUp(workers.size(), count);
     const auto for_each_part = [&](const auto& action) {
       workers.ForEach(count * parts, [&](int task, cpu::Scratch& own) {
@@ -124,7 +125,7 @@ class Runner {
     };
     while (true) {
       for (Sweep& sweep : sweeps) sweep.Advance(batch);
-      if (sweeps.front().rows.size() + sweeps.back().rows.size() == 0) return;
+      if (sweeps.front().rows.size() + sweeps.back().rows.size() == 0) break;
       for_each_part([&](const Sweep& sweep, int part, float* own) {
         Project(sweep, input, cpu::Part(sweep.rows.size(), parts, part, 12), own);
       });
@@ -132,9 +133,21 @@ class Runner {
         Recur(sweep, batch, cpu::Part(batch.active(sweep.steps.begin), parts, part), own);
       });
     }
+    for (int i = 0; i < carried.rows(); ++i)
+      std::copy_n(sweeps.front().state + ptrdiff_t{i} * padded_, cells_, &carried(i, 0));
   }
 
  private:
+  void Resume(ConstMatrixView carried, const Sweep& sweep) const {
+    std::vector<float> hidden(carried.empty() ? 0 : padded_);
+    for (int i = 0; i < carried.rows(); ++i) {
+      std::copy_n(&carried(i, 0), cells_, sweep.state + ptrdiff_t{i} * padded_);
+      std::copy_n(&carried(i, cells_), cells_, hidden.begin());
+      sweep.hidden_scales[i] = sweep.weights.recurrence.QuantizeInput(
+          hidden.data(), sweep.hidden + i * sizes_.hidden_bytes);
+    }
+  }
+
   // Going backward, an utterance's state waits untouched until its last frame is reached.
   Sweep Start(int direction, const BatchLayout& batch, MatrixView output, float* memory) const {
     const auto take = [&](size_t size) { return std::exchange(memory, memory + size); };
@@ -233,7 +246,7 @@ size_t LstmScratchSize(const LstmShape& shape, const BatchLayout& batch, int wor
 void Lstm(const Kernels& kernels, cpu::Workers& workers, cpu::Scratch& scratch,
           const LstmArgs& args, MatrixView output) {
   Runner(kernels, args.shape, args.packed.data())
-      .Run(workers, args.batch, cpu::OnHost(args.input), output,
+      .Run(workers, args.batch, cpu::OnHost(args.input), output, cpu::OnHost(args.state),
            scratch.Get(LstmScratchSize(args.shape, args.batch, 0)));
 }
 
