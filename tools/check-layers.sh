@@ -34,8 +34,10 @@ search lattice
 recognizer augment corpus hub model scoring search
 align recognizer
 report train recognizer
-api recognizer
-commands align report
+live recognizer
+api align live
+server live
+commands align report server
 bin commands"
 
 # The start of a header's name, then the folders that may include it.
@@ -51,6 +53,8 @@ sndfile audio/
 soxr audio/
 libav audio/
 unicode/ text/
+alsa/ live/
+boost/ server/
 curl/ hub/
 openssl/ hub/
 hearken/ api/"

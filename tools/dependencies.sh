@@ -26,6 +26,8 @@ build   nlohmann-json3-dev header nlohmann/json.hpp
 build   libfmt-dev      header  fmt/core.h
 build   libcurl4-openssl-dev header curl/curl.h
 build   libssl-dev      header  openssl/evp.h
+build   libasound2-dev  header  alsa/asoundlib.h
+build   libboost-dev    header  boost/beast/websocket.hpp
 build   zlib1g-dev      header  zlib.h
 deb     dpkg-dev        program dpkg-shlibdeps
 install git             program git

@@ -1,8 +1,9 @@
 #pragma once
-#include <array>
 #include <cstdint>
 #include <span>
 #include <vector>
+
+#include "audio/speech-levels.h"
 
 namespace hearken {
 
@@ -24,31 +25,19 @@ class VadSegmenter {
   // complete. No samples mean the end, which completes the rest.
   std::vector<SpeechSegment> Push(std::span<const float> samples);
   // Whether the next samples were whole numbers before they were mixed or resampled.
-  void SetRounded(bool was_rounded) { was_rounded_ = was_rounded; }
+  void SetRounded(bool was_rounded) { levels_.SetRounded(was_rounded); }
 
  private:
-  void Measure(std::span<const float> samples);
   bool IsSpeech(int64_t block) const;
-  bool IsTrimmedClip() const;
   void Advance(bool speech, std::vector<SpeechSegment>& segments);
   SpeechSegment Take(int64_t end, bool continues) const;
   int64_t Samples(double seconds) const { return static_cast<int64_t>(seconds * rate_); }
 
   int rate_;
   int step_;
-  int block_size_;
   int64_t longest_;
 
-  std::array<float, 3> filter_{};
-  float block_energy_ = 0;
-  int block_fill_ = 0;
-  bool was_rounded_ = false;
-  float loudest_ = 0;              // Of the levels so far.
-  bool is_whole_ = true;           // Whether the block's samples so far are whole numbers.
-  std::array<float, 8> recent_{};  // The energies of the last blocks.
-  std::vector<float> levels_;      // Their running mean, from block first_level_ on.
-  std::vector<float> floors_;      // For each of those, the level of its samples' rounding.
-  int64_t first_level_ = 0;
+  SpeechLevels levels_;
   int64_t judged_ = 0;  // Blocks.
 
   // The rest count samples of the recording.

@@ -47,29 +47,6 @@ std::string WavHeader(std::string format, size_t data_bytes) {
          ChunkHeader("data", data_bytes);
 }
 
-// Nothing if the samples are compressed.
-std::optional<PcmFormat> ParseFormat(const std::string& chunk) {
-  WavFormat wav{};
-  std::memcpy(&wav, chunk.data(), sizeof wav);
-  RequireAudioFormat(wav.sample_rate, wav.channels);
-  if (wav.tag == kExtensibleTag && chunk.size() >= kSubformatOffset + sizeof wav.tag) {
-    std::memcpy(&wav.tag, &chunk[kSubformatOffset], sizeof wav.tag);
-  }
-  int bytes = (wav.bits_per_sample + 7) / 8;
-  if (bytes == 3 && wav.bytes_per_block == 4 * wav.channels) return std::nullopt;  // Padded.
-  using enum PcmFormat::Coding;
-  PcmFormat::Coding coding = bytes == 1 ? kUnsigned : kSigned;
-  if (wav.tag == kALawTag || wav.tag == kMuLawTag) {
-    coding = wav.tag == kALawTag ? kALaw : kMuLaw;
-    bytes = 1;
-  } else if (wav.tag == kFloatTag && (bytes == 4 || bytes == 8)) {
-    coding = kFloat;
-  } else if (wav.tag != kPcmTag || bytes < 1 || bytes > 4) {
-    return std::nullopt;
-  }
-  return PcmFormat{static_cast<int>(wav.sample_rate), wav.channels, coding, bytes};
-}
-
 class PcmWav final : public AudioDecoder {
  public:
   PcmWav(Input& input, int64_t start, WavSamples samples, const PcmFormat& format)
@@ -86,7 +63,7 @@ class PcmWav final : public AudioDecoder {
                                                     ? kFirstFrames * format_.frame_bytes()
                                                     : format_.block_bytes()));
     while (block.samples.empty() && samples_->NextPart()) {
-      const std::optional<PcmFormat> next = ParseFormat(samples_->format());
+      const std::optional<PcmFormat> next = ParseWavFormat(samples_->format());
       if (!next) throw Error("a compressed WAV is joined to it; give each as a file of its own");
       format_ = *next;
       block = format_.Decode(samples_->Read(format_.block_bytes()));
@@ -171,10 +148,32 @@ class CompressedWav final : public AudioDecoder {
 
 }  // namespace
 
+std::optional<PcmFormat> ParseWavFormat(const std::string& chunk) {
+  WavFormat wav{};
+  std::memcpy(&wav, chunk.data(), sizeof wav);
+  RequireAudioFormat(wav.sample_rate, wav.channels);
+  if (wav.tag == kExtensibleTag && chunk.size() >= kSubformatOffset + sizeof wav.tag) {
+    std::memcpy(&wav.tag, &chunk[kSubformatOffset], sizeof wav.tag);
+  }
+  int bytes = (wav.bits_per_sample + 7) / 8;
+  if (bytes == 3 && wav.bytes_per_block == 4 * wav.channels) return std::nullopt;  // Padded.
+  using enum PcmFormat::Coding;
+  PcmFormat::Coding coding = bytes == 1 ? kUnsigned : kSigned;
+  if (wav.tag == kALawTag || wav.tag == kMuLawTag) {
+    coding = wav.tag == kALawTag ? kALaw : kMuLaw;
+    bytes = 1;
+  } else if (wav.tag == kFloatTag && (bytes == 4 || bytes == 8)) {
+    coding = kFloat;
+  } else if (wav.tag != kPcmTag || bytes < 1 || bytes > 4) {
+    return std::nullopt;
+  }
+  return PcmFormat{static_cast<int>(wav.sample_rate), wav.channels, coding, bytes};
+}
+
 std::unique_ptr<AudioDecoder> OpenWav(Input& input) {
   const int64_t start = input.offset();
   WavSamples samples(input);
-  if (const std::optional<PcmFormat> format = ParseFormat(samples.format())) {
+  if (const std::optional<PcmFormat> format = ParseWavFormat(samples.format())) {
     return std::make_unique<PcmWav>(input, start, std::move(samples), *format);
   }
   return std::make_unique<CompressedWav>(samples);

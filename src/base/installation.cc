@@ -1,5 +1,6 @@
 #include "base/installation.h"
 
+#include <dlfcn.h>
 #include <unistd.h>
 
 #include <array>
@@ -12,6 +13,8 @@
 
 namespace hearken {
 namespace {
+
+constexpr char kInThisFile = 0;
 
 std::string Parent(const std::string& path) { return path.substr(0, path.rfind('/')); }
 
@@ -36,6 +39,16 @@ std::string ProgramDirectory() {
 std::string RootDirectory() { return FolderAboveWith("utils/common.sh"); }
 
 std::string FindModule(std::string_view file_name) {
+  // The shared library has them beside it in a build, and below it once installed.
+  if (Dl_info self{};
+      dladdr(&kInThisFile, &self) != 0 && self.dli_fname != nullptr &&
+      std::string_view(self.dli_fname).find("/libhearken.so") != std::string_view::npos) {
+    for (const char* below : {"", "/hearken/lib"}) {
+      std::string path = fmt::format("{}{}/{}", Parent(self.dli_fname), below, file_name);
+      if (Exists(path)) return path;
+    }
+    return "";
+  }
   // Tools lie one level below the folder that holds lib; test programs may lie in it or two below.
   std::string folder = ProgramDirectory();
   for (int level = 0; level < 3; ++level, folder = Parent(folder)) {

@@ -4,25 +4,13 @@
 #include <string>
 #include <vector>
 
-#include "align/ranking.h"
+#include "align/utterance-aligner.h"
 #include "base/tally.h"
 #include "corpus/speech-corpus.h"
 #include "io/output.h"
 #include "recognizer/transcript-formats.h"
 
 namespace hearken {
-
-inline constexpr double kSuspectScore = 10;
-
-struct AlignedUtterance {
-  std::string failure;  // Empty if there is none.
-  Transcript transcript;
-  std::vector<Suspect> suspects;
-  std::vector<std::string> wildcards;
-  size_t words = 0;
-  size_t unsaid_words = 0;
-  bool cut_short = false;
-};
 
 // The results of `hearken align`. The intervals of a TextGrid come together again as one recording.
 class AlignedFolder {

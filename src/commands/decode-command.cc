@@ -14,6 +14,7 @@
 #include "lattice/rescore.h"
 #include "recognizer/graph-build.h"
 #include "recognizer/greedy.h"
+#include "recognizer/hotword-list.h"
 #include "recognizer/model-directory.h"
 #include "recognizer/posterior-batches.h"
 #include "recognizer/word-errors.h"

@@ -120,15 +120,11 @@ void CheckCombination(const TranscribeOptions& options, const Options& parsed, s
     throw UsageError("--format={} holds one recording, and there are {}; give --output-dir",
                      EnumName(options.format), files);
   }
-  if (parsed.WasSet("hotword-boost") && options.decoder.hotwords.empty()) {
-    throw UsageError("--hotword-boost has no use without --hotwords");
-  }
   if (options.overwrite && options.output == "-" && options.output_dir.empty()) {
     throw UsageError("--overwrite has no use without --output or --output-dir");
   }
   options.input.raw.Format();
   if (options.channel < -1) throw UsageError("--channel must be -1 or a channel from 0");
-  options.decoder.Check();
 }
 
 }  // namespace
@@ -143,7 +139,7 @@ void TranscribeOptions::Register(Options& options) {
   input.Register(options);
   options.Add("channel", &channel, "The channel to transcribe, from 0; -1 mixes them all.");
   options.Add("language", &language, kAdapterOptionHelp);
-  decoder.Register(options);
+  search.Register(options);
   device.Register(options);
 }
 
@@ -152,10 +148,10 @@ void RunTranscribeCommand(TranscribeOptions options, const Options& parsed,
   options.device.Check();
   const std::vector<ListedRecording> recordings = ListRecordings(audio, options.input);
   CheckCombination(options, parsed, recordings.size());
+  options.search.settings.times = options.format != FormatId::kText;
+  options.search.Complete(parsed);
   const ModelDirectory model(model_dir, options.device, {options.language});
-  options.decoder.TakeWeights(model.graph(), parsed);
-  options.decoder.times = options.format != FormatId::kText;
-  const std::optional<Hotwords> hotwords = ReadHotwords(model.graph(), options.decoder);
+  const SearchSetup search(model.graph(), options.search);
   ResultWriter writer(options, recordings, model.acoustic().sample_rate());
 
   std::vector<CorpusUtterance> readable;
@@ -172,9 +168,9 @@ void RunTranscribeCommand(TranscribeOptions options, const Options& parsed,
   BatchRecognizer recognizer(model.acoustic(), model.backend(),
                              {.device = options.device,
                               .raw = options.input.raw.Format(),
-                              .graph = &model.graph(),
-                              .decoder = options.decoder,
-                              .hotwords = hotwords ? &*hotwords : nullptr,
+                              .graph = &search.graph(),
+                              .decoder = search.settings(),
+                              .hotwords = search.hotwords(),
                               .shows_progress = true},
                              readable.size());
   write_unreadable();

@@ -4,7 +4,7 @@
 
 #include "corpus/speech-corpus.h"
 #include "matrix/open-backend.h"
-#include "recognizer/segment-search.h"
+#include "recognizer/search-setup.h"
 #include "recognizer/transcript-formats.h"
 
 namespace hearken {
@@ -17,7 +17,7 @@ struct TranscribeOptions {
   AudioInputOptions input;
   int channel = -1;
   std::string language;
-  DecoderSettings decoder = ModelDecoderSettings();
+  SearchRequest search;
   BackendOptions device;
 
   void Register(Options& options);

@@ -78,7 +78,17 @@ void EncoderRunner::RunSome(Sequences inputs, std::span<const std::string> keys,
   }
 }
 
-std::vector<Matrix> EncoderRunner::RunOrSplit(Sequences inputs, std::span<const std::string> keys) {
+std::vector<Matrix> EncoderRunner::Advance(std::span<const EncoderStep> steps) {
+  if (steps.empty()) return {};
+  std::vector<ConstMatrixView> inputs;
+  inputs.reserve(steps.size());
+  for (const EncoderStep& step : steps) inputs.push_back(step.input);
+  const std::lock_guard lock(mutex_);
+  return RunOrSplit(inputs, std::vector<std::string>(steps.size(), "audio"), steps);
+}
+
+std::vector<Matrix> EncoderRunner::RunOrSplit(Sequences inputs, std::span<const std::string> keys,
+                                              std::span<const EncoderStep> steps) {
   int64_t frames = 0;
   for (const ConstMatrixView input : inputs) {
     HEARKEN_CHECK(input.cols() == encoder_.input_dim() && encoder_.OutputFrames(input.rows()) > 0);
@@ -87,14 +97,17 @@ std::vector<Matrix> EncoderRunner::RunOrSplit(Sequences inputs, std::span<const 
   while (budget_.Admit({.inference = encoder_.BatchBytes(inputs, workspace_.backend())}, frames,
                        keys)) {
     try {
-      return encoder_.Forward(inputs, workspace_);
+      return steps.empty() ? encoder_.Forward(inputs, workspace_)
+                           : encoder_.Advance(steps, workspace_);
     } catch (const OutOfMemory&) {
       budget_.Recover();
     }
   }
   const size_t half = keys.size() / 2;
-  std::vector<Matrix> results = RunOrSplit(inputs.first(half), keys.first(half));
-  for (Matrix& scores : RunOrSplit(inputs.subspan(half), keys.subspan(half)))
+  std::vector<Matrix> results =
+      RunOrSplit(inputs.first(half), keys.first(half), steps.first(steps.size() / 2));
+  for (Matrix& scores :
+       RunOrSplit(inputs.subspan(half), keys.subspan(half), steps.subspan(steps.size() / 2)))
     results.push_back(std::move(scores));
   return results;
 }

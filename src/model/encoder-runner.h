@@ -25,6 +25,9 @@ class EncoderRunner {
   // The results are in the order given. The keys are for messages.
   std::vector<Matrix> Run(Sequences inputs, std::span<const std::string> keys);
 
+  // The same for a streaming encoder's next chunks. After an error, any state may have moved on.
+  std::vector<Matrix> Advance(std::span<const EncoderStep> steps);
+
   int lanes() const { return pool_.size(); }
 
  private:
@@ -36,7 +39,9 @@ class EncoderRunner {
   // Into those places of `results`, in batches of about the encoder's own size.
   void RunSome(Sequences inputs, std::span<const std::string> keys, std::span<const size_t> places,
                std::span<Matrix> results);
-  std::vector<Matrix> RunOrSplit(Sequences inputs, std::span<const std::string> keys);
+  // `steps` is empty, or has one for each input.
+  std::vector<Matrix> RunOrSplit(Sequences inputs, std::span<const std::string> keys,
+                                 std::span<const EncoderStep> steps = {});
 
   std::mutex mutex_;
   const Encoder& encoder_;

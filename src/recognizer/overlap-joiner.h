@@ -16,6 +16,9 @@ class OverlapJoiner {
   // Takes the scores of a recording's next segment, and appends the chunks that they complete.
   void Add(ScoreChunk segment, std::vector<ScoreChunk>& chunks);
 
+  // What has been scored of the segments so far, but is not yet in a chunk.
+  ScoreChunk held() const { return held_.value_or(ScoreChunk()); }
+
  private:
   bool has_blanks_;
   std::optional<ScoreChunk> held_;

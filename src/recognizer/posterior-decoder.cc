@@ -1,14 +1,12 @@
 #include "recognizer/posterior-decoder.h"
 
+#include <algorithm>
 #include <cmath>
 
-#include "base/log.h"
 #include "base/strings.h"
 #include "graph/fst/token-fst.h"
-#include "io/line-reader.h"
 #include "lattice/bayes-risk.h"
 #include "lattice/select-paths.h"
-#include "lexicon/speller.h"
 #include "recognizer/confidence.h"
 #include "recognizer/greedy.h"
 #include "recognizer/speech-gate.h"
@@ -17,79 +15,6 @@
 
 namespace hearken {
 namespace {
-
-// Removes a boost such as ":5" from the end of a line.
-std::optional<float> TakeBoost(std::string_view& line) {
-  const size_t colon = line.rfind(':');
-  if (colon == std::string_view::npos) return std::nullopt;
-  const std::optional<float> boost = ParseNumber<float>(Trim(line.substr(colon + 1)));
-  if (!boost) return std::nullopt;
-  if (!(*boost >= 0 && std::isfinite(*boost))) throw Error("a boost must be at least 0");
-  line = line.substr(0, colon);
-  return boost;
-}
-
-// With no lexicon to hold it to whole words, a short hotword would turn up inside others.
-float ShareOfBoost(std::string_view phrase) {
-  constexpr float kLetters = 6;
-  const float weight = HasUnspacedScript(phrase) ? 2 : 1;
-  return std::min(weight * static_cast<float>(DecodeUtf8(Trim(phrase)).size()) / kLetters, 1.0F);
-}
-
-Spelling SpellOrThrow(const TokenList& tokens, std::span<const std::string_view> words,
-                      const std::string& language) {
-  SpelledText spelled = SpellText(tokens, words, language);
-  if (!spelled.unknown_word.empty()) {
-    throw Error(
-        "'{}' is not in the lexicon, and the model's tokens cannot spell it; write it as it "
-        "is said, or add it to the lexicon",
-        Printable(spelled.unknown_word));
-  }
-  return std::move(spelled.units);
-}
-
-// For a graph whose words are tokens. A bare list of pieces spells a word in several ways.
-std::vector<std::vector<std::string>> PhraseTokens(const TokenList& tokens,
-                                                   std::span<const std::string_view> words,
-                                                   const std::string& language) {
-  std::vector<std::vector<Spelling>> spellings;
-  for (const std::string_view& word : words) {
-    SpellOrThrow(tokens, {&word, 1}, language);
-    spellings.push_back(Spell(tokens, ToCase(word, tokens.letter_case(), language)));
-  }
-  std::vector<std::vector<std::string>> phrases;
-  // `choose` gives a word's spelling, by its place.
-  const auto add = [&](const auto& choose) {
-    std::vector<std::string> names;
-    for (size_t i = 0; i < words.size(); ++i) {
-      for (const int32_t unit : choose(i)) names.push_back(tokens.UnitName(unit));
-      if (tokens.separator() != 0 && i + 1 < words.size())
-        names.push_back(tokens.UnitName(tokens.separator()));
-    }
-    if (std::ranges::count(phrases, names) == 0) phrases.push_back(std::move(names));
-  };
-  for (size_t way = 0; way < std::ranges::max(spellings, {}, &std::vector<Spelling>::size).size();
-       ++way)
-    add([&](size_t i) { return spellings[i][std::min(way, spellings[i].size() - 1)]; });
-  return phrases;
-}
-
-// The graph's words for a phrase as it was typed, in each way that it may be said.
-std::vector<std::vector<std::string>> PhraseWords(const GraphDirectory& graph,
-                                                  const TextRules& rules, std::string_view phrase) {
-  const std::string text = rules.Apply(phrase);
-  const std::vector<std::string_view> normal = SplitWords(text);
-  if (normal.empty()) throw Error("there is no word before the boost");
-  if (graph.settings().lexicon_free) return PhraseTokens(graph.tokens(), normal, rules.language);
-  std::vector<std::string> words;
-  for (const std::string_view& word : normal) {
-    const std::optional<int32_t> id = graph.FindWord(word, rules.language);
-    words.emplace_back(id ? graph.graph().Word(*id) : word);
-    // Tried here, where an error can name the line.
-    if (!id) SpellOrThrow(graph.tokens(), {&word, 1}, rules.language);
-  }
-  return {words};
-}
 
 // An unknown word costs the language model as much as if each of its units were drawn at random.
 UnknownWords AllowUnknownWords(const GraphDirectory& graph, float cost) {
@@ -181,31 +106,37 @@ void DecoderSettings::Register(Options& options) {
 
 void DecoderSettings::TakeWeights(const GraphDirectory& graph, const Options& options,
                                   bool has_priors) {
+  TakeWeights(graph, std::bind_front(&Options::WasSet, &options), has_priors);
+}
+
+void DecoderSettings::TakeWeights(const GraphDirectory& graph,
+                                  const std::function<bool(std::string_view)>& was_set,
+                                  bool has_priors) {
   const GraphSettings& stored = graph.settings();
-  if (!options.WasSet("lm-weight")) lm_weight = stored.lm_weight;
-  if (stored.free_loop && options.WasSet("lm-weight"))
+  if (!was_set("lm-weight")) lm_weight = stored.lm_weight;
+  if (stored.free_loop && was_set("lm-weight"))
     throw UsageError(
         "--lm-weight has no use without a language model; hearken graph --lm adds one");
   // A rare word's pieces are far less likely than its letters would be.
-  if (stored.free_loop && !hotwords.empty() && !options.WasSet("hotword-boost")) {
+  if (stored.free_loop && !hotwords.empty() && !was_set("hotword-boost")) {
     hotword_boost = graph.tokens().has_word_pieces() ? 12 : 7;
     boosts_by_length = true;
   }
-  if (!options.WasSet("word-penalty")) word_penalty = stored.word_penalty;
-  if (!options.WasSet("unknown-words"))
+  if (!was_set("word-penalty")) word_penalty = stored.word_penalty;
+  if (!was_set("unknown-words"))
     unknown_words = stored.unknown_words && graph.CanSpellUnknownWords();
-  if (!options.WasSet("unknown-penalty")) unknown_penalty = stored.unknown_penalty;
+  if (!was_set("unknown-penalty")) unknown_penalty = stored.unknown_penalty;
   calibration.confidence_weights = stored.calibration.confidence_weights;
-  if (has_priors && !options.WasSet("speech-threshold"))
+  if (has_priors && !was_set("speech-threshold"))
     calibration.speech_threshold =
         stored.calibration.speech_threshold / (graph.IsClosed() ? 2.0F : 1.0F);
-  if (!options.WasSet("reject-threshold")) {
+  if (!was_set("reject-threshold")) {
     calibration.reject_threshold = stored.calibration.reject_threshold;
   } else if (!graph.IsClosed()) {
     throw UsageError(
         "--reject-threshold has no use with a language model; it is for phrase lists and grammars");
   }
-  if (options.WasSet("unknown-penalty") && !unknown_words)
+  if (was_set("unknown-penalty") && !unknown_words)
     throw UsageError("--unknown-penalty has no use without --unknown-words");
 }
 
@@ -235,30 +166,6 @@ CompactDecoderOptions DecoderSettings::ForSearch() const {
   options.word_penalty = word_penalty / lm_weight;
   options.blank_threshold = blank_threshold;
   return options;
-}
-
-std::optional<Hotwords> ReadHotwords(const GraphDirectory& graph, const DecoderSettings& settings) {
-  if (settings.hotwords.empty()) return std::nullopt;
-  const TextRules rules = graph.FindRules();
-  std::vector<HotPhrase> phrases;
-  LineReader reader(Input::FromPath(settings.hotwords));
-  while (reader.Next()) {
-    WithContext(reader.Where(), [&] {
-      std::string_view line = reader.line();
-      const std::optional<float> own = TakeBoost(line);
-      const float boost = own.value_or(settings.hotword_boost *
-                                       (settings.boosts_by_length ? ShareOfBoost(line) : 1));
-      for (std::vector<std::string>& words : PhraseWords(graph, rules, line))
-        phrases.push_back({std::move(words), boost / settings.lm_weight});
-    });
-  }
-  if (phrases.empty()) LogWarning("{} lists no hotwords", settings.hotwords);
-  return WithContext(settings.hotwords, [&] {
-    return std::optional<Hotwords>(
-        std::in_place, graph.graph(), phrases, [&](std::string_view word) {
-          return SpellOrThrow(graph.tokens(), {&word, 1}, rules.language);
-        });
-  });
 }
 
 PosteriorDecoder::PosteriorDecoder(const GraphDirectory& graph, const DecoderSettings& settings,
@@ -297,9 +204,38 @@ Transcript PosteriorDecoder::Describe(const Hypotheses& hypotheses, bool goes_on
                          Misfit(*costs, path) > settings_.calibration.reject_threshold);
   if (transcript.rejected) return transcript;
   transcript.partial = hypotheses.partial;
-  transcript.words = Name(path, settings_.times && costs ? Time(scaled, path, *costs)
+  transcript.words = Name(path, settings_.times && costs ? Time(&scaled, path, *costs)
                                                          : std::vector<Transcript::Word>());
-  transcript.alternatives = ListAlternatives(hypotheses.lattice);
+  transcript.alternatives = ListAlternatives(hypotheses.lattice, costs);
+  transcript.most_alternatives = settings_.alternatives;
+  return transcript;
+}
+
+Transcript PosteriorDecoder::SearchSoFar(ConstMatrixView scores) {
+  HEARKEN_CHECK(!settings_.needs_lattice());
+  const std::optional<Matrix> gated =
+      GateSpeech(scores, settings_.frame_shift, settings_.calibration.speech_threshold);
+  if (gated) scores = *gated;
+  int done = 0;
+  while (done < std::min(searched_.rows(), scores.rows()) &&
+         std::ranges::equal(searched_.Row(done), scores.Row(done)))
+    ++done;
+  if (done == 0 || done < searched_.rows()) {
+    done = 0;
+    decoder_.Begin();
+    searched_ = {};
+    searched_costs_ = FrameCosts(scores.cols());
+  }
+  const ConstMatrixView fresh = scores.Rows(done, scores.rows() - done);
+  for (int frame = 0; frame < fresh.rows(); ++frame) decoder_.Step(fresh.Row(frame));
+  searched_.AppendRows(fresh);
+  searched_costs_.Append(fresh);
+
+  Transcript transcript;
+  if (decoder_.Pause() == SearchEnd::kNoPath) return transcript;
+  const Path path = decoder_.BestPath();
+  if (!rejects_ || Misfit(searched_costs_, path) <= settings_.calibration.reject_threshold)
+    transcript.words = Name(path, Time(nullptr, path, searched_costs_));
   return transcript;
 }
 
@@ -337,15 +273,18 @@ std::vector<Transcript::Word> PosteriorDecoder::Name(const Path& path,
   return JoinTimedUnits(graph_.tokens(), units);
 }
 
-std::vector<Transcript::Word> PosteriorDecoder::Time(const Lattice& scaled, const Path& path,
+std::vector<Transcript::Word> PosteriorDecoder::Time(const Lattice* scaled, const Path& path,
                                                      const FrameCosts& costs) const {
   const std::vector<WordFrames> frames = decoder_.FindWordFrames(path);
-  const RiskResult risk = AssessRisk(scaled, path.words, false);
-  HEARKEN_CHECK(risk.hypothesis.words.size() == frames.size());
   std::vector<WordEvidence> evidence = GatherEvidence(costs, path, frames, settings_.frame_shift);
+  if (scaled != nullptr) {
+    const RiskResult risk = AssessRisk(*scaled, path.words, false);
+    HEARKEN_CHECK(risk.hypothesis.words.size() == frames.size());
+    for (size_t i = 0; i < frames.size(); ++i)
+      evidence[i].posterior = static_cast<float>(risk.hypothesis.words[i].confidence);
+  }
   std::vector<Transcript::Word> spans(frames.size());
   for (size_t i = 0; i < frames.size(); ++i) {
-    evidence[i].posterior = static_cast<float>(risk.hypothesis.words[i].confidence);
     spans[i] = {.text = "",
                 .start = frames[i].begin * settings_.frame_shift,
                 .end = frames[i].end * settings_.frame_shift,
@@ -356,18 +295,21 @@ std::vector<Transcript::Word> PosteriorDecoder::Time(const Lattice& scaled, cons
 }
 
 std::vector<Transcript::Alternative> PosteriorDecoder::ListAlternatives(
-    const Lattice& lattice) const {
+    const Lattice& lattice, const std::optional<FrameCosts>& costs) const {
   std::vector<Transcript::Alternative> alternatives;
   if (settings_.alternatives == 0) return alternatives;
   for (const Lattice& single :
        BestPaths(lattice, {.graph = settings_.lm_weight}, settings_.alternatives)) {
     const Path path = BestPath(single).value_or(Path());
     Transcript sentence;
-    sentence.words = Name(path, {});
+    sentence.words = Name(path, settings_.times && costs ? Time(nullptr, path, *costs)
+                                                         : std::vector<Transcript::Word>());
     // Without a lexicon, paths that differ only in separators give one text.
     if (std::ranges::count(alternatives, sentence.Text(), &Transcript::Alternative::text) > 0)
       continue;
-    alternatives.push_back({sentence.Text(), path.acoustic_cost, path.graph_cost});
+    alternatives.push_back({sentence.Text(), path.acoustic_cost, path.graph_cost,
+                            path.acoustic_cost + settings_.lm_weight * path.graph_cost,
+                            sentence.words});
   }
   return alternatives;
 }

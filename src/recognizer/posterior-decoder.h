@@ -1,4 +1,5 @@
 #pragma once
+#include <functional>
 #include <optional>
 #include <string>
 
@@ -39,14 +40,13 @@ struct DecoderSettings {
   // Its threshold of speech suits only scores that have the model's priors.
   void TakeWeights(const GraphDirectory& graph, const Options& options, bool has_priors = true);
 
+  void TakeWeights(const GraphDirectory& graph,
+                   const std::function<bool(std::string_view)>& was_set, bool has_priors);
   void Check() const;  // Throws UsageError.
 
   bool needs_lattice() const { return keep_lattice || times || alternatives > 0; }
   CompactDecoderOptions ForSearch() const;
 };
-
-// Nothing if the settings name no file. Each line is a phrase, perhaps with ":BOOST" at its end.
-std::optional<Hotwords> ReadHotwords(const GraphDirectory& graph, const DecoderSettings& settings);
 
 // From normalised scores to words. Each thread needs its own. The graph and the hotwords, which may
 // be null, must outlive it.
@@ -68,19 +68,27 @@ class PosteriorDecoder {
   // With `goes_on`, more frames will follow, so a sentence need not be whole.
   Transcript Describe(const Hypotheses& hypotheses, bool goes_on = false) const;
 
+  // The best words, with times, for scores that will go on. It searches only the frames that are
+  // new since the last call, if the others are the same. The settings must need no lattice.
+  Transcript SearchSoFar(ConstMatrixView scores);
+
   // The names of the words in lattices.
   SymbolTable ListWords() const;
 
  private:
   std::vector<Transcript::Word> Name(const Path& path, std::vector<Transcript::Word> spans) const;
-  std::vector<Transcript::Word> Time(const Lattice& scaled, const Path& path,
+  // The lattice may be null.
+  std::vector<Transcript::Word> Time(const Lattice* scaled, const Path& path,
                                      const FrameCosts& costs) const;
-  std::vector<Transcript::Alternative> ListAlternatives(const Lattice& lattice) const;
+  std::vector<Transcript::Alternative> ListAlternatives(
+      const Lattice& lattice, const std::optional<FrameCosts>& costs) const;
 
   const GraphDirectory& graph_;
   DecoderSettings settings_;
   bool rejects_;
   CompactDecoder decoder_;
+  Matrix searched_;  // By SearchSoFar, with their costs.
+  FrameCosts searched_costs_{0};
 };
 
 }  // namespace hearken

@@ -14,10 +14,12 @@ namespace hearken {
 // runner of its encoder, must outlive it.
 class SegmentBatcher {
  public:
-  // A segment on its way through the encoder.
+  // A segment on its way through the encoder, or the next chunks of one.
   struct Job {
     Matrix input;
     ScoreChunk result;
+    std::shared_ptr<EncoderState> state = {};  // For chunks, and then how many frames to score.
+    int frames = 0;
     bool is_done = false;
     std::optional<Error> failure = {};
   };
@@ -37,7 +39,12 @@ class SegmentBatcher {
   double seconds() const { return seconds_; }
 
  private:
-  void Run(std::span<const std::shared_ptr<Job>> jobs);
+  using Jobs = std::span<const std::shared_ptr<Job>>;
+
+  // They are all segments or all chunks.
+  void Run(Jobs jobs);
+  std::vector<Matrix> RunSegments(Jobs jobs);
+  std::vector<Matrix> RunChunks(Jobs jobs);
 
   const AcousticModel& model_;
   Priors priors_;

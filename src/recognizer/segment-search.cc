@@ -9,13 +9,6 @@
 namespace hearken {
 namespace {
 
-void AppendRows(const Matrix& more, Matrix& scores) {
-  if (more.empty()) return;
-  std::vector<float> values(scores.values().begin(), scores.values().end());
-  values.insert(values.end(), more.values().begin(), more.values().end());
-  scores = Matrix(scores.rows() + more.rows(), more.cols(), std::move(values));
-}
-
 // The middle of the longest run of likely blanks between two units, if it has that many frames.
 std::optional<int> FindPause(const Matrix& scores, double least_frames) {
   std::optional<int> middle;
@@ -52,7 +45,7 @@ Transcript SegmentSearch::Add(const ScoreChunk& chunk, ScoreChunk& pending) {
     if (!chunk.continues) return SearchSentences(chunk);
     pending = chunk;
   } else {
-    AppendRows(chunk.scores, pending.scores);
+    pending.scores.AppendRows(chunk.scores);
   }
   pending.continues = chunk.continues;
   return chunk.continues ? SettleWords(pending) : SearchSentences(std::exchange(pending, {}));
@@ -73,11 +66,32 @@ Transcript SegmentSearch::Search(PosteriorDecoder& decoder, const ScoreChunk& ch
   } else {
     found.partial = true;
   }
+  MoveInTime(found, chunk);
+  return found;
+}
+
+void SegmentSearch::MoveInTime(Transcript& transcript, const ScoreChunk& chunk) const {
   const double start = static_cast<double>(chunk.first_frame) * settings_.frame_shift;
-  for (Transcript::Word& word : found.words) {
-    word.start += start;
-    word.end += start;
+  const auto move = [&](std::vector<Transcript::Word>& words) {
+    for (Transcript::Word& word : words) {
+      word.start += start;
+      word.end += start;
+    }
+  };
+  move(transcript.words);
+  for (Transcript::Alternative& alternative : transcript.alternatives) move(alternative.words);
+}
+
+Transcript SegmentSearch::SearchSoFar(const ScoreChunk& chunk) {
+  if (chunk.scores.empty()) return {};
+  if (!partial_decoder_) {
+    DecoderSettings quick = settings_;
+    quick.times = quick.keep_lattice = false;
+    quick.alternatives = 0;
+    partial_decoder_.emplace(graph_, quick, hotwords_);
   }
+  Transcript found = partial_decoder_->SearchSoFar(chunk.scores);
+  MoveInTime(found, chunk);
   return found;
 }
 
@@ -116,6 +130,7 @@ Transcript SegmentSearch::SettleWords(ScoreChunk& pending) {
   if (!timed_decoder_) {
     DecoderSettings timed = settings_;
     timed.times = true;
+    timed.alternatives = 0;
     timed_decoder_.emplace(graph_, timed, hotwords_);
   }
   Transcript found = Search(*timed_decoder_, pending);
@@ -137,6 +152,8 @@ Transcript SegmentSearch::SettleWords(ScoreChunk& pending) {
   }
   std::erase_if(words, [&](const Transcript::Word& word) { return frame_at(word.start) >= cut; });
   found.partial = false;
+  // Other readings would not all have a gap at the cut.
+  if (settings_.alternatives > 0) found.alternatives = {{.text = found.Text(), .words = words}};
   pending.scores = Matrix(std::as_const(pending.scores).View().Rows(cut, frames - cut));
   pending.first_frame += cut;
   return found;

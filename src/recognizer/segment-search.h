@@ -24,7 +24,11 @@ class SegmentSearch {
   Transcript Add(const ScoreChunk& chunk, ScoreChunk& pending);
   Transcript Decode(std::span<const ScoreChunk> chunks);
 
+  // The best words for scores that will go on. It is quick if they begin with the last call's.
+  Transcript SearchSoFar(const ScoreChunk& chunk);
+
  private:
+  void MoveInTime(Transcript& transcript, const ScoreChunk& chunk) const;
   Transcript Search(PosteriorDecoder& decoder, const ScoreChunk& chunk) const;
   void SearchParts(const ScoreChunk& chunk, std::vector<Transcript>& parts);
   Transcript SearchSentences(const ScoreChunk& chunk);
@@ -35,6 +39,7 @@ class SegmentSearch {
   const Hotwords* hotwords_;
   PosteriorDecoder decoder_;
   std::optional<PosteriorDecoder> timed_decoder_;
+  std::optional<PosteriorDecoder> partial_decoder_;
 };
 
 }  // namespace hearken

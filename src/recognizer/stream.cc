@@ -3,67 +3,102 @@
 #include <algorithm>
 #include <utility>
 
-#include "audio/leveller.h"
+#include "recognizer/chunk-scorer.h"
+#include "recognizer/segment-scorer.h"
 
 namespace hearken {
+namespace {
+
+std::unique_ptr<Scorer> MakeScorer(const AcousticModel& model, const StreamOptions& options) {
+  const std::optional<double>& silence = options.endpoint_silence;
+  if (model.streams()) {
+    return std::make_unique<ChunkScorer>(model, silence.value_or(Endpointer::kUsualSilence),
+                                         options.longest_segment, silence.has_value());
+  }
+  if (silence) return std::make_unique<WindowScorer>(model, *silence, options.longest_segment);
+  return std::make_unique<OfflineScorer>(model, options.longest_segment);
+}
+
+}  // namespace
+
+Stream::Stream(const AcousticModel& model, const StreamOptions& options)
+    : model_(model), options_(options), scorer_(MakeScorer(model, options)) {}
 
 Stream::Stream(SegmentBatcher& batcher, const StreamOptions& options)
-    : model_(batcher.model()),
-      batcher_(batcher),
-      options_(options),
-      vad_(model_.sample_rate(), model_.frame_step(), options.longest_segment) {}
+    : Stream(batcher.model(), options) {
+  MoveTo(batcher);
+}
 
 void Stream::Accept(std::span<const float> samples, bool were_rounded) {
-  vad_.SetRounded(were_rounded);
   HEARKEN_CHECK(!is_finished_);
   length_ += std::ssize(samples);
-  if (!samples.empty()) Push(samples);
+  if (!samples.empty()) scorer_->Push(samples, were_rounded, *batcher_);
 }
 
 void Stream::AcceptInput(Matrix input) {
   HEARKEN_CHECK(!is_finished_ && length_ == 0);
-  Submit(std::move(input), 0, false);
+  auto scorer = std::make_unique<OfflineScorer>(model_, options_.longest_segment);
+  scorer->SubmitInput(std::move(input), *batcher_);
+  scorer_ = std::move(scorer);
+}
+
+void Stream::EndUtterance() {
+  HEARKEN_CHECK(options_.endpoint_silence.has_value());
+  scorer_->Cut(*batcher_);
 }
 
 void Stream::Finish() {
-  if (!std::exchange(is_finished_, true)) Push({});
+  if (!std::exchange(is_finished_, true)) scorer_->Cut(*batcher_);
 }
 
-void Stream::Push(std::span<const float> samples) {
-  for (SpeechSegment& segment : vad_.Push(samples)) {
-    if (model_.frontend->needs_even_level()) LevelSegment(segment.samples, model_.sample_rate());
-    FrontendOutput input = model_.frontend->Compute(segment.samples, frontend_state_);
-    const int64_t first_frame =
-        segment.start / model_.frame_step() + input.first_row / model_.encoder->subsampling();
-    Submit(std::move(input.rows), first_frame, segment.continues);
+void Stream::KeepWithinAudio(Transcript& transcript) const {
+  transcript.duration = seconds();
+  for (Transcript::Word& word : transcript.words) {
+    if (length_ > 0) word.end = std::min(word.end, seconds());
   }
 }
 
-void Stream::Submit(Matrix input, int64_t first_frame, bool continues) {
-  jobs_.push_back(std::make_shared<SegmentBatcher::Job>(
-      SegmentBatcher::Job{std::move(input), {{}, first_frame, continues}}));
-  batcher_.Submit(jobs_.back());
+void Stream::SearchNextChunk(Update& update) {
+  ScoreChunk chunk = std::move(chunks_.front());
+  chunks_.pop_front();
+  update.is_endpoint = !chunk.continues;
+  if (options_.keep_scores) update.scores.push_back(chunk);
+  if (options_.search == nullptr) return;
+  batcher_->priors().Apply(chunk.scores);
+  update.transcript.Extend(options_.search->Add(chunk, pending_));
 }
 
 Stream::Update Stream::Poll() {
-  std::vector<ScoreChunk> chunks;
-  for (; !jobs_.empty() && jobs_.front()->is_done; jobs_.pop_front()) {
-    if (const std::optional<Error>& failure = jobs_.front()->failure) throw Error(*failure);
-    joiner_.Add(std::move(jobs_.front()->result), chunks);
-  }
+  scorer_->Collect(chunks_);
   Update update;
-  if (options_.keep_scores) update.scores = chunks;
-  for (ScoreChunk& chunk : chunks) {
-    if (options_.search == nullptr) break;
-    batcher_.priors().Apply(chunk.scores);
-    update.transcript.Extend(options_.search->Add(chunk, pending_));
-  }
-  update.transcript.duration = seconds();
-  for (Transcript::Word& word : update.transcript.words) {
-    if (length_ > 0) word.end = std::min(word.end, seconds());
-  }
-  update.ended = is_finished_ && jobs_.empty();
+  while (!chunks_.empty()) SearchNextChunk(update);
+  KeepWithinAudio(update.transcript);
+  update.ended = is_finished_ && !scorer_->is_waiting();
   return update;
+}
+
+std::optional<Stream::Update> Stream::PollUtterance() {
+  scorer_->Collect(chunks_);
+  if (chunks_.empty()) return std::nullopt;
+  Update update;
+  SearchNextChunk(update);
+  KeepWithinAudio(update.transcript);
+  update.ended = is_finished_ && !scorer_->is_waiting() && chunks_.empty();
+  return update;
+}
+
+std::optional<Transcript> Stream::PollPartial() {
+  const ScoreChunk* tentative = scorer_->PollTentative();
+  if (tentative == nullptr || options_.search == nullptr) return std::nullopt;
+  Matrix scores = tentative->scores;
+  batcher_->priors().Apply(scores);
+  ScoreChunk whole = pending_;
+  if (whole.scores.empty()) whole.first_frame = tentative->first_frame;
+  whole.scores.AppendRows(scores);
+  Transcript transcript;
+  transcript.Extend(options_.search->SearchSoFar(whole));
+  KeepWithinAudio(transcript);
+  return transcript;
 }
 
 }  // namespace hearken

@@ -56,43 +56,6 @@ std::vector<bool> MarkSentenceEnds(std::span<const Word> words, const std::strin
   return marks;
 }
 
-// Subtitles of up to two lines, which end at a sentence's end, at a pause or when they are full.
-std::vector<Word> MakeCues(const Transcript& transcript) {
-  constexpr int kLineCharacters = 42;
-  constexpr double kLongestCue = 7;
-  constexpr double kPause = 0.7;
-  constexpr double kLinger = 0.5;  // A cue stays this long after its last word, if there is room.
-  std::vector<Word> cues;
-  int lines = 0;
-  int64_t width = 0;
-  const std::vector<Word>& words =
-      transcript.subtitle_words.empty() ? transcript.words : transcript.subtitle_words;
-  const std::vector<bool> ends_sentence = MarkSentenceEnds(words, transcript.language);
-  for (size_t i = 0; i < words.size(); ++i) {
-    const Word& word = words[i];
-    const std::string space = word.follows_space ? " " : "";
-    const int64_t characters = CountColumns(word.text);
-    const bool wraps = width + std::ssize(space) + characters > kLineCharacters;
-    if (cues.empty() || ends_sentence[i - 1] || word.speaker != cues.back().speaker ||
-        word.start - cues.back().end >= kPause || word.end - cues.back().start > kLongestCue ||
-        (wraps && lines == 2)) {
-      cues.push_back(word);
-      lines = 1;
-      width = characters;
-      continue;
-    }
-    cues.back().text += (wraps ? "\n" : space) + word.text;
-    cues.back().end = word.end;
-    lines += wraps ? 1 : 0;
-    width = characters + (wraps ? 0 : width + std::ssize(space));
-  }
-  for (size_t i = 0; i < cues.size(); ++i) {
-    const double limit = i + 1 < cues.size() ? cues[i + 1].start : transcript.duration;
-    cues[i].end = std::max(cues[i].end, std::min(cues[i].end + kLinger, limit));
-  }
-  return cues;
-}
-
 std::string CueTimes(const Word& cue, char point) {
   const auto clock = [&](double seconds) {
     const int64_t ms = Milliseconds(seconds);
@@ -189,6 +152,42 @@ constexpr std::array<TranscriptFormat, 6> kFormats{
      {FormatId::kJson, ".json", true, FormatJsonLine}}};
 
 }  // namespace
+
+std::vector<Word> MakeCues(const Transcript& transcript) {
+  constexpr int kLineCharacters = 42;
+  constexpr double kLongestCue = 7;
+  constexpr double kPause = 0.7;
+  constexpr double kLinger = 0.5;  // A cue stays this long after its last word, if there is room.
+  std::vector<Word> cues;
+  int lines = 0;
+  int64_t width = 0;
+  const std::vector<Word>& words =
+      transcript.subtitle_words.empty() ? transcript.words : transcript.subtitle_words;
+  const std::vector<bool> ends_sentence = MarkSentenceEnds(words, transcript.language);
+  for (size_t i = 0; i < words.size(); ++i) {
+    const Word& word = words[i];
+    const std::string space = word.follows_space ? " " : "";
+    const int64_t characters = CountColumns(word.text);
+    const bool wraps = width + std::ssize(space) + characters > kLineCharacters;
+    if (cues.empty() || ends_sentence[i - 1] || word.speaker != cues.back().speaker ||
+        word.start - cues.back().end >= kPause || word.end - cues.back().start > kLongestCue ||
+        (wraps && lines == 2)) {
+      cues.push_back(word);
+      lines = 1;
+      width = characters;
+      continue;
+    }
+    cues.back().text += (wraps ? "\n" : space) + word.text;
+    cues.back().end = word.end;
+    lines += wraps ? 1 : 0;
+    width = characters + (wraps ? 0 : width + std::ssize(space));
+  }
+  for (size_t i = 0; i < cues.size(); ++i) {
+    const double limit = i + 1 < cues.size() ? cues[i + 1].start : transcript.duration;
+    cues[i].end = std::max(cues[i].end, std::min(cues[i].end + kLinger, limit));
+  }
+  return cues;
+}
 
 const TranscriptFormat& TranscriptFormat::Of(FormatId id) {
   return *std::ranges::find(kFormats, id, &TranscriptFormat::id);

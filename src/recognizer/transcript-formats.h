@@ -9,6 +9,9 @@ namespace hearken {
 enum class FormatId { kText, kCtm, kSrt, kVtt, kTextGrid, kJson };
 constexpr std::string_view EnumNames(FormatId) { return "text ctm srt vtt textgrid json"; }
 
+// Subtitles of up to two lines, which end at a sentence's end, at a pause or when they are full.
+std::vector<Transcript::Word> MakeCues(const Transcript& transcript);
+
 // One way to write a Transcript.
 struct TranscriptFormat {
   FormatId id;

@@ -31,6 +31,7 @@ struct Transcript {
     double acoustic_cost = 0;
     double graph_cost = 0;
     double cost = 0;  // Of the two as the search weighs them.
+    std::vector<Word> words = {};
   };
 
   std::vector<Word> words;
@@ -38,6 +39,7 @@ struct Transcript {
   std::vector<Word> units;  // The phones or letters of the words, if they were aligned.
   double duration = 0;      // Of the audio, in seconds, if it is known.
   std::vector<Alternative> alternatives;  // Best first, if they were asked for.
+  int most_alternatives = 0;              // How many were asked for.
   bool partial = false;                   // The frames ended where no sentence of the graph does.
   bool rejected = false;  // Some speech was dropped, as no sentence of a closed grammar fits it.
   std::string language = {};  // If it is known.
@@ -58,8 +60,9 @@ std::string FormatTextLines(const std::string& key, const Transcript& transcript
 // NIST's "key 1 start duration word confidence" lines.
 std::string FormatCtm(const std::string& key, const Transcript& transcript);
 
-// One line of JSON. A live result has `final` in place of a key.
-std::string FormatLiveJsonLine(const Transcript& transcript, bool is_final);
+// One line of JSON.
 std::string FormatJsonLine(const std::string& key, const Transcript& transcript);
+// The same for a live result, which has no key.
+std::string FormatLiveJsonLine(const Transcript& transcript, bool is_final, bool is_endpoint);
 
 }  // namespace hearken

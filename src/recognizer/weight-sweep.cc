@@ -6,6 +6,7 @@
 
 #include "base/log.h"
 #include "base/strings.h"
+#include "recognizer/hotword-list.h"
 #include "recognizer/word-errors.h"
 #include "scoring/best-cell.h"
 

@@ -24,7 +24,7 @@ strip --strip-unneeded "${programs[@]}"
 mkdir "$tree/DEBIAN"
 echo 'Source: hearken' >debian/control
 # The tools load these only when they need them, so a stub shows them to dpkg.
-g++ -shared -o late.so -x c++ /dev/null -Wl,--no-as-needed -lsndfile -lsoxr -lavformat -lopenblas \
+g++ -shared -o late.so -x c++ /dev/null -Wl,--no-as-needed -lsndfile -lsoxr -lasound -lavformat -lopenblas \
   -lcurl -lcrypto
 depends=$(dpkg-shlibdeps --warnings=0 -O "${programs[@]}" late.so) ||
   die "the tools use a library that no package owns; use make install instead"

@@ -1,6 +1,6 @@
+#include "base/stop-signals.h"
 #include "base/tool.h"
 #include "train/parallel/launch.h"
-#include "train/stop-signals.h"
 #include "train/trainer.h"
 
 int main(int argc, char** argv) {

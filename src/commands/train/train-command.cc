@@ -10,6 +10,7 @@
 #include "base/counted.h"
 #include "base/duration.h"
 #include "base/log.h"
+#include "base/stop-signals.h"
 #include "base/strings.h"
 #include "commands/train/cues.h"
 #include "commands/train/encoder-stage.h"
@@ -28,7 +29,6 @@
 #include "model/lstm/nnet-edit.h"
 #include "model/lstm/nnet-file.h"
 #include "train/parallel/launch.h"
-#include "train/stop-signals.h"
 #include "train/trainer.h"
 #include "train/training-setup.h"
 

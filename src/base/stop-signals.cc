@@ -1,4 +1,4 @@
-#include "train/stop-signals.h"
+#include "base/stop-signals.h"
 
 #include <atomic>
 #include <csignal>

@@ -1,0 +1,35 @@
+#pragma once
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "audio/pcm.h"
+
+namespace hearken {
+
+// Turns live bytes, cut anywhere, into one channel of samples. They are 16-bit little-endian mono,
+// unless they start with a WAV header.
+class PcmReceiver {
+ public:
+  // With a full scale of 32768. Throws Error for the start of any other kind of audio file.
+  std::vector<float> Push(std::string_view bytes);
+
+  // That of the header, once it has been read.
+  std::optional<int> header_rate() const {
+    return format_.sample_rate > 0 ? std::optional(format_.sample_rate) : std::nullopt;
+  }
+
+ private:
+  enum class State { kStart, kHeader, kSamples };
+
+  void ReadStart();
+  bool ReadChunk();
+
+  State state_ = State::kStart;
+  PcmFormat format_;
+  std::string bytes_;
+  size_t skipped_ = 0;  // What is still to come of a chunk of the header.
+};
+
+}  // namespace hearken

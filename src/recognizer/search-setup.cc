@@ -1,0 +1,86 @@
+#include "recognizer/search-setup.h"
+
+#include <utility>
+
+#include "base/strings.h"
+#include "recognizer/hotword-list.h"
+
+namespace hearken {
+namespace {
+
+std::optional<PhraseList> ReadList(const std::string& path) {
+  if (path.empty()) return std::nullopt;
+  return PhraseList{path, Input::FromPath(path).ReadAll()};
+}
+
+std::optional<PhraseList> MakeList(std::string name, std::string lines) {
+  if (Trim(lines).empty()) return std::nullopt;
+  return PhraseList{std::move(name), std::move(lines)};
+}
+
+}  // namespace
+
+void SearchRequest::Register(Options& options) {
+  settings.Register(options);
+  options.Add("phrases", &phrases_path,
+              "A file of the only phrases that may be said, such as voice commands, one on each "
+              "line. They take the place of the language model.");
+}
+
+void SearchRequest::RegisterAlternatives(Options& options) {
+  options.Add("nbest", &settings.alternatives, "Also list this many of the likeliest sentences.");
+}
+
+void SearchRequest::Complete(const Options& parsed) {
+  for (const char* name : {"lm-weight", "word-penalty", "hotword-boost", "unknown-words",
+                           "unknown-penalty", "speech-threshold", "reject-threshold"}) {
+    if (parsed.WasSet(name)) given.insert(name);
+  }
+  if (!may_change && given.contains("hotword-boost") && settings.hotwords.empty() && !hotwords)
+    throw UsageError("--hotword-boost has no use without --hotwords");
+  settings.Check();
+  if (parsed.WasSet("hotwords")) hotwords = ReadList(settings.hotwords);
+  if (parsed.WasSet("phrases")) phrases = ReadList(phrases_path);
+}
+
+void SearchRequest::SetHotwords(std::string lines) {
+  hotwords = MakeList("hotwords", std::move(lines));
+}
+
+void SearchRequest::SetPhrases(std::string lines) {
+  phrases = MakeList("phrases", std::move(lines));
+}
+
+SearchSetup::SearchSetup(const GraphDirectory& base, const SearchRequest& request, bool has_priors)
+    : base_(base), settings_(request.settings) {
+  if (const std::optional<PhraseList>& list = request.phrases) {
+    own_graph_ = std::make_unique<GraphDirectory>(BuildPhraseGraph(base, *list, skipped_));
+    if (!skipped_.empty() && !request.skips_unknown) {
+      throw Error(
+          "{}: the model has no pronunciation for {}; write each as it is said, or add it to the "
+          "lexicon",
+          list->name, NameSome({skipped_.begin(), skipped_.end()}));
+    }
+  }
+  settings_.hotwords = request.hotwords ? request.hotwords->name : "";
+  TakeWeights(request, has_priors);
+  if (const std::optional<PhraseList>& list = request.hotwords) {
+    LineReader reader(Input::FromBytes(list->text, list->name));
+    hotwords_ = std::make_unique<Hotwords>(
+        ReadHotwords(graph(), settings_, reader, request.skips_unknown ? &skipped_ : nullptr));
+  }
+  Open();  // It refuses what the graph cannot do.
+}
+
+void SearchSetup::TakeWeights(const SearchRequest& request, bool has_priors) {
+  const auto was_set = [&](std::string_view name) {
+    const bool is_for_later = name == "reject-threshold"
+                                  ? !graph().IsClosed()
+                                  : name.starts_with("unknown-") && own_graph_;
+    return request.given.contains(name) && !(request.may_change && is_for_later);
+  };
+  settings_.TakeWeights(graph(), was_set, has_priors);
+  settings_.Check();
+}
+
+}  // namespace hearken

@@ -1,0 +1,128 @@
+#include "recognizer/segment-scorer.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "audio/leveller.h"
+
+namespace hearken {
+
+std::shared_ptr<SegmentBatcher::Job> SegmentScorer::MakeJob(SpeechSegment segment,
+                                                            FrontendState& state) const {
+  if (model_.frontend->needs_even_level()) LevelSegment(segment.samples, model_.sample_rate());
+  FrontendOutput input = model_.frontend->Compute(segment.samples, state);
+  const int64_t first_frame =
+      segment.start / model_.frame_step() + input.first_row / model_.encoder->subsampling();
+  return std::make_shared<SegmentBatcher::Job>(
+      SegmentBatcher::Job{std::move(input.rows), {{}, first_frame, segment.continues}});
+}
+
+void SegmentScorer::Submit(SpeechSegment segment, SegmentBatcher& batcher) {
+  jobs_.push_back(MakeJob(std::move(segment), frontend_state_));
+  batcher.Submit(jobs_.back());
+}
+
+void SegmentScorer::SubmitInput(Matrix input, SegmentBatcher& batcher) {
+  jobs_.push_back(std::make_shared<SegmentBatcher::Job>(SegmentBatcher::Job{std::move(input), {}}));
+  batcher.Submit(jobs_.back());
+}
+
+void SegmentScorer::Collect(std::deque<ScoreChunk>& chunks) {
+  std::vector<ScoreChunk> joined;
+  for (; !jobs_.empty() && jobs_.front()->is_done; jobs_.pop_front()) {
+    if (const std::optional<Error>& failure = jobs_.front()->failure) throw Error(*failure);
+    joiner_.Add(std::move(jobs_.front()->result), joined);
+  }
+  std::ranges::move(joined, std::back_inserter(chunks));
+}
+
+void OfflineScorer::Push(std::span<const float> samples, bool were_rounded,
+                         SegmentBatcher& batcher) {
+  vad_.SetRounded(were_rounded);
+  for (SpeechSegment& segment : vad_.Push(samples)) Submit(std::move(segment), batcher);
+}
+
+void OfflineScorer::Cut(SegmentBatcher& batcher) {
+  for (SpeechSegment& segment : vad_.Push({})) Submit(std::move(segment), batcher);
+}
+
+// Segments are shorter than a recording's, as the listener waits while one is scored.
+WindowScorer::WindowScorer(const AcousticModel& model, double endpoint_silence,
+                           double longest_segment)
+    : SegmentScorer(model),
+      endpointer_(model.sample_rate(), model.frame_step(), endpoint_silence,
+                  std::min(longest_segment, std::max(12.0, 2 * endpoint_silence))) {}
+
+void WindowScorer::Push(std::span<const float> samples, bool were_rounded,
+                        SegmentBatcher& batcher) {
+  endpointer_.SetRounded(were_rounded);
+  Take(endpointer_.Push(samples), batcher);
+}
+
+void WindowScorer::Take(const std::vector<SpeechPiece>& pieces, SegmentBatcher& batcher) {
+  for (const SpeechPiece& piece : pieces) {
+    if (open_.samples.empty()) open_.start = piece.start;
+    open_.samples.insert(open_.samples.end(), piece.samples.begin(), piece.samples.end());
+    if (piece.then == SpeechPiece::Then::kGoesOn) continue;
+    SpeechSegment segment = std::exchange(open_, {});
+    segment.continues = piece.then == SpeechPiece::Then::kOverlong;
+    const int64_t length = std::ssize(segment.samples);
+    if (segment.continues) {
+      const int64_t done = length * 4 / 5 / model_.frame_step() * model_.frame_step();
+      open_ = {segment.start + done, {segment.samples.begin() + done, segment.samples.end()}};
+    } else {
+      segment.samples.resize(std::clamp<int64_t>(piece.end - segment.start, 0, length));
+    }
+    previewed_ = std::ssize(open_.samples);
+    // Otherwise the words would depend on which other streams share the batch.
+    const bool runs_alone = !model_.encoder->is_batch_invariant();
+    if (runs_alone) batcher.Flush();
+    Submit(std::move(segment), batcher);
+    if (runs_alone) batcher.Flush();
+  }
+}
+
+void WindowScorer::Collect(std::deque<ScoreChunk>& chunks) {
+  if (!is_waiting()) return;
+  SegmentScorer::Collect(chunks);
+  tentative_ = joiner_.held();
+  has_news_ = true;
+}
+
+const ScoreChunk* WindowScorer::PollTentative() {
+  return std::exchange(has_news_, false) ? &tentative_ : nullptr;
+}
+
+double WindowScorer::unpreviewed_seconds() const {
+  return static_cast<double>(std::ssize(open_.samples) - previewed_) / model_.sample_rate();
+}
+
+void WindowScorer::Preview(SegmentBatcher& batcher) {
+  constexpr int64_t kWindow = 4;  // Seconds.
+  constexpr int64_t kLeastOverlap = 1;
+  const int64_t rate = model_.sample_rate();
+  const int64_t length = std::ssize(open_.samples);
+  if (is_waiting() || length == previewed_) return;
+  const int64_t wanted = std::min(length - kWindow * rate, previewed_ - kLeastOverlap * rate);
+  const int64_t from = std::max<int64_t>(wanted, 0) / model_.frame_step() * model_.frame_step();
+  FrontendState state = frontend_state_;
+  const auto job =
+      MakeJob({open_.start + from, {open_.samples.begin() + from, open_.samples.end()}}, state);
+  batcher.Submit(job);
+  batcher.Flush();
+  if (const std::optional<Error>& failure = job->failure) throw Error(*failure);
+
+  // A window that holds all of the segment replaces the earlier windows.
+  if (from == 0) tentative_ = joiner_.held();
+  OverlapJoiner joiner;
+  std::vector<ScoreChunk> parts;
+  tentative_.continues = true;
+  if (!tentative_.scores.empty()) joiner.Add(std::move(tentative_), parts);
+  joiner.Add(std::move(job->result), parts);
+  tentative_ = {{}, parts[0].first_frame, true};
+  for (const ScoreChunk& part : parts) tentative_.scores.AppendRows(part.scores);
+  previewed_ = length;
+  has_news_ = true;
+}
+
+}  // namespace hearken
