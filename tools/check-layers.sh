@@ -54,7 +54,7 @@ soxr audio/
 libav audio/
 unicode/ text/
 alsa/ live/
-boost/ server/
+boost/ server/transport/
 curl/ hub/
 openssl/ hub/
 hearken/ api/"

@@ -15,28 +15,11 @@ seeds=3                                                # How many runs make each
 parse_args 0 "$@"
 
 [[ -n ${HEARKEN_TORCH:-} ]] || die "NumPy is needed; run this under tools/peers.sh"
-if [[ -z $an4_corpus && -d ${HEARKEN_REFERENCE:-}/corpora/an4 ]]; then
-  an4_corpus=$HEARKEN_REFERENCE/corpora/an4
-fi
 mkdir -p "$work_dir"
 work_dir=$(absolute_path "$work_dir")
 python=("$HEARKEN_TORCH/bin/python" -B) bench=$HEARKEN_ROOT/tools/bench
 
-# gather RECIPE CORPUS: its test set, and the rest as one, since hearken train holds out its own.
-gather() {
-  local data=$work_dir/recipes/$1/data file
-  "$HEARKEN_ROOT/egs/$1/run.sh" --work-dir "$work_dir/recipes/$1" --corpus "$2" --stop-stage 1 >&2
-  mkdir -p "$work_dir/$1"/{train,test}
-  for file in wav.scp text utt2spk; do
-    sort "$data"/{train,valid}/"$file" >"$work_dir/$1/train/$file"
-    cp "$data/test/$file" "$work_dir/$1/test"
-  done
-}
-
-gather an4 "$an4_corpus"
-gather festvox_ru "$festvox_corpus"
-cat "$work_dir"/recipes/festvox_ru/data/local/{fortunes,dictionary_words}.txt \
-  >"$work_dir/festvox_ru/extra.txt"
+"$bench/gather-corpora.sh" "$an4_corpus" "$festvox_corpus" "$work_dir"
 music=$("$HEARKEN_ROOT/tools/bench/download-music.sh" "$work_dir/music")
 
 status=0

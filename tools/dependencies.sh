@@ -30,10 +30,13 @@ build   libasound2-dev  header  alsa/asoundlib.h
 build   libboost-dev    header  boost/beast/websocket.hpp
 build   zlib1g-dev      header  zlib.h
 deb     dpkg-dev        program dpkg-shlibdeps
+wheel   python3-venv    module  ensurepip
 install git             program git
 install pkgconf         program pkg-config
 recipes curl            program curl
 release debootstrap     program debootstrap
+release pocketsphinx    program pocketsphinx_batch
+release pocketsphinx-en-us file /usr/share/pocketsphinx/model/en-us/en-us/mdef
 release python3         program python3
 release sox             program sox
 release time            program /usr/bin/time
@@ -72,6 +75,7 @@ lint    shellcheck      program shellcheck"
 is_present() {
   case $1 in
     program) command -v "$2" ;;
+    file) test -f "$2" ;;
     runtime) compgen -G "$("${FUZZ_CXX:-clang++}" --print-runtime-dir)/$2*" ;;
     module) python3 -c "import $2" ;;
     mpi) "${MPICC:-mpicc}" -E -x c - <<<"#include <$2>" ;;
@@ -97,8 +101,8 @@ case ${1:-} in
   --libraries) libraries=true && shift ;;
 esac
 for group in "${@:-}"; do
-  [[ $group =~ ^(build|deb|install|recipes|release|gpu|test|fast|arm|fuzz|peer|bench|lint)$ ]] ||
-    die_of_usage "'$group' is not a group; choose from build, deb, install, recipes, release, gpu, test, fast, arm, fuzz, peer, bench and lint"
+  [[ $group =~ ^(build|deb|wheel|install|recipes|release|gpu|test|fast|arm|fuzz|peer|bench|lint)$ ]] ||
+    die_of_usage "'$group' is not a group; choose from build, deb, wheel, install, recipes, release, gpu, test, fast, arm, fuzz, peer, bench and lint"
 done
 
 if $libraries; then

@@ -9,7 +9,7 @@ cd "$HEARKEN_ROOT"
 
 case ${1:-} in --help | -h) show_help && exit 0 ;; esac
 flags=("$@")
-python_packages=(ruff==0.17.5 mypy==2.4.1)
+python_packages=(ruff==0.17.5 mypy==2.4.1 numpy==2.4.6)
 venv=build/lint-venv
 
 # for_files PATTERNS COMMAND...: gives xargs the matching files, which it adds to the command.
@@ -23,7 +23,7 @@ for_files() {
 
 check_layers() { tools/check-layers.sh src; }
 
-check_format() { for_files '*.cc *.h *.cu *.cuh' clang-format --dry-run --Werror; }
+check_format() { for_files '*.c *.cc *.h *.cu *.cuh' clang-format --dry-run --Werror; }
 
 check_shell() { for_files '*.sh *.bash *.bats .ci/run' -n 8 -P "$(core_count)" shellcheck; }
 
@@ -41,7 +41,8 @@ check_python() {
   fi
   for_files '*.py' "$venv/bin/ruff" check --quiet &&
     for_files '*.py' "$venv/bin/ruff" format --quiet --diff &&
-    for_files 'tools/*.py' "$venv/bin/mypy" --ignore-missing-imports --check-untyped-defs
+    for_files 'tools/*.py' "$venv/bin/mypy" --ignore-missing-imports --check-untyped-defs &&
+    "$venv/bin/mypy" --strict python/hearken
 }
 
 check_tidy() {

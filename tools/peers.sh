@@ -1,7 +1,8 @@
 #!/usr/bin/env bash
-# Run a command with HEARKEN_KALDI, HEARKEN_TORCH and HEARKEN_NGRAM pointing at Kaldi, PyTorch (with
-# transformers) and OpenGrm NGram, the peers of tests and benchmarks. Each that is not set is installed
-# from conda-forge, once, under ${XDG_CACHE_HOME:-~/.cache}/hearken.
+# Run a command with HEARKEN_KALDI, HEARKEN_TORCH, HEARKEN_NGRAM and HEARKEN_CLIENTS pointing at
+# Kaldi, PyTorch (with transformers), OpenGrm NGram and a Python with the server's clients: the peers
+# of tests and benchmarks. Each that is not set is installed from conda-forge, once,
+# under ${XDG_CACHE_HOME:-~/.cache}/hearken.
 #
 # Usage:   tools/peers.sh <command>...
 # Example: tools/peers.sh bats tests/peer
@@ -37,4 +38,5 @@ provide() {
 provide HEARKEN_KALDI kaldi copy-feats 'kaldi=*=cpu*'
 provide HEARKEN_TORCH torch python 'pytorch=*=cpu_mkl*' transformers librosa
 provide HEARKEN_NGRAM ngram ngrammake ngram
+provide HEARKEN_CLIENTS clients python numpy openai prometheus_client pytest websockets
 PATH=$users_path exec "$@"

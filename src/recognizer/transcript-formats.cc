@@ -56,7 +56,7 @@ std::vector<bool> MarkSentenceEnds(std::span<const Word> words, const std::strin
   return marks;
 }
 
-std::string CueTimes(const Word& cue, char point) {
+std::string CueTimes(const Cue& cue, char point) {
   const auto clock = [&](double seconds) {
     const int64_t ms = Milliseconds(seconds);
     return fmt::format("{:02}:{:02}:{:02}{}{:03}", ms / 3600000, ms / 60000 % 60, ms / 1000 % 60,
@@ -68,7 +68,7 @@ std::string CueTimes(const Word& cue, char point) {
 std::string FormatSrt(const std::string& /*key*/, const Transcript& transcript) {
   std::string text;
   int number = 0;
-  for (const Word& cue : MakeCues(transcript)) {
+  for (const Cue& cue : MakeCues(transcript)) {
     // SRT has no escapes. An invisible word joiner keeps players from seeing markup.
     text += fmt::format(
         "{}\n{}\n{}\n\n", ++number, CueTimes(cue, ','),
@@ -79,7 +79,7 @@ std::string FormatSrt(const std::string& /*key*/, const Transcript& transcript) 
 
 std::string FormatVtt(const std::string& /*key*/, const Transcript& transcript) {
   std::string text = "WEBVTT\n\n";
-  for (const Word& cue : MakeCues(transcript)) {
+  for (const Cue& cue : MakeCues(transcript)) {
     text +=
         fmt::format("{}\n{}\n\n", CueTimes(cue, '.'),
                     Escape(cue.text, {{"\n", "\n"}, {"&", "&amp;"}, {"<", "&lt;"}, {">", "&gt;"}}));
@@ -153,12 +153,12 @@ constexpr std::array<TranscriptFormat, 6> kFormats{
 
 }  // namespace
 
-std::vector<Word> MakeCues(const Transcript& transcript) {
+std::vector<Cue> MakeCues(const Transcript& transcript) {
   constexpr int kLineCharacters = 42;
   constexpr double kLongestCue = 7;
   constexpr double kPause = 0.7;
   constexpr double kLinger = 0.5;  // A cue stays this long after its last word, if there is room.
-  std::vector<Word> cues;
+  std::vector<Cue> cues;
   int lines = 0;
   int64_t width = 0;
   const std::vector<Word>& words =
@@ -169,15 +169,16 @@ std::vector<Word> MakeCues(const Transcript& transcript) {
     const std::string space = word.follows_space ? " " : "";
     const int64_t characters = CountColumns(word.text);
     const bool wraps = width + std::ssize(space) + characters > kLineCharacters;
-    if (cues.empty() || ends_sentence[i - 1] || word.speaker != cues.back().speaker ||
+    if (cues.empty() || ends_sentence[i - 1] || word.speaker != words[i - 1].speaker ||
         word.start - cues.back().end >= kPause || word.end - cues.back().start > kLongestCue ||
         (wraps && lines == 2)) {
-      cues.push_back(word);
+      cues.push_back({{&word, 1}, word.text, word.start, word.end});
       lines = 1;
       width = characters;
       continue;
     }
     cues.back().text += (wraps ? "\n" : space) + word.text;
+    cues.back().words = {cues.back().words.data(), &word + 1};
     cues.back().end = word.end;
     lines += wraps ? 1 : 0;
     width = characters + (wraps ? 0 : width + std::ssize(space));

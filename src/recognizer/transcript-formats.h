@@ -1,4 +1,5 @@
 #pragma once
+#include <span>
 #include <string>
 #include <string_view>
 
@@ -9,8 +10,15 @@ namespace hearken {
 enum class FormatId { kText, kCtm, kSrt, kVtt, kTextGrid, kJson };
 constexpr std::string_view EnumNames(FormatId) { return "text ctm srt vtt textgrid json"; }
 
+struct Cue {
+  std::span<const Transcript::Word> words;  // Of the transcript.
+  std::string text;                         // With a line break if it needs one.
+  double start;
+  double end;
+};
+
 // Subtitles of up to two lines, which end at a sentence's end, at a pause or when they are full.
-std::vector<Transcript::Word> MakeCues(const Transcript& transcript);
+std::vector<Cue> MakeCues(const Transcript& transcript);
 
 // One way to write a Transcript.
 struct TranscriptFormat {

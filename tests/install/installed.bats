@@ -26,6 +26,9 @@ load ../support/tone-corpora
   [[ ${lines[0],,} == 'no be one' ]]
   run -1 ./example absent 16000 <new.raw
   [[ $output == *absent* ]]
+  gcc -std=c99 -pedantic -Wall -Wextra -Werror "$ROOT/examples/listen.c" "${flags[@]}" -o listen
+  run -0 ./listen model 16000 <new.raw
+  [[ ${lines[-1],,} == 'final: no be one' ]]
 }
 
 @test "only hearken is on the PATH, and it is whole" {
@@ -57,13 +60,14 @@ load ../support/tone-corpora
   [[ -s work/data/test/feats.scp ]]
 }
 
-@test "the library exports the header's functions and nothing else" {
+@test "the library exports the headers' functions and nothing else" {
   local library=$INSTALLED/lib/libhearken.so declared exported
   [[ $(objdump -p "$library") == *SONAME*' libhearken.so.1'$'\n'* ]]
   declared=$(awk '/^class / { class = $2 }
     /^  [a-zA-Z]/ && match($0, /[A-Za-z_]+\(/) { print "hearken::v1::" class "::" substr($0, RSTART, RLENGTH - 1) }
     ' "$INSTALLED/include/hearken/hearken.h" | sort -u)
-  exported=$(nm -DC --defined-only "$library" | cut -d ' ' -f 3- | sed '/^HEARKEN_/d; s/(.*//' | sort -u)
+  declared=$({ echo "$declared" && grep -oP '\bhearken_\w+(?=\()' "$INSTALLED/include/hearken/hearken-c.h"; } | sort -u)
+  exported=$(nm -DC --defined-only "$library" | cut -d ' ' -f 3- | sed '/^HEARKEN_/d; s/[(@].*//' | sort -u)
   [[ -n $declared ]]
   diff <(echo "$declared") <(echo "$exported")
 }

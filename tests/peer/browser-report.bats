@@ -9,5 +9,5 @@ load ../support/report
   make_tone_data
   hearken report --title "</title>$HOSTILE" --experiment "$ROOT/tests/fixtures/epochs-v1" \
     model data page.html
-  python3 "$BATS_TEST_DIRNAME/browser_report.py" page.html "$HOSTILE"
+  PYTHONPATH=$ROOT/tests/support python3 "$BATS_TEST_DIRNAME/browser_report.py" page.html "$HOSTILE"
 }

@@ -11,7 +11,7 @@ export HEARKEN_VARIANT_FLAGS := $(VARIANT_FLAGS_$(VARIANT))
 parallel = --no-print-directory $(if $(filter -j%,$(MAKEFLAGS)),,-j$(shell nproc))
 dependencies = CXX='$(CXX)' CPPFLAGS='$(CPPFLAGS)' tools/dependencies.sh
 
-tasks := install uninstall deb install-check docs arm-check arm-compile fuzz fuzz-check \
+tasks := install uninstall deb wheel install-check docs arm-check arm-compile fuzz fuzz-check \
   demo test emulator-check peer-test lint bench gpu-check gpu-bench gpu-pack release-check clean
 .PHONY: all $(tasks) help
 # With -j, two of these targets would compile the same files at once.
@@ -35,6 +35,14 @@ deb: ## Build a Debian package in build/
 	@$(dependencies) build deb
 	@$(MAKE) $(parallel) $(INSTALLED_GOALS)
 	@tools/install/deb.sh $(PACKAGE) $(PRODUCTS)
+
+wheel: ## Build the Python package's wheel in build/
+	@$(dependencies) --install build wheel
+	@$(MAKE) $(parallel) shared-library
+	@rm -f build/hearken-*.whl
+	@[[ -x build/wheel-venv/bin/pip ]] || python3 -m venv --clear build/wheel-venv
+	@build/wheel-venv/bin/pip wheel --quiet --disable-pip-version-check --no-deps --wheel-dir build .
+	@echo Made build/hearken-*.whl
 
 demo: ## Train on real speech, print a word error rate and transcribe a file (DEMO_ARGS go to the recipe)
 	@$(dependencies) --install build
@@ -74,10 +82,12 @@ peer-test: ## Check our files and numbers against Kaldi and PyTorch, which it in
 	@$(MAKE) $(parallel) binaries
 	@tools/peers.sh tools/run-tests.sh tests/peer
 
-install-check: ## Install the package and a build of a fresh clone, use both, and remove them
+install-check: ## Install the package, the wheel and a build of a fresh clone, use them, and remove them
 	@$(dependencies) --install build test deb install
 	@$(MAKE) --no-print-directory deb
 	@CXX='$(CXX)' CXXFLAGS='$(CXXFLAGS)' tools/install/check.sh $(PACKAGE)
+	@$(MAKE) --no-print-directory wheel
+	@tools/install/check-wheel.sh build/hearken-*.whl
 
 docs: ## Write docs/tools.md from the tools' help
 	@$(dependencies) build
@@ -122,6 +132,8 @@ release-check: ## Run the checks that are too long for CI: full recipes, large c
 	@tools/peers.sh tools/check-robustness.sh
 	@tools/peers.sh tools/check-pretrained.sh
 	@tools/peers.sh tools/check-little-data.sh --festvox-corpus build/release-check/festvox_ru/download/festvox_ru
+	@tools/peers.sh tools/check-live.sh --festvox-corpus build/release-check/festvox_ru/download/festvox_ru
+	@tools/install/check-wheel.sh "git+file://$$PWD"
 	@tools/check-scale.sh
 	@tools/install/try-readme.sh
 	@$(MAKE) --no-print-directory fuzz

@@ -71,6 +71,35 @@ FrontendOutput Hear(const FbankFrontendOptions& options, const std::vector<float
   return FbankFrontend(options).Compute(samples, state);
 }
 
+TEST(FbankFrontend, AStreamGivesTheSameRowsInBlocksOfAnySize) {
+  const std::vector<float> samples = Speech().Noise(0.11).Say(4).samples;
+  for (const auto [deltas, stack, left, subsample] :
+       {std::array{0, 1, 0, 1}, {2, 3, 1, 3}, {1, 4, 0, 4}, {1, 1, 0, 5}, {0, 5, 4, 2}}) {
+    FbankFrontendOptions options = OptionsFor(Normalization::kCausal, Words(30));
+    NetInputOptions& input = options.input.options;
+    std::tie(input.delta_order, input.stack, input.left_context, input.subsample) =
+        std::tie(deltas, stack, left, subsample);
+    const FbankFrontend frontend(options);
+    for (const size_t block : {1, 161, 1000, 100000}) {
+      const std::unique_ptr<FrontendStream> stream = frontend.OpenStream();
+      Matrix rows;
+      for (size_t done = 0; done < samples.size(); done += block)
+        rows.AppendRows(stream->Push(
+            std::span(samples).subspan(done, std::min(block, samples.size() - done)), false));
+      const int early = rows.rows();
+      rows.AppendRows(stream->Push({}, true));
+      EXPECT_TRUE(rows == Hear(options, samples).rows) << subsample << ' ' << block;
+      EXPECT_GE(early, rows.rows() - 3);
+    }
+  }
+}
+
+TEST(FbankFrontend, CausalNormalisationIgnoresGain) {
+  const FbankFrontendOptions options = OptionsFor(Normalization::kCausal, Words(30));
+  EXPECT_TRUE(MatricesNear(Hear(options, Scaled(Words(8), 0.03F)).rows,
+                           Hear(options, Words(8)).rows, 0.02));
+}
+
 class EachNormalization : public testing::TestWithParam<Normalization> {
  protected:
   const std::vector<float> words_ = Words(8);

@@ -19,6 +19,9 @@ inline std::string ToneModel() {
          "../../tests/fixtures/model-directory-v1";
 }
 
+// The same letters and words, by a network that streams.
+inline std::string StreamingToneModel() { return ToneModel() + "/../streaming-model-v2"; }
+
 struct Speech {
   int rate = kRate;
   std::vector<float> samples = {};

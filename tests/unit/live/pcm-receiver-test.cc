@@ -1,0 +1,48 @@
+#include "live/pcm-receiver.h"
+
+#include "audio/wav.h"
+#include "support/test-support.h"
+
+namespace hearken {
+namespace {
+
+std::string Wav(const Audio& audio) {
+  std::string bytes;
+  Output output = Output::ToBytes(bytes);
+  WriteWav(output, audio);
+  output.Close();
+  return bytes;
+}
+
+std::vector<float> Receive(PcmReceiver& receiver, std::string_view bytes, size_t block) {
+  std::vector<float> samples;
+  for (size_t done = 0; done < bytes.size(); done += block)
+    std::ranges::copy(receiver.Push(bytes.substr(done, block)), std::back_inserter(samples));
+  return samples;
+}
+
+TEST(PcmReceiver, TakesRawSamplesOrAWavCutAnywhere) {
+  // The first two look like gzip and like an MP3 frame.
+  for (const float first : {-29921.0F, -1025.0F, 0.0F}) {
+    const std::vector<float> samples{first, 8, -300, 4, 32767, -32767, 6, 8};
+    std::string stereo = Wav({8000, 2, samples});
+    stereo.insert(36, std::string("LIST\3\0\0\0abc\0", 12));
+    for (const size_t block : {1, 3, 100}) {
+      PcmReceiver raw, wav;
+      EXPECT_EQ(Receive(raw, Wav({8000, 1, samples}).substr(44), block), samples);
+      EXPECT_EQ(raw.header_rate(), std::nullopt);
+      EXPECT_EQ(Receive(wav, stereo, block), (std::vector<float>{first / 2 + 4, -148, 0, 7}));
+      EXPECT_EQ(wav.header_rate(), 8000);
+    }
+  }
+}
+
+TEST(PcmReceiver, RefusesOtherFormats) {
+  EXPECT_TRUE(FailsWith([] { PcmReceiver().Push(std::string("OggS\0") + std::string(20, 'x')); },
+                        {"ffmpeg"}));
+  EXPECT_TRUE(FailsWith([] { PcmReceiver().Push("RIFFxxxxWAVEdataxxxx"); }, {"no format"}));
+  EXPECT_TRUE(FailsWith([] { PcmReceiver().Push("RIFFxxxxWAVEfmt xxxx"); }, {"damaged"}));
+}
+
+}  // namespace
+}  // namespace hearken
