@@ -22,7 +22,12 @@ class InputError(Error):
 
 
 class CWord(ctypes.Structure):
-    _fields_ = (("text", c_char_p), ("start", c_double), ("end", c_double), ("confidence", c_double))
+    _fields_ = (
+        ("text", c_char_p),
+        ("start", c_double),
+        ("end", c_double),
+        ("confidence", c_double),
+    )
 
 
 try:
@@ -106,7 +111,9 @@ atexit.register(library.hearken_set_log, _LogCallback(), None)
 class Handle:
     """What `make` gives as its last argument. It is freed when no call or object needs it."""
 
-    def __init__(self, free: Callable[[c_void_p], None], make: Callable[..., int], *arguments: Any) -> None:
+    def __init__(
+        self, free: Callable[[c_void_p], None], make: Callable[..., int], *arguments: Any
+    ) -> None:
         self._free = free
         self._as_parameter_ = c_void_p()
         make(*arguments, ctypes.byref(self._as_parameter_))

@@ -15,7 +15,12 @@ class Decoder:
     """
 
     def __init__(self, graph: Path, **options: Option) -> None:
-        self._handle = Handle(library.hearken_decoder_free, library.hearken_decoder_open, c_text(graph), c_options(options))
+        self._handle = Handle(
+            library.hearken_decoder_free,
+            library.hearken_decoder_open,
+            c_text(graph),
+            c_options(options),
+        )
 
     def decode(self, scores: ArrayLike, **options: Option) -> Result:
         """Takes logits, log-probabilities or probabilities, of the shape (frames, tokens)."""
@@ -24,4 +29,6 @@ class Decoder:
             matrix = matrix[0]
         if matrix.ndim != 2:
             raise OptionError(f"scores must have the shape (frames, tokens), not {matrix.shape}")
-        return call_for_result(library.hearken_decode, self._handle, matrix.ctypes, *matrix.shape, c_options(options))
+        return call_for_result(
+            library.hearken_decode, self._handle, matrix.ctypes, *matrix.shape, c_options(options)
+        )

@@ -20,15 +20,23 @@ class Model:
     """
 
     def __init__(self, name: Path, **options: Option) -> None:
-        self._handle = Handle(library.hearken_model_free, library.hearken_model_open, c_text(name), c_options(options))
+        self._handle = Handle(
+            library.hearken_model_free, library.hearken_model_open, c_text(name), c_options(options)
+        )
         self.sample_rate: int = library.hearken_model_sample_rate(self._handle)
 
-    def transcribe(self, audio: Path | ArrayLike, sample_rate: int | None = None, **options: Option) -> Result:
+    def transcribe(
+        self, audio: Path | ArrayLike, sample_rate: int | None = None, **options: Option
+    ) -> Result:
         is_file = isinstance(audio, str | os.PathLike)
         function = library.hearken_transcribe_file if is_file else library.hearken_transcribe
-        return call_for_result(function, self._handle, *self._audio(audio, sample_rate), c_options(options))
+        return call_for_result(
+            function, self._handle, *self._audio(audio, sample_rate), c_options(options)
+        )
 
-    def align(self, audio: Path | ArrayLike, text: str, sample_rate: int | None = None, **options: Option) -> Result:
+    def align(
+        self, audio: Path | ArrayLike, text: str, sample_rate: int | None = None, **options: Option
+    ) -> Result:
         """Forced alignment: the times of the words of `text`, and of their phones or letters."""
         is_file = isinstance(audio, str | os.PathLike)
         function = library.hearken_align_file if is_file else library.hearken_align

@@ -45,7 +45,9 @@ class Result:
     """Whether speech was dropped, as it fits no phrase of the list."""
     _handle: Handle | None = field(repr=False, compare=False)
 
-    def format(self, name: Literal["text", "ctm", "srt", "vtt", "textgrid", "json"], key: str = "audio") -> str:
+    def format(
+        self, name: Literal["text", "ctm", "srt", "vtt", "textgrid", "json"], key: str = "audio"
+    ) -> str:
         """As a file of that format. Some formats name the recording by `key`."""
         if self._handle is None:
             raise Error("a pickled or copied result has no formats; call format on the original")
@@ -68,7 +70,9 @@ def _read_alternatives(result: Handle) -> tuple[Alternative, ...]:
     cost = ctypes.c_double()
     while other := library.hearken_result_alternative(result, len(found), ctypes.byref(cost)):
         text = to_text(library.hearken_result_text(other))
-        found.append(Alternative(text, _read_words(library.hearken_result_words, other), cost.value))
+        found.append(
+            Alternative(text, _read_words(library.hearken_result_words, other), cost.value)
+        )
     return tuple(found)
 
 

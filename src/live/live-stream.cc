@@ -102,6 +102,11 @@ void LiveStream::Feed(std::span<const float> samples, bool drains) {
   stream_.Accept(converted, is_rounded_);
 }
 
+void LiveStream::OpenSearch(const SearchSetup& setup) {
+  search_ = setup.Open();
+  stream_.SetSearch(*search_);
+}
+
 // A change of search waits until the scores before it have been searched.
 void LiveStream::RunCommands() {
   for (bool is_first = true; !queue_.empty(); is_first = false) {
@@ -111,9 +116,8 @@ void LiveStream::RunCommands() {
     if (const auto* samples = std::get_if<std::vector<float>>(&command)) {
       Feed(*samples, false);
     } else if (auto* setup = std::get_if<std::shared_ptr<const SearchSetup>>(&command)) {
-      search_ = (*setup)->Open();
+      OpenSearch(**setup);
       setup_ = std::move(*setup);
-      stream_.SetSearch(*search_);
     } else {
       Feed({}, true);
       std::get<Mark>(command) == Mark::kFinish ? stream_.Finish() : stream_.EndUtterance();
@@ -135,6 +139,8 @@ void LiveStream::CollectFinals() {
     const Transcript& found = update->transcript;
     if (!found.words.empty() || found.rejected || (update->is_endpoint && is_in_utterance_))
       Publish({std::move(update->transcript), true, update->is_endpoint});
+    // Or else each stream would keep the memory of its hardest utterance.
+    OpenSearch(*setup_);
   }
 }
 

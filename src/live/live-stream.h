@@ -68,6 +68,7 @@ class LiveStream {
   void RequireOpen() const;
   template <typename Action>
   void Guard(const Action& action);
+  void OpenSearch(const SearchSetup& setup);
   void RunCommands();
   void Feed(std::span<const float> samples, bool drains);
   void CollectFinals();

@@ -5,8 +5,6 @@ load ../support/common
 load ../support/toy-corpus
 load ../support/net
 
-STORED=$ROOT/tests/fixtures/quantized-model-v1
-
 scores() { net-output-extract "${@:2}" "$1" ark:train/feats.txt ark,t:- 2>/dev/null; }
 
 @test "a quantised model scores nearly as its original, from a file or a pipe" {
@@ -36,8 +34,10 @@ scores() { net-output-extract "${@:2}" "$1" ark:train/feats.txt ark,t:- 2>/dev/n
 }
 
 @test "the stored quantised model gives its original's scores on each instruction set" {
-  for target in '' portable; do
-    HEARKEN_SIMD=$target net-output-extract "$STORED/model" "ark:$STORED/feats.txt" ark,t:scores.txt
-    close_numbers 0.01 "$STORED/scores.txt" scores.txt
+  for stored in "$ROOT/tests/fixtures/"{quantized-model-v1,quantized-model-v2}; do
+    for target in '' portable; do
+      HEARKEN_SIMD=$target net-output-extract "$stored/model" "ark:$stored/feats.txt" ark,t:scores.txt
+      close_numbers 0.01 "$stored/scores.txt" scores.txt
+    done
   done
 }

@@ -29,8 +29,8 @@ wait_for() {
     [[ $output == $'NO BE ONE\nA NO' ]]
     sox speech.wav -r 48000 -c 2 -b 24 -t wav - | hearken listen "$model" - | assert_same - <(echo "$output")
   done
-  run -0 hearken listen --format json "$ROOT/tests/fixtures/tiny-parakeet" - <speech.wav
-  [[ ${lines[-1]} == *'"final": true'* ]]
+  run -0 hearken listen "$ROOT/tests/fixtures/frozen-encoder-v2" - <speech.wav
+  [[ $output == 'NO '*$'\n'*NO ]]
 }
 
 @test "results come while the pipe is open, and SIGTERM gives the last words" {

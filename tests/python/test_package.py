@@ -34,7 +34,15 @@ def test_files_and_arrays(model, tmp_path):
     expected = model.transcribe(path)
     assert expected.text == "NO BE ONE"
     stereo = np.stack([samples, samples])
-    for audio in (str(path), samples, samples / 32768, samples.astype(">i2"), samples.astype(np.int32) << 16, stereo, stereo.T):
+    for audio in (
+        str(path),
+        samples,
+        samples / 32768,
+        samples.astype(">i2"),
+        samples.astype(np.int32) << 16,
+        stereo,
+        stereo.T,
+    ):
         assert model.transcribe(audio) == expected
     assert model.transcribe(say("NO BE ONE", 44100), 44100).text == "NO BE ONE"
     assert model.transcribe(FIXTURES / "tones.mp3").text == "NO A ONE A ONE ONE BE"
@@ -44,7 +52,8 @@ def test_files_and_arrays(model, tmp_path):
 
 
 def test_a_hugging_face_folder():
-    assert hearken.Model(FIXTURES / "tiny-parakeet").transcribe(say("NO BE")).words
+    line = hearken.Model(FIXTURES / "tiny-parakeet").transcribe(say("NO BE")).format("json")
+    assert '"duration": 0.54' in line
 
 
 def test_alignment_and_alternatives(model):
@@ -76,7 +85,9 @@ def test_a_decoder():
     assert decoder.decode(scores).text == "ONE"
     (word,) = decoder.decode(scores[None], hotwords=["bone:10"]).words
     assert (word.text, word.start, word.end) == ("BONE", 0.1, 0.5)
-    assert hearken.Decoder(STREAMING_MODEL / "tokens.txt", greedy=True).decode(scores).text == "BONE"
+    assert (
+        hearken.Decoder(STREAMING_MODEL / "tokens.txt", greedy=True).decode(scores).text == "BONE"
+    )
     with pytest.raises(hearken.InputError, match="transposed"):
         decoder.decode(scores.T)
 

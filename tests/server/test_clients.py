@@ -4,12 +4,11 @@ import json
 import signal
 import socket
 import struct
-import time
 
 import pytest
 from test_vosk import ask, closing, converse, send, texts
 from tone_speech import say, wav
-from websockets.exceptions import InvalidStatus
+from websockets.exceptions import ConnectionClosed, InvalidStatus
 
 
 def refusal(server, *path, **options):
@@ -48,7 +47,10 @@ def test_other_sites_and_names_are_refused(serve):
     for origin in (server.url, "https://app.example"):
         server.connect(origin=origin).close()
     preflight = server.request(
-        "OPTIONS", "/v1/audio/transcriptions", Origin="https://app.example", Access_Control_Request_Headers="authorization"
+        "OPTIONS",
+        "/v1/audio/transcriptions",
+        Origin="https://app.example",
+        Access_Control_Request_Headers="authorization",
     )
     assert preflight.getheader("Access-Control-Allow-Origin") == "https://app.example"
     assert preflight.getheader("Access-Control-Allow-Headers") == "authorization"
@@ -58,7 +60,11 @@ def test_other_sites_and_names_are_refused(serve):
 
 def test_a_token_guards_all_but_the_page_and_health(serve):
     server = serve(token="a+b/c")
-    assert [server.request("GET", path).status for path in ("/", "/health", "/metrics")] == [200, 200, 401]
+    assert [server.request("GET", path).status for path in ("/", "/health", "/metrics")] == [
+        200,
+        200,
+        401,
+    ]
     for path in ("/", "/?token=", "/?token=a", "/?token=a+b/ca+b/c"):
         assert refusal(server, path).status_code == 401
     server.connect("/?x=1&token=a%2Bb%2Fc").close()
@@ -139,7 +145,8 @@ def test_a_stream_that_goes_on_does_not_keep_the_server_from_stopping(serve):
     server = serve("--drain-timeout", "0.3")
     with server.connect() as client:
         server.process.send_signal(signal.SIGTERM)
-        while "partial" in ask(client, bytes(320)):
-            time.sleep(0.01)
-        assert closing(client).code == 1001
+        with pytest.raises(ConnectionClosed) as closed:
+            while True:
+                ask(client, bytes(320))
+        assert closed.value.rcvd.code == 1001
     assert server.process.wait(60) == 0

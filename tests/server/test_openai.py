@@ -13,12 +13,21 @@ SPEECH = wav("NO BE . . ONE A")
 
 
 def transcribe(server, audio=SPEECH, key="none", **fields):
-    client = openai.OpenAI(base_url=server.url + "/v1", api_key=key, max_retries=0, _strict_response_validation=True)
+    client = openai.OpenAI(
+        base_url=server.url + "/v1", api_key=key, max_retries=0, _strict_response_validation=True
+    )
     return client.audio.transcriptions.create(model="whisper-1", file=("a.wav", audio), **fields)
 
 
 def curl(server, *arguments):
-    command = ["curl", "-sS", "-w", "%{http_code}", *arguments, server.url + "/v1/audio/transcriptions"]
+    command = [
+        "curl",
+        "-sS",
+        "-w",
+        "%{http_code}",
+        *arguments,
+        server.url + "/v1/audio/transcriptions",
+    ]
     output = subprocess.check_output(command, text=True)
     return int(output[-3:]), output[:-3]
 
@@ -30,7 +39,9 @@ def test_each_format(serve):
     Path("a.wav").write_bytes(SPEECH)
     for name in ("srt", "vtt"):
         command = ["hearken", "transcribe", "--format", name, STREAMING_MODEL, "a.wav"]
-        assert transcribe(server, response_format=name) == subprocess.check_output(command, text=True)
+        assert transcribe(server, response_format=name) == subprocess.check_output(
+            command, text=True
+        )
     verbose = transcribe(server, response_format="verbose_json")
     assert [segment.text for segment in verbose.segments] == ["NO BE", "ONE A"]
     assert verbose.duration == pytest.approx((len(SPEECH) - 44) / 32000)
@@ -76,11 +87,13 @@ def test_the_api_key_is_the_token(serve):
 
 def test_curl(serve):
     server = serve()
-    file = f"file=@{FIXTURES}/tones.mp3;filename=\"a; name=b\""
+    file = f'file=@{FIXTURES}/tones.mp3;filename="a; name=b"'
     for header in ("Expect: 100-continue", "Transfer-Encoding: chunked"):
         status, body = curl(server, "-F", file, "-H", header)
         assert (status, json.loads(body)) == (200, {"text": "NO A ONE A ONE ONE BE"})
-    assert "X-Hearken-Ignored: temperature" in curl(server, "-i", "-F", file, "-F", "temperature=1")[1]
+    assert (
+        "X-Hearken-Ignored: temperature" in curl(server, "-i", "-F", file, "-F", "temperature=1")[1]
+    )
     assert curl(server, "-F", f"file={FIXTURES}/tones.mp3")[0] == 400
     assert "named file" in curl(server, "-F", "model=x")[1]
     assert "multipart" in curl(server, "-d", "{}")[1]

@@ -56,7 +56,9 @@ def test_many_clients_with_messages_of_any_size_get_the_words_of_one(serve):
     audio = say("NO BE . ONE A BE").tobytes()
 
     def words(block):
-        return [word for reply in converse(server, audio, block) for word in reply.get("result", [])]
+        return [
+            word for reply in converse(server, audio, block) for word in reply.get("result", [])
+        ]
 
     alone = words(len(audio))
     assert [word["word"] for word in alone] == ["NO", "BE", "ONE", "A", "BE"]
@@ -70,9 +72,9 @@ def test_many_clients_with_messages_of_any_size_get_the_words_of_one(serve):
 
 
 def test_the_rate_is_the_wav_headers_or_else_the_servers(serve):
-    server = serve("--rate", "8000")
+    server = serve("--rate", "32000")
     assert texts(converse(server, wav("BE ONE", 44100))) == ["BE ONE"]
-    assert texts(converse(server, say("BE ONE", 8000).tobytes())) == ["BE ONE"]
+    assert texts(converse(server, say("BE ONE", 32000).tobytes())) == ["BE ONE"]
     assert converse(server, b"") == [{"text": ""}]
 
 

@@ -58,7 +58,13 @@ class Browser:
         return [event["params"]["request"]["url"] for event in sent]
 
     def evaluate(self, expression):
-        reply = self.call("Runtime.evaluate", expression=expression, awaitPromise=True, returnByValue=True, userGesture=True)
+        reply = self.call(
+            "Runtime.evaluate",
+            expression=expression,
+            awaitPromise=True,
+            returnByValue=True,
+            userGesture=True,
+        )
         assert "exceptionDetails" not in reply, reply
         return reply["result"].get("value")
 

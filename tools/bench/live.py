@@ -37,7 +37,9 @@ def with_pause(samples: Samples, seconds: float) -> bytes:
     """The pause repeats the utterance's own quietest tenth of a second."""
     tenths = samples[: len(samples) // 1600 * 1600].reshape(-1, 1600)
     quiet = tenths[tenths.std(axis=1).argmin()]
-    return to_bytes(np.concatenate([samples, np.resize([quiet, quiet[::-1]], round(seconds * RATE))]))
+    return to_bytes(
+        np.concatenate([samples, np.resize([quiet, quiet[::-1]], round(seconds * RATE))])
+    )
 
 
 def child_cpu_seconds(action: Callable[[], object]) -> float:
@@ -52,12 +54,16 @@ class Bench:
         self.work, self.an4, self.librispeech = work, an4, librispeech
         self.test = work / "an4/test"
         self.said = {key: line.split() for key, line in read_table(self.test / "text").items()}
-        self.clips = {key: read_audio(Path(path)) for key, path in read_table(self.test / "wav.scp").items()}
+        self.clips = {
+            key: read_audio(Path(path)) for key, path in read_table(self.test / "wav.scp").items()
+        }
 
     def model(self, corpus: str = "an4", kind: str = "streaming", seed: int = 1) -> Path:
         model, extra = self.work / f"runs/{corpus}-{kind}-{seed}", self.work / corpus / "extra.txt"
         if not (model / "model.conf").exists():
-            options = ["--streaming"] * (kind == "streaming") + [f"--lm-text={extra}"] * extra.exists()
+            options = ["--streaming"] * (kind == "streaming") + [
+                f"--lm-text={extra}"
+            ] * extra.exists()
             hearken("train", f"--seed={seed}", *options, self.work / corpus / "train", model)
         return model
 
@@ -85,25 +91,35 @@ class Bench:
             "hmm": "/usr/share/pocketsphinx/model/en-us/en-us",
             "dict": self.an4.resolve() / "etc/an4.dic",
             "lm": self.model() / "work/lm/all.arpa",
-            **{"ctl": "keys", "cepdir": ".", "cepext": ".raw", "adcin": "yes"},
-            **{"hypseg": "segments", "logfn": "log"},
+            "ctl": "keys", "cepdir": ".", "cepext": ".raw", "adcin": "yes",
+            "hypseg": "segments", "logfn": "log",
         }
-        command = ["pocketsphinx_batch", *(x for k, v in options.items() for x in (f"-{k}", str(v)))]
+        command = [
+            "pocketsphinx_batch",
+            *(x for k, v in options.items() for x in (f"-{k}", str(v))),
+        ]
         seconds = child_cpu_seconds(lambda: subprocess.run(command, cwd=folder, check=True))
         heard = {}
         # After nine fields come a start frame, two scores and a name for each word, then the end.
         for fields in map(str.split, (folder / "segments").read_text().splitlines()):
             timed = zip(fields[12::4], fields[13::4], strict=True)
-            heard[fields[0]] = [(w.split("(")[0], int(end) / 100) for w, end in timed if w[0].isalpha()]
+            heard[fields[0]] = [
+                (w.split("(")[0], int(end) / 100) for w, end in timed if w[0].isalpha()
+            ]
         return heard, seconds
 
     def wer(self) -> Limits:
         for corpus, seeds in (("an4", (1, 2, 3)), ("festvox_ru", (1,))):
             means = {}
             for kind in ("offline", "streaming"):
-                rates = [error_rate(self.model(corpus, kind, s), self.work / corpus / "test") for s in seeds]
+                rates = [
+                    error_rate(self.model(corpus, kind, s), self.work / corpus / "test")
+                    for s in seeds
+                ]
                 means[kind] = mean(rates)
-                print(f"{corpus}, {kind}: WER {means[kind]:.2f}", *(f"({rate:.2f})" for rate in rates))
+                print(
+                    f"{corpus}, {kind}: WER {means[kind]:.2f}", *(f"({rate:.2f})" for rate in rates)
+                )
             yield f"WER on {corpus}", means["streaming"] <= 1.15 * means["offline"] + 0.5
 
     def latency(self) -> Limits:
@@ -122,18 +138,27 @@ class Bench:
                 if done != self.said[key]:
                     continue
                 for count, (_, end) in enumerate(timed, 1):
-                    first = next(i for i, (_, all_) in enumerate(screens, 1) if all_[:count] == done[:count])
+                    first = next(
+                        i for i, (_, all_) in enumerate(screens, 1) if all_[:count] == done[:count]
+                    )
                     shown.append(first * step - end)
                 first = next(i for i, (words, _) in enumerate(screens, 1) if words == done)
                 final.append(first * step - timed[-1][1])
         for name, values, most in (("first showing", shown, 0.5), ("being final", final, 1)):
-            print(f"{name}: median {median(values):.2f} s, 90% within {np.percentile(values, 90):.2f} s, of {len(values)}")
+            print(
+                f"{name}: median {median(values):.2f} s, 90% within {np.percentile(values, 90):.2f} s, of {len(values)}"
+            )
             yield name, median(values) <= most
 
     def streams(self) -> Limits:
-        async def talk_at_once(server: Server, tapes: list[bytes], delays: list[float]) -> list[object]:
+        async def talk_at_once(
+            server: Server, tapes: list[bytes], delays: list[float]
+        ) -> list[object]:
             start = time.monotonic() + 3
-            talks = (talk(server, tape, 0.1, start + i / len(tapes), delays) for i, tape in enumerate(tapes))
+            talks = (
+                talk(server, tape, 0.1, start + i / len(tapes), delays)
+                for i, tape in enumerate(tapes)
+            )
             return [final_words(replies) for replies in await asyncio.gather(*talks)]
 
         tapes = [self.tape(first, 60) for first in range(100)]
@@ -159,7 +184,9 @@ class Bench:
             async with server.connect() as client:
                 for number in range(240):
                     words = final_words([await ask(client, block) for block in blocks(tape, 1)])
-                    rounds.append([(word["word"], round(word["start"] - 360 * number, 3)) for word in words])
+                    rounds.append(
+                        [(word["word"], round(word["start"] - 360 * number, 3)) for word in words]
+                    )
                     sizes.append(server.mib())
             return sizes, rounds
 
@@ -194,7 +221,11 @@ class Bench:
 
         with serve(self.model()) as server:
             early, late = asyncio.run(crowd(server, 1000)), asyncio.run(crowd(server, 9000))
-        print("connections: {:.1f} MiB and {} open files after 1,000; {:.1f} and {} after 10,000".format(*early, *late))
+        print(
+            "connections: {:.1f} MiB and {} open files after 1,000; {:.1f} and {} after 10,000".format(
+                *early, *late
+            )
+        )
         yield "10,000 connections", late[0] < early[0] + 5 and late[1] == early[1]
 
     def pocketsphinx(self) -> Limits:
@@ -202,31 +233,52 @@ class Bench:
         audio = sum(map(len, self.clips.values())) / RATE
         rate = self.an4_wer({key: [word for word, _ in timed] for key, timed in heard.items()})
         print(f"pocketsphinx, on {audio:.0f} s: WER {rate:.2f}, {seconds:.2f} s of CPU")
-        own = child_cpu_seconds(lambda: hearken("transcribe", "--num-threads=1", self.model(), self.test))
-        print(f"streaming model, files: WER {error_rate(self.model(), self.test):.2f}, {own:.2f} s ({seconds / own:.1f}x)")
+        own = child_cpu_seconds(
+            lambda: hearken("transcribe", "--num-threads=1", self.model(), self.test)
+        )
+        print(
+            f"streaming model, files: WER {error_rate(self.model(), self.test):.2f}, {own:.2f} s ({seconds / own:.1f}x)"
+        )
         for kind in ("streaming", "offline"):
             with serve(self.model(kind=kind), "--num-threads=1") as server:
-                replies = {key: asyncio.run(converse(server, to_bytes(clip), 0.1)) for key, clip in self.clips.items()}
+                replies = {
+                    key: asyncio.run(converse(server, to_bytes(clip), 0.1))
+                    for key, clip in self.clips.items()
+                }
                 own = server.cpu_seconds()
-            rate = self.an4_wer({key: [w["word"] for w in final_words(r)] for key, r in replies.items()})
-            print(f"{kind} model, through the server: WER {rate:.2f}, {own:.2f} s ({seconds / own:.1f}x)")
+            rate = self.an4_wer(
+                {key: [w["word"] for w in final_words(r)] for key, r in replies.items()}
+            )
+            print(
+                f"{kind} model, through the server: WER {rate:.2f}, {own:.2f} s ({seconds / own:.1f}x)"
+            )
         yield from ()
 
     def parakeet(self) -> Limits:
         files = sorted(self.librispeech.rglob("*.flac"))
-        text = {k: v for path in self.librispeech.rglob("*.trans.txt") for k, v in read_table(path).items()}
+        text = {
+            k: v
+            for path in self.librispeech.rglob("*.trans.txt")
+            for k, v in read_table(path).items()
+        }
         joined = self.work / "joined.wav"
         subprocess.run(["sox", *files, joined], check=True)
 
         def score(words: list[str]) -> float:
-            (self.work / "said").write_text(" ".join(["joined", *(text[f.stem] for f in files)]) + "\n")
+            (self.work / "said").write_text(
+                " ".join(["joined", *(text[f.stem] for f in files)]) + "\n"
+            )
             (self.work / "heard").write_text(" ".join(["joined", *map(str.upper, words)]) + "\n")
             tables = (f"ark:{self.work / name}" for name in ("said", "heard"))
             return float(hearken("compute-wer", "--text", *tables).split()[1])
 
         offline = score(hearken("transcribe", PARAKEET, joined).split()[1:])
         with joined.open() as audio:
-            live = score(subprocess.check_output([HEARKEN, "listen", PARAKEET, "-"], stdin=audio, text=True).split())
+            live = score(
+                subprocess.check_output(
+                    [HEARKEN, "listen", PARAKEET, "-"], stdin=audio, text=True
+                ).split()
+            )
         print(f"Parakeet: WER {live:.2f} live, {offline:.2f} offline")
         yield "Parakeet's WER", live <= offline + 1
 
@@ -242,7 +294,9 @@ def listen_in_real_time(audio: bytes) -> tuple[list[float], list[float]]:
     """The waits for a result while there is speech, and how old each result's last audio is."""
     command = [str(HEARKEN), "listen", "--format=json", f"--rate={RATE}", PARAKEET, "-"]
     one_core = ["taskset", "-c", str(min(os.sched_getaffinity(0)))]
-    with subprocess.Popen(one_core + command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as process:
+    with subprocess.Popen(
+        one_core + command, stdin=subprocess.PIPE, stdout=subprocess.PIPE
+    ) as process:
         assert process.stdin and process.stdout
         start = time.monotonic() + 10  # The model has loaded by then.
 
@@ -272,7 +326,9 @@ def main() -> None:
     args = parser.parse_args()
     os.sched_setaffinity(0, sorted(os.sched_getaffinity(0))[:2])
     bench = Bench(args.work, args.an4, args.librispeech)
-    if missed := [limit for row in args.rows for limit, holds in getattr(bench, row)() if not holds]:
+    if missed := [
+        limit for row in args.rows for limit, holds in getattr(bench, row)() if not holds
+    ]:
         sys.exit("MISSED: " + "; ".join(missed))
 
 

@@ -71,7 +71,9 @@ async def converse(server: Server, audio: bytes, seconds: float) -> list[Reply]:
         return [*replies, await ask(client, '{"eof": 1}')]
 
 
-async def talk(server: Server, audio: bytes, seconds: float, start: float, delays: list[float]) -> list[Reply]:
+async def talk(
+    server: Server, audio: bytes, seconds: float, start: float, delays: list[float]
+) -> list[Reply]:
     """In real time from `start` on. A delay runs from when a block was due to when its reply came."""
     parts = blocks(audio, seconds)
     async with server.connect() as client:

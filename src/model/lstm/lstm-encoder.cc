@@ -97,7 +97,13 @@ DeviceView LstmEncoder::RunLayers(const BatchLayout& batch, const ChunkWindows* 
       pair->backward.Run(backend, batch, values, reserve, output.Cols(cells, cells),
                          workspace.Buffer(kWindowStates).Zeros(batch.size(), layer.outputs));
     } else {
-      std::get<PackedLinear>(layer.op).Run(backend, values, output);
+      // On a CPU, many more rows would go to OpenBLAS, and be rounded otherwise than a chunk's are.
+      const int at_once = chunks != nullptr && !backend.is_gpu() ? 480 : values.rows();
+      for (int first = 0, count = 0; first < values.rows(); first += count) {
+        count = std::min(at_once, values.rows() - first);
+        std::get<PackedLinear>(layer.op).Run(backend, values.Rows(first, count),
+                                             output.Rows(first, count));
+      }
     }
     values = output;
   }

@@ -38,8 +38,7 @@ TEST(PcmReceiver, TakesRawSamplesOrAWavCutAnywhere) {
 }
 
 TEST(PcmReceiver, RefusesOtherFormats) {
-  EXPECT_TRUE(FailsWith([] { PcmReceiver().Push(std::string("OggS\0") + std::string(20, 'x')); },
-                        {"ffmpeg"}));
+  EXPECT_TRUE(FailsWith([] { PcmReceiver().Push("OggS" + std::string(20, '\0')); }, {"ffmpeg"}));
   EXPECT_TRUE(FailsWith([] { PcmReceiver().Push("RIFFxxxxWAVEdataxxxx"); }, {"no format"}));
   EXPECT_TRUE(FailsWith([] { PcmReceiver().Push("RIFFxxxxWAVEfmt xxxx"); }, {"damaged"}));
 }

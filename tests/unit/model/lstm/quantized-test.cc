@@ -156,8 +156,8 @@ TEST(QuantizedFile, EveryCutAndEveryChangedByteIsAnError) {
   }
   EXPECT_TRUE(FailsWith([&] { FromBytes(bytes.substr(0, 60)); }, {"cut short", "copy it again"}));
   std::string newer = bytes;
-  newer[kVersionAt] = 2;
-  EXPECT_TRUE(FailsWith([&] { FromBytes(newer); }, {"version 2", "upgrade"}));
+  newer[kVersionAt] = 3;
+  EXPECT_TRUE(FailsWith([&] { FromBytes(newer); }, {"version 3", "upgrade"}));
 }
 
 TEST(QuantizedFile, ARightChecksumExcusesNoBadValue) {

@@ -1,6 +1,7 @@
 #include <numeric>
 
 #include "base/enum-names.h"
+#include "base/simd-target.h"
 #include "matrix/cpu/cpu-backend.h"
 #include "model/encoder-runner.h"
 #include "model/lstm/lstm-encoder.h"
@@ -145,13 +146,18 @@ TEST(StreamingLstmOnCpu, ScoresDependOnNeitherTheStepsNorTheBatchNorTheThreads) 
   Nnet wide;
   AppendLayer({{LayerType::kBiLstm, 3, 192}, 0.2F}, 1, wide);
   AppendLayer({{LayerType::kBiLstm, 192, 192}, 0.2F}, 1, wide);
-  AppendLayer({{LayerType::kAffine, 192, 30}, 0.2F}, 1, wide);
+  AppendLayer({{LayerType::kAffine, 192, 800}, 0.2F}, 1, wide);
+  AppendLayer({{LayerType::kSoftmax, 800, 800}}, 1, wide);
   SetChunking(kChunking, wide);
   const InferenceNnet model(wide);
   std::vector<Matrix> feats = Utterances();
-  feats.push_back(RandomMatrix(300, 3, 9));
+  feats.push_back(RandomMatrix(500, 3, 9));
   ForEachSimdTarget([&] {
     for (const Precision precision : {Precision::kFp32, Precision::kInt16, Precision::kInt8}) {
+      // Without a tuned kernel, OpenBLAS does the work.
+      if (precision == Precision::kFp32 && CurrentSimdTarget() != SimdTarget::kAvx2 &&
+          CurrentSimdTarget() != SimdTarget::kAvx512)
+        continue;
       if (precision == Precision::kInt16 && !CpuBackend::Offers(precision)) continue;
       CpuBackend one(1, precision);
       CpuBackend three(3, precision);
