@@ -91,8 +91,12 @@ class Bench:
             "hmm": "/usr/share/pocketsphinx/model/en-us/en-us",
             "dict": self.an4.resolve() / "etc/an4.dic",
             "lm": self.model() / "work/lm/all.arpa",
-            "ctl": "keys", "cepdir": ".", "cepext": ".raw", "adcin": "yes",
-            "hypseg": "segments", "logfn": "log",
+            "ctl": "keys",
+            "cepdir": ".",
+            "cepext": ".raw",
+            "adcin": "yes",
+            "hypseg": "segments",
+            "logfn": "log",
         }
         command = [
             "pocketsphinx_batch",
