@@ -1,7 +1,8 @@
 /* Hearken's C interface. It needs C99; build with `pkg-config --cflags --libs hearken`.
  *
  * Nothing here prints or ends the program. A function that fails returns a status other than
- * HEARKEN_OK, sets its output to NULL, and leaves a message for hearken_last_error.
+ * HEARKEN_OK, sets its output to NULL, and leaves a message for hearken_last_error. Later releases
+ * may add statuses and flags.
  *
  * Any number of threads may use a model, a decoder or a result at once, but only one at a time may
  * use a stream. Handles may be freed in any order, and freeing NULL does nothing. Text is UTF-8.
@@ -68,8 +69,8 @@ hearken_status hearken_align(hearken_model* model, const float* samples, size_t 
 hearken_status hearken_align_file(hearken_model* model, const char* path, const char* text,
                                   const char* const* options, hearken_result** result);
 
-/* Live audio, in blocks of any size. The next five calls only add to the stream's queue, in order;
- * hearken_stream_next does the work. */
+/* Live audio, in blocks of any size. What a stream is told waits in its queue, in order, and
+ * hearken_stream_next does the recognition. */
 
 hearken_status hearken_stream_open(hearken_model* model, int sample_rate,
                                    const char* const* options, hearken_stream** stream);
@@ -78,7 +79,8 @@ void hearken_stream_free(hearken_stream* stream);
 hearken_status hearken_stream_accept(hearken_stream* stream, const float* samples, size_t count);
 hearken_status hearken_stream_accept_int16(hearken_stream* stream, const int16_t* samples,
                                            size_t count);
-/* Changes the search, such as its hotwords or phrases, for all words that are not yet final. */
+/* Changes the search, such as its hotwords or phrases, for all words that are not yet final. It
+ * builds their graph before it returns. */
 hearken_status hearken_stream_configure(hearken_stream* stream, const char* const* options);
 /* Makes the words so far final, without waiting for a pause. More audio may follow. */
 hearken_status hearken_stream_end_utterance(hearken_stream* stream);
@@ -109,7 +111,12 @@ typedef struct {
   double start; /* Seconds from the start of the recording or stream. */
   double end;
   double confidence; /* From 0 to 1. */
+  int flags;
 } hearken_word;
+
+enum {
+  HEARKEN_WORD_JOINED = 1 /* No space comes before it, as in Chinese or Thai. */
+};
 
 enum {
   HEARKEN_FINAL = 1,    /* Only a stream's partial results lack this. */

@@ -12,6 +12,7 @@ from hearken._library import OptionError
 Path = str | os.PathLike[str]
 Option = bool | int | float | Path | Iterable[str] | None
 
+_MOST_CHANNELS = 8
 _LISTS = {"hotwords": "hotword-list", "phrases": "phrase-list"}
 
 
@@ -27,7 +28,7 @@ def _setting(name: str, value: Option) -> bytes:
         text = os.fspath(value)
     elif isinstance(value, Iterable):
         if name not in _LISTS:
-            raise OptionError(f"{name} takes one value, not a list")
+            raise OptionError(f"only hotwords and phrases take a list, not {name}")
         name, text = _LISTS[name], "\n".join(" ".join(line.split()) for line in value)
     else:
         text = str(value).lower()
@@ -47,21 +48,24 @@ def c_rate(sample_rate: float) -> int:
 
 
 def c_samples(audio: ArrayLike) -> NDArray[np.float32]:
-    """One channel, from -1 to 1. Of two axes, the shorter is the channels."""
+    """One channel, from -1 to 1. Of two axes, the channels are the last if it is short enough."""
     given = np.asarray(audio)
     if given.dtype.kind == "i" and given.dtype.itemsize in (2, 4):
         scale = 2.0 ** (1 - 8 * given.dtype.itemsize)
     elif given.dtype.kind == "f":
         scale = 1.0
     else:
-        raise TypeError(f"samples must be floats, int16 or int32, not {given.dtype}")
+        found = given.dtype if given.ndim > 0 else type(audio).__name__
+        raise TypeError(f"samples must be an array of floats, int16 or int32, not {found}")
     if given.ndim not in (1, 2):
         raise OptionError(f"samples must have one or two axes, not the shape {given.shape}")
     samples = given.astype(np.float32, copy=False)
     if samples.size == 0:
         return samples.ravel()
     if given.ndim == 2:
-        samples = samples.mean(axis=0 if given.shape[0] < given.shape[1] else 1)
+        samples = samples.mean(
+            axis=0 if given.shape[1] > max(given.shape[0], _MOST_CHANNELS) else 1
+        )
     if scale != 1:
         samples = samples * np.float32(scale)
     elif 100 < max(samples.max(), -samples.min()) < np.inf:

@@ -27,6 +27,7 @@ class CWord(ctypes.Structure):
         ("start", c_double),
         ("end", c_double),
         ("confidence", c_double),
+        ("flags", c_int),
     )
 
 
@@ -84,7 +85,7 @@ def to_text(text: bytes) -> str:
 def _check(status: int, *_call: Any) -> int:
     if status != 0:
         kind = {1: OptionError, 2: InputError, 3: MemoryError}.get(status, Error)
-        raise kind(to_text(library.hearken_last_error()))
+        raise kind(to_text(library.hearken_last_error()).removesuffix("; see --help"))
     return status
 
 

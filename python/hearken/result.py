@@ -43,16 +43,15 @@ class Result:
     """Whether it ends an utterance."""
     rejected: bool
     """Whether speech was dropped, as it fits no phrase of the list."""
-    _handle: Handle | None = field(repr=False, compare=False)
 
     def format(
         self, name: Literal["text", "ctm", "srt", "vtt", "textgrid", "json"], key: str = "audio"
     ) -> str:
         """As a file of that format. Some formats name the recording by `key`."""
-        if self._handle is None:
+        if (handle := self.__dict__.get("_handle")) is None:
             raise Error("a pickled or copied result has no formats; call format on the original")
         text = ctypes.c_char_p()
-        library.hearken_result_format(self._handle, c_text(name), c_text(key), ctypes.byref(text))
+        library.hearken_result_format(handle, c_text(name), c_text(key), ctypes.byref(text))
         return to_text(text.value or b"")
 
     def __getstate__(self) -> dict[str, Any]:
@@ -78,7 +77,7 @@ def _read_alternatives(result: Handle) -> tuple[Alternative, ...]:
 
 def read_result(handle: Handle) -> Result:
     flags = library.hearken_result_flags(handle)
-    return Result(
+    result = Result(
         to_text(library.hearken_result_text(handle)),
         _read_words(library.hearken_result_words, handle),
         _read_words(library.hearken_result_units, handle),
@@ -86,8 +85,10 @@ def read_result(handle: Handle) -> Result:
         bool(flags & _FINAL),
         bool(flags & _ENDPOINT),
         bool(flags & _REJECTED),
-        handle,
     )
+    # It is no field, so that dataclasses.asdict gives plain data.
+    result.__dict__["_handle"] = handle
+    return result
 
 
 def call_for_result(function: Callable[..., int], *arguments: Any) -> Result:

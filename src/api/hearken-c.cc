@@ -49,7 +49,8 @@ struct hearken_result {
     std::vector<hearken_word> list;
     list.reserve(timed.size());
     for (const Transcript::Word& word : timed)
-      list.push_back({word.text.c_str(), word.start, word.end, word.confidence});
+      list.push_back({word.text.c_str(), word.start, word.end, word.confidence,
+                      word.follows_space ? 0 : HEARKEN_WORD_JOINED});
     return list;
   }
 

@@ -5,6 +5,7 @@
 
 #include "io/files.h"
 #include "lattice/rescore.h"
+#include "recognizer/graph-build.h"
 #include "recognizer/greedy.h"
 #include "recognizer/posteriors.h"
 
@@ -78,6 +79,7 @@ Transcript LibraryDecoder::Decode(const float* scores, size_t frames, size_t tok
     Options options;
     ParseSearchOptions(given, options, request);
     const SearchSetup setup(*graph_, request, false);
+    RequireUse(options, setup);
     PosteriorDecoder decoder(setup.graph(), setup.settings(), setup.hotwords());
     transcript = Search(decoder, setup.graph(), matrix);
   }

@@ -35,7 +35,7 @@ void ParseSearchOptions(const OptionList& given, Options& options, SearchRequest
   std::string hotwords;
   std::string phrases;
   request.Register(options);
-  request.RegisterAlternatives(options);
+  if (request.may_change) request.RegisterAlternatives(options);
   options.Add("hotword-list", &hotwords, "");
   options.Add("phrase-list", &phrases, "");
   for (const std::string& setting : given) options.Set(setting);
@@ -48,6 +48,13 @@ void ParseSearchOptions(const OptionList& given, Options& options, SearchRequest
   if (options.WasSet("phrase-list")) request.SetPhrases(std::move(phrases));
   request.settings.times = true;
   request.Complete(options);
+}
+
+void RequireUse(const Options& parsed, const SearchSetup& setup) {
+  if (parsed.WasSet("hotword-boost") && setup.hotwords() == nullptr)
+    throw UsageError("--hotword-boost has no use without hotwords");
+  if (parsed.WasSet("reject-threshold") && !setup.graph().IsClosed())
+    throw UsageError("--reject-threshold has no use without phrases or a grammar");
 }
 
 void LibraryModel::FileOptions::Register(Options& options) {
@@ -67,7 +74,7 @@ LibraryModel::LibraryModel(const std::string& name, const OptionList& given, boo
   device.Register(options);
   options.Add("language", &adapter.language, "");
   file_.Register(options);
-  live_.Register(options);
+  if (may_change) live_.Register(options);
   request_.may_change = may_change;
   ParseSearchOptions(given, options, request_);
   file_.Check();
@@ -120,6 +127,7 @@ Transcript LibraryModel::Transcribe(const Recording& recording, const OptionList
   if (std::holds_alternative<std::string>(recording.source)) file.Register(options);
   SearchRequest request;
   const std::shared_ptr<const SearchSetup> setup = SetUp(given, options, request);
+  if (!given.empty()) RequireUse(options, *setup);
   const SampleSource source = Open(recording, file);
   Transcript transcript;
   workers_.Use(

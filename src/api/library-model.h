@@ -18,6 +18,9 @@ using OptionList = std::vector<std::string>;
 // whatever `options` already has.
 void ParseSearchOptions(const OptionList& given, Options& options, SearchRequest& request);
 
+// For a single call, whose own options cannot wait for a later use. Throws UsageError.
+void RequireUse(const Options& parsed, const SearchSetup& setup);
+
 // A caller's audio, which must last until the call returns.
 struct Recording {
   std::variant<std::string, std::span<const float>, std::span<const int16_t>> source;  // Or a path.
@@ -28,7 +31,8 @@ struct Recording {
 // options of a call come on top of those that it was opened with.
 class LibraryModel {
  public:
-  // With `may_change`, an option is accepted if a later call could give it a use.
+  // `may_change` is for the C interface: an option is accepted if a later call could give it a
+  // use, as are those of streams and n-best lists.
   LibraryModel(const std::string& name, const OptionList& given, bool may_change);
 
   int sample_rate() const { return model_->acoustic().sample_rate(); }

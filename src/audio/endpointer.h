@@ -42,6 +42,8 @@ class Endpointer {
  private:
   void Advance(std::vector<SpeechPiece>& pieces);
   bool BeganInSpeech(int64_t block) const;
+  void NoteSteadyNoise(int64_t block);
+  int64_t FindQuietCut(int64_t block) const;
   int64_t NeededPause(int64_t now) const;
   SpeechPiece Take(int64_t to, SpeechPiece::Then then);
   void Close(int64_t now, int64_t end, std::vector<SpeechPiece>& pieces);
@@ -52,7 +54,9 @@ class Endpointer {
   int64_t silence_;
   int64_t longest_;
   SpeechLevels levels_;
-  int64_t judged_ = 0;  // Blocks.
+  int64_t judged_ = 0;      // Blocks.
+  int64_t floor_from_ = 0;  // Speech is compared with no block before this one.
+  float loudest_ = 0;       // Of the open segment.
   bool is_open_ = false;
   // The rest count samples of the recording.
   std::vector<float> samples_;
@@ -60,6 +64,7 @@ class Endpointer {
   int64_t start_ = 0;  // Of the open segment, or else the earliest for the next.
   int64_t given_ = 0;
   int64_t speech_end_ = 0;
+  int64_t loud_end_ = 0;  // Of the last sound that was not far below the loudest.
   int64_t overlong_at_ = 0;
 };
 

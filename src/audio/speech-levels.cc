@@ -4,6 +4,7 @@
 #include <cmath>
 #include <numbers>
 #include <numeric>
+#include <utility>
 
 #include "audio/audio.h"
 
@@ -15,11 +16,14 @@ constexpr float kRise = 3.16F;
 constexpr float kRoundingLevel = 0.1F;
 constexpr float kRange = 1e-7F;  // Nothing is heard 70 dB below earlier sound.
 constexpr float kLeastLevel = 1e-10F;
+constexpr float kSilentSample = 1e-3F;  // A resampler leaves zeros below this.
 
 }  // namespace
 
-SpeechLevels::SpeechLevels(int sample_rate)
-    : rate_(sample_rate), block_size_(std::max(1, sample_rate / kBlocksPerSecond)) {}
+SpeechLevels::SpeechLevels(int sample_rate, bool bridges_dropouts)
+    : rate_(sample_rate),
+      block_size_(std::max(1, sample_rate / kBlocksPerSecond)),
+      bridged_blocks_(bridges_dropouts ? kBlocksPerSecond / 5 : 0) {}
 
 // Measures the band from 200 to 2000 Hz, where voices are stronger than hum and hiss.
 void SpeechLevels::Measure(std::span<const float> samples) {
@@ -34,13 +38,17 @@ void SpeechLevels::Measure(std::span<const float> samples) {
   float tone = 1e-9F;
   for (float sample : samples) {
     is_whole_ &= IsWhole(sample);
+    is_silent_ &= std::abs(sample) < kSilentSample;
     sample += tone = -tone;
     sample -= rumble += slow * (sample - rumble);
     sample -= more_rumble += slow * (sample - more_rumble);
     band += fast * (sample - band);
     energy += band * band;
     if (++block_fill_ < block_size_) continue;
-    recent_[(first_level_ + levels_.size()) % recent_.size()] = energy / block_size_;
+    silent_blocks_ =
+        std::exchange(is_silent_, true) ? std::min(silent_blocks_, bridged_blocks_) + 1 : 0;
+    if (silent_blocks_ == 0 || silent_blocks_ > bridged_blocks_)
+      recent_[(first_level_ + levels_.size()) % recent_.size()] = energy / block_size_;
     const size_t count = std::min(first_level_ + levels_.size() + 1, recent_.size());
     levels_.push_back(kLeastLevel + std::accumulate(recent_.begin(), recent_.end(), 0.0F) / count);
     loudest_ = std::max(loudest_, levels_.back());

@@ -56,6 +56,7 @@ void LiveStream::Accept(std::span<const float> samples) {
 
 void LiveStream::SetSearch(std::shared_ptr<const SearchSetup> search) {
   RequireOpen();
+  if (!queue_.empty() && std::holds_alternative<decltype(search)>(queue_.back())) queue_.pop_back();
   queue_.emplace_back(std::move(search));
 }
 

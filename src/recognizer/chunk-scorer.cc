@@ -1,7 +1,6 @@
 #include "recognizer/chunk-scorer.h"
 
 #include <algorithm>
-#include <numbers>
 #include <utility>
 
 namespace hearken {
@@ -13,8 +12,7 @@ ChunkScorer::ChunkScorer(const AcousticModel& model, double endpoint_silence,
     : model_(model),
       endpointer_(model.sample_rate(), model.frame_step(), endpoint_silence, longest_segment),
       is_live_(is_live),
-      endpoint_blanks_(Frames(endpoint_silence + 0.5)),
-      fewest_settled_(Frames(longest_segment / 4)) {
+      scored_(endpoint_silence, model.frame_shift()) {
   HEARKEN_CHECK(model.streams() && model.encoder->subsampling() == 1);
 }
 
@@ -60,47 +58,21 @@ void ChunkScorer::Take(const SpeechPiece& piece, SegmentBatcher& batcher) {
   batcher.Submit(job);
 }
 
-void ChunkScorer::Settle(int frames, bool continues, std::deque<ScoreChunk>& chunks) {
-  chunks.push_back({{}, open_.first_frame, continues});
-  if (frames == 0) return;
-  chunks.back().scores.AppendRows(open_.scores.View().Rows(0, frames));
-  open_.scores.DropRows(frames);
-  open_.first_frame += frames;
-}
-
-// In music or babble the level shows no pause, but a long run of blanks does.
-void ChunkScorer::AddFrame(ConstMatrixView row, int64_t frame, std::deque<ScoreChunk>& chunks) {
-  constexpr double kKept = 0.3;  // Seconds, for a word that is just starting.
-  if (open_.scores.rows() == 0) {
-    if (frame < open_.first_frame) return;  // The last segment has given it.
-    open_.first_frame = frame;
-  }
-  open_.scores.AppendRows(row);
-  if (row(0, 0) < -std::numbers::ln2_v<float>) {
-    blanks_ = 0;
-  } else if (blanks_ >= 0 && ++blanks_ >= endpoint_blanks_) {
-    Settle(std::max(open_.scores.rows() - Frames(kKept), 0), false, chunks);
-    blanks_ = -1;
-  }
-}
-
 void ChunkScorer::Collect(std::deque<ScoreChunk>& chunks) {
   for (; !steps_.empty() && steps_.front().job->is_done; steps_.pop_front()) {
     const auto& [job, then, end_frame] = steps_.front();
     if (const std::optional<Error>& failure = job->failure) throw Error(*failure);
     const ConstMatrixView scores = job->result.scores;
     const int64_t first = job->result.first_frame;
-    for (int row = 0; row < scores.rows() && first + row < end_frame; ++row)
-      AddFrame(scores.Rows(row, 1), first + row, chunks);
-    if (then == kEnds) blanks_ = -1;
-    if (then == kEnds || (then == kOverlong && open_.scores.rows() >= fewest_settled_))
-      Settle(open_.scores.rows(), then == kOverlong, chunks);
+    const auto used = static_cast<int>(std::clamp<int64_t>(end_frame - first, 0, scores.rows()));
+    if (used > 0) scored_.Add(scores.Rows(0, used), first, chunks);
+    if (then != kGoesOn) scored_.Flush(then == kOverlong, chunks);
     has_news_ = true;
   }
 }
 
 const ScoreChunk* ChunkScorer::PollTentative() {
-  return std::exchange(has_news_, false) ? &open_ : nullptr;
+  return std::exchange(has_news_, false) ? &scored_.open() : nullptr;
 }
 
 }  // namespace hearken

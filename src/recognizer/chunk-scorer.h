@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "audio/endpointer.h"
+#include "recognizer/blank-endpointer.h"
 #include "recognizer/scorer.h"
 
 namespace hearken {
@@ -29,15 +30,10 @@ class ChunkScorer final : public Scorer {
   };
 
   void Take(const SpeechPiece& piece, SegmentBatcher& batcher);
-  void AddFrame(ConstMatrixView row, int64_t frame, std::deque<ScoreChunk>& chunks);
-  void Settle(int frames, bool continues, std::deque<ScoreChunk>& chunks);
-  int Frames(double seconds) const { return static_cast<int>(seconds / model_.frame_shift()); }
 
   const AcousticModel& model_;
   Endpointer endpointer_;
   bool is_live_;
-  int endpoint_blanks_;
-  int fewest_settled_;
 
   // Of the segment in hand, on the way to the encoder.
   std::unique_ptr<FrontendStream> frontend_;
@@ -48,8 +44,7 @@ class ChunkScorer final : public Scorer {
   std::deque<Step> steps_;
 
   // On the way back.
-  ScoreChunk open_;
-  int blanks_ = -1;  // Frames since the utterance's last unit, if it has one.
+  BlankEndpointer scored_;
   bool has_news_ = false;
 };
 

@@ -81,11 +81,6 @@ Respell DecodeNemoTokens(const std::vector<std::string>& words, const TokenList&
   };
 }
 
-// A model writes no separator between such words, though it has one for other scripts.
-bool AreOftenUnspaced(const std::vector<std::string>& words) {
-  return 10 * std::ranges::count_if(words, HasUnspacedScript) > std::ssize(words);
-}
-
 std::vector<std::string> ReadVocabulary(const std::string& lm) {
   if (FileExists(lm) && !std::filesystem::is_regular_file(PendingPath(lm))) {
     throw Error(
@@ -148,9 +143,8 @@ std::string MakeFreeLoop(const Lexicon& lexicon) {
 class Vocabulary {
  public:
   Vocabulary(const GraphBuildOptions& options, const InheritedSettings& inherited,
-             const TokenList& tokens, const PhraseList* phrases = nullptr)
+             const TokenList& tokens)
       : options_(options),
-        phrases_(phrases),
         inherited_(inherited),
         tokens_(tokens),
         pronouncer_(inherited.pronouncer) {
@@ -191,8 +185,7 @@ class Vocabulary {
     if (grammar) words = Symbols(grammar->words);
     std::string phrases;
     if (!options_.phrases.empty()) {
-      phrases = ReadTypedText(phrases_ != nullptr ? Input::FromBytes(phrases_->text, phrases_->name)
-                                                  : Input::FromPath(options_.phrases));
+      phrases = ReadTypedText(Input::FromPath(options_.phrases));
       for (const std::string_view word : SplitText(phrases)) words.emplace_back(word);
     }
     language = CanonicalLanguage(options_.language);
@@ -208,7 +201,6 @@ class Vocabulary {
     LineReader reader(Input::FromBytes(std::move(phrases), options_.phrases));
     grammar = ReadPhraseList(reader, std::bind_front(&TextRules::Apply, PhraseRules()));
     words = Symbols(grammar->words);
-    if (phrases_ != nullptr && phrases_->in_any_order) grammar = MakeWordLoop(words);
   }
 
   TextRules PhraseRules() const {
@@ -239,26 +231,11 @@ class Vocabulary {
   }
 
   const GraphBuildOptions& options_;
-  const PhraseList* phrases_;  // Stands in for the file of that name.
   const InheritedSettings& inherited_;
   const TokenList& tokens_;
   const Pronouncer* pronouncer_;
   std::vector<std::string> known_;  // The words that have pronunciations of their own.
 };
-
-CompactGraphOptions PlanBuild(const GraphBuildOptions& options, const TokenList& tokens,
-                              const InheritedSettings& inherited, const Vocabulary& vocabulary) {
-  CompactGraphOptions build;
-  if (tokens.separator() != 0 && !options.lexicon_free) {
-    build.separator = tokens.UnitName(tokens.separator());
-  }
-  build.separator_required = !options.optional_separator && !inherited.optional_separator &&
-                             !AreOftenUnspaced(vocabulary.words);
-  build.respell = vocabulary.respell;
-  build.max_order = options.max_order;
-  build.max_memory = ParseBytes(options.max_memory).value_or(0);
-  return build;
-}
 
 }  // namespace
 
@@ -324,7 +301,16 @@ void BuildGraphDirectory(const GraphBuildOptions& options, const TokenList& toke
                      options.tokens);
   }
   const Vocabulary vocabulary(options, inherited, tokens);
-  const CompactGraphOptions build = PlanBuild(options, tokens, inherited, vocabulary);
+  CompactGraphOptions build;
+  if (tokens.separator() != 0 && !options.lexicon_free) {
+    build.separator = tokens.UnitName(tokens.separator());
+  }
+  build.separator_required = !options.optional_separator && !inherited.optional_separator &&
+                             !AreOftenUnspaced(vocabulary.words);
+  build.respell = vocabulary.respell;
+  build.max_order = options.max_order;
+  build.max_memory = ParseBytes(options.max_memory).value_or(0);
+
   Output output = GraphDirectory::OpenGraphFile(directory);
   const CompactGraphReport report = [&] {
     if (vocabulary.grammar)
@@ -350,33 +336,8 @@ void BuildGraphDirectory(const GraphBuildOptions& options, const TokenList& toke
   report.Log(output.name());
 }
 
-GraphDirectory BuildPhraseGraph(const GraphDirectory& base, const PhraseList& phrases,
-                                std::vector<std::string>& skipped) {
-  const std::string model = ModelOfGraph(base.directory());
-  const Pronouncer pronouncer(base, model.empty() ? "" : FindModelLexicon(model),
-                              base.FindRules().language);
-  InheritedSettings inherited{
-      .weights = base.settings().lexicon_free ? GraphSettings() : base.settings(),
-      .rules = model.empty() ? std::nullopt : TextRules::Read(model),
-      .pronouncer = &pronouncer,
-      .optional_separator = base.graph().separator() == compact::Separator::kOptional};
-  inherited.weights.calibration = base.settings().calibration;
-  GraphBuildOptions options;
-  options.phrases = phrases.name;
-  const Vocabulary vocabulary(options, inherited, base.tokens(), &phrases);
-  if (!vocabulary.grammar) throw Error("a list of phrases needs a name");
-
-  std::string bytes;
-  Output output = Output::ToBytes(bytes);
-  const CompactGraphReport report = WithContext(phrases.name, [&] {
-    return WriteCompactGraph(vocabulary.lexicon, *vocabulary.grammar,
-                             PlanBuild(options, base.tokens(), inherited, vocabulary), output);
-  });
-  output.Close();
-  skipped.insert(skipped.end(), report.words_without_spelling.begin(),
-                 report.words_without_spelling.end());
-  inherited.weights.language = vocabulary.language;
-  return {base, FileImage(phrases.name, std::move(bytes)), inherited.weights};
+bool AreOftenUnspaced(const std::vector<std::string>& words) {
+  return 10 * std::ranges::count_if(words, HasUnspacedScript) > std::ssize(words);
 }
 
 Respell RespellFor(const GraphDirectory& graph, const std::string& lm) {

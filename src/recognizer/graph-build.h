@@ -43,17 +43,8 @@ void BuildGraphDirectory(const GraphBuildOptions& options, const std::string& di
 void BuildGraphDirectory(const GraphBuildOptions& options, const TokenList& tokens,
                          const std::string& directory, const InheritedSettings& inherited);
 
-// Phrases for a graph that is built at run time, one on each line.
-struct PhraseList {
-  std::string name;  // For messages.
-  std::string text;
-  bool in_any_order = false;  // Their words may follow each other freely.
-};
-
-// What `hearken graph --phrases` would replace `base` with, but in memory. The words that cannot be
-// pronounced are left out, and added to `skipped`.
-GraphDirectory BuildPhraseGraph(const GraphDirectory& base, const PhraseList& phrases,
-                                std::vector<std::string>& skipped);
+// A model writes no separator between such words, though it has one for other scripts.
+bool AreOftenUnspaced(const std::vector<std::string>& words);
 
 // Brings the words of another ARPA file to a graph's, for rescoring.
 Respell RespellFor(const GraphDirectory& graph, const std::string& lm);

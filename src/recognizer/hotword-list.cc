@@ -80,6 +80,10 @@ std::vector<std::vector<std::string>> PhraseWords(const GraphDirectory& graph,
     const std::optional<int32_t> id = graph.FindWord(word, rules.language);
     words.emplace_back(id ? graph.graph().Word(*id) : word);
     // Tried here, where an error can name the line.
+    if (!std::isfinite(graph.graph().new_word_cost()) && !(id && graph.graph().HasArcs(*id))) {
+      throw Error("the hotword '{}' is not in the grammar of {}; add it there",
+                  Printable(words.back()), graph.graph().name());
+    }
     if (!id) SpellOrThrow(graph.tokens(), {&word, 1}, rules.language);
   }
   return {words};

@@ -260,6 +260,8 @@ std::vector<Transcript::Word> PosteriorDecoder::Name(const Path& path,
     for (size_t i = 0; i < words.size(); ++i) {
       spans[i].text = decoder_.Word(words[i]);
       if (words[i] != decoder_.unknown_word()) continue;
+      spans[i].text = settings_.unknown_name;
+      if (!settings_.unknown_name.empty()) continue;
       if (frames.empty()) frames = decoder_.FindWordFrames(path);
       spans[i].text = SpellFrames(graph_.tokens(), path, frames[i]);
     }

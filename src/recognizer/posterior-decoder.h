@@ -24,6 +24,7 @@ struct DecoderSettings {
   bool boosts_by_length = false;  // A short hotword gets only part of that boost.
   bool unknown_words = false;
   float unknown_penalty = GraphSettings().unknown_penalty;
+  std::string unknown_name = {};  // If not empty, it stands for each such word.
   Calibration calibration;
 
   // What is wanted beyond the best words. These are not among the registered options.

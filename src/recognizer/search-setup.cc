@@ -55,19 +55,17 @@ SearchSetup::SearchSetup(const GraphDirectory& base, const SearchRequest& reques
     : base_(base), settings_(request.settings) {
   if (const std::optional<PhraseList>& list = request.phrases) {
     own_graph_ = std::make_unique<GraphDirectory>(BuildPhraseGraph(base, *list, skipped_));
-    if (!skipped_.empty() && !request.skips_unknown) {
-      throw Error(
-          "{}: the model has no pronunciation for {}; write each as it is said, or add it to the "
-          "lexicon",
-          list->name, NameSome({skipped_.begin(), skipped_.end()}));
-    }
+    if (!skipped_.empty() && !request.skips_unknown) throw NoPronunciation(*list, skipped_);
   }
   settings_.hotwords = request.hotwords ? request.hotwords->name : "";
   TakeWeights(request, has_priors);
   if (const std::optional<PhraseList>& list = request.hotwords) {
+    // A list that outlives a change of phrases need not suit them.
+    const bool may_skip =
+        request.skips_unknown || (request.may_change && graph().IsClosed() && own_graph_);
     LineReader reader(Input::FromBytes(list->text, list->name));
     hotwords_ = std::make_unique<Hotwords>(
-        ReadHotwords(graph(), settings_, reader, request.skips_unknown ? &skipped_ : nullptr));
+        ReadHotwords(graph(), settings_, reader, may_skip ? &skipped_ : nullptr));
   }
   Open();  // It refuses what the graph cannot do.
 }

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "recognizer/graph-build.h"
+#include "recognizer/phrase-graph.h"
 #include "recognizer/segment-search.h"
 
 namespace hearken {

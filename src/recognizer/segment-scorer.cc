@@ -51,7 +51,8 @@ WindowScorer::WindowScorer(const AcousticModel& model, double endpoint_silence,
                            double longest_segment)
     : SegmentScorer(model),
       endpointer_(model.sample_rate(), model.frame_step(), endpoint_silence,
-                  std::min(longest_segment, std::max(12.0, 2 * endpoint_silence))) {}
+                  std::min(longest_segment, std::max(12.0, 2 * endpoint_silence))),
+      scored_(endpoint_silence, model.frame_shift()) {}
 
 void WindowScorer::Push(std::span<const float> samples, bool were_rounded,
                         SegmentBatcher& batcher) {
@@ -84,7 +85,12 @@ void WindowScorer::Take(const std::vector<SpeechPiece>& pieces, SegmentBatcher& 
 
 void WindowScorer::Collect(std::deque<ScoreChunk>& chunks) {
   if (!is_waiting()) return;
-  SegmentScorer::Collect(chunks);
+  std::deque<ScoreChunk> joined;
+  SegmentScorer::Collect(joined);
+  for (const ScoreChunk& chunk : joined) {
+    scored_.Add(chunk.scores, chunk.first_frame, chunks);
+    scored_.Flush(chunk.continues, chunks);
+  }
   tentative_ = joiner_.held();
   has_news_ = true;
 }

@@ -4,6 +4,7 @@
 
 #include "audio/endpointer.h"
 #include "audio/vad-segmenter.h"
+#include "recognizer/blank-endpointer.h"
 #include "recognizer/overlap-joiner.h"
 #include "recognizer/scorer.h"
 
@@ -61,6 +62,7 @@ class WindowScorer final : public SegmentScorer {
   void Take(const std::vector<SpeechPiece>& pieces, SegmentBatcher& batcher);
 
   Endpointer endpointer_;
+  BlankEndpointer scored_;
   SpeechSegment open_;
   int64_t previewed_ = 0;  // So many of its samples are in the tentative scores.
   ScoreChunk tentative_;

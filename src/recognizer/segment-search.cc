@@ -40,7 +40,7 @@ SegmentSearch::SegmentSearch(const GraphDirectory& graph, const DecoderSettings&
       hotwords_(hotwords),
       decoder_(graph, settings, hotwords) {}
 
-Transcript SegmentSearch::Add(const ScoreChunk& chunk, ScoreChunk& pending) {
+std::vector<Transcript> SegmentSearch::Add(const ScoreChunk& chunk, ScoreChunk& pending) {
   if (pending.scores.empty()) {
     if (!chunk.continues) return SearchSentences(chunk);
     pending = chunk;
@@ -48,13 +48,18 @@ Transcript SegmentSearch::Add(const ScoreChunk& chunk, ScoreChunk& pending) {
     pending.scores.AppendRows(chunk.scores);
   }
   pending.continues = chunk.continues;
-  return chunk.continues ? SettleWords(pending) : SearchSentences(std::exchange(pending, {}));
+  if (!chunk.continues) return SearchSentences(std::exchange(pending, {}));
+  constexpr double kLeastToSettle = 2;  // Seconds. Less may have no gap between words.
+  if (pending.scores.rows() * settings_.frame_shift < kLeastToSettle) return {Transcript()};
+  return {SettleWords(pending)};
 }
 
 Transcript SegmentSearch::Decode(std::span<const ScoreChunk> chunks) {
   Transcript transcript;
   ScoreChunk pending;
-  for (const ScoreChunk& chunk : chunks) transcript.Extend(Add(chunk, pending));
+  for (const ScoreChunk& chunk : chunks) {
+    for (Transcript& part : Add(chunk, pending)) transcript.Extend(std::move(part));
+  }
   return transcript;
 }
 
@@ -110,18 +115,17 @@ void SegmentSearch::SearchParts(const ScoreChunk& chunk, std::vector<Transcript>
 
 // A segment may be several sentences of a grammar. Most of its parts must be, or else commands
 // would be picked out of other speech.
-Transcript SegmentSearch::SearchSentences(const ScoreChunk& chunk) {
+std::vector<Transcript> SegmentSearch::SearchSentences(const ScoreChunk& chunk) {
   std::vector<Transcript> parts;
   SearchParts(chunk, parts);
-  if (parts.size() == 1) return std::move(parts[0]);
-  Transcript joined;
+  if (parts.size() == 1) return parts;
   const auto sentences =
       std::ranges::count_if(parts, [](const Transcript& part) { return !part.words.empty(); });
-  joined.rejected =
-      sentences < 4 * std::ranges::count_if(parts, &Transcript::rejected) || sentences == 0;
-  if (joined.rejected) return joined;
-  for (Transcript& part : parts) joined.Extend(std::move(part));
-  return joined;
+  if (sentences > 0 && sentences >= 4 * std::ranges::count_if(parts, &Transcript::rejected))
+    return parts;
+  parts = {Transcript()};
+  parts[0].rejected = true;
+  return parts;
 }
 
 // Where speech has no pause, the scores are cut between two words, so each frame gives its words
@@ -130,7 +134,7 @@ Transcript SegmentSearch::SettleWords(ScoreChunk& pending) {
   if (!timed_decoder_) {
     DecoderSettings timed = settings_;
     timed.times = true;
-    timed.alternatives = 0;
+    timed.alternatives = std::min(timed.alternatives, 1);
     timed_decoder_.emplace(graph_, timed, hotwords_);
   }
   Transcript found = Search(*timed_decoder_, pending);
@@ -153,7 +157,10 @@ Transcript SegmentSearch::SettleWords(ScoreChunk& pending) {
   std::erase_if(words, [&](const Transcript::Word& word) { return frame_at(word.start) >= cut; });
   found.partial = false;
   // Other readings would not all have a gap at the cut.
-  if (settings_.alternatives > 0) found.alternatives = {{.text = found.Text(), .words = words}};
+  for (Transcript::Alternative& best : found.alternatives) {
+    best.text = found.Text();
+    best.words = words;
+  }
   pending.scores = Matrix(std::as_const(pending.scores).View().Rows(cut, frames - cut));
   pending.first_frame += cut;
   return found;

@@ -21,7 +21,8 @@ class SegmentSearch {
 
   // `pending` is the recording's own, and starts empty: the scores whose words are not yet final.
   // None are left after a chunk that does not continue.
-  Transcript Add(const ScoreChunk& chunk, ScoreChunk& pending);
+  // There is one result, or one for each sentence of a grammar.
+  std::vector<Transcript> Add(const ScoreChunk& chunk, ScoreChunk& pending);
   Transcript Decode(std::span<const ScoreChunk> chunks);
 
   // The best words for scores that will go on. It is quick if they begin with the last call's.
@@ -31,7 +32,7 @@ class SegmentSearch {
   void MoveInTime(Transcript& transcript, const ScoreChunk& chunk) const;
   Transcript Search(PosteriorDecoder& decoder, const ScoreChunk& chunk) const;
   void SearchParts(const ScoreChunk& chunk, std::vector<Transcript>& parts);
-  Transcript SearchSentences(const ScoreChunk& chunk);
+  std::vector<Transcript> SearchSentences(const ScoreChunk& chunk);
   Transcript SettleWords(ScoreChunk& pending);
 
   const GraphDirectory& graph_;

@@ -58,33 +58,38 @@ void Stream::KeepWithinAudio(Transcript& transcript) const {
   }
 }
 
-void Stream::SearchNextChunk(Update& update) {
+void Stream::SearchNextChunk() {
   ScoreChunk chunk = std::move(chunks_.front());
   chunks_.pop_front();
-  update.is_endpoint = !chunk.continues;
-  if (options_.keep_scores) update.scores.push_back(chunk);
+  if (options_.keep_scores) found_.push_back({{}, {chunk}});
   if (options_.search == nullptr) return;
   batcher_->priors().Apply(chunk.scores);
-  update.transcript.Extend(options_.search->Add(chunk, pending_));
-}
-
-Stream::Update Stream::Poll() {
-  scorer_->Collect(chunks_);
-  Update update;
-  while (!chunks_.empty()) SearchNextChunk(update);
-  KeepWithinAudio(update.transcript);
-  update.ended = is_finished_ && !scorer_->is_waiting();
-  return update;
+  for (Transcript& sentence : options_.search->Add(chunk, pending_)) {
+    found_.push_back({{}, {}, !chunk.continues});
+    found_.back().transcript.Extend(std::move(sentence));
+  }
 }
 
 std::optional<Stream::Update> Stream::PollUtterance() {
   scorer_->Collect(chunks_);
-  if (chunks_.empty()) return std::nullopt;
-  Update update;
-  SearchNextChunk(update);
+  while (found_.empty() && !chunks_.empty()) SearchNextChunk();
+  if (found_.empty()) return std::nullopt;
+  Update update = std::move(found_.front());
+  found_.pop_front();
   KeepWithinAudio(update.transcript);
-  update.ended = is_finished_ && !scorer_->is_waiting() && chunks_.empty();
   return update;
+}
+
+Stream::Update Stream::Poll() {
+  Update all;
+  while (std::optional<Update> next = PollUtterance()) {
+    all.transcript.Extend(std::move(next->transcript));
+    std::ranges::move(next->scores, std::back_inserter(all.scores));
+    all.is_endpoint = next->is_endpoint;
+  }
+  all.transcript.duration = seconds();
+  all.ended = is_finished_ && !scorer_->is_waiting();
+  return all;
 }
 
 std::optional<Transcript> Stream::PollPartial() {

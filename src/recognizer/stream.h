@@ -32,7 +32,7 @@ class Stream {
     Transcript transcript;           // Its duration is that of all the audio so far.
     std::vector<ScoreChunk> scores;  // Without the priors; only with `keep_scores`.
     bool is_endpoint = false;        // Its last words end an utterance.
-    bool ended = false;              // Nothing more will come.
+    bool ended = false;              // Nothing more will come. Only Poll tells that.
   };
 
   // What a stream is given must outlive its use.
@@ -69,7 +69,7 @@ class Stream {
   double seconds() const { return static_cast<double>(length_) / model_.sample_rate(); }
 
  private:
-  void SearchNextChunk(Update& update);
+  void SearchNextChunk();
   void KeepWithinAudio(Transcript& transcript) const;
 
   const AcousticModel& model_;
@@ -78,6 +78,7 @@ class Stream {
   std::unique_ptr<Scorer> scorer_;
   std::deque<ScoreChunk> chunks_;
   ScoreChunk pending_;
+  std::deque<Update> found_;
   int64_t length_ = 0;
   bool is_finished_ = false;
 };

@@ -6,15 +6,6 @@
 #include "server/http-message.h"
 
 namespace hearken {
-namespace {
-
-Conversation::Reply Failure(const std::exception& error) {
-  using enum Conversation::Close;
-  return {FormatVoskError(error.what()),
-          dynamic_cast<const Error*>(&error) != nullptr ? kRefused : kFailed, error.what()};
-}
-
-}  // namespace
 
 Conversation::Conversation(ServerContext& server) : server_(server), search_(server.search) {
   if (server.metrics.streams >= server.options.max_streams)
@@ -26,12 +17,14 @@ Conversation::Conversation(ServerContext& server) : server_(server), search_(ser
 
 Conversation::~Conversation() { --server_.metrics.streams; }
 
-void Conversation::Receive(const std::string& message, bool is_text, Done done) {
+void Conversation::Receive(const std::string& message, bool is_text, bool is_last, Done done) {
   try {
-    is_text ? ReceiveText(message, done) : ReceiveAudio(message, done);
+    if (!is_text) AcceptAudio(message);
+    if (is_last) return End(Close::kGoingAway, kStopping, std::exchange(done, nullptr));
+    is_text ? ReceiveText(message, done) : Answer({}, false, done);
   } catch (const std::exception& error) {
     if (!done) throw;
-    done(Failure(error));
+    Fail(error, std::move(done));
   }
 }
 
@@ -40,19 +33,25 @@ void Conversation::End(Close close, std::string reason, Done done) {
   Answer({"", close, std::move(reason)}, true, done);
 }
 
-void Conversation::ReceiveAudio(const std::string& bytes, Done& done) {
+// The client still gets the words that it has said.
+void Conversation::Fail(const std::exception& error, Done done) {
+  error_ = error.what();
+  End(dynamic_cast<const Error*>(&error) != nullptr ? Close::kRefused : Close::kFailed, error_,
+      std::move(done));
+}
+
+void Conversation::AcceptAudio(const std::string& bytes) {
   const std::vector<float> samples = receiver_.Push(bytes);
-  if (!stream_ && !samples.empty()) {
+  if (samples.empty()) return;
+  if (!stream_) {
     const AcousticModel& model = server_.model.acoustic();
     const int usual = server_.options.rate > 0 ? server_.options.rate : model.sample_rate();
     rate_ = receiver_.header_rate().value_or(config_.sample_rate.value_or(usual));
-    stream_ = std::make_unique<LiveStream>(model, rate_, server_.live, search_);
+    const LiveOptions live{config_.endpoint_silence.value_or(server_.live.endpoint_silence)};
+    stream_ = std::make_unique<LiveStream>(model, rate_, live, search_);
   }
-  if (stream_) {
-    stream_->Accept(samples);
-    server_.metrics.stream_audio += static_cast<double>(samples.size()) / rate_;
-  }
-  Answer({}, false, done);
+  stream_->Accept(samples);
+  server_.metrics.stream_audio += static_cast<double>(samples.size()) / rate_;
 }
 
 void Conversation::ReceiveText(const std::string& message, Done& done) {
@@ -64,33 +63,36 @@ void Conversation::ReceiveText(const std::string& message, Done& done) {
       if (stream_) stream_->EndUtterance();
       return Answer({}, true, done);
     case VoskCommand::kEof:
-      return End(Close::kNormal, "", std::move(done));
+      return End(Close::kNormal, "", std::exchange(done, nullptr));
   }
 }
 
 void Conversation::Configure(const VoskConfig& before, Done& done) {
-  if (stream_ && config_.sample_rate != before.sample_rate && config_.sample_rate != rate_)
-    throw Error("the audio began at {} Hz; send sample_rate before any audio", rate_);
+  const bool changes_rate =
+      config_.sample_rate != before.sample_rate && config_.sample_rate != rate_;
+  if (stream_ && (changes_rate || config_.endpoint_silence != before.endpoint_silence))
+    throw Error("send sample_rate and endpoint_silence before any audio");
   if (config_.HasSameSearch(before)) return done({});
-  server_.threads.RunSetup([this, done = std::move(done)] {
-    Reply reply;
+  server_.threads.RunSetup([this, done = std::exchange(done, nullptr)]() mutable {
     try {
       search_ = std::make_shared<SearchSetup>(server_.model.graph(), config_.Over(server_.request));
+      skipped_ = search_->skipped();
       if (stream_) stream_->SetSearch(search_);
     } catch (const std::exception& error) {
-      reply = Failure(error);
+      return Fail(error, std::move(done));
     }
-    done(std::move(reply));
+    done({});
   });
 }
 
 void Conversation::Answer(Reply reply, bool is_final, Done& done) {
-  auto answer = [this, reply = std::move(reply), is_final, done = std::move(done),
+  auto answer = [this, reply = std::move(reply), is_final, done = std::exchange(done, nullptr),
                  watch = Stopwatch()]() mutable {
     try {
-      reply.text = TakeResults(is_final);
+      reply.text = TakeResults(is_final).Format(config_);
     } catch (const std::exception& error) {
-      reply = Failure(error);
+      reply = {VoskReply{.is_final = true, .error = error.what()}.Format(config_), Close::kFailed,
+               error.what()};
     }
     server_.metrics.CountDelay(watch.Elapsed());
     done(std::move(reply));
@@ -99,19 +101,22 @@ void Conversation::Answer(Reply reply, bool is_final, Done& done) {
   server_.threads.CatchUp(*stream_, std::move(answer));
 }
 
-// A partial result that follows final ones waits for the next reply.
-std::string Conversation::TakeResults(bool is_final) {
-  Transcript finals;
+// What follows the final words waits for the next reply. So does a further sentence of a grammar,
+// as a client compares each text with its list.
+VoskReply Conversation::TakeResults(bool takes_all) {
+  constexpr size_t kMostWaiting = 16;
   for (std::optional<LiveResult> result; stream_ && (result = stream_->Next());) {
-    if (result->is_final) {
-      is_final = true;
-      finals.Extend(std::move(result->transcript));
-      partial_ = {};
-    } else {
-      partial_ = std::move(result->transcript);
-    }
+    partial_ = std::move(result->transcript);
+    if (result->is_final) finals_.push_back(std::exchange(partial_, {}));
   }
-  return is_final ? FormatVoskFinal(finals, config_) : FormatVoskPartial(partial_, config_);
+  VoskReply reply{{}, takes_all || !finals_.empty(), std::exchange(skipped_, {}), error_};
+  if (!reply.is_final) reply.transcript = partial_;
+  while (!finals_.empty()) {
+    reply.transcript.Extend(std::move(finals_.front()));
+    finals_.pop_front();
+    if (!takes_all && finals_.size() < kMostWaiting && search_->graph().IsClosed()) break;
+  }
+  return reply;
 }
 
 }  // namespace hearken

@@ -1,4 +1,5 @@
 #pragma once
+#include <deque>
 #include <functional>
 #include <memory>
 #include <optional>
@@ -30,23 +31,27 @@ class Conversation {
   // It is called once, on any thread. Until then the conversation must last, and get no other call.
   using Done = std::function<void(Reply)>;
 
+  static constexpr const char* kStopping = "the server is stopping";
+
   // Throws Refusal if there are too many.
   explicit Conversation(ServerContext& server);
   Conversation(const Conversation&) = delete;
   Conversation& operator=(const Conversation&) = delete;
   ~Conversation();
 
-  void Receive(const std::string& message, bool is_text, Done done);
+  // With `is_last`, the server is stopping, and the reply has the last words.
+  void Receive(const std::string& message, bool is_text, bool is_last, Done done);
   // The server ends it: the reply has the last words.
   void End(Close close, std::string reason, Done done);
 
  private:
-  void ReceiveAudio(const std::string& bytes, Done& done);
+  void AcceptAudio(const std::string& bytes);
   void ReceiveText(const std::string& message, Done& done);
   void Configure(const VoskConfig& before, Done& done);
   // Replies once the stream has caught up.
   void Answer(Reply reply, bool is_final, Done& done);
-  std::string TakeResults(bool is_final);
+  void Fail(const std::exception& error, Done done);
+  VoskReply TakeResults(bool takes_all);
 
   ServerContext& server_;
   VoskConfig config_;
@@ -54,7 +59,10 @@ class Conversation {
   PcmReceiver receiver_;
   std::unique_ptr<LiveStream> stream_;  // From the first samples on.
   int rate_ = 0;
+  std::deque<Transcript> finals_;
   Transcript partial_;
+  std::vector<std::string> skipped_;
+  std::string error_;
 };
 
 }  // namespace hearken

@@ -32,7 +32,8 @@ void ServerOptions::Register(Options& options) {
   options.Add("max-hotwords", &max_hotwords, "The most hotwords or phrases in a client's list.");
   options.Add("idle-timeout", &idle_timeout,
               "Seconds after which a client that sends or reads nothing is dropped.");
-  options.Add("drain-timeout", &drain_timeout, "Seconds that streams may go on for after SIGTERM.");
+  options.Add("drain-timeout", &drain_timeout,
+              "Seconds that clients may go on sending for after SIGTERM.");
 }
 
 void ServerOptions::Complete() {

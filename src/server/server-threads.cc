@@ -23,8 +23,8 @@ ServerThreads::ServerThreads(const SharedModel& model, int count) {
       ServeStreams(worker);
     });
     threads_.emplace_back([this, &model] { ServeUploads(model); });
+    threads_.emplace_back([this] { ServeSetups(); });
   }
-  threads_.emplace_back([this] { ServeSetups(); });
 }
 
 void ServerThreads::Join() {

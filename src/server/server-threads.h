@@ -12,7 +12,7 @@ namespace hearken {
 // that a long job of one kind holds up no other. Jobs must not throw.
 class ServerThreads {
  public:
-  // `count` is that for streams, and again that for uploads. The model must outlive them.
+  // `count` is that of each kind. The model must outlive them.
   ServerThreads(const SharedModel& model, int count);
   ~ServerThreads() { Join(); }
 

@@ -11,6 +11,7 @@ namespace hearken {
 namespace {
 
 constexpr std::string_view kUploadPath = "/v1/audio/transcriptions";
+constexpr std::string_view kModelsPath = "/v1/models";
 
 ServerResponse Page() {
   return {200,
@@ -49,12 +50,13 @@ std::optional<ServerResponse> Service::Route(const ServerRequest& request, bool 
   const std::string& path = request.path;
   access_.CheckSite(request);
   if (is_upgrade ? path != "/"
-                 : path != "/" && path != "/health" && path != "/metrics" && path != kUploadPath) {
+                 : path != "/" && path != "/health" && path != "/metrics" && path != kModelsPath &&
+                       path != kUploadPath) {
     throw Refusal(404, "there is nothing at {}; the WebSocket is at /, and uploads go to {}",
                   Printable(path), kUploadPath);
   }
   if (request.method == "OPTIONS") return Preflight(request);
-  if (is_upgrade || path == "/metrics" || path == kUploadPath) access_.CheckToken(request);
+  if (is_upgrade || (path != "/" && path != "/health")) access_.CheckToken(request);
   if (is_upgrade) return std::nullopt;
   if (path == kUploadPath) {
     if (request.method != "POST") return WrongMethod(request, "POST");
@@ -63,6 +65,12 @@ std::optional<ServerResponse> Service::Route(const ServerRequest& request, bool 
   }
   if (request.method != "GET" && request.method != "HEAD") return WrongMethod(request, "GET, HEAD");
   if (path == "/") return Page();
+  if (path == kModelsPath) {
+    const Json model{
+        {"id", "hearken"}, {"object", "model"}, {"created", 0}, {"owned_by", "hearken"}};
+    return ServerResponse{200, kJsonType,
+                          ToText({{"object", "list"}, {"data", Json::array({model})}})};
+  }
   if (path == "/metrics")
     return ServerResponse{200, "text/plain; version=0.0.4", server_.metrics.Format()};
   return ServerResponse{

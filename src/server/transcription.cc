@@ -4,6 +4,7 @@
 #include <zlib.h>
 
 #include <algorithm>
+#include <cstring>
 #include <set>
 
 #include "audio/audio-file.h"
@@ -79,6 +80,17 @@ Order ReadOrder(const ServerRequest& request, const ServerContext& server) {
     throw Error("timestamp_granularities needs the response_format verbose_json");
   if (order.granularities.empty()) order.granularities.insert(Granularity::kSegment);
   return order;
+}
+
+// The reader's remedy for raw samples is an option that a client does not have.
+std::unique_ptr<AudioFile> OpenUpload(std::string bytes) {
+  try {
+    return std::make_unique<AudioFile>(Input::FromBytes(std::move(bytes), "the file"),
+                                       AudioAccess());
+  } catch (const Error& error) {
+    if (std::strstr(error.what(), "--raw-rate") == nullptr) throw;
+    throw Error("it is in no known format of audio or video; raw samples need a WAV header");
+  }
 }
 
 double CompressionRatio(const std::string& text) {
@@ -168,8 +180,8 @@ ServerResponse Transcribe(ServerRequest request, ServerContext& server, EncoderW
   Transcript transcript = WithContext("the file", [&] {
     const int rate = server.model.acoustic().sample_rate();
     const double longest = server.options.max_duration;
-    AudioFile file(Input::FromBytes(std::move(*order.audio), "the file"), {});
-    MonoStream audio(file.reader(), {}, rate);
+    const std::unique_ptr<AudioFile> file = OpenUpload(std::move(*order.audio));
+    MonoStream audio(file->reader(), {}, rate);
     double seconds = 0;
     const auto read = [&](bool& were_rounded) {
       if (is_cancelled) throw Refusal(499, "the client has gone");

@@ -40,6 +40,7 @@ std::vector<std::string> ReadList(const std::string& name, const Json& value,
     std::string& line = list.emplace_back(item.get<std::string>());
     std::ranges::replace_if(line, IsSpace, ' ');
     bytes += line.size();
+    if (Trim(line).empty()) list.pop_back();
   }
   limits.RequireFewPhrases(list.size(), bytes);
   return list;
@@ -49,10 +50,16 @@ std::vector<std::string> ReadList(const std::string& name, const Json& value,
 void ReadConfig(const Json& json, const ServerOptions& limits, VoskConfig& config) {
   constexpr int kAnyRate = 1000000;
   if (!json.is_object()) throw Error("config must be an object");
+  if (json.contains("phrases") || json.contains("phrase_list"))
+    config.phrases = config.phrase_list = {};
   for (const auto& [name, value] : json.items()) {
     if (name == "model") throw Error("a client cannot choose the model; leave it out of config");
     if (name == "sample_rate")
       config.sample_rate = LiveStream::CheckRate(ReadNumber(name, value, kAnyRate));
+    if (name == "endpoint_silence") {
+      config.endpoint_silence = value.is_number() ? value.get<double>() : -1;
+      LiveOptions{*config.endpoint_silence}.Check();
+    }
     if (name == "words") config.words = ReadFlag(name, value);
     if (name == "partial_words") config.partial_words = ReadFlag(name, value);
     if (name == "max_alternatives")
@@ -73,25 +80,21 @@ std::string Lines(const std::vector<std::string>& list) {
 
 // Vosk makes a bigram model of the list, so its words may come in any order, and its phrases are
 // only likelier. Speech outside the list is forced into it, unless "[unk]" is listed.
-void TakePhraseList(const std::vector<std::string>& list, SearchRequest& request) {
-  std::string words;
+// Returns the phrases as hotwords.
+std::string TakePhraseList(const std::vector<std::string>& list, SearchRequest& request) {
+  using enum PhraseList::Allows;
+  PhraseList words{"phrase_list", "", kWords};
   std::string favoured;
-  bool rejects = false;
   for (const std::string& phrase : list) {
     std::vector<std::string_view> parts = SplitWords(phrase);
-    rejects = std::erase(parts, kUnknown) > 0 || rejects;
-    const std::string line = fmt::format("{}\n", fmt::join(parts, " "));
-    words += line;
-    if (parts.size() > 1) favoured += line.substr(0, line.size() - 1) + ":2\n";
+    if (std::erase(parts, kUnknown) > 0) words.allows = kWordsAndOthers;
+    words.text += fmt::format("{}\n", fmt::join(parts, " "));
+    if (parts.size() > 1) favoured += fmt::format("{}:1\n", fmt::join(parts, " "));
   }
-  request.SetPhrases(words);
-  if (request.phrases) request.phrases->in_any_order = true;
-  request.SetHotwords(favoured);
-  request.skips_unknown = true;
-  if (!rejects) {
-    request.settings.calibration.reject_threshold = 0;
-    request.given.insert("reject-threshold");
-  }
+  if (Trim(words.text).empty()) throw Error("phrase_list has no word but {}", kUnknown);
+  request.phrases = std::move(words);
+  request.settings.unknown_name = kUnknown;
+  return favoured;
 }
 
 Json ListWords(const std::vector<Transcript::Word>& words, bool with_confidence) {
@@ -104,6 +107,34 @@ Json ListWords(const std::vector<Transcript::Word>& words, bool with_confidence)
   return list;
 }
 
+Json DescribePartial(const Transcript& transcript, const VoskConfig& config) {
+  Json json{{"partial", transcript.Text()}};
+  if (config.partial_words && !transcript.words.empty())
+    json["partial_result"] = ListWords(transcript.words, true);
+  return json;
+}
+
+Json DescribeFinal(const Transcript& transcript, const VoskConfig& config) {
+  const bool is_unknown =
+      transcript.rejected && transcript.words.empty() && !config.phrase_list.empty();
+  const std::string text = is_unknown ? std::string(kUnknown) : transcript.Text();
+  const auto sentence = [&](const std::string& said, const std::vector<Transcript::Word>& words) {
+    Json json{{"text", said}};
+    if (config.words && !words.empty())
+      json["result"] = ListWords(words, config.max_alternatives == 0);
+    return json;
+  };
+  if (config.max_alternatives == 0) return sentence(text, transcript.words);
+  std::vector<Transcript::Alternative> alternatives = transcript.alternatives;
+  if (alternatives.empty()) alternatives.push_back({.text = text, .words = transcript.words});
+  Json list = Json::array();
+  for (const Transcript::Alternative& other : alternatives) {
+    list.push_back(sentence(other.text, other.words));
+    list.back()["confidence"] = Thousandths(0 - other.cost);
+  }
+  return {{"alternatives", list}};
+}
+
 }  // namespace
 
 bool VoskConfig::HasSameSearch(const VoskConfig& other) const {
@@ -113,12 +144,13 @@ bool VoskConfig::HasSameSearch(const VoskConfig& other) const {
 
 SearchRequest VoskConfig::Over(SearchRequest request) const {
   request.settings.alternatives = max_alternatives;
-  if (!phrase_list.empty()) TakePhraseList(phrase_list, request);
-  if (!phrases.empty()) {
-    request.SetPhrases(Lines(phrases));
-    request.SetHotwords("");
+  request.skips_unknown = true;
+  if (!phrases.empty()) request.SetPhrases(Lines(phrases));
+  if (!phrase_list.empty()) {
+    request.SetHotwords(TakePhraseList(phrase_list, request) + Lines(hotwords));
+  } else if (!phrases.empty() || !hotwords.empty()) {
+    request.SetHotwords(Lines(hotwords));
   }
-  if (!hotwords.empty()) request.SetHotwords(Lines(hotwords));
   return request;
 }
 
@@ -142,38 +174,12 @@ VoskCommand ParseVoskMessage(const std::string& message, const ServerOptions& li
   return VoskCommand::kConfig;
 }
 
-std::string FormatVoskPartial(const Transcript& transcript, const VoskConfig& config) {
-  Json json{{"partial", transcript.Text()}};
-  if (config.partial_words && !transcript.words.empty())
-    json["partial_result"] = ListWords(transcript.words, true);
+std::string VoskReply::Format(const VoskConfig& config) const {
+  Json json = is_final ? DescribeFinal(transcript, config) : DescribePartial(transcript, config);
+  if (transcript.rejected) json["rejected"] = true;
+  if (!skipped.empty()) json["skipped"] = skipped;
+  if (!error.empty()) json["error"] = error;
   return ToText(json);
 }
-
-std::string FormatVoskFinal(const Transcript& transcript, const VoskConfig& config) {
-  const bool is_unknown =
-      transcript.rejected && transcript.words.empty() && !config.phrase_list.empty();
-  const std::string text = is_unknown ? std::string(kUnknown) : transcript.Text();
-  const auto sentence = [&](const std::string& said, const std::vector<Transcript::Word>& words) {
-    Json json{{"text", said}};
-    if (config.words && !words.empty())
-      json["result"] = ListWords(words, config.max_alternatives == 0);
-    return json;
-  };
-  if (config.max_alternatives == 0) {
-    Json json = sentence(text, transcript.words);
-    if (transcript.rejected) json["rejected"] = true;
-    return ToText(json);
-  }
-  std::vector<Transcript::Alternative> alternatives = transcript.alternatives;
-  if (alternatives.empty()) alternatives.push_back({.text = text, .words = transcript.words});
-  Json list = Json::array();
-  for (const Transcript::Alternative& other : alternatives) {
-    list.push_back(sentence(other.text, other.words));
-    list.back()["confidence"] = Thousandths(-other.cost);
-  }
-  return ToText({{"alternatives", list}});
-}
-
-std::string FormatVoskError(const std::string& message) { return ToText({{"error", message}}); }
 
 }  // namespace hearken

@@ -20,6 +20,7 @@ struct VoskConfig {
   std::vector<std::string> phrases = {};
   std::vector<std::string> hotwords = {};
   bool partial_words = false;
+  std::optional<double> endpoint_silence = {};
 
   bool HasSameSearch(const VoskConfig& other) const;
   // The server's request, as this changes it.
@@ -32,8 +33,13 @@ enum class VoskCommand { kConfig, kReset, kEof };
 VoskCommand ParseVoskMessage(const std::string& message, const ServerOptions& limits,
                              VoskConfig& config);
 
-std::string FormatVoskPartial(const Transcript& transcript, const VoskConfig& config);
-std::string FormatVoskFinal(const Transcript& transcript, const VoskConfig& config);
-std::string FormatVoskError(const std::string& message);
+struct VoskReply {
+  Transcript transcript = {};
+  bool is_final = false;
+  std::vector<std::string> skipped = {};  // What the model cannot say of the last lists.
+  std::string error = {};
+
+  std::string Format(const VoskConfig& config) const;
+};
 
 }  // namespace hearken

@@ -125,6 +125,11 @@ Checkpoint TrainingSetup::StartingState() const {
     state.model = RandomModel(options, options.input.InputDim(feature_dim), tokens);
   } else {
     state.model = GivenModel(options.init_model, InputScales(options.input, feature_dim), tokens);
+    if (const Chunking own = ChunkingOf(state.model.layers);
+        own.streams() && own != options.streaming.chunking()) {
+      throw Error("{} streams; train it on with --streaming --chunk-frames={} --look-ahead={}",
+                  options.init_model, own.frames, own.look_ahead);
+    }
     WithContext(options.init_model,
                 [&] { SetChunking(options.streaming.chunking(), state.model); });
     for (const float weight : state.model.parameters) {

@@ -34,7 +34,7 @@ scores() { net-output-extract "${@:2}" "$1" ark:train/feats.txt ark,t:- 2>/dev/n
 }
 
 @test "the stored quantised model gives its original's scores on each instruction set" {
-  for stored in "$ROOT/tests/fixtures/"{quantized-model-v1,quantized-model-v2}; do
+  for stored in "$ROOT"/tests/{fixtures/quantized-model-v1,fixtures/quantized-model-v2}; do
     for target in '' portable; do
       HEARKEN_SIMD=$target net-output-extract "$stored/model" "ark:$stored/feats.txt" ark,t:scores.txt
       close_numbers 0.01 "$stored/scores.txt" scores.txt

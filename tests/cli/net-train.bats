@@ -178,3 +178,14 @@ interrupt() {
   [[ $(grep -c splitting <<<"$output") == 1 ]]
   close_numbers 1e-3 <(posteriors whole valid) <(posteriors split valid)
 }
+
+@test "--streaming converts a BiLSTM, and a network that streams must go on doing so" {
+  train plain --epochs=2
+  grep -vE 'layers|cells|normalize' toy.conf >input.conf
+  net-train --config=input.conf --epochs=1 --init-model=plain/final.nnet --streaming --chunk-frames=4 --look-ahead=2 "${TOY[@]}" live
+  run -0 net-model-info live/final.nnet
+  [[ $output == *'<StreamingBiLstm>'*'chunk-frames 4, look-ahead 2'* ]]
+  grep -qx -- --normalize=causal live/input.conf
+  run -1 --separate-stderr net-train --config=input.conf --epochs=1 --init-model=live/final.nnet "${TOY[@]}" again
+  assert_one_error '--streaming --chunk-frames=4 --look-ahead=2'
+}

@@ -1,5 +1,7 @@
 """The installed Python package. tools/install/check-wheel.sh runs this."""
 
+import dataclasses
+import io
 import logging
 import os
 import pickle
@@ -48,6 +50,9 @@ def test_files_and_arrays(model, tmp_path):
     assert model.transcribe(FIXTURES / "tones.mp3").text == "NO A ONE A ONE ONE BE"
     assert model.transcribe(np.zeros(0)).text == ""
     assert expected.format("text", "key") == "key NO BE ONE\n"
+    assert model.transcribe(wav("NO BE ONE")) == expected
+    assert model.transcribe(io.BytesIO((FIXTURES / "tones.mp3").read_bytes())).words
+    assert dataclasses.asdict(expected)["words"][0]["text"] == "NO"
     assert pickle.loads(pickle.dumps(expected)) == expected
 
 
@@ -75,7 +80,10 @@ def test_a_stream(model):
     assert finals(stream.accept(say("BE NO")) + stream.finish()) == ["BE NO"]
     with pytest.raises(hearken.OptionError, match="finished"):
         stream.accept(b"")
-    batch = hearken.Stream.accept_many([model.stream(), model.stream()], [say("NO ."), say("BE .")])
+    streams = [model.stream(), model.stream()]
+    with pytest.raises(hearken.InputError):
+        hearken.Stream.accept_many(streams, [say("ONE ."), np.full(3, np.nan)])
+    batch = hearken.Stream.accept_many(streams, [say("NO ."), say("BE .")])
     assert [finals(results) for results in batch] == [["NO"], ["BE"]]
 
 
@@ -101,8 +109,12 @@ def test_errors_and_warnings(model, tmp_path, caplog):
         model.transcribe(say("NO").astype(float))
     with pytest.raises(hearken.InputError, match="NaN"):
         model.transcribe(np.full(100, np.nan))
-    with pytest.raises(TypeError):
-        model.transcribe(wav("NO"))
+    with pytest.raises(TypeError, match="NoneType"):
+        model.transcribe(None)
+    with pytest.raises(hearken.InputError, match="WAV"):
+        model.stream().accept(wav("NO"))
+    with pytest.raises(hearken.OptionError, match="no use"):
+        model.transcribe(say("NO"), hotword_boost=9)
     (tmp_path / "cut.wav").write_bytes(wav("NO BE")[:-1000])
     with caplog.at_level(logging.WARNING, "hearken"):
         model.transcribe(tmp_path / "cut.wav")

@@ -4,11 +4,12 @@ import json
 import signal
 import socket
 import struct
+import time
 
 import pytest
 from test_vosk import ask, closing, converse, send, texts
 from tone_speech import say, wav
-from websockets.exceptions import ConnectionClosed, InvalidStatus
+from websockets.exceptions import InvalidStatus
 
 
 def refusal(server, *path, **options):
@@ -141,12 +142,17 @@ def test_sigterm_finishes_the_work_in_hand(serve):
     assert server.process.wait(60) == 0
 
 
-def test_a_stream_that_goes_on_does_not_keep_the_server_from_stopping(serve):
-    server = serve("--drain-timeout", "0.3")
+def test_clients_that_go_on_do_not_keep_the_server_from_stopping(serve):
+    server = serve("--drain-timeout", "0.3", "--endpoint-silence", "5")
+    upload, body = begin_upload(server, wav("BE A"))
     with server.connect() as client:
+        send(client, say("NO BE").tobytes())
         server.process.send_signal(signal.SIGTERM)
-        with pytest.raises(ConnectionClosed) as closed:
-            while True:
-                ask(client, bytes(320))
-        assert closed.value.rcvd.code == 1001
+        while "partial" in (reply := ask(client, b"")):
+            upload.sendall(body[:1])
+            time.sleep(0.02)
+        assert reply["text"] == "NO BE"
+        assert closing(client).code == 1001
+    assert b"503" in upload.recv(1000)
+    upload.close()
     assert server.process.wait(60) == 0

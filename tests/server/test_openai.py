@@ -61,7 +61,7 @@ def test_a_prompt_gives_hotwords(serve):
 @pytest.mark.parametrize(
     ("fields", "cause"),
     [
-        ({"audio": b"no audio"}, "the file"),
+        ({"audio": 100 * b"no audio"}, "WAV header"),
         ({"audio": b""}, "the file"),
         ({"audio": gzip.compress(SPEECH)}, "gzipped"),
         ({"audio": b"ffconcat version 1.0\nfile " + bytes(FIXTURES / "tones.mp3")}, "the file"),
@@ -98,6 +98,7 @@ def test_curl(serve):
     assert "named file" in curl(server, "-F", "model=x")[1]
     assert "multipart" in curl(server, "-d", "{}")[1]
     assert curl(server)[0] == 405
+    assert openai.OpenAI(base_url=server.url + "/v1", api_key="x").models.list().data[0].id
 
 
 def test_limits_on_size_and_duration(serve):

@@ -95,17 +95,27 @@ def test_lists_change_between_utterances_and_belong_to_one_client(serve):
         def hear(text, who=client):
             return texts(send(who, say(text + " .").tobytes()))
 
-        configure(client, phrase_list=["bone no", "xylophone", "[unk]"])
+        configure(client, phrase_list=["bone no", "xylophone", "[unk]"], hotwords=["José"])
+        assert ask(client, b"")["skipped"] == ["XYLOPHONE", "José"]
         assert hear("NO BONE NO") == ["NO BONE NO"]
-        assert hear("BE A BE A BE") == ["[unk]"]
+        assert hear("NO ABEA BONE") == ["NO [unk] BONE"]
         assert hear("BE A BE A BE", other) == ["BE A BE A BE"]
-        configure(client, phrase_list=["bone"])
-        assert set(" ".join(hear("BE ONE BE ONE")).split()) == {"BONE"}
-        configure(client, phrase_list=[], phrases=["no bone", "one"])
+        configure(client, phrase_list=["bone"], hotwords=["be"])
+        assert hear("BE BONE") == ["BE BONE"]
+        configure(client, phrases=["no bone", "one"])
         assert hear("NO BONE") == ["NO BONE"]
         assert hear("BONE NO BONE NO BE") == [""]
-        configure(client, phrases=[], hotwords=["bean:8"])
+        assert hear("NO BONE" + 8 * " " + "ONE .") == ["NO BONE", "ONE"]
+        configure(client, phrases=[""], hotwords=["bean:8"])
         assert hear("A BEAN") == ["A BEAN"]
+
+
+def test_a_failure_still_gives_the_words_so_far(serve):
+    with serve().connect() as client:
+        configure(client, endpoint_silence=2)
+        assert texts(send(client, say("NO . BE").tobytes())) == []
+        reply = ask(client, '{"config": {"phrase_list": ["[unk]"]}}')
+        assert reply["text"] == "NO BE" and "no word" in reply["error"]
 
 
 def test_reset_gives_the_final_words_and_the_stream_goes_on(serve):
@@ -125,7 +135,7 @@ def test_reset_gives_the_final_words_and_the_stream_goes_on(serve):
         ('{"config": {"sample_rate": 16}}', "sample rate"),
         ('{"config": {"phrase_list": "/etc/passwd"}}', "list of strings"),
         ('{"config": {"hotwords": ["a", "be", "no"]}}', "--max-hotwords"),
-        ('{"config": {"phrases": ["a", "' + 60 * "я" + '"]}}', "no pronunciation"),
+        ('{"config": {"phrases": ["' + 60 * "я" + '"]}}', "no pronunciation"),
         (b"OggS\0" + 100 * b"x", "ffmpeg"),
     ],
 )

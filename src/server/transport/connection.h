@@ -13,6 +13,7 @@
 #include <memory>
 #include <set>
 
+#include "base/stopwatch.h"
 #include "server/service.h"
 
 // Everything here runs on the one thread of the io_context.
@@ -28,11 +29,13 @@ struct ConnectionPool {
   std::set<Connection*> open = {};
   size_t upload_bytes = 0;  // Of the bodies that are still coming.
   bool is_draining = false;
+  Stopwatch since_signal = {};
   std::function<void()> on_empty = {};
   // The last, as the handlers that it holds own connections.
   boost::asio::io_context io{1};
 
   const ServerOptions& options() const { return service.context().options; }
+  double drain_seconds_left() const { return options().drain_timeout - since_signal.Elapsed(); }
 };
 
 // A client's socket. It lasts as long as a handler, or work on another thread, refers to it.

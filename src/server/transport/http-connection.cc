@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <limits>
 #include <optional>
 
@@ -69,14 +70,18 @@ class HttpConnection final : public Connection {
   }
 
   double BodyTimeout() const {
-    const ServerOptions& options = pool_.options();
-    return pool_.is_draining ? std::min(options.idle_timeout, options.drain_timeout)
-                             : options.idle_timeout;
+    const double idle = pool_.options().idle_timeout;
+    if (!pool_.is_draining) return idle;
+    return state_ == State::kBody ? std::clamp(pool_.drain_seconds_left(), 0.0, idle)
+                                  : std::min(idle, 2.0);
   }
 
   void OnReadError(SocketError error) {
-    if (has_timed_out_ && socket_.is_open())
-      return Send(ErrorResponse(Refusal(408, "the upload stalled (--idle-timeout)")));
+    if (has_timed_out_ && socket_.is_open()) {
+      return Send(ErrorResponse(pool_.is_draining
+                                    ? Refusal(503, "the server is stopping")
+                                    : Refusal(408, "the upload stalled (--idle-timeout)")));
+    }
     const bool is_malformed =
         error.category() == make_error_code(http::error::bad_method).category() &&
         error != http::error::end_of_stream && error != http::error::partial_message;
@@ -113,7 +118,7 @@ class HttpConnection final : public Connection {
 
   // Only bytes that have come count against the others, so a slow client keeps no one out.
   void ReadBody(SocketError error) {
-    if (error) return OnReadError(error);
+    if (error || has_timed_out_) return OnReadError(error);
     try {
       CountBody(parser_->get().body().size());
       RequireSmall(body_bytes_);

@@ -67,6 +67,7 @@ class Listener {
     LogInfo("stopping once the work in hand is done; Ctrl-C stops at once");
     signals_.remove(SIGINT);
     pool_.is_draining = true;
+    pool_.since_signal.Lap();
     acceptor_.close();
     pool_.on_empty = [this] { work_.reset(); };
     if (pool_.open.empty()) work_.reset();

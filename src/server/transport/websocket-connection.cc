@@ -1,6 +1,5 @@
 #include <algorithm>
 
-#include "base/stopwatch.h"
 #include "base/strings.h"
 #include "server/conversation.h"
 #include "server/transport/connection.h"
@@ -32,7 +31,6 @@ class WebSocketConnection final : public Connection {
   }
 
   void Drain() override {
-    draining_.Lap();
     if (state_ != State::kWorking) SetTimer(Patience());
   }
 
@@ -40,13 +38,9 @@ class WebSocketConnection final : public Connection {
   static constexpr size_t kLargestMessage = 1 << 20;
   enum class State { kReading, kWorking, kWriting };
 
-  double DrainSecondsLeft() const { return pool_.options().drain_timeout - draining_.Elapsed(); }
-
   double Patience() const {
     const double idle = pool_.options().idle_timeout;
-    if (!pool_.is_draining) return idle;
-    return state_ == State::kReading ? std::clamp(DrainSecondsLeft(), 0.0, std::min(idle, 1.0))
-                                     : std::min(idle, 2.0);
+    return pool_.is_draining ? std::min(idle, state_ == State::kReading ? 1.0 : 2.0) : idle;
   }
 
   void OnTimeout() override {
@@ -54,7 +48,7 @@ class WebSocketConnection final : public Connection {
     if (state_ != State::kReading) {
       socket_.next_layer().close(ignored);
     } else if (pool_.is_draining) {
-      End(Close::kGoingAway, "the server is stopping");
+      End(Close::kGoingAway, Conversation::kStopping);
     } else {
       End(Close::kRefused,
           fmt::format("no message for {} s (--idle-timeout)", pool_.options().idle_timeout));
@@ -74,7 +68,6 @@ class WebSocketConnection final : public Connection {
   void Read(SocketError error) {
     if (error) return;
     state_ = State::kReading;
-    if (pool_.is_draining && DrainSecondsLeft() <= 0) return OnTimeout();
     SetTimer(Patience());
     ReadMore();
   }
@@ -89,7 +82,9 @@ class WebSocketConnection final : public Connection {
     if (!socket_.is_message_done()) return ReadMore();
     const std::string message = beast::buffers_to_string(buffer_.data());
     buffer_.clear();
-    conversation_.Receive(message, socket_.got_text(), AwaitReply());
+    // A client that reads only after it has sent would miss last words that came unasked.
+    const bool is_last = pool_.is_draining && pool_.drain_seconds_left() <= 0;
+    conversation_.Receive(message, socket_.got_text(), is_last, AwaitReply());
   }
 
   void OnReply(Conversation::Reply reply) {
@@ -120,7 +115,6 @@ class WebSocketConnection final : public Connection {
   State state_ = State::kWriting;
   beast::flat_buffer buffer_;
   Conversation::Reply reply_;
-  Stopwatch draining_;
 };
 
 }  // namespace

@@ -63,6 +63,28 @@ TEST(Endpointer, BlocksChangeNothing) {
   for (size_t i = 1; i < whole.size(); ++i) EXPECT_GE(whole[i].start, whole[i - 1].end);
 }
 
+TEST(Endpointer, AMuteDropoutsOrABackgroundDoNotHideAPause) {
+  Speech unmuted;
+  unmuted.Noise(3, 0).Noise(0.3).Say(2).Noise(1).Say(2).Noise(1);
+  Speech louder_room;
+  louder_room.Noise(3).Say(2).Noise(1, 200).Say(2).Noise(1, 200);
+  Speech dropouts;
+  dropouts.Noise(3).Say(2).Noise(0.4).Noise(0.15, 0).Noise(0.45).Say(2).Noise(1);
+  Speech babble;
+  for (int i = 0; i < 30; ++i)
+    (i == 15 || i == 20 ? babble.Say(2) : babble).Noise(0.1, 100).Noise(0.1, 1500);
+  for (const Speech* speech : {&unmuted, &louder_room, &dropouts, &babble}) {
+    const std::vector<Segment> segments = Find(speech->samples, 1000);
+    ASSERT_GE(segments.size(), 2);
+    for (const int i : {0, 1}) {
+      EXPECT_LT(segments[i].start, speech->said.words[2 * i].start);
+      EXPECT_GT(segments[i].end, speech->said.words[2 * i + 1].end);
+      EXPECT_NEAR(segments[i].known_at, speech->said.words[2 * i + 1].end + 0.8, 0.1);
+    }
+    EXPECT_TRUE(Find(speech->samples, 7) == segments);
+  }
+}
+
 TEST(Endpointer, SteadyNoiseAndSilenceGiveNothing) {
   for (const double amplitude : {0, 30, 10000})
     EXPECT_TRUE(Find(Speech().Noise(10, amplitude).samples, 1000).empty());

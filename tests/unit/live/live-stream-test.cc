@@ -155,6 +155,23 @@ TEST_P(Live, PhrasesChangeBetweenUtterancesInTheOrderGiven) {
   EXPECT_EQ(heard.results[2].transcript.Text(), said);
 }
 
+TEST_P(Live, EachPhraseIsAResultOfItsOwn) {
+  Speech speech;
+  SearchRequest request;
+  std::vector<std::string> phrases;
+  for (int i = 0; i < 3; ++i) {
+    const std::vector<Transcript::Word>& words = speech.Noise(0.45).Say(3).said.words;
+    phrases.push_back(
+        fmt::format("{} {} {}", words[3 * i].text, words[3 * i + 1].text, words[3 * i + 2].text));
+  }
+  request.SetPhrases(phrases[0] + '\n' + phrases[1] + '\n' + phrases[2]);
+  std::vector<std::string> heard;
+  for (const LiveResult& result : Hear(speech, 1000, request).results) {
+    if (result.is_final) heard.push_back(result.transcript.Text());
+  }
+  EXPECT_EQ(heard, phrases);
+}
+
 TEST_P(Live, ForcedEndpointsLoseNoWordAndNoTime) {
   Speech speech{22050};
   const std::unique_ptr<LiveStream> stream = Open(speech.rate);
