@@ -151,8 +151,9 @@ PretrainedModel TransformersModel::Open(Precision precision) const {
 }
 
 void TransformersModel::WriteDirectory(const std::string& directory, Precision precision) const {
-  // These models are far surer than this of any speech, and often less sure of music.
-  constexpr float kSpeechThreshold = 5;
+  // wav2vec2 is far surer than this of any speech, and often less sure of music. Parakeet finds few
+  // words in music, and is unsure of whole sentences that it hears rightly among other voices.
+  const float speech_threshold = config_.encoder.architecture == Architecture::kWav2Vec2 ? 5 : 0;
   MakeDirectories(directory);
   FileGroup group;
   {
@@ -161,7 +162,7 @@ void TransformersModel::WriteDirectory(const std::string& directory, Precision p
     graph.lexicon_free = true;
     InheritedSettings settings;
     settings.weights.language = FindLanguage();
-    settings.weights.calibration.speech_threshold = kSpeechThreshold;
+    settings.weights.calibration.speech_threshold = speech_threshold;
     BuildGraphDirectory(graph, tokens_, ModelGraphPath(directory), settings);
   }
   tokens_.WriteToDirectory(directory);

@@ -186,6 +186,6 @@ interrupt() {
   run -0 net-model-info live/final.nnet
   [[ $output == *'<StreamingBiLstm>'*'chunk-frames 4, look-ahead 2'* ]]
   grep -qx -- --normalize=causal live/input.conf
-  run -1 --separate-stderr net-train --config=input.conf --epochs=1 --init-model=live/final.nnet "${TOY[@]}" again
+  run -1 --separate-stderr net-train --config=input.conf --normalize=global --init-model=live/final.nnet "${TOY[@]}" again
   assert_one_error '--streaming --chunk-frames=4 --look-ahead=2'
 }

@@ -244,3 +244,10 @@ END
   wav-add-noise --snr=10 scp:wav.scp 'scp:echo sound noisy.wav |'
   [[ $(sox -m -v 1 noisy.wav -v -1 sound.wav -n stats 2>&1 | awk '/RMS lev/ { printf "%.0f", $4 }') == -30 ]]
 }
+
+@test "Parakeet keeps the words that it is unsure of" {
+  local model=$ROOT/tests/fixtures/tiny-parakeet audio=$ROOT/tests/fixtures/tones.mp3
+  run -0 --separate-stderr hearken transcribe "$model" "$audio"
+  [[ $output == 'tones '?* && $output == "$(transcribe "$model" "$audio")" ]]
+  [[ $(hearken transcribe --speech-threshold=5 "$model" "$audio") == tones ]]
+}

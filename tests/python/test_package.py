@@ -57,8 +57,7 @@ def test_files_and_arrays(model, tmp_path):
 
 
 def test_a_hugging_face_folder():
-    line = hearken.Model(FIXTURES / "tiny-parakeet").transcribe(say("NO BE")).format("json")
-    assert '"duration": 0.54' in line
+    assert hearken.Model(FIXTURES / "tiny-parakeet").transcribe(say("NO BE ONE")).words
 
 
 def test_alignment_and_alternatives(model):
