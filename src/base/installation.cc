@@ -6,6 +6,8 @@
 #include <array>
 #include <cerrno>
 #include <climits>
+#include <cstdlib>
+#include <optional>
 
 #include "base/build-info.h"
 #include "base/error.h"
@@ -26,6 +28,25 @@ std::string FolderAboveWith(std::string_view file) {
   return folder;
 }
 
+// Nothing if this code is in a program, and not in the shared library.
+std::optional<std::string> FindNearLibrary(std::initializer_list<const char*> folders,
+                                           std::string_view file_name) {
+  Dl_info self{};
+  if (dladdr(&kInThisFile, &self) == 0 || self.dli_fname == nullptr ||
+      std::string_view(self.dli_fname).find("/libhearken.so") == std::string_view::npos)
+    return std::nullopt;
+  for (const char* folder : folders) {
+    std::string path = fmt::format("{}{}/{}", Parent(self.dli_fname), folder, file_name);
+    if (Exists(path)) return path;
+  }
+  return "";
+}
+
+std::string Variable(const char* name) {
+  const char* value = std::getenv(name);
+  return value == nullptr ? "" : value;
+}
+
 }  // namespace
 
 std::string ProgramDirectory() {
@@ -40,15 +61,7 @@ std::string RootDirectory() { return FolderAboveWith("utils/common.sh"); }
 
 std::string FindModule(std::string_view file_name) {
   // The shared library has them beside it in a build, and below it once installed.
-  if (Dl_info self{};
-      dladdr(&kInThisFile, &self) != 0 && self.dli_fname != nullptr &&
-      std::string_view(self.dli_fname).find("/libhearken.so") != std::string_view::npos) {
-    for (const char* below : {"", "/hearken/lib"}) {
-      std::string path = fmt::format("{}{}/{}", Parent(self.dli_fname), below, file_name);
-      if (Exists(path)) return path;
-    }
-    return "";
-  }
+  if (const auto path = FindNearLibrary({"", "/hearken/lib"}, file_name)) return *path;
   // Tools lie one level below the folder that holds lib; test programs may lie in it or two below.
   std::string folder = ProgramDirectory();
   for (int level = 0; level < 3; ++level, folder = Parent(folder)) {
@@ -56,6 +69,30 @@ std::string FindModule(std::string_view file_name) {
     if (Exists(path)) return path;
   }
   return "";
+}
+
+std::string FindTool(std::string_view name) {
+  // In a wheel, once installed, and in a build.
+  if (const auto path = FindNearLibrary({"", "/hearken/bin", "/../bin"}, name)) return *path;
+  const std::string path = fmt::format("{}/{}", ProgramDirectory(), name);
+  return Exists(path) ? path : "";
+}
+
+std::string PathVariable(const char* name) {
+  const std::string path = Variable(name);
+  return path.starts_with("~/") ? Variable("HOME") + path.substr(1) : path;
+}
+
+std::string UserCacheDirectory() {
+  if (std::string folder = PathVariable("XDG_CACHE_HOME"); !folder.empty()) return folder;
+  if (Variable("HOME").empty())
+    throw Error("there is no folder for the cache; set HOME or XDG_CACHE_HOME");
+  return Variable("HOME") + "/.cache";
+}
+
+std::string CacheDirectory() {
+  const std::string own = PathVariable("HEARKEN_CACHE");
+  return own.empty() ? UserCacheDirectory() + "/hearken" : own;
 }
 
 std::string InstallationPrefix() {

@@ -14,6 +14,17 @@ std::string RootDirectory();
 // The path of a module, such as libhearken-cuda.so, that was built with this program; or empty.
 std::string FindModule(std::string_view file_name);
 
+// The path of a tool that was built with this program or library; or empty.
+std::string FindTool(std::string_view name);
+
+// An environment variable, with ~/ expanded. Empty if it is not set.
+std::string PathVariable(const char* name);
+
+// $XDG_CACHE_HOME, or ~/.cache.
+std::string UserCacheDirectory();
+// $HEARKEN_CACHE, or Hearken's folder in that. Either throws Error if there is none.
+std::string CacheDirectory();
+
 // Where this program is installed, as in "/usr/local". Empty if it is not.
 std::string InstallationPrefix();
 

@@ -11,6 +11,7 @@
 #include <thread>
 
 #include "base/host-memory.h"
+#include "base/installation.h"
 #include "base/log.h"
 #include "base/progress-bar.h"
 #include "base/strings.h"
@@ -24,11 +25,6 @@ namespace {
 std::string Variable(const char* name) {
   const char* const value = std::getenv(name);
   return std::string(Trim(value != nullptr ? value : ""));
-}
-
-std::string PathVariable(const char* name) {
-  const std::string path = Variable(name);
-  return path.starts_with("~/") ? Variable("HOME") + path.substr(1) : path;
 }
 
 int64_t SizeOf(const std::string& path) {
@@ -58,13 +54,6 @@ auto Persist(const Action& action, const Progress& progress) {
 }
 
 }  // namespace
-
-std::string UserCacheDirectory() {
-  if (std::string folder = PathVariable("XDG_CACHE_HOME"); !folder.empty()) return folder;
-  if (Variable("HOME").empty())
-    throw Error("there is no folder for the cache; set HOME or XDG_CACHE_HOME");
-  return Variable("HOME") + "/.cache";
-}
 
 HubSettings HubSettings::FromEnvironment() {
   HubSettings settings{Variable("HF_ENDPOINT"), Variable("HF_TOKEN"), PathVariable("HF_HUB_CACHE")};

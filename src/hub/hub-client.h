@@ -18,9 +18,6 @@ struct HubSettings {
   int patience = 60;  // Seconds without a byte.
 };
 
-// $XDG_CACHE_HOME, or ~/.cache.
-std::string UserCacheDirectory();
-
 // A file of a repository, as the hub describes it.
 struct HubFile {
   std::string url;

@@ -89,8 +89,7 @@ class Backend {
   void Update(const UpdateArgs& args);
   void MuonUpdate(const MuonArgs& args);
 
-  // Null on a device that lacks them.
-  virtual EncoderOps* encoder_ops() { return nullptr; }
+  virtual EncoderOps& encoder_ops() const = 0;
 
  private:
   friend class DeviceBuffer;

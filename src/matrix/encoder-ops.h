@@ -9,8 +9,6 @@ namespace hearken {
 // one sequence after the other and with no padding. No op's result for a sequence depends on the
 // others.
 
-enum class Nonlinearity { kNone, kRelu, kGelu, kSilu };
-
 // output = f(input * W' + b). The input's rows may overlap, which makes it a convolution over time.
 struct DenseArgs {
   LinearShape shape;       // In any precision of the device.
@@ -28,12 +26,6 @@ struct LayerNormArgs {
   ConstDeviceView addend;  // Empty for none.
   DeviceView output;       // May be `values`.
   Nonlinearity nonlinearity = Nonlinearity::kNone;
-};
-
-struct ConvolutionAxis {
-  int kernel = 1;
-  int stride = 1;
-  int padding = 0;  // Output i starts at input i * stride - padding. Beyond the ends are zeros.
 };
 
 // Convolves each channel of one sequence by itself, over time and frequency. A row is a frame, as
@@ -71,6 +63,10 @@ class EncoderOps {
   virtual size_t PackedDenseSize(const LinearShape& shape) const = 0;
   void PackDense(const LinearShape& shape, ConstMatrixView affine, DeviceView packed);
   void Dense(const DenseArgs& args);
+
+  // The most device memory that the ops keep for themselves, until Backend::ReleaseScratch. They
+  // work in parts to stay within it.
+  virtual size_t most_scratch_bytes() const { return 0; }
 
   void LayerNorm(const LayerNormArgs& args);
   void Depthwise(const DepthwiseArgs& args);

@@ -19,6 +19,14 @@ enum class CellDropout {
 
 enum class Activation { kSigmoid, kTanh, kSoftmax, kLogSoftmax };
 
+enum class Nonlinearity { kNone, kRelu, kGelu, kSilu };
+
+struct ConvolutionAxis {
+  int kernel = 1;
+  int stride = 1;
+  int padding = 0;  // Output i starts at input i * stride - padding. Beyond the ends are zeros.
+};
+
 // A value is dropped when this number, out of 2^24, is below the probability. The mixing steps
 // are the finaliser of MurmurHash3.
 HEARKEN_HOST_DEVICE constexpr uint32_t DropoutDraw(uint32_t row_seed, uint32_t col) {

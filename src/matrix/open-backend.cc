@@ -23,12 +23,14 @@ void RequireGpu() {
 }
 
 std::unique_ptr<Backend> OpenGpu(const BackendOptions& options) {
-  constexpr int kFirstWithTf32AndBf16 = 80;
   const GpuSurvey& survey = SurveyGpus();
   const std::string name = NameGpu(survey, survey.device);
-  Precision precision = options.tf32 ? Precision::kTf32 : Precision::kFp32;
+  const bool has_all = survey.gpus[survey.device].card.has_tf32_and_bf16();
+  Precision precision =
+      has_all && options.precision != Precision::kFp32 ? options.gpu_precision : Precision::kFp32;
+  if (options.tf32) precision = Precision::kTf32;
   if (options.precision && NeedsGpu(*options.precision)) precision = *options.precision;
-  if (NeedsGpu(precision) && survey.gpus[survey.device].card.capability < kFirstWithTf32AndBf16) {
+  if (NeedsGpu(precision) && !has_all) {
     LogWarning("{} has no effect on {}, as it needs capability 8.0",
                NamePrecision(options, precision), name);
     precision = Precision::kFp32;
@@ -75,7 +77,8 @@ std::unique_ptr<Backend> OpenCpu(const BackendOptions& options) {
   } else if (precision == Precision::kInt16 && !CpuBackend::Offers(precision)) {
     LogWarning("--precision=int16 has no effect without AVX2");
   }
-  if (!options.precision && options.prefers_int16) precision = Precision::kInt16;
+  if (NeedsGpu(precision) || (!options.precision && !options.int8))
+    precision = options.cpu_precision;
   if (!CpuBackend::Offers(precision)) precision = Precision::kFp32;
   return std::make_unique<CpuBackend>(options.num_threads, precision);
 }
@@ -94,8 +97,7 @@ void BackendOptions::RegisterPrecision(Options& options) {
       pass == Pass::kInference
           ? "Of matrix products: fp32; on a CPU, the faster int16 or int8; on a GPU of "
             "capability 8.0 or more, the faster tf32 or bf16. auto is int8 for a quantised or "
-            "pretrained model, "
-            "and otherwise fp32."
+            "pretrained model on a CPU, tf32 for a pretrained one on a GPU, and otherwise fp32."
           : "Of matrix products: fp32; on a CPU, the faster int16; on a GPU of capability 8.0 or "
             "more, the faster tf32 or bf16. Weights and sums stay fp32. auto is int16 where a CPU "
             "with AVX2 "
@@ -134,14 +136,8 @@ void BackendOptions::Check() const {
 }
 
 BackendOptions BackendOptions::ForWeights(Precision stored) const {
-  if (precision || stored != Precision::kInt8) return *this;
-  if (use_gpu == UseGpu::kYes) {
-    throw Error(
-        "a quantised model runs only on the CPU; give --use-gpu=no, or use the model that it was "
-        "made from");
-  }
   BackendOptions options = *this;
-  options.precision = stored;
+  options.cpu_precision = stored;
   return options;
 }
 
@@ -161,6 +157,15 @@ std::unique_ptr<Backend> OpenBackend(const BackendOptions& options) {
   if (!backend) backend = OpenCpu(options);
   backend->LimitMemory(MemoryCap(options.max_memory));
   return backend;
+}
+
+// It asks only the driver, as a survey would cost seconds.
+void MentionGpu(const Options& parsed) {
+  if (parsed.WasSet("use-gpu") || FindCudaModule().empty()) return;
+  const std::vector<GpuCard> cards = QueryGpuDriver().cards;
+  if (cards.empty()) return;
+  LogInfo("using the CPU, though this machine has a GPU ({}); --use-gpu=yes takes it",
+          cards[0].name);
 }
 
 }  // namespace hearken

@@ -21,7 +21,9 @@ struct BackendOptions {
   std::string max_memory = {};
   // These are the tool's, and no options.
   Pass pass = Pass::kInference;
-  bool prefers_int16 = false;  // Without `precision`, on a CPU that offers it.
+  // Without `precision`, on a device that offers it.
+  Precision cpu_precision = Precision::kFp32;
+  Precision gpu_precision = Precision::kFp32;
 
   void Register(Options& options);
   // Those that a CPU of the library has a use for, but for the threads.
@@ -31,10 +33,14 @@ struct BackendOptions {
   void Check() const;
 
   bool wants_int8() const { return int8 || precision == Precision::kInt8; }
-  // These options for a model whose weights are stored in that precision.
+  // These options for a model whose weights are stored in that precision. A GPU widens them.
   BackendOptions ForWeights(Precision stored) const;
 };
 
 std::unique_ptr<Backend> OpenBackend(const BackendOptions& options);
+
+// For a command that stays on the CPU because --use-gpu was left out: names a GPU that it could
+// use.
+void MentionGpu(const Options& parsed);
 
 }  // namespace hearken

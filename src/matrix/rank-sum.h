@@ -31,7 +31,8 @@ class NcclDevice {
   // Throws, with the reason, if this build or machine has no NCCL.
   virtual void LoadNccl() = 0;
 
-  // One rank makes the id, and all join with it.
+  // One rank makes the id, and all join with it. That waits for nobody: the ranks are connected
+  // when their first sum is done.
   virtual std::string NewNcclId() = 0;
   virtual std::unique_ptr<RankSum> JoinNccl(const std::string& id, int rank, int ranks,
                                             DeviceView row) = 0;

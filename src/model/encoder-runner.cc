@@ -7,6 +7,16 @@
 #include "matrix/cpu/cpu-backend.h"
 
 namespace hearken {
+namespace {
+
+std::vector<size_t> LongestFirst(Sequences inputs) {
+  std::vector<size_t> order(inputs.size());
+  std::iota(order.begin(), order.end(), 0);
+  std::ranges::stable_sort(order, std::greater(), [&](size_t i) { return inputs[i].rows(); });
+  return order;
+}
+
+}  // namespace
 
 struct EncoderRunner::Lane {
   Lane(const Encoder& encoder, Precision precision)
@@ -25,28 +35,53 @@ EncoderRunner::EncoderRunner(const Encoder& encoder, Backend& backend, int lanes
 
 EncoderRunner::~EncoderRunner() = default;
 
+int EncoderRunner::batch_frames() const {
+  constexpr int kLeastOnGpu = 8000;
+  const int own = encoder_.batch_frames();
+  return workspace_.backend().is_gpu() ? std::max(4 * own, kLeastOnGpu) : own;
+}
+
+bool EncoderRunner::IsFull(size_t segments, int64_t frames) const {
+  constexpr size_t kBatchSegments = 16;
+  // Two batches' worth, to be sorted by length.
+  if (workspace_.backend().is_gpu()) return frames >= int64_t{2} * batch_frames();
+  // Lanes need several segments each to come out even, and bound their own memory.
+  if (lanes() > 1) return segments >= kBatchSegments / 2 * lanes();
+  return segments >= kBatchSegments || frames >= batch_frames();
+}
+
+void EncoderRunner::RequireDevice() const {
+  if (is_lost_ && loss_) throw Error(*loss_);
+}
+
+void EncoderRunner::NoteIfLost(const Error& error) {
+  try {
+    workspace_.backend().Synchronize();
+  } catch (const Error&) {
+    loss_ = error;
+    is_lost_ = true;
+  }
+}
+
 std::vector<Matrix> EncoderRunner::Run(Sequences inputs, std::span<const std::string> keys) {
   HEARKEN_CHECK(inputs.size() == keys.size());
   if (inputs.empty()) return {};
   const std::lock_guard lock(mutex_);
-  if (lanes_.empty()) return RunOrSplit(inputs, keys);
-  if (auto results = RunOnLanes(inputs, keys)) return std::move(*results);
-  std::vector<size_t> all(inputs.size());
-  std::iota(all.begin(), all.end(), 0);
+  if (!workspace_.backend().is_gpu()) {
+    if (lanes_.empty()) return RunOrSplit(inputs, keys);
+    if (auto results = RunOnLanes(inputs, keys)) return std::move(*results);
+  }
   std::vector<Matrix> results(inputs.size());
-  RunSome(inputs, keys, all, results);
+  RunSome(inputs, keys, LongestFirst(inputs), results);
   return results;
 }
 
 std::optional<std::vector<Matrix>> EncoderRunner::RunOnLanes(Sequences inputs,
                                                              std::span<const std::string> keys) {
   constexpr double kLeastEvenness = 0.75;
-  std::vector<size_t> order(inputs.size());
-  std::iota(order.begin(), order.end(), 0);
-  std::ranges::stable_sort(order, std::greater(), [&](size_t i) { return inputs[i].rows(); });
   std::vector<std::vector<size_t>> shares(lanes_.size());
   std::vector<double> loads(lanes_.size());
-  for (const size_t i : order) {
+  for (const size_t i : LongestFirst(inputs)) {
     const auto lightest = std::ranges::min_element(loads);
     *lightest += inputs[i].rows();
     shares[lightest - loads.begin()].push_back(i);
@@ -66,7 +101,7 @@ void EncoderRunner::RunSome(Sequences inputs, std::span<const std::string> keys,
   while (!places.empty()) {
     std::vector<ConstMatrixView> batch;
     std::vector<std::string> names;
-    for (int frames = 0; batch.size() < places.size() && frames < encoder_.batch_frames();) {
+    for (int frames = 0; batch.size() < places.size() && frames < batch_frames();) {
       names.push_back(keys[places[batch.size()]]);
       batch.push_back(inputs[places[batch.size()]]);
       frames += encoder_.OutputFrames(batch.back().rows());
@@ -89,6 +124,7 @@ std::vector<Matrix> EncoderRunner::Advance(std::span<const EncoderStep> steps) {
 
 std::vector<Matrix> EncoderRunner::RunOrSplit(Sequences inputs, std::span<const std::string> keys,
                                               std::span<const EncoderStep> steps) {
+  RequireDevice();
   int64_t frames = 0;
   for (const ConstMatrixView input : inputs) {
     HEARKEN_CHECK(input.cols() == encoder_.input_dim() && encoder_.OutputFrames(input.rows()) > 0);
@@ -101,6 +137,9 @@ std::vector<Matrix> EncoderRunner::RunOrSplit(Sequences inputs, std::span<const 
                            : encoder_.Advance(steps, workspace_);
     } catch (const OutOfMemory&) {
       budget_.Recover();
+    } catch (const Error& error) {
+      NoteIfLost(error);
+      throw;
     }
   }
   const size_t half = keys.size() / 2;

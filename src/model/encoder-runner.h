@@ -1,4 +1,5 @@
 #pragma once
+#include <atomic>
 #include <memory>
 #include <mutex>
 #include <optional>
@@ -28,15 +29,23 @@ class EncoderRunner {
   // The same for a streaming encoder's next chunks. After an error, any state may have moved on.
   std::vector<Matrix> Advance(std::span<const EncoderStep> steps);
 
-  int lanes() const { return pool_.size(); }
+  // Whether so many segments, or chunks, with that many output frames in all are worth running.
+  bool IsFull(size_t segments, int64_t frames) const;
+  int batch_frames() const;
+
+  // After some faults a GPU fails every call until the process ends. This then throws the first.
+  // It waits for no batch.
+  void RequireDevice() const;
 
  private:
   struct Lane;
 
+  int lanes() const { return pool_.size(); }
+  void NoteIfLost(const Error& error);
   // Nothing if the inputs do not divide evenly.
   std::optional<std::vector<Matrix>> RunOnLanes(Sequences inputs,
                                                 std::span<const std::string> keys);
-  // Into those places of `results`, in batches of about the encoder's own size.
+  // Into those places of `results`, in batches of about batch_frames().
   void RunSome(Sequences inputs, std::span<const std::string> keys, std::span<const size_t> places,
                std::span<Matrix> results);
   // `steps` is empty, or has one for each input.
@@ -44,6 +53,8 @@ class EncoderRunner {
                                  std::span<const EncoderStep> steps = {});
 
   std::mutex mutex_;
+  std::optional<Error> loss_;
+  std::atomic<bool> is_lost_ = false;  // Once that is set.
   const Encoder& encoder_;
   ThreadPool pool_;
   std::vector<std::unique_ptr<Lane>> lanes_;

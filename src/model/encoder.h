@@ -62,7 +62,7 @@ class Encoder {
   virtual int OutputFrames(int input_frames) const = 0;
   // Enough output frames to keep a CPU busy, and few enough to bound the memory.
   virtual int batch_frames() const { return 6000; }
-  // Whether an input's result is the same, to the last bit, in any batch.
+  // Whether an input's result is the same, to the last bit, in any batch on a CPU.
   virtual bool is_batch_invariant() const { return false; }
 
   // The most device memory that Forward needs for the batch, beyond the weights.

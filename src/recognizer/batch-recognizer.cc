@@ -126,6 +126,7 @@ class BatchRecognizer::Worker {
 BatchRecognizer::BatchRecognizer(const AcousticModel& model, Backend& backend,
                                  const Settings& settings, size_t recordings)
     : settings_(settings),
+      is_on_gpu_(backend.is_gpu()),
       pool_(static_cast<int>(std::clamp<size_t>(recordings, 1, CountThreads(settings.device)))) {
   settings_.decoder.frame_shift = model.frame_shift();
   if (settings.shows_progress) progress_.emplace(recordings);
@@ -151,8 +152,11 @@ BatchRecognizer::~BatchRecognizer() = default;
 template <typename Recording>
 void BatchRecognizer::RunAll(std::span<const Recording> recordings, const Handlers& handlers) {
   const size_t groups_in_round = size_t{4} * workers();
-  // Each runner gets several groups, which evens out their work.
-  const size_t group_size = std::clamp<size_t>(recordings.size() / (4 * runners_.size()), 1, 16);
+  // Each runner gets several groups, which evens out their work. A GPU wants large batches from
+  // all the workers.
+  const size_t group_size =
+      is_on_gpu_ ? std::clamp<size_t>(recordings.size() / workers(), 1, 64)
+                 : std::clamp<size_t>(recordings.size() / (4 * runners_.size()), 1, 16);
   for (size_t done = 0; done < recordings.size();) {
     std::vector<Recognition> results(
         std::min(recordings.size() - done, groups_in_round * group_size));
@@ -163,6 +167,7 @@ void BatchRecognizer::RunAll(std::span<const Recording> recordings, const Handle
                         workers_[worker]->Run(recordings.subspan(done + first, count), done + first,
                                               handlers, std::span(results).subspan(first, count));
                       });
+    runners_.front()->RequireDevice();
     for (Recognition& result : results) {
       if (handlers.deliver) handlers.deliver(done, std::move(result));
       ++done;

@@ -76,6 +76,7 @@ class BatchRecognizer {
   void RunAll(std::span<const Recording> recordings, const Handlers& handlers);
 
   Settings settings_;
+  bool is_on_gpu_;
   std::optional<RecognitionProgress> progress_;
   ThreadPool pool_;
   std::vector<std::unique_ptr<Backend>> backends_;

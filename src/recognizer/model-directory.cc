@@ -27,18 +27,16 @@ const std::string& RequireNotPretrained(const std::string& directory) {
 }
 
 std::unique_ptr<Backend> OpenForPretrained(BackendOptions device, Precision usual) {
-  if (device.use_gpu == UseGpu::kYes)
-    throw UsageError("pretrained encoders run only on the CPU; give --use-gpu=no");
-  if (std::exchange(device.use_gpu, UseGpu::kNo) == UseGpu::kOptional)
-    LogInfo("using the CPU, as pretrained encoders run only there");
-  if (!device.precision && !device.int8) device.precision = CpuPrecisionFor(usual);
+  device.cpu_precision = usual;
+  device.gpu_precision = Precision::kTf32;
   return OpenBackend(device);
 }
 
 std::unique_ptr<Backend> OpenForStored(const BackendOptions& device, const PretrainedModel& model,
                                        const std::string& directory) {
   std::unique_ptr<Backend> backend = OpenForPretrained(device, model.precision);
-  if (model.precision == Precision::kInt8 && backend->precision() != Precision::kInt8) {
+  if (model.precision == Precision::kInt8 && backend->precision() != Precision::kInt8 &&
+      !backend->is_gpu()) {
     throw Error(
         "{} holds only 8-bit weights; leave out --precision, or make it anew from hearken import "
         "with that option",
@@ -117,6 +115,19 @@ std::optional<PretrainedGraph> PretrainedGraph::Find(const std::string& name,
 
 ModelDirectory::ModelDirectory(const std::string& name, const BackendOptions& device,
                                const AdapterChoice& adapter, std::optional<int> layer) {
+  try {
+    Load(name, device, adapter, layer);
+  } catch (const OutOfMemory& error) {
+    if (device.use_gpu != UseGpu::kOptional || !backend_ || !backend_->is_gpu()) throw;
+    LogWarning("using the CPU, as the model does not fit the GPU: {}", error.what());
+    BackendOptions cpu = device;
+    cpu.use_gpu = UseGpu::kNo;
+    Load(name, cpu, adapter, layer);
+  }
+}
+
+void ModelDirectory::Load(const std::string& name, const BackendOptions& device,
+                          const AdapterChoice& adapter, std::optional<int> layer) {
   if (NeedsImport(name)) {
     backend_ = OpenForPretrained(device, Precision::kInt8);
     ModelImport import(name, adapter);

@@ -67,6 +67,8 @@ class ModelDirectory {
   Backend& backend() const { return *backend_; }
 
  private:
+  void Load(const std::string& name, const BackendOptions& device, const AdapterChoice& adapter,
+            std::optional<int> layer);
   void LoadPretrained(const PretrainedModel& model, const std::string& directory,
                       std::optional<int> layer);
 

@@ -4,10 +4,10 @@
 
 #include <algorithm>
 #include <array>
-#include <cstdlib>
 #include <filesystem>
 
 #include "base/checksum.h"
+#include "base/installation.h"
 #include "base/log.h"
 #include "base/strings.h"
 #include "io/directory-lock.h"
@@ -21,10 +21,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-std::string CacheDirectory() {
-  const char* const own = std::getenv("HEARKEN_CACHE");
-  return (own != nullptr && *own != 0 ? own : UserCacheDirectory() + "/hearken") + "/models";
-}
+fs::path CachedModels() { return fs::path(CacheDirectory()) / "models"; }
 
 bool IsModelFile(std::string_view name) {
   constexpr std::array kEndings{".safetensors",   ".index.json", "config.json",    "vocab.json",
@@ -101,7 +98,7 @@ void ModelImport::ShowLicence() const {
 }
 
 std::string ModelImport::MakeHome() const {
-  std::string home = fs::path(CacheDirectory()) / home_;
+  std::string home = CachedModels() / home_;
   try {
     MakeDirectories(home);
   } catch (const Error& error) {
@@ -112,7 +109,7 @@ std::string ModelImport::MakeHome() const {
 }
 
 std::string ModelImport::Cache() {
-  std::string directory = fs::path(CacheDirectory()) / home_ / version_;
+  std::string directory = CachedModels() / home_ / version_;
   if (FileExists(directory + "/model.conf")) return directory;
   Introduce();
   const std::string home = MakeHome();
@@ -155,8 +152,7 @@ PretrainedModel ModelImport::Open(Precision precision, int threads) {
 }
 
 std::optional<PretrainedModel> ModelImport::OpenIfHeadless() const {
-  if (FileExists(PretrainedModel::WeightsPath(fs::path(CacheDirectory()) / home_ / version_)))
-    return {};
+  if (FileExists(PretrainedModel::WeightsPath(CachedModels() / home_ / version_))) return {};
   const TransformersConfig config = TransformersConfig::Read(folder_);
   if (config.encoder.architecture != Architecture::kWav2Vec2) return {};
   auto checkpoint = std::make_shared<PretrainedCheckpoint>(folder_, config, adapter_);

@@ -9,7 +9,6 @@
 namespace hearken {
 
 void SegmentBatcher::Submit(std::shared_ptr<Job> job) {
-  constexpr size_t kBatchSegments = 16;
   const int frames = model_.encoder->OutputFrames(job->input.rows());
   if (frames <= 0) {
     job->is_done = true;
@@ -19,11 +18,9 @@ void SegmentBatcher::Submit(std::shared_ptr<Job> job) {
   waiting_frames_ += frames;
   const bool is_segment = !job->state;
   waiting_.push_back(std::move(job));
-  // Lanes need several segments each to come out even, and bound their own memory.
-  const bool is_full = runner_.lanes() > 1 ? waiting_.size() >= kBatchSegments / 2 * runner_.lanes()
-                                           : waiting_.size() >= kBatchSegments ||
-                                                 waiting_frames_ >= model_.encoder->batch_frames();
-  if (is_segment ? is_full : waiting_frames_ >= model_.encoder->batch_frames()) Flush();
+  if (is_segment ? runner_.IsFull(waiting_.size(), waiting_frames_)
+                 : waiting_frames_ >= runner_.batch_frames())
+    Flush();
 }
 
 void SegmentBatcher::Flush() {

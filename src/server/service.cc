@@ -73,6 +73,11 @@ std::optional<ServerResponse> Service::Route(const ServerRequest& request, bool 
   }
   if (path == "/metrics")
     return ServerResponse{200, "text/plain; version=0.0.4", server_.metrics.Format()};
+  try {
+    if (const EncoderRunner* runner = server_.model.shared_runner()) runner->RequireDevice();
+  } catch (const Error& error) {
+    throw Refusal(503, "the server must be restarted: {}", error.what());
+  }
   return ServerResponse{
       200, kJsonType,
       ToText({{"status", "ok"}, {"needs_token", !server_.options.token.empty()}}) + '\n'};

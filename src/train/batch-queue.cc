@@ -4,45 +4,47 @@
 
 namespace hearken {
 
-BatchQueue::BatchQueue(Producer producer, bool works_ahead) : producer_(std::move(producer)) {
-  if (works_ahead) thread_ = std::jthread([this](const std::stop_token& stop) { Produce(stop); });
+BatchQueue::BatchQueue(Producer producer, int threads)
+    : producer_(std::move(producer)), capacity_(threads + 2) {
+  for (int thread = 0; thread < threads; ++thread)
+    threads_.emplace_back([this, thread](const std::stop_token& stop) { Produce(stop, thread); });
 }
 
-void BatchQueue::Produce(const std::stop_token& stop) {
-  constexpr size_t kCapacity = 3;
-  std::exception_ptr failure;
-  try {
-    while (std::optional<Batch> batch = producer_()) {
-      std::unique_lock lock(mutex_);
-      ready_.push_back(std::move(*batch));
-      changed_.notify_all();
-      changed_.wait(lock, stop, [&] { return ready_.size() < kCapacity; });
-      if (stop.stop_requested()) break;
+void BatchQueue::Produce(const std::stop_token& stop, int thread) {
+  std::unique_lock lock(mutex_);
+  while (changed_.wait(lock, stop, [&] { return slots_.size() < capacity_; }) && !has_ended_ &&
+         !stop.stop_requested()) {
+    const int64_t number = popped_ + std::ssize(slots_);
+    Slot& slot = slots_.emplace_back();
+    lock.unlock();
+    try {
+      slot.batch = producer_(number, thread);
+    } catch (...) {
+      slot.failure = std::current_exception();
     }
-  } catch (...) {
-    failure = std::current_exception();
+    lock.lock();
+    slot.is_ready = true;
+    has_ended_ |= !slot.batch;
+    changed_.notify_all();
   }
-  const std::lock_guard lock(mutex_);
-  ended_ = true;
-  failure_ = std::move(failure);
-  changed_.notify_all();
 }
 
 const Batch* BatchQueue::Peek() {
   const std::lock_guard lock(mutex_);
-  return ready_.empty() ? nullptr : &ready_.front();
+  if (slots_.empty() || !slots_.front().is_ready) return nullptr;
+  const std::optional<Batch>& batch = slots_.front().batch;
+  return batch ? &*batch : nullptr;
 }
 
 std::optional<Batch> BatchQueue::Pop() {
-  if (!thread_.joinable()) return producer_();
+  if (threads_.empty()) return producer_(popped_++, 0);
   std::unique_lock lock(mutex_);
-  changed_.wait(lock, [&] { return ended_ || !ready_.empty(); });
-  if (ready_.empty()) {
-    if (failure_) std::rethrow_exception(failure_);
-    return std::nullopt;
-  }
-  Batch batch = std::move(ready_.front());
-  ready_.pop_front();
+  changed_.wait(lock, [&] { return !slots_.empty() && slots_.front().is_ready; });
+  if (slots_.front().failure) std::rethrow_exception(slots_.front().failure);
+  std::optional<Batch> batch = std::move(slots_.front().batch);
+  if (!batch) return batch;
+  slots_.pop_front();
+  ++popped_;
   changed_.notify_all();
   return batch;
 }

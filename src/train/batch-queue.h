@@ -6,19 +6,22 @@
 #include <mutex>
 #include <optional>
 #include <thread>
+#include <vector>
 
 #include "train/batch.h"
 
 namespace hearken {
 
-// Prepares batches on another thread, a few ahead of their use.
+// Prepares batches on other threads, a few ahead of their use. Each thread makes whole batches, so
+// that no part of the work is serial.
 class BatchQueue {
  public:
-  // Returns the next batch, or nothing at the end.
-  using Producer = std::function<std::optional<Batch>()>;
+  // Returns the batch of that number, from 0, or nothing past the end. `thread` is the caller's
+  // number. With one thread, the calls are in order.
+  using Producer = std::function<std::optional<Batch>(int64_t number, int thread)>;
 
-  // Unless it `works_ahead`, there is no thread, and Pop calls the producer.
-  explicit BatchQueue(Producer producer, bool works_ahead = true);
+  // With no threads, Pop calls the producer.
+  explicit BatchQueue(Producer producer, int threads = 1);
 
   // The next batch, or nothing at the end. An exception from the producer is thrown here, after
   // the batches that came before it.
@@ -28,15 +31,22 @@ class BatchQueue {
   const Batch* Peek();
 
  private:
-  void Produce(const std::stop_token& stop);
+  struct Slot {
+    bool is_ready = false;
+    std::optional<Batch> batch;
+    std::exception_ptr failure;
+  };
+
+  void Produce(const std::stop_token& stop, int thread);
 
   Producer producer_;
+  size_t capacity_;
   std::mutex mutex_;
   std::condition_variable_any changed_;
-  std::deque<Batch> ready_;
-  bool ended_ = false;
-  std::exception_ptr failure_;
-  std::jthread thread_;  // Last, so that it stops before the rest goes.
+  std::deque<Slot> slots_;  // For the batches from `popped_` on that a thread has begun.
+  int64_t popped_ = 0;
+  bool has_ended_ = false;
+  std::vector<std::jthread> threads_;  // Last, so that they stop before the rest goes.
 };
 
 }  // namespace hearken

@@ -66,11 +66,12 @@ void TrainerOptions::Register(Options& options) {
   waveform.Register(options);
   options.Add("noise-dir", &noise_dir, kNoiseDirOptionHelp);
   options.Add("data-threads", &data_threads,
-              "Threads that prepare the audio; 0 for as many as --num-threads.");
+              "Threads that prepare batches; 0 to suit --num-threads and the device.");
   options.Add("init-model", &init_model, "Start from this model instead of random weights.");
   options.Add("max-frames", &max_frames,
               "Most input frames in the network at once. A larger batch goes through in parts, "
-              "which saves memory and changes the update only by rounding.");
+              "which saves memory and changes the update only by rounding. 0 means 20000 on a CPU, "
+              "and on a GPU as many as fit.");
   options.Add("checkpoint-interval", &checkpoint_interval,
               "Seconds between checkpoints; 0 for one after each update.");
   options.Add("max-rollbacks", &max_rollbacks,
@@ -86,7 +87,7 @@ void TrainerOptions::Complete(const Options& parsed) {
   for (const std::string_view name :
        SplitWords("join-share pad-share noise-share min-snr reverb-share band-limit-share "
                   "non-speech-share "
-                  "noise-dir data-threads")) {
+                  "noise-dir")) {
     if (parsed.WasSet(name)) throw UsageError("--{} has no use without --fbank-config", name);
   }
 }
@@ -106,7 +107,7 @@ void TrainerOptions::Check() const {
   require(max_grad_norm >= 0, "--max-grad-norm must be at least 0");
   require(dropout >= 0 && dropout < 1, "--dropout must be at least 0 and below 1");
   require(cell_dropout >= 0 && cell_dropout < 1, "--cell-dropout must be at least 0 and below 1");
-  require(max_frames >= 1, "--max-frames must be at least 1");
+  require(max_frames >= 0, "--max-frames must not be negative");
   require(checkpoint_interval >= 0, "--checkpoint-interval must be at least 0");
   require(max_rollbacks >= 0 && max_rollbacks <= 100, "--max-rollbacks must be from 0 to 100");
   require(bidirectional || !streaming.enabled, "--streaming needs --bidirectional=true");

@@ -51,12 +51,13 @@ struct TrainerOptions {
   std::string fbank_config;
   WaveformOptions waveform;
   std::string noise_dir;
-  int data_threads = 0;
 
   // Whether features on disk include augmented copies. No option sets it.
   bool has_augmented_copies = false;
 
-  int64_t max_frames = 20000;
+  static constexpr int64_t kMaxFramesOnCpu = 20000;
+  int64_t max_frames = 0;
+  int data_threads = 0;
   double checkpoint_interval = 30;
   int max_rollbacks = 10;
 

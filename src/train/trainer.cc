@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numeric>
 #include <optional>
 #include <unordered_set>
 #include <utility>
@@ -10,19 +9,13 @@
 #include "base/log.h"
 #include "io/directory-lock.h"
 #include "io/files.h"
-#include "train/example-source.h"
+#include "train/batch-feed.h"
 #include "train/parallel/shared-objective.h"
 #include "train/progress.h"
 #include "train/run-files.h"
 
 namespace hearken {
 namespace {
-
-// The `index`-th run of `size` items.
-std::span<const int> Slice(const std::vector<int>& order, int64_t index, size_t size) {
-  const size_t begin = index * size;
-  return std::span(order).subspan(begin, std::min(size, order.size() - begin));
-}
 
 bool IsBetter(const EpochStats& a, const EpochStats& b) {
   // A model that overflows on some utterances must not win by having been asked less.
@@ -40,8 +33,8 @@ class TrainingRun {
         should_stop_(should_stop),
         steps_per_epoch_((setup.train.size() - 1) / options_.batch_size + 1),
         last_step_(steps_per_epoch_ * options_.epochs),
-        train_source_(setup.MakeSource(Pass::kTraining)),
-        valid_source_(setup.MakeSource(Pass::kInference)),
+        train_feed_(setup, Pass::kTraining, backend.is_gpu(), ranks.rank(), ranks.size()),
+        valid_feed_(setup, Pass::kInference, backend.is_gpu(), ranks.rank(), ranks.size()),
         state_(setup.StartingState()),
         network_(backend, state_.model),
         optimizer_(network_, UpdateRule::kAdamW, state_.optimizer,
@@ -133,31 +126,12 @@ class TrainingRun {
     if (state_.step > 0 && state_.step < last_step_) LogInfo("resuming at {}", Place(state_.step));
   }
 
-  Batch MakeShare(ExampleSource& source, const Corpus& corpus, std::span<const int> utterances,
-                  uint64_t seed) const {
-    // The labels tell an utterance's length well enough, and its features need not be read.
-    const auto weight = [&](int utterance) { return std::ssize(corpus.Labels(utterance)) + 1; };
-    return source.MakeBatch(ShareOf(utterances, ranks_.rank(), ranks_.size(), weight), seed,
-                            options_.max_frames);
-  }
-
-  // On a CPU, preparing audio beside the network would hold up one of its threads, and so all.
-  bool WorksAhead() const { return !options_.uses_audio() || network_.backend().is_gpu(); }
-
   // Queues every batch that is left, epoch after epoch, so that none is waited for between them.
   void StartFromState() {
     if (files_)
       files_->RewindTo(static_cast<int>(state_.step / steps_per_epoch_ - AwaitsValidation()));
-    queue_.emplace(
-        [this, step = state_.step, order = std::vector<int>()]() mutable -> std::optional<Batch> {
-          if (step >= last_step_) return std::nullopt;
-          const uint64_t seed = DeriveSeed(options_.seed, step / steps_per_epoch_);
-          const int64_t index = step++ % steps_per_epoch_;
-          if (index == 0 || order.empty()) order = setup_.train.ShuffledOrder(seed);
-          return MakeShare(*train_source_, setup_.train, Slice(order, index, options_.batch_size),
-                           seed);
-        },
-        WorksAhead());
+    queue_.reset();
+    queue_ = train_feed_.Start(state_.step, last_step_);
   }
 
   SharedResult ComputeGradient() {
@@ -260,16 +234,7 @@ class TrainingRun {
   }
 
   SharedResult Validate() {
-    const size_t at_once = size_t{24} * ranks_.size();
-    std::vector<int> order(setup_.valid.size());
-    std::iota(order.begin(), order.end(), 0);
-    BatchQueue queue(
-        [&, index = int64_t{0}]() mutable -> std::optional<Batch> {
-          if (index * at_once >= order.size()) return std::nullopt;
-          return MakeShare(*valid_source_, setup_.valid, Slice(order, index++, at_once), 0);
-        },
-        WorksAhead());
-    return objective_.Validate(queue, should_stop_);
+    return objective_.Validate(*valid_feed_.Start(0, valid_feed_.batches_in_epoch()), should_stop_);
   }
 
   // Utterances that an earlier epoch could use are not at fault.
@@ -347,8 +312,8 @@ class TrainingRun {
   const std::function<bool()>& should_stop_;
   int64_t steps_per_epoch_;
   int64_t last_step_;
-  std::unique_ptr<ExampleSource> train_source_;
-  std::unique_ptr<ExampleSource> valid_source_;
+  BatchFeed train_feed_;
+  BatchFeed valid_feed_;
   Checkpoint state_;  // Only Snapshot brings its model and optimiser up to date.
   Network network_;
   Optimizer optimizer_;
@@ -361,7 +326,7 @@ class TrainingRun {
   bool unsaved_ = false;
   bool stopping_ = false;
   std::unordered_set<std::string> named_;
-  std::optional<BatchQueue> queue_;  // Last, so that it stops before the rest goes.
+  std::unique_ptr<BatchQueue> queue_;  // Last, so that it stops before the rest goes.
 };
 
 }  // namespace

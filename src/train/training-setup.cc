@@ -92,12 +92,12 @@ void TrainingSetup::ReadAudio(const LabelTable& labels) {
     feature_fingerprint = DeriveSeed(feature_fingerprint, store->fingerprint());
 }
 
-std::unique_ptr<ExampleSource> TrainingSetup::MakeSource(Pass pass) const {
+std::unique_ptr<ExampleSource> TrainingSetup::MakeSource(Pass pass, int threads) const {
   const bool trains = pass == Pass::kTraining;
   if (audio) {
     return std::make_unique<AudioSource>(trains ? train : valid,
                                          trains ? audio->train : audio->valid, *audio,
-                                         trains ? &options : nullptr, options.data_threads);
+                                         trains ? &options : nullptr, threads);
   }
   return std::make_unique<FeatureSource>(trains ? train : valid, recipe, feature_dim,
                                          trains ? std::optional(options.augment) : std::nullopt);

@@ -19,7 +19,7 @@ double TimeTrainingFrame(const Nnet& model, int batch_size, int frames, Backend&
 struct TrainingSetup {
   TrainingSetup(const TrainerOptions& options, const TrainerPaths& paths);
 
-  std::unique_ptr<ExampleSource> MakeSource(Pass pass) const;
+  std::unique_ptr<ExampleSource> MakeSource(Pass pass, int threads = 0) const;
 
   // The model directory's checkpoint, or the state before any training.
   Checkpoint StartingState() const;

@@ -193,10 +193,10 @@ add_bad_utterances() {
 @test "emulated GPUs give the CPU's model with NCCL, and with MPI if that is off or fails" {
   add_bad_utterances
   TRAIN+=(--epochs=1 --normalize=utterance --norm-vars=false)
-  export HEARKEN_CUDA_MODULE=$EMULATED
+  export HEARKEN_CUDA_MODULE=$EMULATED EMULATED_GPUS=3 HEARKEN_CACHE=$BATS_FILE_TMPDIR/cache
   "${TRAIN[@]}" cpu
   run -0 on 3 --use-gpu=yes nccl
-  [[ $output == *'with NCCL after each batch; 3 on GPU 0 (CPU emulation'* ]]
+  [[ $output == *'with NCCL after each batch; 1 on GPU 0 (CPU emulation'*'1 on GPU 2'* ]]
   same_training cpu nccl
   run -0 on 2 --use-gpu=yes --use-nccl=false off
   [[ $output == *'with MPI'* ]]
@@ -205,10 +205,18 @@ add_bad_utterances() {
   run -0 "${MPIRUN[@]}" -n 2 env TMPDIR="$PWD/none" "${TRAIN[@]}" --use-gpu=yes failed
   [[ $output == *'warning: not using NCCL; rank 0: NCCL failed'*'with MPI'* ]]
   cmp {off,failed}/final.nnet
+  # Rank 0 waits for rank 1 as NCCL starts.
+  EMULATED_NCCL_FAULT=fail run -0 on 2 --use-gpu=yes one-fails
+  [[ $output == *'not using NCCL; rank 1: NCCL failed while starting'*'with MPI'* ]]
+  EMULATED_NCCL_FAULT=vanish run -0 on 2 --use-gpu=yes --rank-timeout=8 one-vanishes
+  [[ $output == *'NCCL did not connect the GPUs in 8 s'*'with MPI'* ]]
+  EMULATED_GPUS=1 run -0 on 2 --use-gpu=yes one-card
+  [[ $output == *'each rank needs its own'*'with MPI'* ]]
+  for run in one-fails one-vanishes one-card; do cmp {off,"$run"}/final.nnet; done
 }
 
 @test "a rank that fails while NCCL waits for it ends the job with its error" {
-  export HEARKEN_CUDA_MODULE=$EMULATED
+  export HEARKEN_CUDA_MODULE=$EMULATED EMULATED_GPUS=3 HEARKEN_CACHE=$BATS_FILE_TMPDIR/cache
   awk 'BEGIN { print "x-long ["; for (t = 0; t < 9000; t++) print t % 2, 0, 1; print "]" }' \
     >>train/feats.txt
   echo 'x-long 1' >>labels.txt

@@ -12,7 +12,7 @@ setup() {
   require_gpu_tests stand-in
   unset CUDA_VISIBLE_DEVICES
   export LD_LIBRARY_PATH=$MODULES/stand-in${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}
-  export HEARKEN_CUDA_MODULE=$MODULES/80/module.so STAND_IN_GPUS=$A100
+  export HEARKEN_CUDA_MODULE=$MODULES/80/module.so STAND_IN_GPUS=$A100 HEARKEN_CACHE=$PWD/cache
 }
 
 # refuses CAUSE PART...: the GPU is refused with one error.
@@ -88,11 +88,52 @@ takes() {
 
 @test "the freest card that passes the probe is taken, of those that CUDA_VISIBLE_DEVICES shows" {
   STAND_IN_GPUS="$A100;$H100;Busy,80,0;Big T4,75,99000"
-  STAND_IN_LOG=launches takes 'GPU 1 (H100, capability 9.0)' 'the freest of 2' 'why 2 cannot be used'
-  [[ $(<launches) == $'Big T4\nH100' ]]
+  takes 'GPU 1 (H100, capability 9.0)' 'checking GPU 1' 'the freest of 2' 'why 2 cannot be used'
+  STAND_IN_LOG=contexts takes 'GPU 1 (H100, capability 9.0)'
+  [[ $(<contexts) == $'A100\nH100\nBig T4' ]]
   CUDA_VISIBLE_DEVICES=2,0 takes 'GPU 1 (A100, capability 8.0)'
   CUDA_VISIBLE_DEVICES=2 refuses 'every GPU is full, or reserved' nvidia-smi
   CUDA_VISIBLE_DEVICES='' refuses "no GPU with CUDA_VISIBLE_DEVICES=''" 'unset CUDA_VISIBLE_DEVICES'
+}
+
+@test "jobs that start together spread over the cards, in exclusive mode too" {
+  local -x STAND_IN_GPUS="$A100;$A100;$A100" STAND_IN_CONTEXTS=$PWD STAND_IN_EXCLUSIVE
+  for STAND_IN_EXCLUSIVE in 1 0; do
+    rm -rf go job*.log cache
+    for job in 1 2 3; do
+      train-ctc-parallel --use-gpu=yes ark:feats ark:labels 'until [ -e go ]; do sleep 0.1; done |' out 2>"job$job.log" 3>&- &
+    done
+    timeout 300 bash -c 'until [[ $(cat job?.log | grep -c "using GPU\|error") == 3 ]]; do sleep 0.1; done' || true
+    touch go
+    wait
+    [[ $(grep -oh 'using GPU .' job?.log | sort | xargs) == 'using GPU 0 using GPU 1 using GPU 2' ]]
+  done
+}
+
+@test "a hearken command stays on the CPU, and names a GPU that it finds" {
+  local -a command=(hearken transcribe "$ROOT/tests/fixtures/tiny-parakeet" "$ROOT/tests/fixtures/tones.mp3")
+  STAND_IN_LOG=contexts run -0 --separate-stderr "${command[@]}"
+  says 'using the CPU, though this machine has a GPU (A100); --use-gpu=yes takes it'
+  [[ ! -e contexts ]]
+  run -0 "${command[@]}" --use-gpu=no
+  [[ $output != *GPU* ]]
+  STAND_IN_GPUS='' run -0 "${command[@]}"
+  [[ $output != *GPU* ]]
+}
+
+@test "a wrong architecture gets the same advice when it is reported as a missing symbol" {
+  STAND_IN_GPUS=$T4 STAND_IN_NO_CODE=500 refuses 'no code for GPU 0' 'CUDA error 500' 'CUDA_ARCH="75 80"'
+}
+
+@test "a driver that lacks address space, Fabric Manager, or a card for its compatibility library" {
+  STAND_IN_INIT_ERROR=2 refuses "too little of the host's memory" 'GPU:     unknown'
+  STAND_IN_INIT_ERROR=802 refuses 'Fabric Manager' nvidia-fabricmanager
+  STAND_IN_INIT_ERROR=804 refuses 'forward compatibility folder' 'grep -v /compat'
+  # The sanitizers need all the address space.
+  [[ -z ${HEARKEN_VARIANT_FLAGS:-} ]] || return 0
+  ulimit -v $((8 << 20))
+  STAND_IN_INIT_ERROR=2 refuses 'address space limit of 8.0 GiB' 'ulimit -v unlimited'
+  [[ $stderr != *'is full'* && $stderr != *'none found'* ]]
 }
 
 @test "optional says which device it took, and why" {

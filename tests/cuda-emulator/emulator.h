@@ -6,7 +6,14 @@
 #include <set>
 #include <string_view>
 
-// How tests steer and watch the emulated GPU. One host thread at a time may use the emulator.
+// How tests steer and watch the emulated GPUs. One host thread at a time may use the emulator.
+// A tool is steered by its environment:
+//
+//   EMULATED_GPUS          how many there are
+//   EMULATED_MEMORY_FILE   a file that, while it exists, has each one's bytes in place of 4 GiB
+//   EMULATED_FAULT         what a batched product does on GPU 0: wrong, wrong-rounded (only in
+//                          TF32), unsteady, illegal-access, crash or hang
+//   EMULATED_NCCL_FAULT    what rank 1 does as NCCL starts: fail or vanish
 namespace hearken::emulator {
 
 // Of blocks, of warps and of lanes. While the host waits for one stream, the others stand still
@@ -30,6 +37,13 @@ struct Settings {
   size_t memory_bytes = size_t{4} << 30;
   // One allocation fails after this many more have been tried, and that resets it.
   std::optional<int> allocations_before_failure;
+  int multiprocessors = 132;
+  // Its first block does nothing.
+  const void* broken_kernel = nullptr;
+  // As after an illegal access: no more work runs, and every call fails.
+  bool is_ruined = false;
+  // What cuBLAS's products return, if not 0.
+  int blas_status = 0;
   // Threads pass it as if it had been deleted.
   std::optional<Barrier> removed_barrier;
 };
@@ -46,6 +60,8 @@ struct Counters {
   size_t pageable_bytes_uploaded = 0;
   size_t bytes_downloaded = 0;
   std::set<Barrier> barriers;
+  std::set<const void*> kernels;
+  size_t most_blocks = 0;  // Of one launch.
 };
 
 extern Settings settings;

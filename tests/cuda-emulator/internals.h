@@ -35,6 +35,12 @@ template <typename... Args>
 
 // runtime.cc
 
+// Empty if it is not set.
+std::string_view Variable(const char* name);
+int CurrentDevice();
+int DeviceOf(cudaStream_t stream);
+// The error that every call gives once the context is ruined, or else success.
+cudaError_t Health();
 // Keeps the error for cudaGetLastError.
 cudaError_t Fail(cudaError_t error);
 // Work that depends on another process holds up its stream until `is_ready`.
@@ -45,14 +51,15 @@ void FinishAllStreams();
 
 // Counts an attempt to allocate, and gives the settings' verdict on it.
 bool AllocationFails(size_t device_bytes = 0);
-// Faults unless the bytes lie in one allocation.
+// Faults unless the bytes lie in one allocation of the current device.
 void RequireDeviceMemory(const void* start, size_t bytes, const char* role);
 bool IsPinned(const void* start, size_t bytes);
-// Device memory is open only while queued work runs.
-void OpenDeviceMemory(bool open);
+// A device's memory is open only while its queued work runs.
+void OpenDeviceMemory(int device, bool open);
 
 // threads.cc
 
-void RunGrid(dim3 grid, dim3 block, size_t shared_bytes, const std::function<void()>& thread);
+void RunGrid(dim3 grid, dim3 block, size_t shared_bytes, const std::function<void()>& thread,
+             bool skips_first_block);
 
 }  // namespace hearken::emulator

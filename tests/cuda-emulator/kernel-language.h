@@ -1,4 +1,6 @@
 #pragma once
+#include <algorithm>
+#include <bit>
 #include <cmath>
 #include <cstdint>
 #include <cstring>
@@ -32,12 +34,31 @@ namespace hearken::emulator {
 extern void* shared_memory;
 
 // Leaves its verdict for cudaGetLastError.
-void QueueKernel(dim3 grid, dim3 block, size_t shared_bytes, CUstream_st* stream,
-                 std::function<void()> thread);
+void QueueKernel(const void* kernel, dim3 grid, dim3 block, size_t shared_bytes,
+                 CUstream_st* stream, std::function<void()> thread);
 
 uint64_t ShuffleXor(unsigned lanes, uint64_t bits, int distance, const char* file, int line);
 
+// The value, up to so many units in the last place off. The argument decides by how many.
+inline float Inexact(float argument, float value, int ulps) {
+  if (argument == 0 || !std::isnormal(value) || std::abs(value) == 1) return value;
+  const uint32_t draw = std::bit_cast<uint32_t>(argument) * 0x9E3779B9U >> 16;
+  return std::bit_cast<float>(std::bit_cast<uint32_t>(value) + draw % (2 * ulps + 1) - ulps);
+}
+
 }  // namespace hearken::emulator
+
+// The kernels find these before the C library's. They are as far off as CUDA's guide allows.
+namespace hearken::cuda {
+
+inline float expf(float x) { return emulator::Inexact(x, std::exp(x), 2); }
+inline float logf(float x) { return emulator::Inexact(x, std::log(x), 1); }
+inline float tanhf(float x) {
+  return std::clamp(emulator::Inexact(x, std::tanh(x), 2), -1.0F, 1.0F);
+}
+inline float erff(float x) { return std::clamp(emulator::Inexact(x, std::erf(x), 2), -1.0F, 1.0F); }
+
+}  // namespace hearken::cuda
 
 void __syncthreads(const char* file = __builtin_FILE(), int line = __builtin_LINE());
 void __syncwarp(const char* file = __builtin_FILE(), int line = __builtin_LINE());

@@ -3,6 +3,7 @@
 
 #include "emulator.h"
 #include "matrix/open-backend.h"
+#include "matrix/probe/survey.h"
 #include "support/backends.h"
 
 namespace hearken {
@@ -13,11 +14,15 @@ std::vector<std::string> TestBackendNames() {
   return {"forward", "reverse", "shuffled"};
 }
 
+std::vector<std::string> TestGpuNames() { return {"shuffled"}; }
+
 std::unique_ptr<Backend> OpenTestBackend(const std::string& name) {
   using emulator::Order;
   emulator::settings.order = name == "forward"   ? Order::kForward
                              : name == "reverse" ? Order::kReverse
                                                  : Order::kShuffled;
+  // The LSTM then takes its wide tiles wherever it can.
+  if (name == "reverse") emulator::settings.multiprocessors = 1;
   return OpenBackend({.use_gpu = UseGpu::kYes});
 }
 
@@ -40,6 +45,9 @@ extern "C" const char* __tsan_default_options() { return "halt_on_error=1"; }
 
 int main(int argc, char** argv) {
   unsetenv("HEARKEN_CUDA_MODULE");  // Ours lies beside the program.
+  setenv("EMULATED_GPUS", "2", 1);
+  hearken::AssignGpu(1);  // A new thread starts on the other.
+  hearken::SkipGpuSelfCheck();
   GTEST_FLAG_SET(filter, "Backends/*:Emula*");
   GTEST_FLAG_SET(death_test_style, "threadsafe");
   testing::InitGoogleTest(&argc, argv);

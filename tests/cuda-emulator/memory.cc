@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <fstream>
 #include <map>
 #include <memory>
 #include <span>
@@ -56,6 +57,7 @@ class Allocation {
 
   uint8_t* data() const { return data_; }
   size_t size() const { return bytes_; }
+  int device() const { return device_; }
 
   void Open(bool open) {
     if (mprotect(pages_, open_bytes_, open ? PROT_READ | PROT_WRITE : PROT_NONE) != 0) {
@@ -73,6 +75,7 @@ class Allocation {
     return {std::span(pages_, data_), std::span(data_ + bytes_, pages_ + open_bytes_)};
   }
 
+  int device_ = CurrentDevice();
   size_t page_ = sysconf(_SC_PAGESIZE);
   size_t bytes_;
   size_t open_bytes_;
@@ -111,15 +114,24 @@ cudaError_t Free(Blocks& blocks, void* memory) {
   return cudaSuccess;
 }
 
+size_t TotalBytes() {
+  size_t bytes = 0;
+  const std::string path(Variable("EMULATED_MEMORY_FILE"));
+  return !path.empty() && std::ifstream(path) >> bytes ? bytes : settings.memory_bytes;
+}
+
 size_t FreeBytes() {
-  return settings.memory_bytes - std::min(settings.memory_bytes, DeviceBytesInUse());
+  const size_t total = TotalBytes();
+  return total - std::min(total, DeviceBytesInUse());
 }
 
 }  // namespace
 
 size_t DeviceBytesInUse() {
   size_t bytes = 0;
-  for (const auto& [start, allocation] : allocations) bytes += allocation->size();
+  for (const auto& [start, allocation] : allocations) {
+    if (allocation->device() == CurrentDevice()) bytes += allocation->size();
+  }
   return bytes;
 }
 
@@ -136,14 +148,19 @@ bool AllocationFails(size_t device_bytes) {
 }
 
 void RequireDeviceMemory(const void* start, size_t bytes, const char* role) {
-  if (Holds(allocations, start, bytes)) return;
-  Fault("{} is not within device memory ({} bytes at {})", role, bytes, start);
+  if (!Holds(allocations, start, bytes))
+    Fault("{} is not within device memory ({} bytes at {})", role, bytes, start);
+  const int device = std::prev(allocations.upper_bound(start))->second->device();
+  if (device != CurrentDevice())
+    Fault("{} is on GPU {}, but GPU {} is current", role, device, CurrentDevice());
 }
 
 bool IsPinned(const void* start, size_t bytes) { return Holds(pinned_blocks, start, bytes); }
 
-void OpenDeviceMemory(bool open) {
-  for (const auto& [start, allocation] : allocations) allocation->Open(open);
+void OpenDeviceMemory(int device, bool open) {
+  for (const auto& [start, allocation] : allocations) {
+    if (allocation->device() == device) allocation->Open(open);
+  }
 }
 
 }  // namespace hearken::emulator
@@ -152,12 +169,13 @@ using namespace hearken::emulator;
 
 cudaError_t cudaMemGetInfo(size_t* free, size_t* total) {
   *free = FreeBytes();
-  *total = settings.memory_bytes;
-  return cudaSuccess;
+  *total = TotalBytes();
+  return Health();
 }
 
 cudaError_t cudaMalloc(void** memory, size_t bytes) {
   if (bytes == 0) Fault("an empty allocation");
+  if (settings.is_ruined) return Health();
   if (AllocationFails(bytes)) return Fail(cudaErrorMemoryAllocation);
   auto allocation = std::make_unique<Allocation>(bytes);
   *memory = allocation->data();

@@ -1,5 +1,6 @@
 // NCCL's sum between processes of one machine, through files in a folder under TMPDIR. If that
-// folder cannot be made, NCCL fails to start.
+// folder cannot be made, NCCL fails to start. As with the real one, starting takes every rank, each
+// on a GPU of its own, and a call may return before NCCL has queued its work.
 #include "nccl.h"
 
 #include <cstdlib>
@@ -8,6 +9,7 @@
 #include <fstream>
 #include <memory>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "internals.h"
@@ -23,6 +25,8 @@ struct ncclComm {
   int rank = 0;
   int ranks = 0;
   int64_t sums = 0;
+  ncclResult_t state = ncclInProgress;
+  std::function<void()> unqueued = {};                            // The last call's work.
   std::shared_ptr<bool> aborted = std::make_shared<bool>(false);  // Shared with queued work.
 };
 
@@ -75,12 +79,20 @@ ncclResult_t ncclGetUniqueId(ncclUniqueId* id) {
   return ncclSuccess;
 }
 
-ncclResult_t ncclCommInitRank(ncclComm_t* communicator, int ranks, ncclUniqueId id, int rank) {
+ncclResult_t ncclCommInitRankConfig(ncclComm_t* communicator, int ranks, ncclUniqueId id, int rank,
+                                    ncclConfig_t* config) {
   if (rank < 0 || rank >= ranks || !std::filesystem::is_directory(id.internal)) {
     return ncclInvalidUsage;
   }
+  const std::string_view fault = rank == 1 ? Variable("EMULATED_NCCL_FAULT") : "";
+  if (fault == "fail") return ncclSystemError;
   *communicator = new ncclComm{id.internal, rank, ranks};
-  return ncclSuccess;
+  const int device = CurrentDevice();
+  if (fault != "vanish") Send(**communicator, &device, sizeof(device));
+  ncclResult_t state = ncclInProgress;
+  while (config->blocking != 0 && state == ncclInProgress)
+    ncclCommGetAsyncError(*communicator, &state);
+  return state;
 }
 
 ncclResult_t ncclCommAbort(ncclComm_t communicator) {
@@ -89,8 +101,21 @@ ncclResult_t ncclCommAbort(ncclComm_t communicator) {
   return ncclSuccess;
 }
 
-ncclResult_t ncclCommGetAsyncError(ncclComm_t, ncclResult_t* result) {
-  *result = ncclSuccess;
+ncclResult_t ncclCommGetAsyncError(ncclComm_t communicator, ncclResult_t* result) {
+  ncclComm& group = *communicator;
+  *result = group.state;
+  if (group.unqueued) {
+    std::exchange(group.unqueued, {})();
+    group.state = ncclSuccess;
+  } else if (group.state == ncclInProgress && AllHaveSent(group)) {
+    std::set<int> devices;
+    for (int sender = 0, device = 0; sender < group.ranks; ++sender) {
+      std::ifstream(group.Path(0, sender), std::ios::binary)
+          .read(reinterpret_cast<char*>(&device), sizeof(device));
+      devices.insert(device);
+    }
+    group.state = std::ssize(devices) == group.ranks ? ncclSuccess : ncclInvalidUsage;
+  }
   return ncclSuccess;
 }
 
@@ -100,16 +125,19 @@ ncclResult_t ncclAllReduce(const void* source, void* target, size_t count, ncclD
   if (bytes == 0) Fault("an empty sum");
   RequireDeviceMemory(source, bytes, "the source of a sum");
   RequireDeviceMemory(target, bytes, "the target of a sum");
+  if (communicator->state != ncclSuccess) Fault("NCCL was called before it was ready");
   ++communicator->sums;
   const ncclComm group = *communicator;
-  Enqueue(stream, [=] {
-    if (!*group.aborted) Send(group, source, bytes);
-  });
-  Enqueue(
-      stream,
-      [=] {
-        if (!*group.aborted) Add(group, static_cast<float*>(target), count);
-      },
-      [=] { return *group.aborted || AllHaveSent(group); });
-  return ncclSuccess;
+  communicator->unqueued = [=] {
+    Enqueue(stream, [=] {
+      if (!*group.aborted) Send(group, source, bytes);
+    });
+    Enqueue(
+        stream,
+        [=] {
+          if (!*group.aborted) Add(group, static_cast<float*>(target), count);
+        },
+        [=] { return *group.aborted || AllHaveSent(group); });
+  };
+  return communicator->state = ncclInProgress;
 }

@@ -5,6 +5,7 @@
 #include <climits>
 #include <deque>
 #include <list>
+#include <map>
 #include <thread>
 #include <utility>
 #include <vector>
@@ -19,6 +20,7 @@ struct CUstream_st {
     std::function<bool()> is_ready;
   };
 
+  int device = 0;
   std::deque<Work> waiting;
   uint64_t finished = 0;
 };
@@ -35,18 +37,37 @@ Counters counters;
 
 namespace {
 
-cudaError_t last_error = cudaSuccess;
-// The first is the default stream. None is erased, since an event may outlive its stream.
-std::list<CUstream_st> streams(1);
+thread_local cudaError_t last_error = cudaSuccess;
+thread_local int current_device = 0;
 
-CUstream_st& Resolve(cudaStream_t stream) { return stream == nullptr ? streams.front() : *stream; }
+int CountDevices() {
+  return Variable("EMULATED_GPUS").empty() ? 1 : std::stoi(std::string(Variable("EMULATED_GPUS")));
+}
+
+// None is erased, since an event may outlive its stream.
+std::list<CUstream_st> streams;
+std::map<int, cudaStream_t> default_streams;
+
+cudaStream_t NewStream() {
+  streams.emplace_back().device = current_device;
+  return &streams.back();
+}
+
+CUstream_st& Resolve(cudaStream_t stream) {
+  if (stream != nullptr) return *stream;
+  cudaStream_t& own = default_streams[current_device];
+  if (own == nullptr) own = NewStream();
+  return *own;
+}
 
 // False if the stream is held up before that position.
 bool TryAdvance(CUstream_st& stream, uint64_t position) {
   for (; stream.finished < position; ++stream.finished) {
     const CUstream_st::Work& work = stream.waiting.front();
-    if (work.is_ready && !work.is_ready()) return false;
-    work.run();
+    if (!settings.is_ruined) {
+      if (work.is_ready && !work.is_ready()) return false;
+      work.run();
+    }
     stream.waiting.pop_front();
   }
   return true;
@@ -57,22 +78,24 @@ void Advance(CUstream_st& stream, uint64_t position) {
 }
 
 cudaError_t WaitFor(CUstream_st& stream, uint64_t position) {
-  if (stream.finished >= position) return cudaSuccess;
+  if (stream.finished >= position) return Health();
   ++counters.waits;
-  OpenDeviceMemory(true);
+  OpenDeviceMemory(stream.device, true);
   for (CUstream_st& other : streams) {
-    if (&other == &stream || other.waiting.empty() || settings.order == Order::kForward) continue;
+    if (&other == &stream || other.device != stream.device || other.waiting.empty() ||
+        settings.order == Order::kForward)
+      continue;
     if (settings.order == Order::kReverse || settings.random() % 2 == 0) {
       TryAdvance(other, other.queued());
     }
   }
   Advance(stream, position);
-  OpenDeviceMemory(false);
-  return cudaSuccess;
+  OpenDeviceMemory(stream.device, false);
+  return Health();
 }
 
 cudaError_t CheckDevice(int device) {
-  return device == 0 ? cudaSuccess : Fail(cudaErrorInvalidDevice);
+  return device >= 0 && device < CountDevices() ? cudaSuccess : Fail(cudaErrorInvalidDevice);
 }
 
 bool Fits(dim3 shape, dim3 most) {
@@ -92,6 +115,7 @@ cudaError_t QueueCopy(void* target, size_t target_pitch, const void* source, siz
                       size_t row_bytes, size_t rows, cudaMemcpyKind kind, cudaStream_t stream) {
   const size_t bytes = rows * row_bytes;
   if (bytes == 0) Fault("an empty copy");
+  if (settings.is_ruined) return Health();
   const auto extent = [&](size_t pitch) { return (rows - 1) * pitch + row_bytes; };
   ++counters.copies;
   if (kind != cudaMemcpyHostToDevice) {
@@ -119,6 +143,14 @@ cudaError_t QueueCopy(void* target, size_t target_pitch, const void* source, siz
 
 }  // namespace
 
+std::string_view Variable(const char* name) {
+  const char* value = std::getenv(name);
+  return value == nullptr ? "" : value;
+}
+
+int CurrentDevice() { return current_device; }
+int DeviceOf(cudaStream_t stream) { return Resolve(stream).device; }
+cudaError_t Health() { return settings.is_ruined ? Fail(cudaErrorIllegalAddress) : cudaSuccess; }
 cudaError_t Fail(cudaError_t error) { return last_error = error; }
 
 void Enqueue(cudaStream_t stream, std::function<void()> work, std::function<bool()> is_ready) {
@@ -130,17 +162,21 @@ void FinishAllStreams() {
 }
 
 // The limits are those that every card from capability 5.0 to 12.1 meets without being asked.
-void QueueKernel(dim3 grid, dim3 block, size_t shared_bytes, cudaStream_t stream,
-                 std::function<void()> thread) {
+void QueueKernel(const void* kernel, dim3 grid, dim3 block, size_t shared_bytes,
+                 cudaStream_t stream, std::function<void()> thread) {
   if (!Fits(grid, {INT_MAX, 65535, 65535}) || !Fits(block, {1024, 1024, 64}) ||
       block.x * block.y * block.z > 1024) {
     Fail(cudaErrorInvalidConfiguration);
   } else if (shared_bytes > 48 << 10) {
     Fail(cudaErrorInvalidValue);
+  } else if (DeviceOf(stream) != current_device) {
+    Fail(cudaErrorInvalidResourceHandle);
   } else {
     ++counters.launches;
+    counters.kernels.insert(kernel);
+    counters.most_blocks = std::max(counters.most_blocks, size_t{grid.x} * grid.y * grid.z);
     Enqueue(stream, [=, thread = std::move(thread)] {
-      RunGrid(grid, block, shared_bytes, thread);
+      RunGrid(grid, block, shared_bytes, thread, kernel == settings.broken_kernel);
       ++counters.kernels_finished;
     });
   }
@@ -150,7 +186,10 @@ void QueueKernel(dim3 grid, dim3 block, size_t shared_bytes, cudaStream_t stream
 
 using namespace hearken::emulator;
 
-cudaError_t cudaGetLastError() { return std::exchange(last_error, cudaSuccess); }
+cudaError_t cudaGetLastError() {
+  Health();
+  return std::exchange(last_error, cudaSuccess);
+}
 
 const char* cudaGetErrorString(cudaError_t error) {
   switch (error) {
@@ -164,27 +203,43 @@ const char* cudaGetErrorString(cudaError_t error) {
       return "invalid configuration argument";
     case cudaErrorInvalidDevice:
       return "invalid device ordinal";
+    case cudaErrorIllegalAddress:
+      return "an illegal memory access was encountered";
     default:
       return "unspecified launch failure";
   }
 }
 
 cudaError_t cudaGetDeviceCount(int* count) {
-  *count = 1;
+  *count = CountDevices();
   return cudaSuccess;
 }
 
 cudaError_t cudaGetDeviceProperties(cudaDeviceProp* properties, int device) {
-  *properties = {"CPU emulation", 8, 0};
+  *properties = {"CPU emulation", {{static_cast<char>(device)}}, 8, 0};
+  return CheckDevice(device);
+}
+
+cudaError_t cudaRuntimeGetVersion(int* version) {
+  *version = 0;
+  return cudaSuccess;
+}
+
+cudaError_t cudaDeviceGetAttribute(int* value, cudaDeviceAttr, int device) {
+  *value = settings.multiprocessors;
   return CheckDevice(device);
 }
 
 cudaError_t cudaGetDevice(int* device) {
-  *device = 0;
+  *device = current_device;
   return cudaSuccess;
 }
 
-cudaError_t cudaSetDevice(int device) { return CheckDevice(device); }
+cudaError_t cudaSetDevice(int device) {
+  const cudaError_t status = CheckDevice(device);
+  if (status == cudaSuccess) current_device = device;
+  return status;
+}
 
 cudaError_t cudaDeviceReset() {
   if (DeviceBytesInUse() > 0) Fault("the device was reset with memory in use");
@@ -193,7 +248,7 @@ cudaError_t cudaDeviceReset() {
 
 cudaError_t cudaStreamCreateWithFlags(cudaStream_t* stream, unsigned flags) {
   if (flags != cudaStreamNonBlocking) Fault("only non-blocking streams are emulated");
-  *stream = &streams.emplace_back();
+  *stream = NewStream();
   return cudaSuccess;
 }
 
@@ -203,10 +258,10 @@ cudaError_t cudaStreamSynchronize(cudaStream_t stream) {
 
 // Not a failure, so cudaGetLastError does not repeat it.
 cudaError_t cudaStreamQuery(cudaStream_t stream) {
-  OpenDeviceMemory(true);
+  OpenDeviceMemory(DeviceOf(stream), true);
   const bool finished = TryAdvance(Resolve(stream), Resolve(stream).queued());
-  OpenDeviceMemory(false);
-  return finished ? cudaSuccess : cudaErrorNotReady;
+  OpenDeviceMemory(DeviceOf(stream), false);
+  return finished ? Health() : cudaErrorNotReady;
 }
 
 cudaError_t cudaStreamWaitEvent(cudaStream_t stream, cudaEvent_t event, unsigned) {

@@ -216,7 +216,8 @@ dim3 IndexIn(dim3 shape, unsigned number) {
 
 }  // namespace
 
-void RunGrid(dim3 grid, dim3 block, size_t shared_bytes, const std::function<void()>& thread) {
+void RunGrid(dim3 grid, dim3 block, size_t shared_bytes, const std::function<void()>& thread,
+             bool skips_first_block) {
   const unsigned block_size = block.x * block.y * block.z;
   while (threads.size() < block_size)
     threads.push_back({Fiber(ThreadMain, threads.size()), {}, {}});
@@ -231,6 +232,7 @@ void RunGrid(dim3 grid, dim3 block, size_t shared_bytes, const std::function<voi
   std::vector<unsigned> blocks(size_t{grid.x} * grid.y * grid.z);
   Arrange(blocks);
   for (const unsigned number : blocks) {
+    if (number == 0 && skips_first_block) continue;
     blockIdx = IndexIn(grid, number);
     std::ranges::fill(shared, kUndefined);
     RunBlock(block_size);

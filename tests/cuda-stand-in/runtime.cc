@@ -6,10 +6,18 @@
 //   STAND_IN_DRIVER       the newest toolkit that the driver knows, as in 12020
 //   STAND_IN_INIT_ERROR   what starting the driver returns
 //   STAND_IN_JIT_ERROR    what compiling PTX returns
-//   STAND_IN_LOG          a file that gets the name of the card of each launch
+//   STAND_IN_NO_CODE      what a launch returns if the module has no code for the card
+//   STAND_IN_CONTEXTS     a folder in which jobs see each other's contexts, of 500 MiB each
+//   STAND_IN_EXCLUSIVE    if 1, a card admits only one of those
+//   STAND_IN_LOG          a file that gets the name of the card of each context that is made
+//
+// It cannot run the self-check, so it passes that in its place once the card is open.
 #include <cuda.h>
 #include <cuda_runtime_api.h>
+#include <fcntl.h>
+#include <unistd.h>
 
+#include <cerrno>
 #include <cstdint>
 #include <cstdio>
 #include <cstdlib>
@@ -20,6 +28,8 @@
 #include <string>
 #include <utility>
 #include <vector>
+
+#include "matrix/probe/verdict.h"
 
 namespace {
 
@@ -90,7 +100,7 @@ int LoadCode(const char* fat_binary, int card) {
   constexpr uint16_t kPtx = 1;
   const char* entry = fat_binary + At<uint16_t>(fat_binary, 6);
   const char* end = entry + At<uint64_t>(fat_binary, 8);
-  int verdict = cudaErrorNoKernelImageForDevice;
+  int verdict = Setting("STAND_IN_NO_CODE", cudaErrorNoKernelImageForDevice);
   for (; entry < end; entry += At<uint32_t>(entry, 4) + At<uint64_t>(entry, 8)) {
     const int target = At<int32_t>(entry, 28);
     if (target > card) continue;
@@ -106,13 +116,43 @@ int LoadCode(const char* fat_binary, int card) {
 cudaError_t Launch(const void* function, void** arguments) {
   const Kernel& kernel = kernels.at(function);
   const Card card = VisibleCards().at(current_device);
-  if (const char* log = std::getenv("STAND_IN_LOG")) {
-    std::ofstream(log, std::ios::app) << card.name << '\n';
-  }
   if (const int code = LoadCode(kernel.fat_binary, card.capability)) return Result(code);
   if (kernel.name.find("ProbeKernel") == std::string::npos) return Result(cudaErrorNotSupported);
   **static_cast<int**>(arguments[0]) = *static_cast<int*>(arguments[1]);
   return cudaSuccess;
+}
+
+// A context is a lock on one of the first bytes of its card's file.
+constexpr int kMostContexts = 64;
+std::map<int, int> contexts;  // The descriptor of each device's.
+
+int CountOtherContexts() {
+  int count = 0;
+  for (int place = 0; place < kMostContexts; ++place) {
+    flock lock{F_WRLCK, SEEK_SET, place, 1, 0};
+    count += fcntl(contexts.at(current_device), F_GETLK, &lock) == 0 && lock.l_type != F_UNLCK;
+  }
+  return count;
+}
+
+bool OpenContext(int device) {
+  if (contexts.contains(device)) return true;
+  int file = -1;
+  if (const char* folder = std::getenv("STAND_IN_CONTEXTS")) {
+    file =
+        open((folder + ("/" + std::to_string(device))).c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0600);
+    const int places = Setting("STAND_IN_EXCLUSIVE", 0) == 1 ? 1 : kMostContexts;
+    for (flock lock{F_WRLCK, SEEK_SET, 0, 1, 0}; fcntl(file, F_SETLK, &lock) != 0;) {
+      if (++lock.l_start < places) continue;
+      close(file);
+      return false;
+    }
+    usleep(50000);  // Jobs that start together then overlap, as on a card.
+  }
+  contexts[device] = file;
+  if (const char* log = std::getenv("STAND_IN_LOG"))
+    std::ofstream(log, std::ios::app) << VisibleCards().at(device).name << '\n';
+  return true;
 }
 
 cudaError_t Allocate(void** memory, size_t bytes) {
@@ -178,9 +218,22 @@ cudaError_t cudaGetDeviceProperties(cudaDeviceProp* properties, int device) {
 }
 
 cudaError_t cudaSetDevice(int device) {
-  if (VisibleCards().at(device).free_mebibytes == 0) return Result(cudaErrorDevicesUnavailable);
+  if (VisibleCards().at(device).free_mebibytes == 0 || !OpenContext(device))
+    return Result(cudaErrorDevicesUnavailable);
   current_device = device;
   return cudaSuccess;
+}
+
+cudaError_t cudaDeviceReset() {
+  close(contexts.at(current_device));
+  contexts.erase(current_device);
+  return cudaSuccess;
+}
+
+cudaError_t cudaStreamCreateWithFlags(cudaStream_t*, unsigned) {
+  if (std::strcmp(program_invocation_short_name, "gpu-self-check") != 0) return cudaSuccess;
+  std::puts(std::string(hearken::kCheckPassed).c_str());
+  std::exit(EXIT_SUCCESS);
 }
 
 cudaError_t cudaGetDevice(int* device) {
@@ -189,7 +242,8 @@ cudaError_t cudaGetDevice(int* device) {
 }
 
 cudaError_t cudaMemGetInfo(size_t* free, size_t* total) {
-  *free = *total = VisibleCards().at(current_device).free_mebibytes << 20;
+  *free = *total =
+      (VisibleCards().at(current_device).free_mebibytes - size_t{500} * CountOtherContexts()) << 20;
   return cudaSuccess;
 }
 

@@ -131,3 +131,16 @@ def test_the_gil_is_released(model, tmp_path):
     os.mkfifo(pipe := tmp_path / "pipe")
     threading.Timer(0.1, pipe.write_bytes, [wav("NO BE")]).start()
     assert model.transcribe(pipe).text == "NO BE"
+
+
+def test_the_gpu_is_checked_and_used(monkeypatch, tmp_path):
+    if not Path(hearken.__file__).with_name("libhearken-cuda.so").exists():
+        pytest.skip("needs a wheel that was built with nvcc")
+    assert os.access(Path(hearken.__file__).with_name("gpu-self-check"), os.X_OK)
+    emulated = os.environ.get("HEARKEN_EMULATED_MODULE", "")
+    if not Path(emulated).is_file():
+        pytest.skip("needs the CUDA emulator (make emulator)")
+    monkeypatch.setenv("HEARKEN_CUDA_MODULE", emulated)
+    monkeypatch.setenv("HEARKEN_CACHE", str(tmp_path))
+    assert hearken.Model(OFFLINE_MODEL, use_gpu="yes").transcribe(say("NO BE")).text == "NO BE"
+    assert len(list((tmp_path / "gpu").iterdir())) == 1

@@ -17,3 +17,24 @@ says() {
 
 # The command under "Fix:" in the messages.
 fix_command() { sed -n '/^  Fix: /{n;s/^ *//p}' <<<"$stderr"; }
+
+# For tests/gpu: takes the card under `make gpu-check`, and otherwise the emulator. Sets ON_CARD to
+# true or false.
+choose_gpu() {
+  ON_CARD=false
+  # shellcheck disable=SC2034
+  if [[ ${HEARKEN_TEST_GPU:-} == 1 ]]; then ON_CARD=true; else use_emulator; fi
+}
+
+use_emulator() {
+  export HEARKEN_CUDA_MODULE=${HEARKEN_EMULATED_MODULE:-$ROOT/build/release/emulator/plain/lib/libhearken-cuda.so}
+  export HEARKEN_CACHE=$BATS_RUN_TMPDIR/emulator-cache
+}
+
+# apart LIMIT FILE FILE: two text archives have the same keys and shapes, and their numbers are no
+# further apart than that.
+apart() {
+  paste -d ' ' <(tr -s '[:space:]' '\n' <"$2") <(tr -s '[:space:]' '\n' <"$3") | awk -v limit="$1" '
+    NF != 2 || ($1 != $2 && ($1 $2 !~ /^[-+.e0-9]+$/ || ($1 - $2) ^ 2 > limit ^ 2)) { if (wrong++ < 9) print }
+    END { exit wrong || NR < 99 }'
+}

@@ -11,8 +11,8 @@ from pathlib import Path
 
 HERE = Path(__file__).resolve().parent
 ROOT = HERE.parent.parent
-BIN = ROOT / "build/bin"
-BENCH_BIN = ROOT / "build/release/bench"
+BIN = Path(os.environ.get("HEARKEN_BIN", ROOT / "build/bin"))
+BENCH_BIN = Path(os.environ.get("HEARKEN_BENCH_BIN", ROOT / "build/release/bench"))
 CACHE = Path(os.environ.get("XDG_CACHE_HOME", Path.home() / ".cache")) / "hearken"
 
 # Keeps glibc from giving memory back between steps, which is worth about 8% to PyTorch.

@@ -1,17 +1,35 @@
 #!/usr/bin/env bash
-# Run the tests that need a real GPU. `make gpu-check` builds them and calls this.
+# Build and run the tests that need a GPU, and end with a summary. `make gpu-check` calls this.
 #
-# Usage:   tools/gpu/check.sh <build-dir>
-# Example: tools/gpu/with-pack.sh tools/gpu/check.sh build/gpu
+# Usage:   tools/gpu/check.sh [options]
+# Example: GPU_LOGS=logs tools/gpu/with-pack.sh tools/gpu/check.sh --minutes 20
 set -euo pipefail
 source "$(dirname "$(readlink -f "$0")")/../../utils/common.sh"
+source "$HEARKEN_ROOT/tools/gpu/stages.bash"
 
-parse_args 1 "$@"
-build=$(absolute_path "${args[0]}")
-export HEARKEN_BIN=$build/bin HEARKEN_GPU_TESTS=$build/gpu-tests HEARKEN_UNIT_TESTS=$build/unit-tests
-export HEARKEN_TEST_GPU=1 GTEST_FILTER='Backends/*'
+minutes=8      # The most that it takes. Each stage's limit grows with this.
+rehearse=false # Use the emulator and tiny sizes, and need no GPU.
+parse_args 0 "$@"
+start_stages gpu-check
+unit_tests=$build/unit-tests
 
-"$HEARKEN_BIN/net-check-device" --use-gpu=yes >/dev/null
-# Only for the record: it finds fault with a pack, which has neither FFmpeg nor OpenBLAS.
-"$HEARKEN_BIN/hearken" doctor || true
-"$HEARKEN_ROOT/tools/run-tests.sh" --unit "$HEARKEN_UNIT_TESTS" --timing "$HEARKEN_ROOT/tests/gpu"
+if $rehearse; then
+  build_stage build 400 binaries emulator
+  unit_tests=$build/emulator/plain/unit-tests
+else
+  build_stage build 240 binaries unit-tests card-tests
+  export HEARKEN_TEST_GPU=1
+fi
+# Only the card is judged: the doctor finds fault with a pack, which has neither FFmpeg nor OpenBLAS.
+# shellcheck disable=SC2016 # For the inner shell.
+stage self-check 60 bash -c '"$1/hearken" doctor; "$1/gpu-self-check" --timings' - "$HEARKEN_BIN"
+stage ops 80 "$unit_tests" --gtest_filter='Backends/*'
+tests=(bats --formatter tap --timing --print-output-on-failure)
+stage encoders 40 "${tests[@]}" tests/gpu/encoders.bats
+stage training 100 "${tests[@]}" tests/gpu/training.bats
+stage speech 120 "${tests[@]}" tests/gpu/speech.bats
+if ! $rehearse; then
+  stage builds 60 "${tests[@]}" tests/gpu/card/builds.bats
+  stage sanitizer 120 "${tests[@]}" tests/gpu/card/sanitizer.bats
+fi
+finish_stages '^GPU |FAILED|^\[ +(PASSED|SKIPPED) +\]|^not ok|# skip|^# (WER|Loss)| ms in '

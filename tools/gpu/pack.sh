@@ -13,7 +13,7 @@ read -ra flags <<<"${args[1]} -lgtest -lgtest_main"
 read -ra compiler <<<"${CXX:-g++}"
 cd "$HEARKEN_ROOT"
 command -v dpkg >/dev/null || die "packing needs Debian or Ubuntu; install what INSTALL lists instead"
-readonly MOST_BYTES=40000000
+readonly MOST_BYTES=50000000 # With the checkout.
 # What comes with g++, and must match the node's own.
 readonly TOOLCHAIN='^(libc6-dev|linux-libc-dev|lib(c|m|dl|rt|pthread|stdc\+\+|gcc_s|gomp)\.|ld-linux)'
 
@@ -60,6 +60,16 @@ pack_library() {
   done < <(ldd "$path" | grep ' => ')
 }
 
+# Every sixth training utterance and every third of the test set, with their licence.
+pack_an4() (
+  cd "$HEARKEN_REFERENCE"
+  {
+    printf '%s\n' corpora/an4/{LICENSE,etc/an4_{train,test}.transcription}
+    find corpora/an4/wav/an4_clstk/ -type f | sort | awk 'NR % 6 == 0'
+    find corpora/an4/wav/an4test_clstk/ -type f | sort | awk 'NR % 3 == 0'
+  } | xargs cp -L --no-preserve=mode --parents -t "$stage/reference"
+)
+
 pack_headers
 for flag in "${flags[@]}"; do
   if [[ $flag == -l* ]]; then pack_library "lib${flag#-l}"; fi
@@ -68,12 +78,14 @@ copy_package bats /usr "$stage/bats"
 if [[ -d ${HEARKEN_REFERENCE:-}/cases ]]; then
   mkdir "$stage/reference"
   (cd "$HEARKEN_REFERENCE" && cp -rL --no-preserve=mode --parents eesen/golden cases/ctc "$stage/reference")
+  pack_an4
 else
-  warn "no reference data (HEARKEN_REFERENCE), so the tests against golden files will be skipped"
+  warn "no reference data (HEARKEN_REFERENCE), so the tests against golden files and on real speech will be skipped"
 fi
 
 mkdir -p gpu-pack
 publish gpu-pack/files.tar.gz tar -cz -C "$stage" .
 bytes=$(stat -c %s gpu-pack/files.tar.gz)
-((bytes < MOST_BYTES)) || die "gpu-pack holds $bytes bytes, but must stay under $MOST_BYTES"
-echo "gpu-pack holds $((bytes / 1000000)) MB; copy it to the GPU node with the checkout"
+total=$((bytes + $(git ls-files -z | tar -c --null --ignore-failed-read --files-from=- | wc -c)))
+((total < MOST_BYTES)) || die "gpu-pack and the checkout hold $total bytes, but must stay under $MOST_BYTES"
+echo "gpu-pack holds $((bytes / 1000000)) MB, and $((total / 1000000)) MB with the checkout; copy both to the GPU node"

@@ -1,14 +1,14 @@
 #!/usr/bin/env bash
 # Prove that make gpu-check and make gpu-bench need only the checkout and gpu-pack/: run them with
 # no network in a new Debian root that has g++ and make, and is lent the CUDA toolkit and PyTorch.
-# That root has no GPU, so the first must get as far as saying so, and the second is a rehearsal.
+# That root has no GPU, so the first must get as far as saying so, and then both are rehearsed.
 #
 # Usage:   tools/gpu/prove-pack.sh [options]
-# Example: make gpu-pack && tools/peers.sh tools/gpu/prove-pack.sh --suite trixie
+# Example: make gpu-pack && tools/peers.sh tools/gpu/prove-pack.sh --gcc 13
 set -euo pipefail
 source "$(dirname "$(readlink -f "$0")")/../../utils/common.sh"
 
-suite=bookworm                          # Debian's release.
+gcc=12                                  # The release of g++: 12, from Debian 12, or 13 or 14, from Debian 13.
 work_dir=$HEARKEN_ROOT/build/prove-pack # Where its root is made.
 parse_args 0 "$@"
 [[ $(id -u) == 0 ]] || die "making a Debian root needs the root user"
@@ -17,13 +17,19 @@ nvcc=$(command -v "${NVCC:-nvcc}") || die "cannot find nvcc; put the CUDA toolki
 toolkit=$(dirname "$(dirname "$(readlink -f "$nvcc")")")
 [[ $toolkit != /usr ]] || die "the toolkit must have a folder of its own, such as /usr/local/cuda"
 [[ -d ${HEARKEN_TORCH:-} ]] || die "HEARKEN_TORCH is not set; run this through tools/peers.sh"
-root=$(absolute_path "$work_dir")/$suite
+case $gcc in
+  12) suite=bookworm ;;
+  13 | 14) suite=trixie ;;
+  *) die_of_usage "--gcc must be 12, 13 or 14" ;;
+esac
+root=$(absolute_path "$work_dir")/gcc-$gcc
 
 if [[ ! -f $root/complete ]]; then
   say "installing Debian $suite in $root"
   mkdir -p "$root"
-  unshare --mount debootstrap --variant=minbase --include=g++,make "$suite" "$root" >"$root.log" ||
+  unshare --mount debootstrap --variant=minbase --include="g++-$gcc,make" "$suite" "$root" >"$root.log" ||
     die "debootstrap failed; see $root.log"
+  ln -s "g++-$gcc" "$root/usr/bin/g++"
   touch "$root/complete"
 fi
 rm -rf "$root/checkout"
@@ -34,11 +40,11 @@ mkdir -p "$root"/{checkout,cuda,torch}
 on_the_node() {
   set -euo pipefail
   cd /checkout
-  make gpu-check 2>&1 | tee gpu-check.log || true
-  grep -q 'error: cannot use a GPU: this machine has no NVIDIA driver' gpu-check.log
-  tools/gpu/with-pack.sh build/gpu/unit-tests --gtest_brief=1 --gtest_filter='-*/blas:*/mixed_*'
-  tools/gpu/with-pack.sh bats --count tests/gpu
-  make gpu-bench BENCH_ARGS=--rehearse
+  make gpu-check CHECK_ARGS='--minutes 80' 2>&1 | tee gpu-check.log || true
+  grep -q '^build .* passed' gpu-check.log
+  grep -q 'error: cannot use a GPU: this machine has no NVIDIA driver' build/gpu/logs/gpu-check-self-check.log
+  make gpu-check CHECK_ARGS='--minutes 80 --rehearse true'
+  make gpu-bench BENCH_ARGS='--minutes 80 --rehearse true'
 }
 
 # The mounts end with the namespace.

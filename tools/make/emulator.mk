@@ -16,7 +16,9 @@ EMULATED_SUITES := $(call objects,$(EMULATOR_TEST_SOURCES) tests/unit/support/te
 $(EMULATOR_OBJECTS): private FILE_FLAGS := -fno-sanitize=all
 $(call objects,$(EMULATOR_TEST_SOURCES)): private FILE_FLAGS := -Itests/unit $(EMULATOR_INCLUDES) -O0
 
-EMULATED_FLAGS := $(EMULATOR_INCLUDES) -fno-strict-aliasing -Wno-unknown-pragmas
+# nvcc fuses multiplications and additions. For Arm, g++ does so unasked.
+EMULATED_FLAGS := $(EMULATOR_INCLUDES) -fno-strict-aliasing -Wno-unknown-pragmas \
+  $(if $(findstring x86_64,$(shell $(CXX) -dumpmachine)),$(shell grep -qw fma /proc/cpuinfo && echo -mfma))
 emulated = $(2:src/matrix/cuda/%=$(EMULATOR)/$(1)/%.o)
 
 # The arguments are the flavour, its compiler flags, and the flavour of its host code.

@@ -52,7 +52,7 @@ demo: ## Train on real speech, print a word error rate and transcribe a file (DE
 test: ## Run the unit, command-line, recipe and compatibility tests
 	@$(dependencies) --install build test
 	@$(MAKE) $(parallel) binaries shared-library unit-tests stand-in emulator
-	@tools/run-tests.sh --unit $(UNIT_TESTS) --unit $(EMULATOR_TESTS) tests/recipe tests/release tests/cli
+	@tools/run-tests.sh --unit $(UNIT_TESTS) --unit $(EMULATOR_TESTS) tests/recipe tests/release tests/cli tests/gpu
 
 emulator-check: ## Run the CUDA kernels on the CPU under ASan, UBSan and TSan
 	@$(dependencies) --install build test
@@ -99,6 +99,7 @@ lint: ## Check layout, warnings and module layering in C++, shell and Python
 	@$(dependencies) --install build test lint
 	@$(MAKE) $(parallel) WERROR=1 binaries unit-tests emulator bench-tools \
 	  $(if $(WITH_CUDA),$(GPU_TEST_OBJECTS))
+	@$(MAKE) --no-print-directory kernel-check
 	@LINT_CUDA=$(if $(WITH_CUDA),yes,no) tools/lint.sh $(filter-out -Werror,$(SOURCE_FLAGS)) \
 	  $$('$(MPICC)' --showme:compile | sed -E 's/(^| )-I/\1-isystem /g') -DOMPI_SKIP_MPICXX \
 	  -Iinclude -Itests/unit $(if $(WITH_CUDA),$(CUDA_INCLUDES),-idirafter tests/cuda-emulator)
@@ -108,14 +109,11 @@ bench: ## Time our tools alternately with their peers (BENCH_ARGS go to tools/be
 	@$(MAKE) $(parallel) binaries bench-tools
 	@tools/peers.sh bash -c '"$$HEARKEN_TORCH/bin/python" tools/bench/bench.py "$$@"' - $(BENCH_ARGS)
 
-gpu-check: ## Test the CUDA module on this machine's GPU
-	@$(on_gpu_node) $(MAKE) $(parallel) $(GPU_VARIABLES) binaries unit-tests card-tests
-	@$(on_gpu_node) tools/gpu/check.sh $(GPU_BUILD)
+gpu-check: ## Test the CUDA module on this machine's GPU, with logs in GPU_LOGS (CHECK_ARGS go to tools/gpu/check.sh)
+	+@$(on_gpu_node) tools/gpu/check.sh $(CHECK_ARGS)
 
-gpu-bench: ## Time training on the GPU beside PyTorch (BENCH_ARGS go to tools/bench/gpu_bench.py)
-	@$(on_gpu_node) $(MAKE) $(parallel) $(GPU_VARIABLES) binaries $(GPU_BUILD)/bench/net-steps
-	@$(on_gpu_node) "$${HEARKEN_TORCH:+$$HEARKEN_TORCH/bin/}python3" tools/bench/gpu_bench.py \
-	  $(GPU_BUILD) $(BENCH_ARGS)
+gpu-bench: ## Time training and the encoders on the GPU beside PyTorch (BENCH_ARGS go to tools/gpu/bench.sh)
+	+@$(on_gpu_node) tools/gpu/bench.sh $(BENCH_ARGS)
 
 gpu-pack: ## Gather into gpu-pack/ what those two need on a node with no packages
 	@$(dependencies) --install build test
@@ -141,6 +139,7 @@ release-check: ## Run the checks that are too long for CI: full recipes, large c
 	@tools/peers.sh tools/schedulers.sh $(MAKE) --no-print-directory VARIANT=tsan test
 	@$(MAKE) --no-print-directory gpu-pack
 	@tools/peers.sh tools/gpu/prove-pack.sh
+	@tools/peers.sh tools/gpu/prove-pack.sh --gcc 13
 
 clean: ## Remove build/
 	rm -rf build

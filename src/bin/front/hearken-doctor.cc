@@ -7,8 +7,12 @@ int main(int argc, char** argv) {
         "Check the tools, the CPU, the libraries and the GPU, and say how to fix each fault.\n"
         "Exits with status 1 if there is a fault. To have no GPU is not one.",
         "hearken doctor");
+    cli.AcceptScriptOptions();
+    std::string gpu_report;
+    cli.Add("gpu-report", &gpu_report,
+            "Also check each op on the GPU, time the main ones, and write all to this file.");
     cli.Parse();
 
-    hearken::ExamineInstallation();
+    hearken::ExamineInstallation(gpu_report);
   });
 }

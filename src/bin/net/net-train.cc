@@ -1,5 +1,6 @@
 #include "base/stop-signals.h"
 #include "base/tool.h"
+#include "train/batch-feed.h"
 #include "train/parallel/launch.h"
 #include "train/trainer.h"
 
@@ -22,7 +23,7 @@ int main(int argc, char** argv) {
     const auto [train, valid, units, labels, dir] = cli.Parse(
         "train-data-dir", "valid-data-dir", "units.txt", "labels-rspecifier", "model-dir");
     options.Complete(cli);
-    device.prefers_int16 = options.uses_audio();
+    if (options.uses_audio()) device.cpu_precision = hearken::Precision::kInt16;
     for (const char* name : {"layers", "cells", "bidirectional"}) {
       if (!options.init_model.empty() && cli.WasSet(name)) {
         throw hearken::UsageError("--init-model sets the layers, so leave out --{}", name);
@@ -33,7 +34,8 @@ int main(int argc, char** argv) {
     RunOnRanks(parallel, device, [&](hearken::Ranks& ranks, const hearken::BackendOptions& own) {
       if (!log_file.empty() && ranks.leads()) hearken::CopyLogTo(log_file);
       const auto backend = hearken::OpenBackend(own);
-      if (options.data_threads == 0) options.data_threads = own.num_threads;
+      if (options.data_threads == 0)
+        options.data_threads = ChooseDataThreads(options, *backend, own.num_threads);
       if (Train(options, paths, *backend, hearken::CatchStopSignals(), ranks)) return;
       throw hearken::Error("stopped by a signal; the same command resumes from {}/checkpoint",
                            paths.model_dir);

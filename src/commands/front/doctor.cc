@@ -6,17 +6,20 @@
 #include <filesystem>
 #include <fstream>
 #include <map>
+#include <optional>
 
 #include "audio/libraries.h"
 #include "base/build-info.h"
 #include "base/host-memory.h"
 #include "base/installation.h"
+#include "base/log.h"
 #include "base/simd-target.h"
 #include "base/strings.h"
 #include "base/thread-pool.h"
 #include "commands/front/commands.h"
 #include "hub/libraries.h"
 #include "io/input.h"
+#include "io/output.h"
 #include "matrix/cpu/gemm-engines.h"
 #include "matrix/cpu/openblas.h"
 #include "matrix/probe/diagnosis.h"
@@ -149,18 +152,46 @@ Finding ExamineGpu() {
   return {"--use-gpu=yes takes " + DescribeChoice(survey) + DescribeSurvey(survey)};
 }
 
+// Of the chosen card, and of each that has failed.
+Finding RepeatSelfCheck() {
+  const GpuSurvey& survey = SurveyGpus();
+  Finding finding;
+  for (int device = 0; device < std::ssize(survey.gpus); ++device) {
+    if (!survey.gpus[device].verdict) continue;
+    GpuVerdict verdict;
+    finding.text += GpuSelfCheck(survey, device).Report(verdict);
+    finding.text += fmt::format("{}: {}\n", NameGpu(survey, device),
+                                verdict.passed() ? "passed" : "failed at " + verdict.fault);
+    finding.faulty |= !verdict.passed();
+  }
+  if (finding.text.empty()) finding.text = "no GPU runs a kernel, so there is none to check\n";
+  return finding;
+}
+
 }  // namespace
 
-void ExamineInstallation() {
+void ExamineInstallation(const std::string& gpu_report) {
+  std::optional<Output> report;
+  if (!gpu_report.empty())
+    report.emplace(gpu_report == "-" ? Output("-") : Output::ToPath(gpu_report));
   std::vector<std::string> faulty;
   for (const auto& [title, examine] :
        {std::pair{"Tools", &ExamineTools}, std::pair{"CPU", &ExamineProcessor},
         std::pair{"GEMM", &ExamineGemm}, std::pair{"Libraries", &ExamineLibraries},
         std::pair{"GPU", &ExamineGpu}}) {
     const Finding finding = examine();
-    fmt::print("{}: {}\n", title, finding.text);
+    const std::string text = fmt::format("{}: {}\n", title, finding.text);
+    fmt::print("{}", text);
     std::fflush(stdout);  // A broken driver may hang the next part.
+    if (report && gpu_report != "-") report->Write(text);
     if (finding.faulty) faulty.emplace_back(title);
+  }
+  if (report) {
+    const Finding finding = RepeatSelfCheck();
+    report->Write("Self-check: " + finding.text);
+    report->Close();
+    if (gpu_report != "-") LogInfo("the report is in {}", gpu_report);
+    if (finding.faulty) faulty.emplace_back("Self-check");
   }
   if (!faulty.empty()) throw Error("found a fault under {}", NameFew(faulty));
 }

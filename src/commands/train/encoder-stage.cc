@@ -77,10 +77,11 @@ struct EncoderStage::Inputs {
   std::optional<ProbeExamples> probed = {};
 };
 
-EncoderStage::EncoderStage(const Job& job, LstmModel& model, ThreadPool& pool)
+EncoderStage::EncoderStage(const Job& job, LstmModel& model, Backend& backend, ThreadPool& pool)
     : job_(job),
       model_(model),
       encoder_(model.encoder.value()),
+      backend_(backend),
       precision_(CpuPrecisionFor(encoder_.source.precision)),
       pool_(pool) {}
 
@@ -99,7 +100,7 @@ void EncoderStage::LogEstimate(const std::string& work) const {
   // The probes' own training takes less time than their features.
   const double probed = job_.has_layers ? 0 : std::min(job_.train.seconds, kProbeTrainSeconds);
   const double each =
-      ExampleEncoder(encoder_.source, precision_, {{Candidates().back().last}, {}}, pool_)
+      ExampleEncoder(encoder_.source, backend_, precision_, {{Candidates().back().last}, {}}, pool_)
           .TimeAudioSecond();
   LogInfo("the encoder's features, with {} augmented {}, will take {} of disk and up to {}",
           job_.copies - 1, job_.copies == 2 ? "copy" : "copies", FormatBytes(bytes),
@@ -135,7 +136,7 @@ const EncoderStage::ProbeExamples& EncoderStage::EncodeForProbes(Inputs& inputs)
   const std::vector<LayerRange> ranges = Candidates();
   std::vector<int> layers(ranges.back().last - ranges.front().first + 1);
   std::iota(layers.begin(), layers.end(), ranges.front().first);
-  ExampleEncoder encoder(encoder_.source, precision_, {layers, {}}, pool_);
+  ExampleEncoder encoder(encoder_.source, backend_, precision_, {layers, {}}, pool_);
   const CopyRecipe& recipe = inputs.recipe.value();
   return inputs.probed.emplace(ProbeExamples{
       layers, encoder.Encode(inputs.train, Sample(job_.train, kProbeTrainSeconds), recipe),
@@ -194,7 +195,7 @@ void EncoderStage::WriteParts(Inputs& inputs, const FeatureCache& cache) const {
       if (cache.HasPart(name, first / kInPart)) continue;
       if (!encoder) {
         LogInfo("computing the encoder's features");
-        encoder.emplace(encoder_.source, precision_, encoder_.mix, pool_);
+        encoder.emplace(encoder_.source, backend_, precision_, encoder_.mix, pool_);
       }
       std::vector<UtteranceCopy> wanted;
       for (size_t i = first; i < end; ++i)

@@ -25,7 +25,7 @@ class EncoderStage {
   };
 
   // The frame rate of `model` is settled, but perhaps not its layers.
-  EncoderStage(const Job& job, LstmModel& model, ThreadPool& pool);
+  EncoderStage(const Job& job, LstmModel& model, Backend& backend, ThreadPool& pool);
 
   // Says what the features will take. Throws Error if the disk has no room for them.
   void LogEstimate(const std::string& work) const;
@@ -50,7 +50,8 @@ class EncoderStage {
   Job job_;
   LstmModel& model_;
   FrozenEncoder& encoder_;
-  Precision precision_;
+  Backend& backend_;
+  Precision precision_;  // On a CPU.
   ThreadPool& pool_;
 };
 

@@ -21,6 +21,7 @@ struct CuttingJob {
   const CuesByRecording& cues;                             // As SetCuesAside left them.
   std::string work;
   ThreadPool& pool;
+  bool uses_gpu;
 };
 
 // Cuts those by aligning them with the model of --from or --init, and keeps the cuts in `work` for

@@ -28,6 +28,7 @@
 #include "matrix/ctc-labels.h"
 #include "model/lstm/nnet-edit.h"
 #include "model/lstm/nnet-file.h"
+#include "train/batch-feed.h"
 #include "train/parallel/launch.h"
 #include "train/trainer.h"
 #include "train/training-setup.h"
@@ -178,7 +179,8 @@ class TrainCommand {
     if (may_cut && can_align_ && HasLongRecordings(corpus_, audio_)) {
       if (!options_.dry_run) LockWork();
       const size_t entries = init_ ? sources_.lexicon.size() : 0;
-      CutByAlignment({options_, std::span(sources_.lexicon).first(entries), cues, work_, pool_},
+      CutByAlignment({options_, std::span(sources_.lexicon).first(entries), cues, work_, pool_,
+                      backend_->is_gpu()},
                      corpus_, audio_);
     }
     if (may_cut) JoinAbuttingCues(corpus_, audio_);
@@ -256,6 +258,7 @@ class TrainCommand {
     if (options_.cells > 0) schedule_.cells = options_.cells;
     if (options_.learn_rate > 0) schedule_.learn_rate = options_.learn_rate;
     schedule_.seed = options_.seed;
+    schedule_.data_threads = ChooseDataThreads(schedule_, *backend_, pool_.size());
     schedule_.checkpoint_interval = options_.checkpoint_interval;
     schedule_.Check();
 
@@ -333,7 +336,6 @@ class TrainCommand {
     if (HoldsCheckpoint(work_) && HoldsRunOnEncoder(work_)) throw OtherCorpus();
     schedule_.fbank_config = work_ + "/fbank.conf";
     schedule_.noise_dir = options_.noise_dir;
-    schedule_.data_threads = pool_.size();
   }
 
   void PlanOnEncoder() {
@@ -352,7 +354,7 @@ class TrainCommand {
     }
     encoder_stage_.emplace(
         EncoderStage::Job{options_, schedule_, train_, valid_, copies_, init_ != nullptr}, model_,
-        pool_);
+        *backend_, pool_);
   }
 
   std::vector<double> NeededFrameRates() {
@@ -530,9 +532,10 @@ void RunTrainCommand(const TrainCommandOptions& options, const Options& parsed,
   RunOnRanks(options.parallel, options.device, [&](Ranks& ranks, const BackendOptions& device) {
     TrainCommandOptions own = options;
     own.device = device;
-    own.device.prefers_int16 = !HoldsRunOnFeatures(WorkDirectory(model_dir));
+    if (!HoldsRunOnFeatures(WorkDirectory(model_dir))) own.device.cpu_precision = Precision::kInt16;
     if (!ranks.leads()) return HelpToTrain(own, model_dir, ranks);
     CheckDestination(model_dir, options.init + options.from);
+    MentionGpu(parsed);
     TrainCommand(own, parsed, corpus, model_dir, ranks).Run();
   });
 }

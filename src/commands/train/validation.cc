@@ -18,9 +18,10 @@ namespace {
 // As hearken transcribe runs the model by default, whatever the training did.
 BackendOptions InferenceDevice(const LstmModel& model, const Backend& trainer,
                                BackendOptions device) {
-  device.use_gpu = trainer.is_gpu() && !model.encoder ? UseGpu::kYes : UseGpu::kNo;
-  device.precision =
-      model.encoder ? CpuPrecisionFor(model.encoder->source.precision) : Precision::kFp32;
+  device.use_gpu = trainer.is_gpu() ? UseGpu::kYes : UseGpu::kNo;
+  device.precision = model.encoder && !trainer.is_gpu()
+                         ? CpuPrecisionFor(model.encoder->source.precision)
+                         : Precision::kFp32;
   device.tf32 = false;
   if (model.encoder) device.pass = Pass::kInference;
   return device;

@@ -34,7 +34,7 @@ class CpuBackend final : public Backend {
   size_t PackedLinearSize(const LinearShape& shape) const override;
   size_t PackedLstmSize(const LstmShape& shape, Pass pass) const override;
   int LstmReserveWidth(const LstmShape& shape, Pass pass) const override;
-  EncoderOps* encoder_ops() override { return encoder_ops_.get(); }
+  EncoderOps& encoder_ops() const override { return *encoder_ops_; }
 
  private:
   float* Allocate(size_t count) override;

@@ -24,8 +24,8 @@ cudaError_t TryLaunch(void (*kernel)(Parameters...), const LaunchShape& shape, c
 #ifdef __CUDACC__
   kernel<<<shape.grid, shape.block, shape.shared_bytes, stream>>>(args...);
 #else
-  emulator::QueueKernel(shape.grid, shape.block, shape.shared_bytes, stream,
-                        [=] { kernel(args...); });
+  emulator::QueueKernel(reinterpret_cast<const void*>(kernel), shape.grid, shape.block,
+                        shape.shared_bytes, stream, [=] { kernel(args...); });
 #endif
   return cudaGetLastError();
 }

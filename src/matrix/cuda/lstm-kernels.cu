@@ -11,10 +11,14 @@ enum Peephole { kInputPeephole = kGates, kForgetPeephole, kOutputPeephole };
 // product into slices. Each thread sums 8 utterances by 4 columns over its slice, from three
 // 16-byte loads for each 32 multiply-adds, and the slices meet in shared memory.
 constexpr int kThreadRows = 8;
-constexpr int kRowGroups = kTileUtterances / kThreadRows;
-// In float4s. The padding spreads the rows that a warp reads over the banks.
-constexpr int kPartialStride = kBlockThreads + 2;
-constexpr size_t kSharedBytes = kThreadRows * kPartialStride * sizeof(float4);
+constexpr size_t kSharedBytes = kThreadRows * kBlockThreads * sizeof(float4);
+static_assert(kResidentStepBlocks * kSharedBytes <= 64 << 10, "capability 7.5 has no more");
+
+// Where a thread's sums for one of its rows meet, in float4s. Each of four neighbouring rows has
+// the threads in another order, so that a warp which reads them finds them in different banks.
+__device__ inline int PartialIndex(int thread_row, int thread) {
+  return thread_row * kBlockThreads + (thread ^ 2 * (thread_row % 4));
+}
 
 __device__ inline void AddScaled(float4& sum, float scale, const float4& values) {
   sum.x += scale * values.x;
@@ -25,7 +29,7 @@ __device__ inline void AddScaled(float4& sum, float scale, const float4& values)
 
 // The product of factor[depth, kTileUtterances], transposed, and weights[depth, 4 * kQuads]. The
 // whole block constructs it, which starts the first loads, and then calls Compute.
-template <int kQuads>
+template <int kTileUtterances, int kQuads>
 class TileProduct {
  public:
   __device__ TileProduct(const float* factor, const float* weights, int depth) {
@@ -45,30 +49,29 @@ class TileProduct {
     SumSlice(sums);
 #pragma unroll
     for (int row = 0; row < kThreadRows; ++row) {
-      SharedMemory<float4>()[row * kPartialStride + threadIdx.x] = sums[row];
+      SharedMemory<float4>()[PartialIndex(row, threadIdx.x)] = sums[row];
     }
     __syncthreads();
   }
 
   __device__ float4 Quad(int row, int quad) const {
-    const float4* partial = Partial(row, quad);
     float4 sum = {};
 #pragma unroll
-    for (int slice = 0; slice < kSlices; ++slice) AddScaled(sum, 1, partial[slice * kSliceThreads]);
+    for (int slice = 0; slice < kSlices; ++slice) AddScaled(sum, 1, *Partial(row, quad, slice));
     return sum;
   }
 
   __device__ float Value(int row, int col) const {
-    const float* partial = reinterpret_cast<const float*>(Partial(row, col / 4)) + col % 4;
     float sums[4] = {};
 #pragma unroll
     for (int slice = 0; slice < kSlices; ++slice) {
-      sums[slice % 4] += partial[slice * kSliceThreads * 4];
+      sums[slice % 4] += reinterpret_cast<const float*>(Partial(row, col / 4, slice))[col % 4];
     }
     return (sums[0] + sums[1]) + (sums[2] + sums[3]);
   }
 
  private:
+  static constexpr int kRowGroups = kTileUtterances / kThreadRows;
   static constexpr int kSliceThreads = kQuads * kRowGroups;
   static constexpr int kSlices = kBlockThreads / kSliceThreads;
   // In float4s, from one of a slice's terms to its next.
@@ -108,11 +111,14 @@ class TileProduct {
     }
   }
 
-  // Where the first slice left four columns of an utterance's row.
-  __device__ static const float4* Partial(int row, int quad) {
+  // Where a slice left four columns of an utterance's row.
+  __device__ static const float4* Partial(int row, int quad, int slice) {
     const int group = row / 4 % kRowGroups;
     const int thread_row = row / (4 * kRowGroups) * 4 + row % 4;
-    return SharedMemory<float4>() + thread_row * kPartialStride + group * kQuads + quad;
+    // The order changes only within eights, so most of this folds into the load's constant offset.
+    const int first = slice * kSliceThreads;
+    return SharedMemory<float4>() + first / 8 * 8 +
+           PartialIndex(thread_row, first % 8 + group * kQuads + quad);
   }
 
   const float4* rows_;
@@ -123,15 +129,15 @@ class TileProduct {
 
 // The block's tile, and the one cell of one utterance that this thread updates if it is `live`.
 struct Place {
-  __device__ explicit Place(const LstmStep& step) {
+  __device__ Place(const LstmStep& step, int tile_utterances) {
     const LstmFrame frame = blockIdx.z == 0 ? step.first_direction : step.second_direction;
-    const int first_utterance = blockIdx.x * kTileUtterances;
+    const int first_utterance = blockIdx.x * tile_utterances;
     tile_row = threadIdx.x / kTileCells;
     tile_cell = threadIdx.x % kTileCells;
     const int utterance = first_utterance + tile_row;
     cell = blockIdx.y * kTileCells + tile_cell;
     idle_block = first_utterance >= frame.utterances;
-    live = tile_row < kTileUtterances && utterance < frame.utterances && cell < step.cells;
+    live = tile_row < tile_utterances && utterance < frame.utterances && cell < step.cells;
     row = ptrdiff_t{frame.first_row} + utterance;
     col = blockIdx.z * step.cells + cell;
     sequence = static_cast<size_t>(utterance) * step.directions + blockIdx.z;
@@ -180,13 +186,15 @@ struct CellInputs {
   float keep;
 };
 
-__global__ void __launch_bounds__(kBlockThreads, 2) StepKernel(LstmStep step, DeviceMatrix output) {
-  const Place place(step);
+template <int kTileUtterances>
+__global__ void __launch_bounds__(kBlockThreads, kResidentStepBlocks)
+    StepKernel(LstmStep step, DeviceMatrix output) {
+  const Place place(step, kTileUtterances);
   if (place.idle_block) return;
   const bool training = step.previous_cells.data != nullptr;
   const size_t tile = place.factor_tile * step.cells * kTileUtterances;
   const size_t own_hidden = tile + place.cell * kTileUtterances + place.tile_row;
-  TileProduct<kTileCells> product(step.factor + tile, place.weights, step.cells);
+  TileProduct<kTileUtterances, kTileCells> product(step.factor + tile, place.weights, step.cells);
   CellInputs in = {};
   float previous_hidden = 0;
   if (place.live) {
@@ -219,13 +227,15 @@ __global__ void __launch_bounds__(kBlockThreads, 2) StepKernel(LstmStep step, De
   step.previous_hidden.Row(place.row)[place.col] = previous_hidden;
 }
 
-__global__ void __launch_bounds__(kBlockThreads, 2)
+template <int kTileUtterances>
+__global__ void __launch_bounds__(kBlockThreads, kResidentStepBlocks)
     GradientStepKernel(LstmStep step, ConstDeviceMatrix output_grad, float* sums) {
-  const Place place(step);
+  const Place place(step, kTileUtterances);
   if (place.idle_block) return;
   const size_t tile = place.factor_tile * kGates * step.cells * kTileUtterances;
   const size_t own_sums = place.sequence * kCellParameters * step.cells + place.cell;
-  TileProduct<kTileCells / 4> product(step.factor + tile, place.weights, kGates * step.cells);
+  TileProduct<kTileUtterances, kTileCells / 4> product(step.factor + tile, place.weights,
+                                                       kGates * step.cells);
   CellInputs in = {};
   float previous = 0;
   float d_hidden = 0;
@@ -288,15 +298,16 @@ __global__ void PackKernel(const float* recurrent, size_t direction_stride, size
   });
 }
 
-__global__ void ResumeKernel(ConstDeviceMatrix state, float* factor, float* carried_cells) {
+__global__ void ResumeKernel(ConstDeviceMatrix state, size_t tile_utterances, float* factor,
+                             float* carried_cells) {
   const size_t cells = state.cols / 2;
   ForEachIndex(state.rows * cells, [&](size_t i) {
     const size_t utterance = i / cells;
     const size_t cell = i % cells;
     const float* own = state.Row(static_cast<ptrdiff_t>(utterance));
     carried_cells[i] = own[cell];
-    factor[(utterance / kTileUtterances * cells + cell) * kTileUtterances +
-           utterance % kTileUtterances] = own[cells + cell];
+    factor[(utterance / tile_utterances * cells + cell) * tile_utterances +
+           utterance % tile_utterances] = own[cells + cell];
   });
 }
 
@@ -310,7 +321,7 @@ __global__ void SaveCellsKernel(const float* carried_cells, DeviceMatrix cells) 
 LaunchShape ShapeOfStep(const LstmStep& step) {
   const int utterances =
       std::max(step.first_direction.utterances, step.second_direction.utterances);
-  return {dim3(CountParts(utterances, kTileUtterances), CountParts(step.cells, kTileCells),
+  return {dim3(CountParts(utterances, step.tile_utterances), CountParts(step.cells, kTileCells),
                step.directions),
           kBlockThreads, kSharedBytes};
 }
@@ -326,10 +337,10 @@ void QueuePackRecurrent(cudaStream_t stream, const float* recurrent, size_t dire
          static_cast<size_t>(cells), count, forward_tiles, backward_tiles);
 }
 
-void QueueResumeLstm(cudaStream_t stream, ConstDeviceMatrix state, float* factor,
-                     float* carried_cells) {
-  Launch("resuming an LSTM", ResumeKernel, ShapeForValues(state.size() / 2), stream, state, factor,
-         carried_cells);
+void QueueResumeLstm(cudaStream_t stream, ConstDeviceMatrix state, int tile_utterances,
+                     float* factor, float* carried_cells) {
+  Launch("resuming an LSTM", ResumeKernel, ShapeForValues(state.size() / 2), stream, state,
+         static_cast<size_t>(tile_utterances), factor, carried_cells);
 }
 
 void QueueSaveCells(cudaStream_t stream, const float* carried_cells, DeviceMatrix cells) {
@@ -338,13 +349,17 @@ void QueueSaveCells(cudaStream_t stream, const float* carried_cells, DeviceMatri
 }
 
 void QueueLstmStep(cudaStream_t stream, const LstmStep& step, DeviceMatrix output) {
-  Launch("running an LSTM", StepKernel, ShapeOfStep(step), stream, step, output);
+  Launch("running an LSTM",
+         step.tile_utterances == kWideTile ? StepKernel<kWideTile> : StepKernel<kNarrowTile>,
+         ShapeOfStep(step), stream, step, output);
 }
 
 void QueueLstmGradientStep(cudaStream_t stream, const LstmStep& step, ConstDeviceMatrix output_grad,
                            float* sums) {
-  Launch("differentiating an LSTM", GradientStepKernel, ShapeOfStep(step), stream, step,
-         output_grad, sums);
+  Launch("differentiating an LSTM",
+         step.tile_utterances == kWideTile ? GradientStepKernel<kWideTile>
+                                           : GradientStepKernel<kNarrowTile>,
+         ShapeOfStep(step), stream, step, output_grad, sums);
 }
 
 }  // namespace hearken::cuda

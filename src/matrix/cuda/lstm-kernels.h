@@ -6,7 +6,11 @@
 namespace hearken::cuda {
 
 constexpr int kTileCells = 8;
-constexpr int kTileUtterances = 16;
+// Utterances in a tile. The wide kind halves a grid that the card could not hold at once.
+constexpr int kNarrowTile = 16;
+constexpr int kWideTile = 32;
+// The blocks of a step that a multiprocessor holds, by their registers and shared memory.
+constexpr int kResidentStepBlocks = 2;
 // Each cell has four biases and then three peepholes, in arrays of H.
 constexpr int kCellParameters = 7;
 
@@ -26,6 +30,7 @@ struct LstmFrame {
 struct LstmStep {
   int cells = 0;
   int directions = 0;
+  int tile_utterances = kNarrowTile;
   LstmFrame first_direction;
   LstmFrame second_direction;
 
@@ -42,7 +47,7 @@ struct LstmStep {
   DeviceMatrix previous_hidden;
 
   // What steps pass on starts as zeros, which serve an utterance at whichever step it joins.
-  // The factor of the product is [utterance tiles, directions, depth, kTileUtterances]: the hidden
+  // The factor of the product is [utterance tiles, directions, depth, tile_utterances]: the hidden
   // state (depth H) going forward, the gates' gradients (depth 4H) going backward.
   const float* factor = nullptr;
   float* next_factor = nullptr;
@@ -51,8 +56,8 @@ struct LstmStep {
 
 // For one direction: from LstmArgs::state to the first step's factor and the carried cells, and
 // from those cells back.
-void QueueResumeLstm(cudaStream_t stream, ConstDeviceMatrix state, float* factor,
-                     float* carried_cells);
+void QueueResumeLstm(cudaStream_t stream, ConstDeviceMatrix state, int tile_utterances,
+                     float* factor, float* carried_cells);
 void QueueSaveCells(cudaStream_t stream, const float* carried_cells, DeviceMatrix cells);
 
 void QueueLstmStep(cudaStream_t stream, const LstmStep& step, DeviceMatrix output);

@@ -31,8 +31,8 @@ struct ScratchLayout {
   ScratchLayout(const LstmShape& shape, Pass pass, const BatchLayout& batch) {
     const bool training = pass == Pass::kTraining;
     const size_t outputs = shape.outputs();
-    factor_size = size_t{CountParts(batch.size(), kTileUtterances)} * kTileUtterances * outputs *
-                  (training ? 4 : 1);
+    factor_size =
+        size_t{CountParts(batch.size(), kWideTile)} * kWideTile * outputs * (training ? 4 : 1);
     carried_cells = 2 * factor_size;
     sums = carried_cells + batch.size() * outputs;
     size = sums + (training ? kCellParameters * outputs * batch.size() : 0);
@@ -63,13 +63,15 @@ enum class Sweep { kForward, kBackward };
 // Each direction takes whole frames of the batch, from opposite ends. A launch's arguments then
 // say all that it needs of the layout.
 template <typename Action>
-void ForEachStep(const LstmArgs& args, Sweep sweep, float* scratch, const Action& launch) {
+void ForEachStep(const LstmArgs& args, Sweep sweep, int tile_utterances, float* scratch,
+                 const Action& launch) {
   const Packing packing(args.shape, args.pass);
   const ScratchLayout layout(args.shape, args.pass, args.batch);
   HEARKEN_CHECK(reinterpret_cast<uintptr_t>(args.packed.data()) % sizeof(float4) == 0);
   LstmStep step;
   step.cells = args.shape.cells;
   step.directions = args.shape.directions;
+  step.tile_utterances = tile_utterances;
   step.tiles = args.packed.data() + (sweep == Sweep::kForward ? 0 : packing.backward_tiles);
   step.cell_parameters = args.packed.data() + packing.cell_parameters;
   step.dropout = args.dropout;
@@ -107,6 +109,14 @@ size_t LstmRunner::ScratchBytes(const LstmShape& shape, Pass pass, const BatchLa
   return ScratchLayout(shape, pass, batch).size * sizeof(float);
 }
 
+// A step waits for its last block, so a second wave of blocks would double its time.
+int LstmRunner::TileUtterances(const LstmArgs& args) const {
+  const size_t blocks = size_t{CountParts(args.batch.size(), kNarrowTile)} *
+                        CountParts(args.shape.cells, kTileCells) * args.shape.directions;
+  const bool fits = blocks <= static_cast<size_t>(multiprocessors_) * kResidentStepBlocks;
+  return fits || args.batch.size() <= kNarrowTile ? kNarrowTile : kWideTile;
+}
+
 float* LstmRunner::ZeroedScratch(const LstmArgs& args) {
   const size_t bytes = ScratchBytes(args.shape, args.pass, args.batch);
   std::byte* memory = scratch_.Get(bytes);
@@ -136,8 +146,9 @@ void LstmRunner::Forward(const LstmArgs& args, DeviceView output) {
   blas_.Multiply({args.input}, Transposed(InputWeights(args)), Blas::Result::kOverwrite,
                  Gates(args));
   float* cells = scratch + ScratchLayout(args.shape, args.pass, args.batch).carried_cells;
-  if (!args.state.empty()) QueueResumeLstm(stream_, Readable(args.state), scratch, cells);
-  ForEachStep(args, Sweep::kForward, scratch,
+  if (!args.state.empty())
+    QueueResumeLstm(stream_, Readable(args.state), TileUtterances(args), scratch, cells);
+  ForEachStep(args, Sweep::kForward, TileUtterances(args), scratch,
               [&](const LstmStep& step) { QueueLstmStep(stream_, step, Writable(output)); });
   if (!args.state.empty())
     QueueSaveCells(stream_, cells, Writable(args.state.Cols(0, args.shape.cells)));
@@ -148,7 +159,7 @@ void LstmRunner::Backward(const LstmArgs& args, const LstmGradientArgs& gradient
   float* scratch = ZeroedScratch(args);
   const DeviceView sums(scratch + ScratchLayout(shape, args.pass, args.batch).sums,
                         args.batch.size(), kCellParameters * shape.outputs());
-  ForEachStep(args, Sweep::kBackward, scratch, [&](const LstmStep& step) {
+  ForEachStep(args, Sweep::kBackward, TileUtterances(args), scratch, [&](const LstmStep& step) {
     QueueLstmGradientStep(stream_, step, Readable(gradients.output_grad), sums.data());
   });
 

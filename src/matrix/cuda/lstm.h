@@ -8,7 +8,8 @@ namespace hearken::cuda {
 // The host's side of the LSTM: products over all frames at once, and one launch for each step.
 class LstmRunner {
  public:
-  LstmRunner(cudaStream_t stream, Blas& blas) : stream_(stream), blas_(blas) {}
+  LstmRunner(cudaStream_t stream, Blas& blas, int multiprocessors)
+      : stream_(stream), blas_(blas), multiprocessors_(multiprocessors) {}
 
   static size_t PackedSize(const LstmShape& shape, Pass pass);
   static int ReserveWidth(const LstmShape& shape, Pass pass);
@@ -20,10 +21,12 @@ class LstmRunner {
   void Backward(const LstmArgs& args, const LstmGradientArgs& gradients);
 
  private:
+  int TileUtterances(const LstmArgs& args) const;
   float* ZeroedScratch(const LstmArgs& args);
 
   cudaStream_t stream_;
   Blas& blas_;
+  int multiprocessors_;
   Scratch scratch_;
 };
 

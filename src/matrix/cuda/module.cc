@@ -1,5 +1,6 @@
 #include "matrix/probe/module.h"
 
+#include <cublas_v2.h>
 #include <cuda_runtime_api.h>
 
 #include "base/build-info.h"
@@ -18,12 +19,26 @@ GpuStatus ToStatus(cudaError_t code) {
 
 class Module : public CudaModule {
  public:
+  std::string DescribeLibraries() override {
+    int runtime = 0;
+    cudaRuntimeGetVersion(&runtime);
+    const auto blas = [](libraryPropertyType part) {
+      int number = 0;
+      cublasGetProperty(part, &number);
+      return number;
+    };
+    return fmt::format("runtime {}.{}, cuBLAS {}.{}.{}", runtime / 1000, runtime % 1000 / 10,
+                       blas(MAJOR_VERSION), blas(MINOR_VERSION), blas(PATCH_LEVEL));
+  }
+
   GpuStatus CountDevices(int& count) override { return ToStatus(cudaGetDeviceCount(&count)); }
 
   GpuStatus Identify(int device, GpuCard& card) override {
     cudaDeviceProp properties{};
     const cudaError_t code = cudaGetDeviceProperties(&properties, device);
     card = {properties.name, 10 * properties.major + properties.minor};
+    for (const char byte : properties.uuid.bytes)
+      card.uuid += fmt::format("{:02x}", static_cast<unsigned char>(byte));
     return ToStatus(code);
   }
 

@@ -5,6 +5,8 @@
 #include <nccl.h>
 
 #include <cstring>
+#include <deque>
+#include <utility>
 
 #include "matrix/cuda/launch.h"
 #include "matrix/cuda/resources.h"
@@ -22,7 +24,7 @@ class Library {
       if (handle_ == nullptr) throw Error("{}; add NCCL's folder to LD_LIBRARY_PATH", dlerror());
     }
     Find("ncclGetUniqueId", get_unique_id);
-    Find("ncclCommInitRank", init_rank);
+    Find("ncclCommInitRankConfig", init_rank);
     Find("ncclCommAbort", abort);
     Find("ncclCommGetAsyncError", get_async_error);
     Find("ncclAllReduce", all_reduce);
@@ -30,13 +32,13 @@ class Library {
   }
 
   void Require(ncclResult_t result, const char* action) const {
-    if (result == ncclSuccess) return;
+    if (result == ncclSuccess || result == ncclInProgress) return;
     throw Error("NCCL failed while {}: {}; NCCL_DEBUG=WARN tells more", action,
                 get_error_string_(result));
   }
 
   decltype(&ncclGetUniqueId) get_unique_id = nullptr;
-  decltype(&ncclCommInitRank) init_rank = nullptr;
+  decltype(&ncclCommInitRankConfig) init_rank = nullptr;
   decltype(&ncclCommAbort) abort = nullptr;
   decltype(&ncclCommGetAsyncError) get_async_error = nullptr;
   decltype(&ncclAllReduce) all_reduce = nullptr;
@@ -45,7 +47,7 @@ class Library {
   template <typename Function>
   void Find(const char* name, Function& function) const {
     function = reinterpret_cast<Function>(dlsym(handle_, name));
-    if (function == nullptr) throw Error("libnccl.so.2 lacks {}; use NCCL 2.4 or later", name);
+    if (function == nullptr) throw Error("libnccl.so.2 lacks {}; use NCCL 2.14 or later", name);
   }
 
   void* handle_ = RTLD_DEFAULT;
@@ -74,23 +76,17 @@ class NcclSum final : public RankSum {
   void Start(int first, int count) override {
     Check(cudaEventRecord(ready_.get(), ops_), "exchanging gradients");
     Check(cudaStreamWaitEvent(stream_.get(), ready_.get(), 0), "exchanging gradients");
-    Nccl().Require(
-        Nccl().all_reduce(row_.Cols(first, count).data(), sums_.view().Cols(first, count).data(),
-                          count, ncclFloat32, ncclSum, communicator_.get(), stream_.get()),
-        "starting a sum");
+    parts_.emplace_back(first, count);
+    HandOver();
   }
 
   bool Done() override {
+    if (!HandOver()) return false;
     const cudaError_t status = cudaStreamQuery(stream_.get());
-    if (status != cudaErrorNotReady) {
-      Check(status, "exchanging gradients");
-      return true;
-    }
-    // A broken connection shows only here; its stream would never finish.
-    ncclResult_t result = ncclSuccess;
-    Nccl().Require(Nccl().get_async_error(communicator_.get(), &result), "checking a sum");
-    Nccl().Require(result, "exchanging gradients");
-    return false;
+    if (status == cudaErrorNotReady) return false;
+    Check(status, "exchanging gradients");
+    has_summed_ = true;
+    return true;
   }
 
   void Collect() override {
@@ -100,6 +96,27 @@ class NcclSum final : public RankSum {
   }
 
  private:
+  // NCCL takes a part only once it has queued the last. Returns whether it has queued them all.
+  bool HandOver() {
+    const char* action = has_summed_ ? "exchanging gradients"
+                                     : "connecting the GPUs, of which each rank needs its own";
+    for (;; parts_.pop_front()) {
+      // A broken connection shows only here; its stream would never finish.
+      ncclResult_t state = ncclSuccess;
+      Nccl().Require(Nccl().get_async_error(communicator_.get(), &state), action);
+      Nccl().Require(state, action);
+      if (state == ncclInProgress) return false;
+      if (parts_.empty()) return true;
+      const auto [first, count] = parts_.front();
+      Nccl().Require(
+          Nccl().all_reduce(row_.Cols(first, count).data(), sums_.view().Cols(first, count).data(),
+                            count, ncclFloat32, ncclSum, communicator_.get(), stream_.get()),
+          action);
+    }
+  }
+
+  std::deque<std::pair<int, int>> parts_;  // The first column and the count of each.
+  bool has_summed_ = false;
   cudaStream_t ops_;
   DeviceView row_;
   DeviceBuffer sums_;
@@ -124,9 +141,13 @@ std::unique_ptr<RankSum> JoinNccl(Backend& backend, cudaStream_t ops, const std:
   HEARKEN_CHECK(id.size() == sizeof(unique.internal));
   std::memcpy(unique.internal, id.data(), id.size());
   ncclComm_t communicator = nullptr;
-  Nccl().Require(Nccl().init_rank(&communicator, ranks, unique, rank),
-                 "connecting the GPUs, of which each rank needs its own");
-  return std::make_unique<NcclSum>(backend, ops, Communicator(communicator), row);
+  // Otherwise a rank that fails would leave the others inside NCCL for ever.
+  ncclConfig_t config = NCCL_CONFIG_INITIALIZER;
+  config.blocking = 0;
+  const ncclResult_t result = Nccl().init_rank(&communicator, ranks, unique, rank, &config);
+  Communicator owned(communicator);
+  Nccl().Require(result, "starting");
+  return std::make_unique<NcclSum>(backend, ops, std::move(owned), row);
 }
 
 }  // namespace hearken::cuda

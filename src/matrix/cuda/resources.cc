@@ -18,6 +18,8 @@ void Check(cudaError_t status, const char* action) {
       action, cudaGetErrorString(status), static_cast<int>(status));
 }
 
+void SelectDevice(int device) { Check(cudaSetDevice(device), "being selected"); }
+
 Stream MakeStream() {
   cudaStream_t stream = nullptr;
   Check(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking), "creating a stream");

@@ -25,6 +25,9 @@ using Event = Owned<cudaEvent_t, cudaEventDestroy>;
 using PinnedMemory = Owned<std::byte*, cudaFreeHost>;
 using DeviceMemory = Owned<std::byte*, cudaFree>;
 
+// The runtime keeps a current device for each thread, and any thread may call an op.
+void SelectDevice(int device);
+
 Stream MakeStream();
 Event MakeEvent();
 PinnedMemory AllocatePinned(size_t bytes);

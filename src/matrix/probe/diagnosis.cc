@@ -1,5 +1,7 @@
 #include "matrix/probe/diagnosis.h"
 
+#include <sys/resource.h>
+
 #include <algorithm>
 #include <cstdlib>
 #include <set>
@@ -25,7 +27,10 @@ enum ErrorCode {
   kJitCompilerNotFound = 221,
   kUnsupportedPtxVersion = 222,
   kJitCompilationDisabled = 223,
+  kSymbolNotFound = 500,
+  kSystemNotReady = 802,
   kSystemDriverMismatch = 803,
+  kCompatNotSupported = 804,
 };
 
 constexpr int kOldestCapability = 50;  // Of CUDA 12.0, the oldest toolkit that we support.
@@ -151,6 +156,43 @@ GpuDiagnosis NoDriver(std::string cause) {
           "nvidia-smi"};
 }
 
+std::string DropFromLibraryPath(std::string_view part) {
+  return fmt::format(
+      "export LD_LIBRARY_PATH=$(tr : '\\n' <<<\"$LD_LIBRARY_PATH\" | grep -v {} | paste -sd :)",
+      part);
+}
+
+std::optional<size_t> AddressSpaceLimit() {
+  rlimit limit{};
+  if (getrlimit(RLIMIT_AS, &limit) != 0 || limit.rlim_cur == RLIM_INFINITY) return std::nullopt;
+  return limit.rlim_cur;
+}
+
+// CUDA reserves far more addresses than it uses.
+GpuDiagnosis NoHostMemory() {
+  if (const std::optional<size_t> limit = AddressSpaceLimit()) {
+    return {fmt::format("CUDA finds no memory under this job's address space limit of {}",
+                        FormatBytes(*limit)),
+            "lift the limit, which a scheduler may set (h_vmem in Grid Engine)",
+            "ulimit -v unlimited"};
+  }
+  return {"the driver finds too little of the host's memory to start",
+          "give the job more memory, or stop others; this shows what is free", "free -h"};
+}
+
+GpuDiagnosis SelfCheckFailed(const GpuSurvey& survey) {
+  const GpuVerdict verdict = survey.gpus[survey.device].verdict.value_or(GpuVerdict());
+  const std::string name = NameGpu(survey, survey.device);
+  const std::string report = "hearken doctor --gpu-report gpu-report.txt";
+  if (!verdict.is_final) {
+    return {fmt::format("the self-check of {} did not finish, at {}", name, verdict.fault),
+            "try again; on a slow or busy card, raise HEARKEN_GPU_CHECK_SECONDS. This tells more",
+            report};
+  }
+  return {fmt::format("{} fails its self-check, at {}", name, verdict.fault),
+          "try another driver or toolkit, and send this report to Hearken's developers", report};
+}
+
 GpuDiagnosis CudaFailed(const GpuSurvey& survey) {
   const bool knows_card = survey.manifest && survey.device >= 0;
   switch (survey.status.code) {
@@ -159,13 +201,23 @@ GpuDiagnosis CudaFailed(const GpuSurvey& survey) {
       return NoDevice();
     case kStubLibrary:
       return {"libcuda.so.1 is the toolkit's stub, not a driver",
-              "take the stubs folder off the library path",
-              "export LD_LIBRARY_PATH=$(tr : '\\n' <<<\"$LD_LIBRARY_PATH\" | grep -v /stubs | "
-              "paste -sd :)"};
+              "take the stubs folder off the library path", DropFromLibraryPath("/stubs")};
+    case kSystemNotReady:
+      return {
+          "NVIDIA's Fabric Manager, which GPUs that are joined by NVSwitch need, is not running",
+          "install the release of it that matches the driver, and start it",
+          "sudo systemctl start nvidia-fabricmanager"};
+    case kCompatNotSupported:
+      return {
+          "libcuda.so.1 is from CUDA's forward compatibility folder, which this card cannot use",
+          "take that folder off the library path, and out of /etc/ld.so.conf.d",
+          DropFromLibraryPath("/compat")};
     case kSystemDriverMismatch:
       return {"the driver's library and its kernel module are of different releases",
               "restart the machine, as a driver update needs", "sudo reboot"};
     case kOutOfMemory:
+      if (survey.device < 0 || AddressSpaceLimit()) return NoHostMemory();
+      [[fallthrough]];
     case kDevicesUnavailable:
       return {"every GPU is full, or reserved by another process",
               "wait for the other jobs or stop them; this lists them", "nvidia-smi"};
@@ -174,6 +226,7 @@ GpuDiagnosis CudaFailed(const GpuSurvey& survey) {
       break;
     case kNoKernelImage:
     case kInvalidDeviceFunction:
+    case kSymbolNotFound:
       if (knows_card) return NoCodeForCard(survey);
       break;
     case kJitCompilerNotFound:
@@ -220,8 +273,15 @@ std::string DescribeGpus(const GpuSurvey& survey) {
         fmt::format("{}, capability {}{}{}", gpu.card.name, Capability(gpu.card.capability),
                     gpu.free_bytes ? ", " + FormatBytes(*gpu.free_bytes) + " free" : "",
                     gpu.status.ok() ? "" : "; " + ErrorText(gpu.status)));
+    if (!gpu.verdict) continue;
+    text += ReportLine("Check:", gpu.verdict->passed() ? std::string(kCheckPassed)
+                                                       : "failed at " + gpu.verdict->fault);
+    if (!gpu.verdict->path.empty())
+      text += ReportLine("", fmt::format("to check again, remove {}", gpu.verdict->path));
   }
-  return text.empty() ? ReportLine("GPU:", "none found") : text;
+  if (!text.empty()) return text;
+  const bool has_looked = survey.driver.status.ok() || survey.driver.status.code == kNoDevice;
+  return ReportLine("GPU:", has_looked ? "none found" : "unknown, as the driver does not start");
 }
 
 std::string DescribeBuild(const GpuSurvey& survey) {
@@ -264,6 +324,8 @@ GpuDiagnosis Diagnose(const GpuSurvey& survey) {
           survey, {fmt::format("the CUDA module is from build {}, but this tool is from {}",
                                Printable(survey.detail), BuildVersion()),
                    "build them together", Rebuild(survey)});
+    case GpuObstacle::kSelfCheck:
+      return SelfCheckFailed(survey);
     default:
       HEARKEN_CHECK(survey.obstacle == GpuObstacle::kCudaError);
       return CudaFailed(survey);
@@ -283,8 +345,7 @@ std::string NameGpu(const GpuSurvey& survey, int device) {
 }
 
 std::string DescribeChoice(const GpuSurvey& survey) {
-  const auto failed =
-      std::ranges::count_if(survey.gpus, [](auto& gpu) { return !gpu.status.ok(); });
+  const auto failed = std::ranges::count_if(survey.gpus, &SurveyedGpu::has_failed);
   const std::string free = FormatBytes(survey.gpus[survey.device].free_bytes.value_or(0));
   const std::string name = NameGpu(survey, survey.device);
   if (survey.gpus.size() == 1) return fmt::format("{}, the only one, with {} free", name, free);

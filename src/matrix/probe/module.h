@@ -11,6 +11,9 @@ namespace hearken {
 struct GpuCard {
   std::string name;
   int capability = 0;  // 86 for 8.6.
+  std::string uuid = {};
+
+  bool has_tf32_and_bf16() const { return capability >= 80; }
 };
 
 // A cudaError_t, and the runtime's words for it.
@@ -25,6 +28,7 @@ class CudaModule {
  public:
   virtual ~CudaModule() = default;
 
+  virtual std::string DescribeLibraries() = 0;  // As in "runtime 13.0, cuBLAS 13.1.0".
   virtual GpuStatus CountDevices(int& count) = 0;
   virtual GpuStatus Identify(int device, GpuCard& card) = 0;
   // These two make a context on the device, which takes some of its memory until Release.

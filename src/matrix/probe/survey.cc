@@ -3,14 +3,19 @@
 #include <dlfcn.h>
 
 #include <algorithm>
+#include <chrono>
 #include <numeric>
+#include <thread>
+#include <utility>
 
 #include "base/build-info.h"
+#include "matrix/probe/machine-lock.h"
 
 namespace hearken {
 namespace {
 
 std::optional<int> assigned_gpu;
+bool skips_self_check = false;
 
 // The steps of a survey return false once they have met an obstacle.
 bool Stop(GpuSurvey& survey, GpuObstacle obstacle, std::string detail = "") {
@@ -55,53 +60,94 @@ bool Load(GpuSurvey& survey) {
   return true;
 }
 
-bool Measure(GpuSurvey& survey) {
+bool Identify(GpuSurvey& survey) {
   constexpr int kNoDevice = 100;
   int count = 0;
   if (!Passes(survey, survey.module->CountDevices(count))) return false;
   if (count == 0) return Passes(survey, {kNoDevice, ""});
   survey.gpus.assign(count, {});
-  for (int device = 0; device < count; ++device) {
-    SurveyedGpu& gpu = survey.gpus[device];
-    size_t bytes = 0;
-    gpu.status = survey.module->Identify(device, gpu.card);
-    if (assigned_gpu && device != *assigned_gpu % count) continue;
-    if (gpu.status.ok()) gpu.status = survey.module->MeasureFreeMemory(device, bytes);
-    if (!gpu.status.ok()) continue;
-    gpu.free_bytes = bytes;
-    // Other jobs may be waiting for this card's memory, or to have it to themselves.
-    if (count > 1) survey.module->Release(device);
-  }
+  for (int device = 0; device < count; ++device)
+    survey.gpus[device].status = survey.module->Identify(device, survey.gpus[device].card);
   return true;
 }
 
+// Opens each card once, and leaves open only the freest that runs a kernel: other jobs may be
+// waiting for a card's memory, or to have it to themselves.
+std::optional<int> OpenFreest(GpuSurvey& survey, const std::vector<int>& devices) {
+  std::optional<int> best;
+  for (const int device : devices) {
+    SurveyedGpu& gpu = survey.gpus[device];
+    if (gpu.has_failed()) continue;
+    size_t bytes = 0;
+    gpu.status = survey.module->MeasureFreeMemory(device, bytes);
+    if (!gpu.status.ok()) continue;
+    gpu.free_bytes = bytes;
+    const bool is_freer = !best || gpu.free_bytes > survey.gpus[*best].free_bytes;
+    if (is_freer) gpu.status = survey.module->RunProbeKernel(device);
+    const std::optional<int> spare =
+        is_freer && gpu.status.ok() ? std::exchange(best, device) : device;
+    if (spare) survey.module->Release(*spare);
+  }
+  return best;
+}
+
+// Returns whether the card has passed, and is still open.
+bool Vet(GpuSurvey& survey, int device) {
+  SurveyedGpu& gpu = survey.gpus[device];
+  if (skips_self_check || gpu.verdict) return true;
+  const GpuSelfCheck check(survey, device);
+  gpu.verdict = check.Recall();
+  if (gpu.verdict && gpu.verdict->passed()) return true;
+  survey.module->Release(device);
+  if (!gpu.verdict) gpu.verdict = check.Run();
+  return false;
+}
+
+// In exclusive mode, a card is also taken while another program only looks at it, or is ending.
+// Returns whether there is such a card to try again.
+bool WaitForReserved(GpuSurvey& survey) {
+  constexpr int kDevicesUnavailable = 46;
+  bool has_any = false;
+  for (SurveyedGpu& gpu : survey.gpus) {
+    if (gpu.status.code != kDevicesUnavailable) continue;
+    gpu.status = {};
+    has_any = true;
+  }
+  if (has_any) std::this_thread::sleep_for(std::chrono::milliseconds(500));
+  return has_any;
+}
+
+// Jobs that start together choose in turn. Each then finds the context of the last on its card.
 bool Choose(GpuSurvey& survey) {
-  std::vector<int> order(survey.gpus.size());
-  std::iota(order.begin(), order.end(), 0);
-  std::ranges::stable_sort(order, std::greater(), [&](int i) { return survey.gpus[i].free_bytes; });
-  if (assigned_gpu) order = {*assigned_gpu % static_cast<int>(order.size())};
-  for (const int device : order) {
-    GpuStatus& status = survey.gpus[device].status;
-    if (!status.ok()) continue;
-    status = survey.module->RunProbeKernel(device);
-    if (status.ok()) {
-      survey.device = device;
+  std::vector<int> devices(survey.gpus.size());
+  std::iota(devices.begin(), devices.end(), 0);
+  if (assigned_gpu) devices = {*assigned_gpu % static_cast<int>(devices.size())};
+  for (int retries = 4;;) {
+    std::optional<MachineLock> lock;
+    if (devices.size() > 1) lock.emplace("gpu-choice");
+    while (const std::optional<int> best = OpenFreest(survey, devices)) {
+      if (!Vet(survey, *best)) continue;
+      survey.device = *best;
       return true;
     }
-    survey.module->Release(device);
+    lock.reset();
+    if (retries-- == 0 || !WaitForReserved(survey)) break;
   }
-  survey.device = order.front();
-  return Passes(survey, survey.gpus[survey.device].status);
+  survey.device =
+      *std::ranges::max_element(devices, {}, [&](int i) { return survey.gpus[i].free_bytes; });
+  return Passes(survey, survey.gpus[survey.device].status) && Stop(survey, GpuObstacle::kSelfCheck);
 }
 
 }  // namespace
 
 void AssignGpu(int index) { assigned_gpu = index; }
 
+void SkipGpuSelfCheck() { skips_self_check = true; }
+
 const GpuSurvey& SurveyGpus() {
   static const GpuSurvey result = [] {
     GpuSurvey survey;
-    if (IsWorthLoading(survey) && Load(survey) && Measure(survey)) Choose(survey);
+    if (IsWorthLoading(survey) && Load(survey) && Identify(survey)) Choose(survey);
     return survey;
   }();
   return result;

@@ -64,9 +64,16 @@ class StackedEncoder final : public Encoder {
   }
   bool is_batch_invariant() const override { return true; }
 
-  // The head takes one input at a time, in the buffers that the far larger encoder has left.
+  // On a CPU the head takes one input at a time, in the buffers that the far larger encoder has
+  // left.
   size_t BatchBytes(Sequences inputs, const Backend& backend) const override {
-    return frozen_->BatchBytes(inputs, backend);
+    const size_t bytes = frozen_->BatchBytes(inputs, backend);
+    if (!backend.is_gpu()) return bytes;
+    std::vector<ConstMatrixView> shapes;
+    shapes.reserve(inputs.size());
+    for (const ConstMatrixView input : inputs)
+      shapes.emplace_back(nullptr, OutputFrames(input.rows()), head_.input_dim());
+    return bytes + head_.BatchBytes(shapes, backend);
   }
 
   std::vector<Matrix> Forward(Sequences inputs, Workspace& workspace) const override {
@@ -74,10 +81,12 @@ class StackedEncoder final : public Encoder {
     for (Matrix& rows : results) {
       rows = mix_.Apply(rows);
       input_.Normalize({}, rows);
-      const Matrix input = MakeNetInput(SubsampleFrames(rows, -repeat_, 0), input_.options);
-      rows = std::move(head_.Forward(std::array{input.View()}, workspace)[0]);
+      rows = MakeNetInput(SubsampleFrames(rows, -repeat_, 0), input_.options);
+      if (!workspace.backend().is_gpu())
+        rows = std::move(head_.Forward(std::array{std::as_const(rows).View()}, workspace)[0]);
     }
-    return results;
+    if (!workspace.backend().is_gpu()) return results;
+    return head_.Forward(std::vector<ConstMatrixView>(results.begin(), results.end()), workspace);
   }
 
  private:

@@ -10,9 +10,13 @@
 namespace hearken {
 namespace {
 
+constexpr int kMostThreads = 8;  // Each holds several copies of a layer.
+
 LinearShape ShapeOf(const ArraySpec& spec, Precision precision) {
   if (spec.kind == ArraySpec::Kind::kSensitive && precision == Precision::kInt8)
     precision = Precision::kInt16;
+  if (spec.kind == ArraySpec::Kind::kSensitive && precision == Precision::kBf16)
+    precision = Precision::kTf32;
   return {spec.cols - 1, spec.rows, precision};
 }
 
@@ -41,6 +45,9 @@ Matrix ReadQuantized(const ArraySpec& spec, const ArraySource& source) {
 }  // namespace
 
 Matrix ArraySource::Read(const ArraySpec& spec) const {
+  if (!checkpoint && spec.kind == ArraySpec::Kind::kBulk && IsQuantized(*stored, spec.name))
+    return cpu::UnpackRotatedDense(ShapeOf(spec, Precision::kInt8),
+                                   ReadQuantized(spec, *this).data());
   if (!checkpoint)
     return {spec.rows, spec.cols,
             stored->ReadFloats(spec.name, std::array<int64_t, 2>{spec.rows, spec.cols})};
@@ -70,7 +77,6 @@ void WriteArrays(std::span<const ArraySpec> specs, const ArraySource& source, bo
   }
   output.Write(FormatSafetensorsHeader(entries));
 
-  constexpr int kMostThreads = 8;  // Each holds several copies of a layer.
   ThreadPool pool(std::min(threads > 0 ? threads : AvailableCores(), kMostThreads));
   ProgressBar progress;
   for (std::span<const ArraySpec> left = ordered; !left.empty();) {
@@ -87,32 +93,42 @@ void WriteArrays(std::span<const ArraySpec> specs, const ArraySource& source, bo
 
 PackedArrays::PackedArrays(Backend& backend, std::span<const ArraySpec> specs,
                            const ArraySource& source) {
-  EncoderOps* const ops = backend.encoder_ops();
-  HEARKEN_CHECK(ops != nullptr);
-  for (const ArraySpec& spec : specs) {
-    Array& array = arrays_[spec.name];
-    if (spec.kind == ArraySpec::Kind::kPlain) {
-      array.on_host = source.Read(spec);
-      array.values = buffers_.emplace_back(backend).Assign(array.on_host);
-      continue;
+  const auto is_mapped = [&](const ArraySpec& spec) {
+    return spec.kind == ArraySpec::Kind::kBulk && backend.precision() == Precision::kInt8 &&
+           source.stored && IsQuantized(*source.stored, spec.name);
+  };
+  // A GPU would otherwise wait longer for its weights than it works.
+  ThreadPool pool(backend.is_gpu() ? std::min(AvailableCores(), kMostThreads) : 1);
+  for (std::vector<Matrix> values; !specs.empty(); specs = specs.subspan(values.size())) {
+    values.assign(std::min<size_t>(specs.size(), 4 * pool.size() - 3), {});
+    pool.ParallelFor(static_cast<int>(values.size()), [&](int i, int) {
+      if (!is_mapped(specs[i])) values[i] = source.Read(specs[i]);
+    });
+    for (size_t i = 0; i < values.size(); ++i) {
+      arrays_[specs[i].name] = is_mapped(specs[i]) ? Map(specs[i], *source.stored)
+                                                   : Pack(backend, specs[i], std::move(values[i]));
     }
-    array.shape = ShapeOf(spec, backend.precision());
-    const size_t size = ops->PackedDenseSize(array.shape);
-    if (array.shape.precision == Precision::kInt8 && source.stored &&
-        IsQuantized(*source.stored, spec.name)) {
-      const TensorEntry& entry = source.stored->Get(spec.name, std::array{QuantizedBytes(spec)});
-      if (entry.begin % kTensorAlignment != 0)
-        throw Error("{} was not written by Hearken", source.stored->path());
-      if (!mapping_) mapping_ = source.stored->Map();
-      array.values = {reinterpret_cast<const float*>(mapping_.get() + entry.begin), 1,
-                      static_cast<int>(size)};
-      continue;
-    }
-    const Matrix affine = source.Read(spec);
-    const DeviceView packed = buffers_.emplace_back(backend).Resize(1, size);
-    ops->PackDense(array.shape, affine, packed);
-    array.values = packed;
   }
+  backend.Synchronize();
+}
+
+PackedArrays::Array PackedArrays::Map(const ArraySpec& spec, const SafetensorsFile& file) {
+  const TensorEntry& entry = file.Get(spec.name, std::array{QuantizedBytes(spec)});
+  if (entry.begin % kTensorAlignment != 0)
+    throw Error("{} was not written by Hearken", file.path());
+  if (!mapping_) mapping_ = file.Map();
+  return {{reinterpret_cast<const float*>(mapping_.get() + entry.begin), 1,
+           static_cast<int>(QuantizedBytes(spec) / sizeof(float))},
+          ShapeOf(spec, Precision::kInt8)};
+}
+
+PackedArrays::Array PackedArrays::Pack(Backend& backend, const ArraySpec& spec, Matrix values) {
+  DeviceBuffer& buffer = buffers_.emplace_back(backend);
+  if (spec.kind == ArraySpec::Kind::kPlain) return {buffer.Assign(values), {}, std::move(values)};
+  const LinearShape shape = ShapeOf(spec, backend.precision());
+  EncoderOps& ops = backend.encoder_ops();
+  ops.PackDense(shape, values, buffer.Resize(1, ops.PackedDenseSize(shape)));
+  return {buffer.view(), shape};
 }
 
 }  // namespace hearken

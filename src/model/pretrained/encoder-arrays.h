@@ -34,6 +34,7 @@ struct ArraySource {
   std::shared_ptr<const PretrainedCheckpoint> checkpoint;
   std::shared_ptr<const SafetensorsFile> stored;
 
+  // Quantised weights are widened.
   Matrix Read(const ArraySpec& spec) const;
 };
 
@@ -56,6 +57,9 @@ class PackedArrays {
   const Array& operator[](const std::string& name) const { return arrays_.at(name); }
 
  private:
+  Array Map(const ArraySpec& spec, const SafetensorsFile& file);
+  Array Pack(Backend& backend, const ArraySpec& spec, Matrix values);
+
   std::shared_ptr<const char> mapping_;
   std::deque<DeviceBuffer> buffers_;
   std::map<std::string, Array> arrays_;

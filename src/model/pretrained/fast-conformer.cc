@@ -7,7 +7,6 @@
 namespace hearken {
 namespace {
 
-// The subsampling makes this many frames at a time, so that its wide layers stay in the cache.
 constexpr int kSubsampledAtOnce = 16;
 
 // For each distance from longest - 1 down to 1 - longest, sines and cosines in turn.
@@ -41,10 +40,10 @@ int FastConformer::WideCols() const {
   return std::max({config().feed_forward, 3 * config().width, SubsampledCols()});
 }
 
-size_t FastConformer::FrontFloats(int longest) const {
+size_t FastConformer::FrontFloats(int longest, const Backend& backend) const {
   const EncoderConfig::FastConformer& own = config().conformer;
-  const size_t frames =
-      static_cast<size_t>(kSubsampledAtOnce + own.subsampling_kernel) * subsampling();
+  const int at_once = std::min(longest, FramesAtOnce(backend, kSubsampledAtOnce));
+  const size_t frames = static_cast<size_t>(at_once + own.subsampling_kernel) * subsampling();
   return frames * input_dim() * (1 + own.subsampling_channels / 2) +
          size_t{4} * longest * config().width;
 }
@@ -124,11 +123,11 @@ void FastConformer::RunBlock(const std::string& prefix, ConstDeviceView sinusoid
 
 void FastConformer::Encode(Sequences inputs, const Pass& pass) const {
   const DeviceView subsampled = pass.Resize(Pass::kWide, pass.rows(), SubsampledCols());
+  const int at_once = FramesAtOnce(pass.backend(), kSubsampledAtOnce);
   for (size_t i = 0; i < inputs.size(); ++i) {
     const DeviceView own = pass.RowsOf(subsampled, i);
-    for (int first = 0; first < own.rows(); first += kSubsampledAtOnce)
-      Subsample(inputs[i], first, own.Rows(first, std::min(kSubsampledAtOnce, own.rows() - first)),
-                pass);
+    for (int first = 0; first < own.rows(); first += at_once)
+      Subsample(inputs[i], first, own.Rows(first, std::min(at_once, own.rows() - first)), pass);
   }
   pass.Dense("subsampling.out", subsampled, pass.stream());
   const Matrix table = MakeSinusoids(std::ranges::max(pass.lengths()), config().width);

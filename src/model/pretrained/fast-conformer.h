@@ -21,7 +21,7 @@ class FastConformer final : public TransformerEncoder {
 
  private:
   void Encode(Sequences inputs, const Pass& pass) const override;
-  size_t FrontFloats(int longest) const override;
+  size_t FrontFloats(int longest, const Backend& backend) const override;
   int WideCols() const override;
 
   int SubsampledCols() const;

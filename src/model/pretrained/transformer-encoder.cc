@@ -49,7 +49,7 @@ void TransformerEncoder::Tap(int blocks_done, const Pass& pass) const {
   pass.ops().Add(pass.stream(), pass.taps().Cols(place * config_.width, config_.width));
 }
 
-size_t TransformerEncoder::BatchBytes(Sequences inputs, const Backend&) const {
+size_t TransformerEncoder::BatchBytes(Sequences inputs, const Backend& backend) const {
   size_t rows = 0;
   int longest = 0;
   for (const ConstMatrixView input : inputs) {
@@ -57,7 +57,14 @@ size_t TransformerEncoder::BatchBytes(Sequences inputs, const Backend&) const {
     longest = std::max(longest, OutputFrames(input.rows()));
   }
   const size_t cols = (3 + layers_.size()) * config_.width + std::max(WideCols(), config_.outputs);
-  return sizeof(float) * (rows * cols + FrontFloats(longest));
+  // The ops' scratch holds a sequence's attention scores, or a convolution's windows.
+  const size_t front = FrontFloats(longest, backend);
+  const size_t scores = size_t{3} * config_.heads * (longest + 4) + config_.width;
+  const size_t windows = static_cast<size_t>(config_.wav2vec2.position_kernel) * config_.width /
+                         std::max(config_.wav2vec2.position_groups, 1);
+  const size_t scratch = std::max(front, longest * std::max(scores, windows));
+  return sizeof(float) * (rows * cols + front) +
+         std::min(sizeof(float) * scratch, backend.encoder_ops().most_scratch_bytes());
 }
 
 std::vector<Matrix> TransformerEncoder::Forward(Sequences inputs, Workspace& workspace) const {

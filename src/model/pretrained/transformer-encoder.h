@@ -36,7 +36,7 @@ class TransformerEncoder : public Encoder {
          int tap_cols);
 
     Backend& backend() const { return workspace_.backend(); }
-    EncoderOps& ops() const { return *backend().encoder_ops(); }
+    EncoderOps& ops() const { return backend().encoder_ops(); }
     std::span<const int> lengths() const { return lengths_; }
     int rows() const { return stream_.rows(); }
     DeviceView stream() const { return stream_; }  // The residual stream, [rows, width].
@@ -78,6 +78,12 @@ class TransformerEncoder : public Encoder {
   const PackedArrays& arrays() const { return arrays_; }
   int blocks() const { return layers_.empty() ? config_.layers : layers_.back(); }
 
+  // The output frames that the layers before the blocks make at a time: on a CPU, few enough to
+  // stay in its cache.
+  static int FramesAtOnce(const Backend& backend, int on_cpu) {
+    return backend.is_gpu() ? 512 : on_cpu;
+  }
+
   // To be called while the stream holds the output of so many blocks, fewer than blocks().
   void Tap(int blocks_done, const Pass& pass) const;
 
@@ -86,7 +92,7 @@ class TransformerEncoder : public Encoder {
   virtual void Encode(Sequences inputs, const Pass& pass) const = 0;
   // The floats that kEven, kOdd and kExtra hold, for a batch whose longest output has that many
   // frames.
-  virtual size_t FrontFloats(int longest) const = 0;
+  virtual size_t FrontFloats(int longest, const Backend& backend) const = 0;
   // The widest that kWide gets.
   virtual int WideCols() const = 0;
 

@@ -6,7 +6,6 @@
 namespace hearken {
 namespace {
 
-// The convolutions make this many frames at a time, so that their early layers stay in the cache.
 constexpr int kConvolvedAtOnce = 48;
 
 // A norm of each channel over all time would need all of the first convolution's output at once.
@@ -68,9 +67,9 @@ int Wav2Vec2::WideCols() const {
                    config().wav2vec2.convolutions.back().channels});
 }
 
-size_t Wav2Vec2::FrontFloats(int longest) const {
+size_t Wav2Vec2::FrontFloats(int longest, const Backend& backend) const {
   const EncoderConfig::Wav2Vec2& own = config().wav2vec2;
-  size_t frames = SamplesFor(config(), kConvolvedAtOnce);
+  size_t frames = SamplesFor(config(), std::min(longest, FramesAtOnce(backend, kConvolvedAtOnce)));
   size_t largest =
       static_cast<size_t>(longest + own.position_kernel) * config().width / own.position_groups;
   for (const EncoderConfig::Convolution& layer : own.convolutions)
@@ -91,8 +90,9 @@ void Wav2Vec2::Convolve(ConstMatrixView samples, DeviceView output, const Pass& 
   const Nonlinearity at_once =
       own.norms_each_convolution ? Nonlinearity::kNone : own.convolution_nonlinearity;
 
-  for (int first = 0; first < output.rows(); first += kConvolvedAtOnce) {
-    const int count = std::min(kConvolvedAtOnce, output.rows() - first);
+  const int step = FramesAtOnce(pass.backend(), kConvolvedAtOnce);
+  for (int first = 0; first < output.rows(); first += step) {
+    const int count = std::min(step, output.rows() - first);
     DeviceView values = pass.Resize(Pass::kOdd, SamplesFor(config(), count), 1);
     pass.backend().Upload({&samples(first * subsampling(), 0), 1, values.rows()},
                           {values.data(), 1, values.rows()});

@@ -22,7 +22,7 @@ class Wav2Vec2 final : public TransformerEncoder {
 
  private:
   void Encode(Sequences inputs, const Pass& pass) const override;
-  size_t FrontFloats(int longest) const override;
+  size_t FrontFloats(int longest, const Backend& backend) const override;
   int WideCols() const override;
 
   void Convolve(ConstMatrixView samples, DeviceView output, const Pass& pass) const;

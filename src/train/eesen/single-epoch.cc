@@ -170,7 +170,7 @@ SingleEpochResult RunSingleEpoch(const SingleEpochOptions& options, Backend& bac
   StreamBatcher batcher(
       {options.targets, options.num_sequence, options.frame_limit, EpochSeed(options.seed, model)},
       network, feats_rspecifier, labels_rspecifier);
-  BatchQueue queue([&] { return batcher.Next(); });
+  BatchQueue queue([&](int64_t, int) { return batcher.Next(); });
 
   Tally tally;
   EpochStats total;

@@ -19,22 +19,15 @@ Matrix EncodedExample::Mixed(const LayerMix& mix, size_t first_layer) const {
   return mix.Apply(PasteFrames(std::vector<ConstMatrixView>(parts.begin(), parts.end())));
 }
 
-struct ExampleEncoder::Worker {
-  Worker(const Encoder& encoder, Precision precision)
-      : backend(1, precision), runner(encoder, backend) {}
-  CpuBackend backend;
-  EncoderRunner runner;
-};
-
-ExampleEncoder::ExampleEncoder(const PretrainedModel& model, Precision precision, LayerMix mix,
-                               ThreadPool& pool)
-    : pool_(pool),
-      width_(model.config.width),
-      mix_(std::move(mix)),
-      backend_(std::make_unique<CpuBackend>(1, precision)),
-      model_(model.Load(*backend_, mix_.layers)) {
-  for (int i = 0; i < pool.size(); ++i)
-    workers_.push_back(std::make_unique<Worker>(*model_.encoder, precision));
+ExampleEncoder::ExampleEncoder(const PretrainedModel& model, Backend& trainer,
+                               Precision cpu_precision, LayerMix mix, ThreadPool& pool)
+    : pool_(pool), width_(model.config.width), mix_(std::move(mix)), is_on_gpu_(trainer.is_gpu()) {
+  for (int i = 0; !is_on_gpu_ && i < pool.size(); ++i)
+    backends_.push_back(std::make_unique<CpuBackend>(1, cpu_precision));
+  model_ = model.Load(is_on_gpu_ ? trainer : *backends_.front(), mix_.layers);
+  if (is_on_gpu_) runners_.push_back(std::make_unique<EncoderRunner>(*model_.encoder, trainer));
+  for (const std::unique_ptr<Backend>& backend : backends_)
+    runners_.push_back(std::make_unique<EncoderRunner>(*model_.encoder, *backend));
 }
 
 ExampleEncoder::~ExampleEncoder() = default;
@@ -60,7 +53,7 @@ std::vector<ExampleEncoder::Clip> ExampleEncoder::MakeClips(const LabelledAudio&
   return clips;
 }
 
-std::vector<EncodedExample> ExampleEncoder::Run(std::vector<Clip> clips, Worker& worker) const {
+std::vector<EncodedExample> ExampleEncoder::Run(std::vector<Clip> clips, int worker) const {
   std::vector<EncodedExample> examples;
   std::vector<Matrix> inputs;
   std::vector<std::string> keys;
@@ -73,8 +66,8 @@ std::vector<EncodedExample> ExampleEncoder::Run(std::vector<Clip> clips, Worker&
     keys.push_back(clip.key);
     examples.push_back({std::move(clip.key), std::move(clip.labels), {}});
   }
-  std::vector<Matrix> results =
-      worker.runner.Run(std::vector<ConstMatrixView>(inputs.begin(), inputs.end()), keys);
+  std::vector<Matrix> results = runners_[worker % runners_.size()]->Run(
+      std::vector<ConstMatrixView>(inputs.begin(), inputs.end()), keys);
   for (size_t i = 0; i < results.size(); ++i) {
     if (!mix_.weights.empty()) results[i] = mix_.Apply(results[i]);
     for (int col = 0; col < results[i].cols(); col += width_)
@@ -86,13 +79,13 @@ std::vector<EncodedExample> ExampleEncoder::Run(std::vector<Clip> clips, Worker&
 std::vector<EncodedExample> ExampleEncoder::Encode(const LabelledAudio& set,
                                                    std::span<const UtteranceCopy> copies,
                                                    const CopyRecipe& recipe) {
-  constexpr size_t kInBatch = 2;
-  std::vector<std::vector<EncodedExample>> batches((copies.size() + kInBatch - 1) / kInBatch);
+  const size_t in_batch = is_on_gpu_ ? 8 : 2;
+  std::vector<std::vector<EncodedExample>> batches((copies.size() + in_batch - 1) / in_batch);
   pool_.ParallelFor(static_cast<int>(batches.size()), [&](int batch, int worker) {
     std::vector<Clip> clips;
-    for (size_t i = batch * kInBatch; i < std::min((batch + 1) * kInBatch, copies.size()); ++i)
+    for (size_t i = batch * in_batch; i < std::min((batch + 1) * in_batch, copies.size()); ++i)
       std::ranges::move(MakeClips(set, copies[i], recipe), std::back_inserter(clips));
-    batches[batch] = Run(std::move(clips), *workers_[worker]);
+    batches[batch] = Run(std::move(clips), worker);
   });
   std::vector<EncodedExample> examples;
   for (std::vector<EncodedExample>& batch : batches)
@@ -109,7 +102,7 @@ double ExampleEncoder::TimeAudioSecond() {
   // The first round fetches the weights.
   for (int round = 0; round < 2; ++round) {
     watch.Lap();
-    pool_.ParallelFor(pool_.size(), [&](int i, int) { Run({{"", {}, noise}}, *workers_[i]); });
+    pool_.ParallelFor(pool_.size(), [&](int i, int) { Run({{"", {}, noise}}, i); });
   }
   return watch.Elapsed() / (kSeconds * pool_.size());
 }

@@ -46,8 +46,10 @@ struct CopyRecipe {
 // only on the seed, the copy and the key.
 class ExampleEncoder {
  public:
-  // The layers are kept apart if the mix has no weights.
-  ExampleEncoder(const PretrainedModel& model, Precision precision, LayerMix mix, ThreadPool& pool);
+  // The layers are kept apart if the mix has no weights. If `trainer` is a GPU, the threads take
+  // turns on it; otherwise each runs the encoder in `cpu_precision`.
+  ExampleEncoder(const PretrainedModel& model, Backend& trainer, Precision cpu_precision,
+                 LayerMix mix, ThreadPool& pool);
   ~ExampleEncoder();
   ExampleEncoder(const ExampleEncoder&) = delete;
   ExampleEncoder& operator=(const ExampleEncoder&) = delete;
@@ -61,7 +63,6 @@ class ExampleEncoder {
   double TimeAudioSecond();
 
  private:
-  struct Worker;
   struct Clip {
     std::string key;
     std::vector<int32_t> labels;
@@ -70,14 +71,15 @@ class ExampleEncoder {
 
   std::vector<Clip> MakeClips(const LabelledAudio& set, UtteranceCopy copy,
                               const CopyRecipe& recipe) const;
-  std::vector<EncodedExample> Run(std::vector<Clip> clips, Worker& worker) const;
+  std::vector<EncodedExample> Run(std::vector<Clip> clips, int worker) const;
 
   ThreadPool& pool_;
   int width_;
   LayerMix mix_;
-  std::unique_ptr<Backend> backend_;
+  bool is_on_gpu_;
+  std::vector<std::unique_ptr<Backend>> backends_;  // Of the threads, unless they share a GPU.
   AcousticModel model_;
-  std::vector<std::unique_ptr<Worker>> workers_;
+  std::vector<std::unique_ptr<EncoderRunner>> runners_;
 };
 
 }  // namespace hearken

@@ -16,7 +16,7 @@ namespace {
 
 Batch MakeBatch(std::span<const Example> examples) {
   Batch batch;
-  batch.AddParts(examples, TrainerOptions().max_frames);
+  batch.AddParts(examples, TrainerOptions::kMaxFramesOnCpu);
   return batch;
 }
 

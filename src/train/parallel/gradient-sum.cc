@@ -1,14 +1,17 @@
 #include "train/parallel/gradient-sum.h"
 
 #include <algorithm>
+#include <chrono>
 #include <functional>
 #include <map>
 #include <span>
 #include <string>
+#include <thread>
 #include <vector>
 
 #include "base/host-memory.h"
 #include "base/log.h"
+#include "base/stopwatch.h"
 
 namespace hearken {
 namespace {
@@ -38,19 +41,26 @@ class HostSum final : public RankSum {
   std::shared_ptr<std::vector<float>> copy_;
 };
 
-// Whether `action` works on every rank. If not, says why.
-bool WorksOnAll(Ranks& ranks, const std::function<void()>& action) {
-  std::string fault;
-  try {
-    action();
-  } catch (const Error& error) {
-    fault = error.what();
+// Calls `is_done` until it holds on every rank. If it throws on any, says why and returns false.
+bool FinishesOnAll(Ranks& ranks, const std::function<bool()>& is_done) {
+  const std::string waiting = "?";
+  while (true) {
+    std::string own;
+    try {
+      if (!is_done()) own = waiting;
+    } catch (const Error& error) {
+      own = error.what();
+    }
+    const std::vector<std::string> states = ranks.Gather(own);
+    const auto fault = std::ranges::find_if(
+        states, [&](const std::string& state) { return !state.empty() && state != waiting; });
+    if (fault != states.end()) {
+      LogWarning("not using NCCL; rank {}: {}", fault - states.begin(), *fault);
+      return false;
+    }
+    if (std::ranges::count(states, waiting) == 0) return true;
+    std::this_thread::sleep_for(std::chrono::milliseconds(5));
   }
-  const std::vector<std::string> faults = ranks.Gather(fault);
-  const auto first = std::ranges::find_if_not(faults, &std::string::empty);
-  if (first == faults.end()) return true;
-  LogWarning("not using NCCL; rank {}: {}", first - faults.begin(), *first);
-  return false;
 }
 
 std::unique_ptr<RankSum> TryNccl(Ranks& ranks, Backend& backend, DeviceView row) {
@@ -61,12 +71,25 @@ std::unique_ptr<RankSum> TryNccl(Ranks& ranks, Backend& backend, DeviceView row)
   const auto load = [&] {
     device->LoadNccl();
     if (ranks.leads()) id = device->NewNcclId();
+    return true;
   };
-  if (!WorksOnAll(ranks, load)) return nullptr;
+  if (!FinishesOnAll(ranks, load)) return nullptr;
   id = ranks.Gather(id).front();
   std::unique_ptr<RankSum> sum;
-  const auto join = [&] { sum = device->JoinNccl(id, ranks.rank(), ranks.size(), row); };
-  return WorksOnAll(ranks, join) ? std::move(sum) : nullptr;
+  constexpr double kMostSeconds = 120;
+  const double limit = std::min(kMostSeconds, ranks.options().rank_timeout);
+  const Stopwatch watch;
+  // NCCL makes its connections for the first sum, so that is a trial, which nobody collects.
+  const auto connect = [&] {
+    if (!sum) {
+      sum = device->JoinNccl(id, ranks.rank(), ranks.size(), row);
+      sum->Start(0, row.cols());
+    }
+    if (sum->Done()) return true;
+    if (watch.Elapsed() < limit) return false;
+    throw Error("NCCL did not connect the GPUs in {:g} s; NCCL_DEBUG=WARN tells more", limit);
+  };
+  return FinishesOnAll(ranks, connect) ? std::move(sum) : nullptr;
 }
 
 }  // namespace

@@ -7,24 +7,19 @@
 #include "base/simd-target.h"
 #include "matrix/cpu/cpu-backend.h"
 #include "matrix/cpu/encoder/frame-kernel.h"
+#include "matrix/cpu/encoder/rotated-dense.h"
 #include "matrix/device-buffer.h"
+#include "support/backends.h"
 #include "support/test-support.h"
 
 namespace hearken {
 namespace {
 
-// On each SIMD target, with three threads.
-class EncoderOpsTest : public testing::TestWithParam<SimdTarget> {
+class EncoderOp : public BackendTest {
  protected:
-  void SetUp() override {
-    SelectSimdTarget(GetParam());
-    backend_ = std::make_unique<CpuBackend>(3);
-  }
-  void TearDown() override { SelectSimdTarget(); }
-
-  EncoderOps& ops() { return *backend_->encoder_ops(); }
-  DeviceView Put(const Matrix& values) { return buffers_.emplace_back(*backend_).Assign(values); }
-  Matrix Get(ConstDeviceView values) { return Download(*backend_, values); }
+  EncoderOps& ops() { return backend().encoder_ops(); }
+  DeviceView Put(const Matrix& values) { return buffers_.emplace_back(backend()).Assign(values); }
+  Matrix Get(ConstDeviceView values) { return Download(backend(), values); }
 
   Matrix RunDense(Precision precision, const Matrix& affine, ConstDeviceView input,
                   Nonlinearity nonlinearity) {
@@ -37,12 +32,27 @@ class EncoderOpsTest : public testing::TestWithParam<SimdTarget> {
   }
 
  private:
-  std::unique_ptr<Backend> backend_;
   std::deque<DeviceBuffer> buffers_;
 };
 
-INSTANTIATE_TEST_SUITE_P(Targets, EncoderOpsTest, testing::ValuesIn(AvailableSimdTargets()),
-                         [](const auto& test) { return std::string(EnumName(test.param)); });
+RUN_ON_EVERY_BACKEND(EncoderOp);
+
+class EightBitOp : public EncoderOp {
+ protected:
+  void TearDown() override { SelectSimdTarget(); }
+};
+
+std::vector<std::string> TargetNames() {
+  std::vector<std::string> names;
+  for (const SimdTarget target : AvailableSimdTargets()) names.emplace_back(EnumName(target));
+  return names;
+}
+
+INSTANTIATE_TEST_SUITE_P(Targets, EightBitOp, testing::ValuesIn(TargetNames()),
+                         [](const auto& test) { return test.param; });
+
+class LargeEncoderOp : public EncoderOp {};
+RUN_ON_A_GPU(LargeEncoderOp);
 
 template <typename Function>
 Matrix Tabulate(int rows, int cols, const Function& function) {
@@ -77,24 +87,66 @@ Matrix PlainDense(const Matrix& affine, ConstMatrixView input, Nonlinearity nonl
   });
 }
 
-TEST_P(EncoderOpsTest, DenseConvolvesInEachPrecision) {
-  for (const auto& [rows, channels, outputs] :
-       {std::tuple(1, 20, 9), std::tuple(7, 43, 270), std::tuple(401, 5, 17)}) {
-    const Matrix frames = RandomMatrix(2 * rows + 1, channels, 1);
-    const Matrix affine = RandomMatrix(outputs, 3 * channels + 1, 2);
+TEST_P(EncoderOp, DenseConvolvesInEachPrecision) {
+  using Limits = std::vector<std::pair<Precision, double>>;
+  const Limits limits =
+      backend().is_gpu()
+          ? Limits{{Precision::kFp32, 1e-5}, {Precision::kTf32, 3e-3}, {Precision::kBf16, 0.02}}
+          : Limits{{Precision::kFp32, 1e-5}, {Precision::kInt16, 1e-3}, {Precision::kInt8, 0.04}};
+  for (const auto& [rows, channels, outputs, kernel] :
+       {std::tuple(1, 20, 9, 3), std::tuple(7, 43, 270, 3), std::tuple(401, 5, 17, 3),
+        std::tuple(9, 7, 30, 2), std::tuple(9, 7, 30, 4), std::tuple(33, 7, 30, 9)}) {
+    const Matrix frames = RandomMatrix(2 * rows + kernel - 2, channels, 1);
+    const int inputs = kernel * channels;
+    const Matrix affine = RandomMatrix(outputs, inputs + 1, 2);
     const Matrix expected = PlainDense(
-        affine, {frames.data(), rows, 3 * channels, ptrdiff_t{2} * channels}, Nonlinearity::kSilu);
-    const ConstDeviceView windows(Put(frames).data(), rows, 3 * channels, ptrdiff_t{2} * channels);
-    for (const auto& [precision, limit] :
-         {std::pair(Precision::kFp32, 1e-5), std::pair(Precision::kInt16, 1e-3),
-          std::pair(Precision::kInt8, 0.04)})
+        affine, {frames.data(), rows, inputs, ptrdiff_t{2} * channels}, Nonlinearity::kSilu);
+    const ConstDeviceView windows(Put(frames).data(), rows, inputs, ptrdiff_t{2} * channels);
+    for (const auto& [precision, limit] : limits)
       EXPECT_LT(RelativeError(RunDense(precision, affine, windows, Nonlinearity::kSilu), expected),
                 limit)
           << rows;
   }
 }
 
-TEST_P(EncoderOpsTest, NonlinearitiesAreRightEverywhere) {
+TEST_P(LargeEncoderOp, WindowsThatOutgrowTheScratchGoInParts) {
+  constexpr int kKernel = 4099;
+  const int rows = static_cast<int>(ops().most_scratch_bytes() / sizeof(float) / kKernel) + 5;
+  const Matrix samples = RandomMatrix(rows + kKernel, 1, 1);
+  const Matrix affine = RandomMatrix(1, kKernel + 1, 2);
+  EXPECT_LT(
+      RelativeError(RunDense(Precision::kFp32, affine, {Put(samples).data(), rows, kKernel, 1},
+                             Nonlinearity::kNone),
+                    PlainDense(affine, {samples.data(), rows, kKernel, 1}, Nonlinearity::kNone)),
+      1e-5);
+}
+
+TEST_P(LargeEncoderOp, ScoresThatOutgrowTheScratchGoInParts) {
+  const int length =
+      static_cast<int>(std::sqrt(ops().most_scratch_bytes() / sizeof(float) / 6)) + 9;
+  const auto attend = [&](Backend& device) {
+    DeviceBuffer input(device), output(device), positions(device), bias(device);
+    device.encoder_ops().Attention(
+        {2, std::array{length}, input.Assign(RandomMatrix(length, 6, 1)), output.Resize(length, 2),
+         positions.Assign(RandomMatrix(2 * length + 1, 2, 2)), bias.Assign(RandomMatrix(1, 2, 3))});
+    return Download(device, output.view());
+  };
+  CpuBackend cpu(1);
+  EXPECT_LT(RelativeError(attend(backend()), attend(cpu)), 1e-4);
+}
+
+TEST_P(EightBitOp, WideningGivesBackTheWeights) {
+  for (const int inputs : {5, 200, 768}) {
+    const Matrix affine = RandomMatrix(70, inputs + 1, 1);
+    const LinearShape shape{inputs, 70, Precision::kInt8};
+    std::vector<float> packed(cpu::RotatedDenseSize(shape));
+    cpu::PackRotatedDense(affine, packed.data());
+    EXPECT_LT(RelativeError(cpu::UnpackRotatedDense(shape, packed.data()), affine), 0.025)
+        << inputs;
+  }
+}
+
+TEST_P(EncoderOp, NonlinearitiesAreRightEverywhere) {
   const Matrix input =
       Tabulate(4001, 1, [](int row, int) { return std::pow((row - 2000) / 400.0, 3); });
   for (const Nonlinearity nonlinearity :
@@ -107,7 +159,7 @@ TEST_P(EncoderOpsTest, NonlinearitiesAreRightEverywhere) {
 }
 
 // Without the rotation, one such value would leave the others a step of more than their size.
-TEST_P(EncoderOpsTest, EightBitsSurviveAnOutlierAndIgnoreOtherRows) {
+TEST_P(EightBitOp, EightBitsSurviveAnOutlierAndIgnoreOtherRows) {
   Matrix input = RandomMatrix(13, 768, 1);
   const Matrix affine = RandomMatrix(70, 769, 2);
   for (int row = 0; row < input.rows(); ++row) input(row, 5) = 60;
@@ -118,7 +170,8 @@ TEST_P(EncoderOpsTest, EightBitsSurviveAnOutlierAndIgnoreOtherRows) {
 }
 
 // Stored weights depend on this very matrix.
-TEST_P(EncoderOpsTest, TheRotationIsSylvestersHadamardMatrix) {
+TEST_P(EightBitOp, TheRotationIsSylvestersHadamardMatrix) {
+  SelectSimdTarget(ParseEnum<SimdTarget>(GetParam(), "a target"));
   for (const int block : {64, 128, 256}) {
     const Matrix values = RandomMatrix(1, 2 * block - 3, 1);
     const Matrix scales = RandomMatrix(1, 2 * block, 2);
@@ -136,7 +189,7 @@ TEST_P(EncoderOpsTest, TheRotationIsSylvestersHadamardMatrix) {
   }
 }
 
-TEST_P(EncoderOpsTest, LayerNormAddsAndThenNormalises) {
+TEST_P(EncoderOp, LayerNormAddsAndThenNormalises) {
   constexpr int kCols = 37;
   const Matrix values = RandomMatrix(5, kCols, 1);
   const Matrix addend = Tabulate(5, kCols, [](int row, int col) { return 20 * row + col % 3; });
@@ -159,7 +212,7 @@ TEST_P(EncoderOpsTest, LayerNormAddsAndThenNormalises) {
   EXPECT_LT(RelativeError(Get(output), expected), 1e-4);
 }
 
-TEST_P(EncoderOpsTest, GluAndAdd) {
+TEST_P(EncoderOp, GluAndAdd) {
   const Matrix input = RandomMatrix(3, 38, 1);
   const DeviceView output = Put(Matrix(3, 19));
   ops().Glu(Put(input), output);
@@ -170,7 +223,7 @@ TEST_P(EncoderOpsTest, GluAndAdd) {
   EXPECT_LT(RelativeError(Get(output), expected), 1e-6);
 }
 
-TEST_P(EncoderOpsTest, DepthwisePadsWithZeros) {
+TEST_P(EncoderOp, DepthwisePadsWithZeros) {
   constexpr int kChannels = 147;
   const Matrix parameters = RandomMatrix(5 * 3 + 1, kChannels, 1);
   for (const int input_channels : {1, kChannels}) {
@@ -194,7 +247,7 @@ TEST_P(EncoderOpsTest, DepthwisePadsWithZeros) {
   }
 }
 
-TEST_P(EncoderOpsTest, AttentionKeepsSequencesApart) {
+TEST_P(EncoderOp, AttentionKeepsSequencesApart) {
   constexpr int kDepth = 5;
   constexpr int kWidth = 2 * kDepth;
   constexpr int kLongest = 150;

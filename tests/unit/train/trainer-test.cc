@@ -9,7 +9,7 @@
 #include "model/lstm/nnet-file.h"
 #include "support/backends.h"
 #include "support/test-support.h"
-#include "train/batch-queue.h"
+#include "train/batch-feed.h"
 #include "train/checkpoint.h"
 #include "train/feature-source.h"
 
@@ -261,17 +261,44 @@ TEST(TrainerOptions, RateRisesHoldsAndFalls) {
   EXPECT_FLOAT_EQ(options.RateAt(99, 10), 0.01F);
 }
 
-TEST(BatchQueue, StaysBoundedAndPassesOnAnError) {
-  std::atomic<int> made = 0;
-  BatchQueue queue([&]() -> std::optional<Batch> {
-    if (made == 50) throw Error("bad disk");
-    return Batch{{}, {{std::to_string(made++), ""}}};
-  });
-  for (int i = 0; i < 50; ++i) {
-    ASSERT_EQ(queue.Pop().value_or(Batch()).skips.at(0).key, std::to_string(i));
-    ASSERT_LE(made, i + 4);
+TEST(BatchFeed, OnlyACpuOrTheUserSplitsALongBatch) {
+  const ToyCorpus corpus;
+  const TrainerPaths paths = corpus.Paths("exp");
+  TableWriter<Matrix> feats(fmt::format("ark,scp:{0}/feats.ark,{0}/feats.scp", paths.train_dir));
+  for (int i = 0; i < 4; ++i) feats.Write(fmt::format("train{:02}", i), RandomMatrix(15000, 3, i));
+  feats.Close();
+  const auto count_parts = [&](bool feeds_gpu, int64_t max_frames) {
+    TrainerOptions options = ToyCorpus::Options();
+    options.max_frames = max_frames;
+    const TrainingSetup setup(options, paths);
+    return BatchFeed(setup, Pass::kTraining, feeds_gpu)
+        .Start(0, 1)
+        ->Pop()
+        .value_or(Batch())
+        .parts.size();
+  };
+  EXPECT_EQ(count_parts(true, 0), 1U);
+  EXPECT_EQ(count_parts(false, 0), 2U);
+  EXPECT_EQ(count_parts(true, 100), 4U);
+}
+
+TEST(BatchQueue, KeepsOrderStaysBoundedAndPassesOnAnError) {
+  for (const int threads : {0, 1, 5}) {
+    std::atomic<int> made = 0;
+    BatchQueue queue(
+        [&](int64_t number, int) -> std::optional<Batch> {
+          ++made;
+          if (number >= 50) throw Error("bad disk at {}", number);
+          std::this_thread::sleep_for(std::chrono::microseconds(number * 37 % 11 * 50));
+          return Batch{{}, {{std::to_string(number), ""}}};
+        },
+        threads);
+    for (int i = 0; i < 50; ++i) {
+      ASSERT_EQ(queue.Pop().value_or(Batch()).skips.at(0).key, std::to_string(i));
+      ASSERT_LE(made, i + threads + 3);
+    }
+    EXPECT_TRUE(FailsWith([&] { queue.Pop(); }, {"bad disk at 50"}));
   }
-  EXPECT_TRUE(FailsWith([&] { queue.Pop(); }, {"bad disk"}));
 }
 
 }  // namespace

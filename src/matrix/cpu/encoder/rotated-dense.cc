@@ -65,6 +65,28 @@ void PackRotatedDense(ConstMatrixView affine, float* packed) {
                            int8::PadParts(biases, 1, packed + depth));
 }
 
+// The Hadamard matrix is its own transpose, so a row's product with a rotated frame is the rotated
+// row's product with the frame.
+Matrix UnpackRotatedDense(const LinearShape& shape, const float* packed) {
+  const int depth = DepthOf(shape.inputs);
+  const float* const biases = packed + depth;
+  const int8::Kernels kernels;
+  const int8::PackedMatrix matrix(kernels, shape.outputs, depth, 1,
+                                  biases + RoundUp(shape.outputs, int8::kPanel));
+  const FrameKernel kernel = GetFrameKernel();
+  const std::vector<float> ones(depth, 1);
+  std::vector<float> stored(depth);
+  std::vector<float> rotated(depth);
+  Matrix affine(shape.outputs, shape.inputs + 1);
+  for (int row = 0; row < shape.outputs; ++row) {
+    matrix.WidenOutput(row, stored);
+    kernel.rotate(stored, ones.data(), RotationOf(depth), rotated);
+    for (int col = 0; col < shape.inputs; ++col) affine(row, col) = rotated[col] * packed[col];
+    affine(row, shape.inputs) = biases[row];
+  }
+  return affine;
+}
+
 void RotatedDense(const FrameKernel& frames, const int8::Kernels& kernels, Workers& workers,
                   const DenseArgs& args) {
   constexpr int kMostRows = 192;

@@ -14,6 +14,8 @@ namespace hearken::cpu {
 // int8::PackedMatrix. Any change to it, or to the rotation, needs a new format version.
 size_t RotatedDenseSize(const LinearShape& shape);
 void PackRotatedDense(ConstMatrixView affine, float* packed);
+// The affine map that the packed form stands for.
+Matrix UnpackRotatedDense(const LinearShape& shape, const float* packed);
 void RotatedDense(const FrameKernel& frames, const int8::Kernels& kernels, Workers& workers,
                   const DenseArgs& args);
 

@@ -50,6 +50,14 @@ PackedMatrix PackedMatrix::Outputs(int first, int count) const {
   return part;
 }
 
+void PackedMatrix::WidenOutput(int output, std::span<float> weights) const {
+  const int8_t* lane =
+      weights_ + ptrdiff_t{output - output % kPanel} * depth_ + output % kPanel * 4;
+  for (int k = 0; k < cols_; ++k)
+    weights[k] =
+        row_scales_[output] * static_cast<float>(lane[k / 4 * 4 * kPanel + k % 4]) * col_scales_[k];
+}
+
 void PackedMatrix::Pack(const WeightMatrix& matrix, int parts, float* memory) {
   const BasicView<const int8_t> source = matrix.values.As<int8_t>();
   const int cols = source.cols();

@@ -49,6 +49,9 @@ class PackedMatrix {
     kernels_.product.multiply_cold({weights_, offsets_, inputs, sums, frames, depth_, width_});
   }
 
+  // The weights that one output's bytes stand for.
+  void WidenOutput(int output, std::span<float> weights) const;
+
   // Some outputs of a matrix of one part. `first` is a multiple of kBlock.
   PackedMatrix Outputs(int first, int count) const;
 
