@@ -9,6 +9,7 @@
 #include "api/library-model.h"
 #include "base/build-info.h"
 #include "base/quiet-scope.h"
+#include "matrix/probe/driver.h"
 #include "recognizer/transcript-formats.h"
 
 using hearken::LibraryModel;
@@ -87,6 +88,7 @@ hearken_status Fail(hearken_status status, const char* message) noexcept {
 template <typename Action>
 hearken_status Attempt(const Action& action) noexcept {
   const hearken::QuietScope quiet;
+  const hearken::HostContextScope context;
   try {
     action();
     return HEARKEN_OK;

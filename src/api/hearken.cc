@@ -3,6 +3,7 @@
 #include "api/library-decoder.h"
 #include "api/library-model.h"
 #include "base/quiet-scope.h"
+#include "matrix/probe/driver.h"
 
 namespace hearken {
 namespace {
@@ -12,6 +13,7 @@ namespace {
 template <typename State, typename Action>
 std::shared_ptr<State> Attempt(const Action& action) noexcept {
   const QuietScope quiet;
+  const HostContextScope context;
   try {
     auto state = std::make_shared<State>();
     try {

@@ -6,6 +6,7 @@
 #include "base/log.h"
 #include "base/thread-pool.h"
 #include "corpus/corpus-audio.h"
+#include "matrix/probe/driver.h"
 #include "text/unicode.h"
 
 namespace hearken {
@@ -67,6 +68,11 @@ void LibraryModel::FileOptions::Check() const {
   if (channel < -1) throw UsageError("--channel must be -1 or a channel from 0");
 }
 
+void LibraryModel::Unload::operator()(const SharedModel* model) const {
+  const HostContextScope context;
+  delete model;
+}
+
 LibraryModel::LibraryModel(const std::string& name, const OptionList& given, bool may_change) {
   BackendOptions device{.num_threads = 1};
   AdapterChoice adapter;
@@ -88,7 +94,7 @@ LibraryModel::LibraryModel(const std::string& name, const OptionList& given, boo
   threads_ = device.num_threads;
   // Each worker has threads of its own.
   if (device.max_memory.empty()) device.num_threads = 1;
-  model_ = std::make_unique<SharedModel>(name, device, adapter);
+  model_.reset(new SharedModel(name, device, adapter));
   request_.settings.frame_shift = model_->acoustic().frame_shift();
   setup_ = std::make_shared<SearchSetup>(model_->graph(), request_);
 }

@@ -59,7 +59,11 @@ class LibraryModel {
                                            SearchRequest& request) const;
   SampleSource Open(const Recording& recording, const FileOptions& file) const;
 
-  std::unique_ptr<const SharedModel> model_;
+  struct Unload {
+    void operator()(const SharedModel* model) const;
+  };
+
+  std::unique_ptr<const SharedModel, Unload> model_;
   int threads_ = 1;
   FileOptions file_;
   LiveOptions live_;

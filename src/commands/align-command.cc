@@ -51,7 +51,7 @@ void RunAlignCommand(const AlignOptions& options, const Options& parsed,
                      out_dir, IsSameFile(out_dir, model_dir) ? "" : ", or give --overwrite");
   }
   options.device.Check();
-  MentionGpu(parsed);
+  MentionGpu(options.device, parsed);
   const ModelDirectory model(model_dir, options.device,
                              {options.rules.Over({}, parsed).language, true});
   const TextRules rules = options.rules.Over(UtteranceAligner::RulesOf(model), parsed);

@@ -88,7 +88,7 @@ void RunListenCommand(ListenOptions options, const Options& parsed, const std::s
   CheckCombination(options, parsed, source);
   options.search.settings.times = options.format == ListenFormat::kJson;
   options.search.Complete(parsed);
-  MentionGpu(parsed);
+  MentionGpu(options.device, parsed);
   const SharedModel model(model_name, options.device, {options.language});
   options.search.settings.frame_shift = model.acoustic().frame_shift();
   const auto search = std::make_shared<const SearchSetup>(model.graph(), options.search);

@@ -21,7 +21,7 @@ void RunReportCommand(ReportOptions options, const Options& parsed, const std::s
     throw UsageError("the report is '{}', but its name must end in .html", Printable(path));
   }
   options.device.Check();
-  MentionGpu(parsed);
+  MentionGpu(options.device, parsed);
   const ModelDirectory model(model_dir, options.device);
   options.decoder.TakeWeights(model.graph(), parsed);
   if (options.title.empty()) options.title = fmt::format("{} on {}", model_dir, corpus);

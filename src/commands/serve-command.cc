@@ -19,7 +19,7 @@ void RunServeCommand(ServeOptions options, const Options& parsed, const std::str
   const AccessPolicy checked(options.server);
   options.live.Check();
   options.device.Check();
-  MentionGpu(parsed);
+  MentionGpu(options.device, parsed);
   options.search.may_change = true;
   options.search.settings.times = true;
   options.search.Complete(parsed);

@@ -146,7 +146,7 @@ void TranscribeOptions::Register(Options& options) {
 void RunTranscribeCommand(TranscribeOptions options, const Options& parsed,
                           const std::string& model_dir, const std::vector<std::string>& audio) {
   options.device.Check();
-  MentionGpu(parsed);
+  MentionGpu(options.device, parsed);
   const std::vector<ListedRecording> recordings = ListRecordings(audio, options.input);
   CheckCombination(options, parsed, recordings.size());
   options.search.settings.times = options.format != FormatId::kText;

@@ -160,8 +160,8 @@ std::unique_ptr<Backend> OpenBackend(const BackendOptions& options) {
 }
 
 // It asks only the driver, as a survey would cost seconds.
-void MentionGpu(const Options& parsed) {
-  if (parsed.WasSet("use-gpu") || FindCudaModule().empty()) return;
+void MentionGpu(const BackendOptions& options, const Options& parsed) {
+  if (parsed.WasSet("use-gpu") || options.wants_int8() || FindCudaModule().empty()) return;
   const std::vector<GpuCard> cards = QueryGpuDriver().cards;
   if (cards.empty()) return;
   LogInfo("using the CPU, though this machine has a GPU ({}); --use-gpu=yes takes it",

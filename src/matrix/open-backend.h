@@ -41,6 +41,6 @@ std::unique_ptr<Backend> OpenBackend(const BackendOptions& options);
 
 // For a command that stays on the CPU because --use-gpu was left out: names a GPU that it could
 // use.
-void MentionGpu(const Options& parsed);
+void MentionGpu(const BackendOptions& options, const Options& parsed);
 
 }  // namespace hearken

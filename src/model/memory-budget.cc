@@ -43,7 +43,8 @@ void MemoryBudget::Recover() {
   if (last_.utterances > 1) {
     batch_limit_ = std::min(last_.bytes / 4 * 3, backend_.SpareMemory());
   } else if (last_.alone_in_memory) {
-    throw TooLong(backend_.SpareMemory());
+    const size_t free = backend_.SpareMemory();
+    if (last_.bytes > free || std::exchange(has_retried_, true)) throw TooLong(free);
   }
 }
 

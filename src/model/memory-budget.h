@@ -53,6 +53,7 @@ class MemoryBudget {
   size_t batch_limit_ = 0;      // For several utterances; lowered by each failure.
   Bytes held_;
   bool announced_ = false;
+  bool has_retried_ = false;  // An utterance that failed by itself, though it seemed to fit.
   struct {
     size_t bytes = 0;
     size_t utterances = 0;

@@ -7,6 +7,7 @@
 #include "io/file-group.h"
 #include "io/files.h"
 #include "matrix/cpu/cpu-backend.h"
+#include "model/segment-room.h"
 
 namespace hearken {
 namespace {
@@ -117,9 +118,12 @@ ModelDirectory::ModelDirectory(const std::string& name, const BackendOptions& de
                                const AdapterChoice& adapter, std::optional<int> layer) {
   try {
     Load(name, device, adapter, layer);
+    if (device.use_gpu == UseGpu::kOptional && backend_->is_gpu())
+      RequireRoomForSegment(acoustic_, *backend_);
   } catch (const OutOfMemory& error) {
     if (device.use_gpu != UseGpu::kOptional || !backend_ || !backend_->is_gpu()) throw;
     LogWarning("using the CPU, as the model does not fit the GPU: {}", error.what());
+    acoustic_ = {};
     BackendOptions cpu = device;
     cpu.use_gpu = UseGpu::kNo;
     Load(name, cpu, adapter, layer);

@@ -88,6 +88,8 @@ teardown() {
     run -0 --separate-stderr net-check-device --use-gpu=optional
   [[ $output == CPU* ]]
   says 'still running after' HEARKEN_GPU_CHECK_SECONDS
+  HEARKEN_SIMD=unknown run -1 --separate-stderr net-check-device --use-gpu=yes
+  assert_one_error 'did not finish' HEARKEN_SIMD
   run -0 net-check-device --use-gpu=yes
 }
 
@@ -114,10 +116,14 @@ teardown() {
 
 @test "optional takes the CPU if the model does not fit the card" {
   net-check-device --use-gpu=yes
-  echo 100000 >memory
-  EMULATED_MEMORY_FILE=memory run -0 --separate-stderr hearken transcribe --use-gpu=optional "$PARAKEET" "$FIXTURES/tones.mp3"
-  says 'does not fit the GPU'
-  [[ $output == "$(hearken transcribe "$PARAKEET" "$FIXTURES/tones.mp3")" ]]
+  local -x EMULATED_MEMORY_FILE=memory
+  # Too little for the weights, and then for a segment beside them.
+  for bytes in 100000 700000; do
+    echo "$bytes" >memory
+    run -0 --separate-stderr hearken transcribe --use-gpu=optional "$PARAKEET" "$FIXTURES/tones.mp3"
+    says 'does not fit the GPU'
+    [[ $output == "$(hearken transcribe "$PARAKEET" "$FIXTURES/tones.mp3")" ]]
+  done
 }
 
 @test "every kind of stored model hears the same words, in each command" {
@@ -154,6 +160,10 @@ teardown() {
   done
   near 1 "$(awk '$1 == 1 { print $2 }' yes/work/net/epochs.tsv)" "$(awk '$1 == 1 { print $2 }' no/work/net/epochs.tsv)"
   run ! cmp -s {yes,no}/layers.mat
+  echo 2000000 >memory
+  EMULATED_MEMORY_FILE=memory run -0 hearken train --use-gpu=yes --from "$PARAKEET" --epochs 1 --layers 1 --cells 8 \
+    --augment=false --lm-weights 0.5 --word-penalties 0 corpus small
+  [[ $output == *'running the encoder on the CPU'*'validating on the CPU'* ]]
 }
 
 @test "the threads that feed a GPU change nothing" {

@@ -110,13 +110,35 @@ takes() {
   done
 }
 
+@test "the library leaves its host's context alive, and current" {
+  cat >host.c <<END
+#include "hearken/hearken-c.h"
+int main(void) {
+  const char* options[] = {"--use-gpu=yes", 0};
+  hearken_model* model;
+  return hearken_model_open("absent", options, &model) == HEARKEN_OK;
+}
+END
+  local library=${HEARKEN_BIN:-$ROOT/build/bin}/../lib
+  # shellcheck disable=SC2086 # Several flags.
+  cc ${HEARKEN_VARIANT_FLAGS:-} -I"$ROOT/include" host.c "$library/libhearken.so.1" -Wl,-rpath,"$library" -o host
+  local -x STAND_IN_HOST_GPU
+  for STAND_IN_HOST_GPU in 0 1; do
+    rm -rf cache contexts
+    STAND_IN_GPUS="$A100;$H100" STAND_IN_LOG=contexts ./host
+    [[ $(tail -n 1 contexts) == "the host's" && -d cache/gpu ]]
+  done
+}
+
 @test "a hearken command stays on the CPU, and names a GPU that it finds" {
   local -a command=(hearken transcribe "$ROOT/tests/fixtures/tiny-parakeet" "$ROOT/tests/fixtures/tones.mp3")
   STAND_IN_LOG=contexts run -0 --separate-stderr "${command[@]}"
   says 'using the CPU, though this machine has a GPU (A100); --use-gpu=yes takes it'
   [[ ! -e contexts ]]
-  run -0 "${command[@]}" --use-gpu=no
-  [[ $output != *GPU* ]]
+  for option in --use-gpu=no --int8; do
+    run -0 "${command[@]}" "$option"
+    [[ $output != *GPU* ]]
+  done
   STAND_IN_GPUS='' run -0 "${command[@]}"
   [[ $output != *GPU* ]]
 }

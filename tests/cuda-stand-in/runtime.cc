@@ -9,6 +9,8 @@
 //   STAND_IN_NO_CODE      what a launch returns if the module has no code for the card
 //   STAND_IN_CONTEXTS     a folder in which jobs see each other's contexts, of 500 MiB each
 //   STAND_IN_EXCLUSIVE    if 1, a card admits only one of those
+//   STAND_IN_HOST_GPU     a card on which the process has a context of its own; to end it aborts,
+//                         and to make it current again is logged
 //   STAND_IN_LOG          a file that gets the name of the card of each context that is made
 //
 // It cannot run the self-check, so it passes that in its place once the card is open.
@@ -196,6 +198,22 @@ CUresult cuDeviceGetAttribute(int* value, CUdevice_attribute attribute, CUdevice
   return CUDA_SUCCESS;
 }
 
+CUresult cuDevicePrimaryCtxGetState(CUdevice device, unsigned*, int* active) {
+  *active = device == Setting("STAND_IN_HOST_GPU", -1);
+  return CUDA_SUCCESS;
+}
+
+CUresult cuCtxGetCurrent(CUcontext* context) {
+  *context = Setting("STAND_IN_HOST_GPU", -1) < 0 ? nullptr : reinterpret_cast<CUcontext>(&kernels);
+  return CUDA_SUCCESS;
+}
+
+CUresult cuCtxSetCurrent(CUcontext) {
+  if (const char* log = std::getenv("STAND_IN_LOG"))
+    std::ofstream(log, std::ios::app) << "the host's\n";
+  return CUDA_SUCCESS;
+}
+
 const char* cudaGetErrorString(cudaError_t code) {
   return code == cudaErrorNoKernelImageForDevice
              ? "no kernel image is available for execution on the device"
@@ -225,6 +243,7 @@ cudaError_t cudaSetDevice(int device) {
 }
 
 cudaError_t cudaDeviceReset() {
+  if (current_device == Setting("STAND_IN_HOST_GPU", -1)) std::abort();
   close(contexts.at(current_device));
   contexts.erase(current_device);
   return cudaSuccess;

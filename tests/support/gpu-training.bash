@@ -40,7 +40,7 @@ setup() { cd "$BATS_FILE_TMPDIR" || return; }
 
 # train NAME FEATS OPTION...: writes NAME.nnet.
 train() {
-  timeout 60 train-ctc-parallel --use-gpu=yes --num-sequence="$BATCH" --frame-limit=100000 \
+  timeout --foreground 60 train-ctc-parallel --use-gpu=yes --num-sequence="$BATCH" --frame-limit=100000 \
     --learn-rate="$RATE" "${@:3}" "ark:$2" ark:labels first.nnet "$1.nnet"
 }
 

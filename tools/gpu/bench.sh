@@ -24,4 +24,4 @@ stage training 150 "${bench[@]}" training
 stage wav2vec2 80 "${bench[@]}" wav2vec2
 stage parakeet 130 "${bench[@]}" parakeet
 stage feeding 90 "${bench[@]}" feeding
-finish_stages '^\||; PyTorch '
+finish_stages '^\||^- |; PyTorch '

@@ -19,12 +19,22 @@ start_stages() {
   # Both sides of a comparison must meet on one card.
   local visible=${CUDA_VISIBLE_DEVICES-0}
   export CUDA_VISIBLE_DEVICES=${visible%%,*}
-  if $rehearse; then export HEARKEN_CUDA_MODULE=$HEARKEN_EMULATED_MODULE; fi
+  if $rehearse; then export HEARKEN_CUDA_MODULE=$HEARKEN_EMULATED_MODULE; else offer_pytorchs_nccl; fi
+}
+
+# The toolkit comes without NCCL, but PyTorch's wheels bring one.
+offer_pytorchs_nccl() {
+  local folder
+  folder=$("${HEARKEN_TORCH:+$HEARKEN_TORCH/bin/}python3" -c \
+    'import nvidia.nccl; print(nvidia.nccl.__path__[0])' 2>/dev/null) || return 0
+  export CPLUS_INCLUDE_PATH=${CPLUS_INCLUDE_PATH:+$CPLUS_INCLUDE_PATH:}$folder/include
+  export LD_LIBRARY_PATH=${LD_LIBRARY_PATH:+$LD_LIBRARY_PATH:}$folder/lib
 }
 
 log_of() { echo "$logs/$run_name-$1.log"; }
 
-# stage NAME SECONDS COMMAND...: the seconds are its share of 8 minutes. Returns 0 even if it fails.
+# stage NAME SECONDS COMMAND...: the seconds are its limit, in a run of 8 minutes. They are some
+# twice what it should need, so the stages that tell most come first. Returns 0 even if it fails.
 stage() {
   local name=$1 limit=$(($2 * minutes / 8)) left=$((60 * minutes - 15 - SECONDS)) start=$SECONDS
   local status=0 outcome=passed
@@ -34,7 +44,10 @@ stage() {
     : >"$(log_of "$name")"
   else
     echo "== $name"
-    timeout --kill-after=5 "$limit" "${@:3}" &>"$(log_of "$name")" </dev/null || status=$?
+    timeout --kill-after=5 "$limit" "${@:3}" &>"$(log_of "$name")" </dev/null &
+    # timeout makes a process group, which the terminal's signals miss.
+    trap 'kill $!; exit 130' INT TERM
+    wait $! || status=$?
     case $status in
       0) ;;
       124 | 137) outcome="FAILED: stopped after $((SECONDS - start)) s of $limit" ;;

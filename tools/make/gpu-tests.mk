@@ -9,7 +9,7 @@ comma := ,
 module_for = $(MAKE) --no-print-directory cuda-module CUDA_OBJ=$(GPU_TESTS)/$(1) \
   CUDA_MODULE=$(GPU_TESTS)/$(1)/module.so CUDA_ARCH='$(2)' $(3)
 
-.PHONY: stand-in stand-in-80 stand-in-75-80 card-tests card-ptx card-80 card-90
+.PHONY: stand-in stand-in-80 stand-in-75-80 card-modules card-ptx card-80 card-90
 ifeq ($(WITH_CUDA),)
 stand-in:
 	@rm -rf $(GPU_TESTS)
@@ -28,7 +28,7 @@ stand-in-80 stand-in-75-80: stand-in-%: $(CUDA_MODULE)
 	+@$(call module_for,$*,$(subst -, ,$*),\
 	  CUDA_KERNELS='$(GPU_TESTS)/$*/probe.cu.o $(filter-out $(CUDA_PROBE),$(CUDA_KERNELS))') >/dev/null
 
-card-tests: $(GPU_TESTS)/hold-memory card-ptx card-80 card-90
+card-modules: card-ptx card-80 card-90
 
 $(GPU_TESTS)/hold-memory: $(OBJ)/tests/gpu/hold-memory.o
 	@mkdir -p $(@D)

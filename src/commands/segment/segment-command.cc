@@ -44,7 +44,7 @@ void RunSegmentCommand(const SegmentCommandOptions& options, const Options& pars
   const std::optional<PcmFormat> raw = options.input.raw.Format();
   CheckOutput(out_dir, model_name, corpus_path, options.overwrite);
   options.device.Check();
-  MentionGpu(parsed);
+  MentionGpu(options.device, parsed);
   // The text is for training another model, perhaps in another language.
   const TextRules rules =
       options.rules.Over(PretrainedGraph::Find(model_name, {options.rules.language, true})

@@ -85,9 +85,8 @@ void FindPieces(const CuttingJob& job, const TextRules& rules,
           Counted(left.size(), "long recording"), FormatDuration(seconds), name,
           options.dry_run ? "; the figures below are for even cuts" : "");
   if (options.dry_run) return;
-  const BackendOptions device{.use_gpu = job.uses_gpu ? UseGpu::kYes : UseGpu::kNo,
-                              .num_threads = job.pool.size(),
-                              .max_memory = job.uses_gpu ? job.options.device.max_memory : ""};
+  const BackendOptions device{.use_gpu = job.uses_gpu ? UseGpu::kOptional : UseGpu::kNo,
+                              .num_threads = job.pool.size()};
   const ModelDirectory model(name, device, {rules.language, true});
   Pronouncer pronouncer(model.graph(), "", rules.language);
   for (const auto& [word, units] : job.lexicon) pronouncer.AddIfPossible(word, units);

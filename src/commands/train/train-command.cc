@@ -535,7 +535,7 @@ void RunTrainCommand(const TrainCommandOptions& options, const Options& parsed,
     if (!HoldsRunOnFeatures(WorkDirectory(model_dir))) own.device.cpu_precision = Precision::kInt16;
     if (!ranks.leads()) return HelpToTrain(own, model_dir, ranks);
     CheckDestination(model_dir, options.init + options.from);
-    MentionGpu(parsed);
+    MentionGpu(options.device, parsed);
     TrainCommand(own, parsed, corpus, model_dir, ranks).Run();
   });
 }

@@ -8,40 +8,43 @@
 #include "base/strings.h"
 #include "commands/calibration.h"
 #include "io/output.h"
+#include "model/segment-room.h"
 #include "recognizer/word-errors.h"
 #include "report/report.h"
 
 namespace hearken {
 
-namespace {
-
-// As hearken transcribe runs the model by default, whatever the training did.
-BackendOptions InferenceDevice(const LstmModel& model, const Backend& trainer,
-                               BackendOptions device) {
-  device.use_gpu = trainer.is_gpu() ? UseGpu::kYes : UseGpu::kNo;
-  device.precision = model.encoder && !trainer.is_gpu()
-                         ? CpuPrecisionFor(model.encoder->source.precision)
-                         : Precision::kFp32;
+// As hearken transcribe would run it by default, whatever the training did.
+Validation::Loaded Validation::Load(const LstmModel& model, Backend& trainer,
+                                    BackendOptions device) {
   device.tf32 = false;
-  if (model.encoder) device.pass = Pass::kInference;
-  return device;
-}
-
-std::unique_ptr<Backend> OpenIfOther(Backend& trainer, const BackendOptions& device) {
-  if (trainer.precision() == device.precision &&
-      trainer.is_gpu() == (device.use_gpu == UseGpu::kYes))
-    return nullptr;
+  device.pass = Pass::kInference;
+  const auto load = [&](UseGpu use_gpu, Precision precision) {
+    device.use_gpu = use_gpu;
+    device.precision = precision;
+    Loaded loaded;
+    if (trainer.precision() != precision || trainer.is_gpu() != (use_gpu == UseGpu::kYes))
+      loaded.backend = OpenBackend(device);
+    Backend& backend = loaded.backend ? *loaded.backend : trainer;
+    loaded.model = model.Load(backend);
+    if (backend.is_gpu()) RequireRoomForSegment(loaded.model, backend);
+    return loaded;
+  };
   trainer.ReleaseScratch();
-  return OpenBackend(device);
+  try {
+    if (trainer.is_gpu()) return load(UseGpu::kYes, Precision::kFp32);
+  } catch (const OutOfMemory& error) {
+    LogWarning("validating on the CPU, as the model does not fit the GPU: {}", error.what());
+  }
+  return load(UseGpu::kNo,
+              model.encoder ? CpuPrecisionFor(model.encoder->source.precision) : Precision::kFp32);
 }
-
-}  // namespace
 
 Validation::Validation(const LstmModel& model, Backend& trainer, const TrainCommandOptions& options,
                        std::span<const CorpusUtterance> utterances, std::string work)
-    : own_backend_(OpenIfOther(trainer, InferenceDevice(model, trainer, options.device))),
-      backend_(own_backend_ ? *own_backend_ : trainer),
-      model_(model.Load(backend_)),
+    : loaded_(Load(model, trainer, options.device)),
+      backend_(loaded_.backend ? *loaded_.backend : trainer),
+      model_(loaded_.model),
       has_encoder_(model.encoder),
       options_(options),
       utterances_(utterances),

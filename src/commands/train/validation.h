@@ -33,9 +33,15 @@ class Validation {
   void WriteReport(const std::string& title, const std::string& path) const;
 
  private:
-  std::unique_ptr<Backend> own_backend_;  // Null if the trainer's will do.
+  struct Loaded {
+    std::unique_ptr<Backend> backend;  // Null if the trainer's will do.
+    AcousticModel model;
+  };
+  static Loaded Load(const LstmModel& model, Backend& trainer, BackendOptions device);
+
+  Loaded loaded_;
   Backend& backend_;
-  AcousticModel model_;
+  AcousticModel& model_;
   bool has_encoder_;
   const TrainCommandOptions& options_;
   std::span<const CorpusUtterance> utterances_;

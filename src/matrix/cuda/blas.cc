@@ -60,7 +60,8 @@ void Blas::Require(int code, const char* action) {
   if (status == CUBLAS_STATUS_ALLOC_FAILED ||
       (may_lack_memory && (FreeDeviceBytes() < kAmpleBytes ||
                            (handle_ && !std::exchange(has_failed_with_room_, true))))) {
-    throw OutOfMemory("the GPU ran out of memory while cuBLAS was {}", action);
+    throw OutOfMemory("the GPU ran out of memory while cuBLAS was {} ({})", action,
+                      cublasGetStatusString(status));
   }
   throw Error(
       "cuBLAS failed while {}: {} (status {}); check the card and its free memory with nvidia-smi "

@@ -68,9 +68,18 @@ using Communicator = std::unique_ptr<ncclComm, AbortCommunicator>;
 // The sums run on a stream of their own, into a second row. One thread uses it.
 class NcclSum final : public RankSum {
  public:
-  NcclSum(Backend& backend, cudaStream_t ops, Communicator communicator, DeviceView row)
-      : ops_(ops), row_(row), sums_(backend), communicator_(std::move(communicator)) {
+  // It joins last, as to leave again could wait for the other ranks.
+  NcclSum(Backend& backend, cudaStream_t ops, DeviceView row, const ncclUniqueId& id, int rank,
+          int ranks)
+      : ops_(ops), row_(row), sums_(backend) {
     sums_.Resize(1, row.cols());
+    // Otherwise a rank that fails would leave the others inside NCCL for ever.
+    ncclConfig_t config = NCCL_CONFIG_INITIALIZER;
+    config.blocking = 0;
+    ncclComm_t communicator = nullptr;
+    const ncclResult_t result = Nccl().init_rank(&communicator, ranks, id, rank, &config);
+    communicator_.reset(communicator);
+    Nccl().Require(result, "starting");
   }
 
   void Start(int first, int count) override {
@@ -140,14 +149,7 @@ std::unique_ptr<RankSum> JoinNccl(Backend& backend, cudaStream_t ops, const std:
   ncclUniqueId unique;
   HEARKEN_CHECK(id.size() == sizeof(unique.internal));
   std::memcpy(unique.internal, id.data(), id.size());
-  ncclComm_t communicator = nullptr;
-  // Otherwise a rank that fails would leave the others inside NCCL for ever.
-  ncclConfig_t config = NCCL_CONFIG_INITIALIZER;
-  config.blocking = 0;
-  const ncclResult_t result = Nccl().init_rank(&communicator, ranks, unique, rank, &config);
-  Communicator owned(communicator);
-  Nccl().Require(result, "starting");
-  return std::make_unique<NcclSum>(backend, ops, std::move(owned), row);
+  return std::make_unique<NcclSum>(backend, ops, row, unique, rank, ranks);
 }
 
 }  // namespace hearken::cuda

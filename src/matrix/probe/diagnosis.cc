@@ -185,9 +185,10 @@ GpuDiagnosis SelfCheckFailed(const GpuSurvey& survey) {
   const std::string name = NameGpu(survey, survey.device);
   const std::string report = "hearken doctor --gpu-report gpu-report.txt";
   if (!verdict.is_final) {
-    return {fmt::format("the self-check of {} did not finish, at {}", name, verdict.fault),
-            "try again; on a slow or busy card, raise HEARKEN_GPU_CHECK_SECONDS. This tells more",
-            report};
+    return {
+        fmt::format("the self-check of {} did not finish, at {}", name, verdict.fault),
+        "try again, with a higher HEARKEN_GPU_CHECK_SECONDS if it ran out of time; this tells more",
+        report};
   }
   return {fmt::format("{} fails its self-check, at {}", name, verdict.fault),
           "try another driver or toolkit, and send this report to Hearken's developers", report};

@@ -3,6 +3,7 @@
 #include <dlfcn.h>
 
 #include <array>
+#include <atomic>
 #include <fstream>
 
 namespace hearken {
@@ -31,7 +32,33 @@ GpuCard Identify(void* library, int index) {
   return {name.data(), 10 * major + minor};
 }
 
+bool IsOpen(void* library, int index) {
+  int device = 0;
+  unsigned flags = 0;
+  int is_active = 0;
+  Call(library, "cuDeviceGet", &device, index);
+  Call(library, "cuDevicePrimaryCtxGetState", device, &flags, &is_active);
+  return is_active != 0;
+}
+
+std::atomic<void*> started_driver = nullptr;
+thread_local int open_scopes = 0;
+thread_local void* host_context = nullptr;
+
+void NoteHostContext() {
+  if (void* library = started_driver) Call(library, "cuCtxGetCurrent", &host_context);
+}
+
 }  // namespace
+
+HostContextScope::HostContextScope() {
+  if (open_scopes++ == 0) NoteHostContext();
+}
+
+HostContextScope::~HostContextScope() {
+  if (--open_scopes == 0 && host_context != nullptr)
+    Call(started_driver, "cuCtxSetCurrent", host_context);
+}
 
 GpuDriver QueryGpuDriver() {
   GpuDriver driver;
@@ -50,7 +77,13 @@ GpuDriver QueryGpuDriver() {
     Call(library, "cuGetErrorString", code, &text);
     driver.status = {code, text == nullptr ? "" : text};
   }
-  for (int index = 0; index < count; ++index) driver.cards.push_back(Identify(library, index));
+  for (int index = 0; index < count; ++index) {
+    driver.cards.push_back(Identify(library, index));
+    driver.was_open.push_back(IsOpen(library, index));
+  }
+  // For a scope that began before this.
+  if (count > 0) started_driver = library;
+  NoteHostContext();
   return driver;
 }
 

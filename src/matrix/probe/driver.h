@@ -14,8 +14,20 @@ struct GpuDriver {
   int cuda_version = 0;  // The newest toolkit that it knows: 12020 for 12.2.
   GpuStatus status;      // Of starting it.
   std::vector<GpuCard> cards;
+  // For each: whether this process had a context on it already, as a library's host may.
+  std::vector<bool> was_open;
 };
 
 GpuDriver QueryGpuDriver();
+
+// At its end, gives the calling thread back the CUDA context that it had, and so its current GPU.
+// It is for the library, whose host may use CUDA too. It loads no driver.
+class HostContextScope {
+ public:
+  HostContextScope();
+  HostContextScope(const HostContextScope&) = delete;
+  HostContextScope& operator=(const HostContextScope&) = delete;
+  ~HostContextScope();
+};
 
 }  // namespace hearken

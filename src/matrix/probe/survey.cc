@@ -86,7 +86,7 @@ std::optional<int> OpenFreest(GpuSurvey& survey, const std::vector<int>& devices
     if (is_freer) gpu.status = survey.module->RunProbeKernel(device);
     const std::optional<int> spare =
         is_freer && gpu.status.ok() ? std::exchange(best, device) : device;
-    if (spare) survey.module->Release(*spare);
+    if (spare) survey.Release(*spare);
   }
   return best;
 }
@@ -98,7 +98,7 @@ bool Vet(GpuSurvey& survey, int device) {
   const GpuSelfCheck check(survey, device);
   gpu.verdict = check.Recall();
   if (gpu.verdict && gpu.verdict->passed()) return true;
-  survey.module->Release(device);
+  survey.Release(device);
   if (!gpu.verdict) gpu.verdict = check.Run();
   return false;
 }

@@ -44,6 +44,10 @@ struct GpuSurvey {
   CudaModule* module = nullptr;
 
   bool usable() const { return obstacle == GpuObstacle::kNone; }
+  // Ends our context on the card, unless it is our host's too.
+  void Release(int card) const {
+    if (card >= std::ssize(driver.was_open) || !driver.was_open[card]) module->Release(card);
+  }
 };
 
 // Loads the module and chooses, of the GPUs that pass the probe and the self-check, the one with

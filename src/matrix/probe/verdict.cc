@@ -27,6 +27,17 @@ std::string Contents(const std::string& path) {
   return text.str();
 }
 
+// Those of NVIDIA's variables that change the code or the arithmetic.
+std::string DescribeOverrides() {
+  std::string text;
+  for (const char* name :
+       {"CUDA_FORCE_PTX_JIT", "NVIDIA_TF32_OVERRIDE", "CUBLAS_EMULATE_SINGLE_PRECISION"}) {
+    if (const char* value = std::getenv(name))
+      text += fmt::format("; {}={}", name, Printable(value));
+  }
+  return text;
+}
+
 double TimeLimit() {
   const char* text = std::getenv("HEARKEN_GPU_CHECK_SECONDS");
   const double seconds = text == nullptr ? 120 : ParseNumber<double>(text).value_or(0);
@@ -43,9 +54,9 @@ GpuVerdict Judge(const ChildOutcome& child, double seconds) {
     if (line.starts_with(kCheckLineStart)) {
       line.remove_prefix(kCheckLineStart.size());
       op = line.substr(0, line.find(':'));
-      if (const size_t place = line.find(kCheckFailed); place != std::string_view::npos)
-        return {fmt::format("{}: {}", op, line.substr(place + kCheckFailed.size()))};
     }
+    if (const size_t place = line.find(kCheckFailed); place != std::string_view::npos)
+      return {fmt::format("{}: {}", op, line.substr(place + kCheckFailed.size()))};
     if (const size_t place = line.find("error");
         place != std::string_view::npos && !line.starts_with(' '))
       error = line.substr(place);
@@ -66,11 +77,11 @@ GpuVerdict Judge(const ChildOutcome& child, double seconds) {
 GpuSelfCheck::GpuSelfCheck(const GpuSurvey& survey, int device)
     : survey_(survey),
       device_(device),
-      subject_(fmt::format("version 1; {} {}; driver {} for CUDA {}; {}; build {}, module {:08x}\n",
-                           survey.gpus[device].card.name, survey.gpus[device].card.uuid,
-                           survey.driver.release, survey.driver.cuda_version,
-                           survey.module->DescribeLibraries(), BuildVersion(),
-                           Crc32(Contents(survey.module_path)))) {
+      subject_(fmt::format(
+          "version 1; {} {}; driver {} for CUDA {}; {}; build {}, module {:08x}{}\n",
+          survey.gpus[device].card.name, survey.gpus[device].card.uuid, survey.driver.release,
+          survey.driver.cuda_version, survey.module->DescribeLibraries(), BuildVersion(),
+          Crc32(Contents(survey.module_path)), DescribeOverrides())) {
   try {
     path_ = fmt::format("{}/gpu/{:08x}.txt", CacheDirectory(), Crc32(subject_));
   } catch (const Error&) {
@@ -134,7 +145,7 @@ GpuVerdict GpuSelfCheck::Run() const {
 
 // A card that has failed once stays failed, since its fault may come and go.
 std::string GpuSelfCheck::Report(GpuVerdict& verdict) const {
-  survey_.module->Release(device_);
+  survey_.Release(device_);
   std::string output;
   verdict = RunChild(true, output);
   if (!verdict.passed()) Keep(verdict);

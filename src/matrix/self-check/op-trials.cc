@@ -140,16 +140,21 @@ void DeepLstm(Data& data) {
 }
 
 // A card takes wider tiles for a batch of more blocks than it holds at once.
-void CrowdedLstm(Data& data) {
-  std::vector<int> lengths(2101, 1);
+BatchLayout Crowd(int utterances) {
+  std::vector<int> lengths(utterances, 1);
   std::fill_n(lengths.begin(), 45, 3);
-  RunLstm(data, {3, 9, 2}, BatchLayout(std::move(lengths)), Pass::kTraining);
+  return BatchLayout(std::move(lengths));
+}
+
+void CrowdedLstm(Data& data) { RunLstm(data, {3, 41, 2}, Crowd(711), Pass::kTraining); }
+
+void LstmInference(Data& data) {
+  RunLstm(data, {13, 11, 2}, BatchLayout({6, 3}), Pass::kInference);
 }
 
 void StreamingLstm(Data& data) {
-  std::vector<int> lengths(19, 2);
-  lengths.front() = 5;
-  RunLstm(data, {13, 11, 1}, BatchLayout(std::move(lengths)), Pass::kInference);
+  RunLstm(data, {13, 11, 1}, BatchLayout({5, 2}), Pass::kInference);
+  RunLstm(data, {3, 41, 1}, Crowd(1411), Pass::kInference);
 }
 
 void Ctc(Data& data) {
@@ -260,6 +265,7 @@ constexpr OpTrial kTrials[] = {
     {"the LSTM", Lstm, true, 2},
     {"the LSTM with many cells", DeepLstm},
     {"the LSTM with a large batch", CrowdedLstm},
+    {"the LSTM in inference", LstmInference},
     {"the streaming LSTM", StreamingLstm},
     {"the CTC loss", Ctc},
     {"the consistency loss", Consistency},

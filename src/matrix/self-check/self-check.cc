@@ -33,23 +33,31 @@ void Say(std::string_view text) {
   std::fflush(stdout);
 }
 
-// Returns whether it passes.
-bool CheckOp(const OpTrial& trial, Backend& gpu) {
-  Say(fmt::format("{}{} in {}: ", kCheckLineStart, trial.name, EnumName(gpu.precision())));
+// An error is held against the card only if it has ruined the context, as a fault in a kernel does.
+template <typename Action>
+auto Attempt(std::string_view name, Backend& gpu, const Action& action) {
+  Say(fmt::format("{}{} in {}: ", kCheckLineStart, name, EnumName(gpu.precision())));
   try {
-    const OpComparison result = CompareWithCpu(trial, gpu);
-    Say(result.fault.empty() ? fmt::format("ok, {:.1e} from the CPU, of {:.0e} allowed\n",
-                                           result.difference, result.limit)
-                             : fmt::format("{}{}\n", kCheckFailed, result.fault));
-    return result.fault.empty();
-  } catch (const OutOfMemory& error) {
-    Say(fmt::format("{}\n", error.what()));
-    throw;
+    return action();
   } catch (const Error& error) {
     const std::string_view text = error.what();
-    Say(fmt::format("{}{}\n", kCheckFailed, text.substr(0, text.find(';'))));
+    try {
+      gpu.Synchronize();
+    } catch (const Error&) {
+      Say(fmt::format("{}{}", kCheckFailed, text.substr(0, text.find(';'))));
+    }
+    Say("\n");
     throw;
   }
+}
+
+// Returns whether it passes.
+bool CheckOp(const OpTrial& trial, Backend& gpu) {
+  const OpComparison result = Attempt(trial.name, gpu, [&] { return CompareWithCpu(trial, gpu); });
+  Say(result.fault.empty() ? fmt::format("ok, {:.1e} from the CPU, of {:.0e} allowed\n",
+                                         result.difference, result.limit)
+                           : fmt::format("{}{}\n", kCheckFailed, result.fault));
+  return result.fault.empty();
 }
 
 }  // namespace
@@ -91,10 +99,15 @@ void RunGpuSelfCheck(int device, bool with_timings) {
       if ((precision == Precision::kFp32 || trial.multiplies) && !CheckOp(trial, *gpu)) ++failures;
     }
   }
-  if (failures == 0) Say(fmt::format("{}\n", kCheckPassed));
-  for (size_t i = 0; with_timings && i < precisions.size(); ++i)
-    TimeOps(*survey.module->MakeBackend(survey.device, precisions[i], ""), Say);
+  for (size_t i = 0; with_timings && i < precisions.size(); ++i) {
+    const auto gpu = survey.module->MakeBackend(survey.device, precisions[i], "");
+    Attempt("the main ops at full size", *gpu, [&] {
+      Say("\n");
+      TimeOps(*gpu, Say);
+    });
+  }
   if (failures > 0) throw Error("the GPU has failed {} of the checks above", failures);
+  Say(fmt::format("{}\n", kCheckPassed));
 }
 
 }  // namespace hearken

@@ -5,10 +5,12 @@
 #include <utility>
 
 #include "audio/leveller.h"
+#include "base/log.h"
 #include "base/stopwatch.h"
 #include "feat/transform/frames.h"
 #include "matrix/cpu/cpu-backend.h"
 #include "matrix/ctc-labels.h"
+#include "model/segment-room.h"
 
 namespace hearken {
 
@@ -22,10 +24,20 @@ Matrix EncodedExample::Mixed(const LayerMix& mix, size_t first_layer) const {
 ExampleEncoder::ExampleEncoder(const PretrainedModel& model, Backend& trainer,
                                Precision cpu_precision, LayerMix mix, ThreadPool& pool)
     : pool_(pool), width_(model.config.width), mix_(std::move(mix)), is_on_gpu_(trainer.is_gpu()) {
-  for (int i = 0; !is_on_gpu_ && i < pool.size(); ++i)
+  try {
+    if (is_on_gpu_) {
+      model_ = model.Load(trainer, mix_.layers);
+      RequireRoomForSegment(model_, trainer);
+      runners_.push_back(std::make_unique<EncoderRunner>(*model_.encoder, trainer));
+      return;
+    }
+  } catch (const OutOfMemory& error) {
+    LogWarning("running the encoder on the CPU, as it does not fit the GPU: {}", error.what());
+    is_on_gpu_ = false;
+  }
+  for (int i = 0; i < pool.size(); ++i)
     backends_.push_back(std::make_unique<CpuBackend>(1, cpu_precision));
-  model_ = model.Load(is_on_gpu_ ? trainer : *backends_.front(), mix_.layers);
-  if (is_on_gpu_) runners_.push_back(std::make_unique<EncoderRunner>(*model_.encoder, trainer));
+  model_ = model.Load(*backends_.front(), mix_.layers);
   for (const std::unique_ptr<Backend>& backend : backends_)
     runners_.push_back(std::make_unique<EncoderRunner>(*model_.encoder, *backend));
 }
@@ -79,7 +91,7 @@ std::vector<EncodedExample> ExampleEncoder::Run(std::vector<Clip> clips, int wor
 std::vector<EncodedExample> ExampleEncoder::Encode(const LabelledAudio& set,
                                                    std::span<const UtteranceCopy> copies,
                                                    const CopyRecipe& recipe) {
-  const size_t in_batch = is_on_gpu_ ? 8 : 2;
+  const size_t in_batch = is_on_gpu_ ? std::clamp<size_t>(copies.size() / pool_.size(), 1, 8) : 2;
   std::vector<std::vector<EncodedExample>> batches((copies.size() + in_batch - 1) / in_batch);
   pool_.ParallelFor(static_cast<int>(batches.size()), [&](int batch, int worker) {
     std::vector<Clip> clips;

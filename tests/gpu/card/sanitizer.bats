@@ -5,7 +5,7 @@ load ../../support/common
 # sanitize TOOL OPTION...
 sanitize() {
   command -v compute-sanitizer >/dev/null || skip_without compute-sanitizer
-  run timeout 55 compute-sanitizer --tool "$@" --error-exitcode 1 --report-api-errors no gpu-self-check
+  run timeout --foreground 40 compute-sanitizer --tool "$@" --error-exitcode 1 --report-api-errors no gpu-self-check
   [[ $output != *'Device not supported'* ]] || skip_without 'a GPU that compute-sanitizer supports'
   ((status != 124)) || echo 'compute-sanitizer ran out of time'
   [[ $status == 0 && $output == *'every op agrees'*'SUMMARY: 0 '* ]]

@@ -9,6 +9,7 @@
 #include "matrix/cpu/encoder/frame-kernel.h"
 #include "matrix/cpu/encoder/rotated-dense.h"
 #include "matrix/device-buffer.h"
+#include "matrix/probe/survey.h"
 #include "support/backends.h"
 #include "support/test-support.h"
 
@@ -89,10 +90,12 @@ Matrix PlainDense(const Matrix& affine, ConstMatrixView input, Nonlinearity nonl
 
 TEST_P(EncoderOp, DenseConvolvesInEachPrecision) {
   using Limits = std::vector<std::pair<Precision, double>>;
-  const Limits limits =
+  Limits limits =
       backend().is_gpu()
           ? Limits{{Precision::kFp32, 1e-5}, {Precision::kTf32, 3e-3}, {Precision::kBf16, 0.02}}
           : Limits{{Precision::kFp32, 1e-5}, {Precision::kInt16, 1e-3}, {Precision::kInt8, 0.04}};
+  if (backend().is_gpu() && !SurveyGpus().gpus[SurveyGpus().device].card.has_tf32_and_bf16())
+    limits.resize(1);
   for (const auto& [rows, channels, outputs, kernel] :
        {std::tuple(1, 20, 9, 3), std::tuple(7, 43, 270, 3), std::tuple(401, 5, 17, 3),
         std::tuple(9, 7, 30, 2), std::tuple(9, 7, 30, 4), std::tuple(33, 7, 30, 9)}) {
