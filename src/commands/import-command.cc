@@ -12,7 +12,7 @@ void ImportOptions::Register(Options& options) {
   options.Add("language", &language, kAdapterOptionHelp);
   options.Add(
       "precision", &precision,
-      "The model's default. int8 stores quantised weights, which run in no other; int16 and "
+      "The model's default. int8 stores quantised weights, which a CPU runs in no other; int16 and "
       "fp32 store floats, which take four times the room.");
   options.Add("num-threads", &num_threads, "CPU threads; 0 for every core.");
 }

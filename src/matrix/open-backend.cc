@@ -42,7 +42,8 @@ std::unique_ptr<Backend> OpenGpu(const BackendOptions& options) {
     return survey.module->MakeBackend(survey.device, precision, name + suffix);
   });
   LogInfo("using {}", DescribeChoice(survey));
-  if (options.precision == Precision::kInt16) {
+  if (options.precision == Precision::kInt16 &&
+      !(options.tf32 && options.use_gpu == UseGpu::kOptional)) {
     LogWarning(
         "--precision=int16 has no effect on a GPU; tf32 and bf16 are its counterparts there");
   }
@@ -129,7 +130,7 @@ void BackendOptions::Check() const {
   }
   if (use_gpu != UseGpu::kYes) return;
   if (wants_int8()) {
-    throw UsageError("{} runs only on the CPU; give it or --use-gpu=yes",
+    throw UsageError("{} runs only on the CPU; leave out either that or --use-gpu=yes",
                      int8 ? "--int8" : "--precision=int8");
   }
   RequireGpu();
@@ -149,7 +150,7 @@ std::unique_ptr<Backend> OpenBackend(const BackendOptions& options) {
   std::unique_ptr<Backend> backend;
   if (options.use_gpu == UseGpu::kYes) {
     backend = OpenGpu(options);
-  } else if (options.use_gpu == UseGpu::kOptional && options.wants_int8()) {
+  } else if (options.use_gpu == UseGpu::kOptional && options.wants_int8() && !options.tf32) {
     LogInfo("using the CPU, as int8 runs only there");
   } else if (options.use_gpu == UseGpu::kOptional) {
     backend = TryGpu(options);

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "base/log.h"
+#include "base/strings.h"
 #include "io/file-group.h"
 #include "io/files.h"
 #include "matrix/cpu/cpu-backend.h"
@@ -118,11 +119,13 @@ ModelDirectory::ModelDirectory(const std::string& name, const BackendOptions& de
                                const AdapterChoice& adapter, std::optional<int> layer) {
   try {
     Load(name, device, adapter, layer);
-    if (device.use_gpu == UseGpu::kOptional && backend_->is_gpu())
+    // A cap on memory would hold on the CPU too.
+    if (device.use_gpu == UseGpu::kOptional && backend_->is_gpu() && device.max_memory.empty())
       RequireRoomForSegment(acoustic_, *backend_);
   } catch (const OutOfMemory& error) {
     if (device.use_gpu != UseGpu::kOptional || !backend_ || !backend_->is_gpu()) throw;
-    LogWarning("using the CPU, as the model does not fit the GPU: {}", error.what());
+    LogWarning("using the CPU, as the model does not fit the GPU: {}",
+               Split(error.what(), ';').front());
     acoustic_ = {};
     BackendOptions cpu = device;
     cpu.use_gpu = UseGpu::kNo;

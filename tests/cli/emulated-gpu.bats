@@ -75,7 +75,10 @@ teardown() {
   [[ $stderr != *checking* && $output == "$("${command[@]}")" ]]
   run -1 --separate-stderr hearken doctor
   [[ $output == *'Check:   failed at attention in fp32'* ]]
+  run -1 hearken doctor --gpu-report again.txt
+  [[ $output == *'GPU 0 passes now'* ]]
   EMULATED_GPUS=2 run -0 net-check-device --use-gpu=yes
+  [[ $output == *'GPU 0 did not pass its self-check'* ]]
   [[ ${lines[-1]} == 'GPU 1 '* ]]
 }
 
@@ -124,6 +127,25 @@ teardown() {
     says 'does not fit the GPU'
     [[ $output == "$(hearken transcribe "$PARAKEET" "$FIXTURES/tones.mp3")" ]]
   done
+}
+
+@test "optional keeps the GPU under a cap on memory, and beside a precision for the CPU" {
+  for options in --max-memory=2M '--tf32 --precision=int8'; do
+    # shellcheck disable=SC2086
+    run -0 --separate-stderr hearken transcribe --use-gpu=optional $options "$PARAKEET" "$FIXTURES/tiny-mms/sound.wav"
+    [[ $stderr == *'using GPU 0'* && $stderr != *'using the CPU'* ]]
+  done
+  run -1 --separate-stderr hearken transcribe --use-gpu=yes --max-memory=100K "$PARAKEET" "$FIXTURES/tones.mp3"
+  assert_one_error 'the weights need 2'
+}
+
+@test "a self-check ends with the tool that started it" {
+  HEARKEN_CACHE=$PWD/cache EMULATED_FAULT=hang net-check-device --use-gpu=yes 2>log 3>&- &
+  local parent=$! child
+  child=$(timeout 60 bash -c "until pgrep -P $parent -x gpu-self-check; do sleep 0.1; done")
+  sleep 0.5
+  kill -KILL "$parent"
+  timeout 20 bash -c "while ps -o stat= -p $child | grep -qv Z; do sleep 0.1; done"
 }
 
 @test "every kind of stored model hears the same words, in each command" {

@@ -88,7 +88,7 @@ takes() {
 
 @test "the freest card that passes the probe is taken, of those that CUDA_VISIBLE_DEVICES shows" {
   STAND_IN_GPUS="$A100;$H100;Busy,80,0;Big T4,75,99000"
-  takes 'GPU 1 (H100, capability 9.0)' 'checking GPU 1' 'the freest of 2' 'why 2 cannot be used'
+  takes 'GPU 1 (H100, capability 9.0)' 'checking GPU 1' 'the freest of 2' 'GPU 2 gives CUDA error 46; GPU 3 gives CUDA error 209'
   STAND_IN_LOG=contexts takes 'GPU 1 (H100, capability 9.0)'
   [[ $(<contexts) == $'A100\nH100\nBig T4' ]]
   CUDA_VISIBLE_DEVICES=2,0 takes 'GPU 1 (A100, capability 8.0)'

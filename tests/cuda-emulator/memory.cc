@@ -8,6 +8,7 @@
 #include <map>
 #include <memory>
 #include <span>
+#include <utility>
 
 #include "internals.h"
 
@@ -60,6 +61,7 @@ class Allocation {
   int device() const { return device_; }
 
   void Open(bool open) {
+    if (std::exchange(is_open_, open) == open) return;
     if (mprotect(pages_, open_bytes_, open ? PROT_READ | PROT_WRITE : PROT_NONE) != 0) {
       Fault("cannot protect {} bytes", bytes_);
     }
@@ -75,6 +77,7 @@ class Allocation {
     return {std::span(pages_, data_), std::span(data_ + bytes_, pages_ + open_bytes_)};
   }
 
+  bool is_open_ = false;
   int device_ = CurrentDevice();
   size_t page_ = sysconf(_SC_PAGESIZE);
   size_t bytes_;
@@ -158,6 +161,8 @@ void RequireDeviceMemory(const void* start, size_t bytes, const char* role) {
 bool IsPinned(const void* start, size_t bytes) { return Holds(pinned_blocks, start, bytes); }
 
 void OpenDeviceMemory(int device, bool open) {
+  // To close the pages of a real model at each wait would take minutes.
+  if (!open && DeviceBytesInUse() > size_t{64} << 20) return;
   for (const auto& [start, allocation] : allocations) {
     if (allocation->device() == device) allocation->Open(open);
   }

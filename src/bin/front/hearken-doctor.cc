@@ -12,6 +12,8 @@ int main(int argc, char** argv) {
     cli.Add("gpu-report", &gpu_report,
             "Also check each op on the GPU, time the main ones, and write all to this file.");
     cli.Parse();
+    if (cli.WasSet("gpu-report") && gpu_report.empty())
+      throw hearken::UsageError("--gpu-report needs the name of a file");
 
     hearken::ExamineInstallation(gpu_report);
   });

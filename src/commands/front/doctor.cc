@@ -162,6 +162,14 @@ Finding RepeatSelfCheck() {
     finding.text += GpuSelfCheck(survey, device).Report(verdict);
     finding.text += fmt::format("{}: {}\n", NameGpu(survey, device),
                                 verdict.passed() ? "passed" : "failed at " + verdict.fault);
+    if (verdict.passed() && survey.gpus[device].has_failed()) {
+      const std::string news = fmt::format(
+          "GPU {} passes now, but its earlier failure stands until you remove the file that is "
+          "named above",
+          device);
+      LogInfo("{}", news);
+      finding.text += news + '\n';
+    }
     finding.faulty |= !verdict.passed();
   }
   if (finding.text.empty()) finding.text = "no GPU runs a kernel, so there is none to check\n";

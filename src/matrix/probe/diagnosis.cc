@@ -185,10 +185,18 @@ GpuDiagnosis SelfCheckFailed(const GpuSurvey& survey) {
   const std::string name = NameGpu(survey, survey.device);
   const std::string report = "hearken doctor --gpu-report gpu-report.txt";
   if (!verdict.is_final) {
-    return {
-        fmt::format("the self-check of {} did not finish, at {}", name, verdict.fault),
-        "try again, with a higher HEARKEN_GPU_CHECK_SECONDS if it ran out of time; this tells more",
-        report};
+    const std::string cause =
+        fmt::format("the self-check of {} did not finish, at {}", name, verdict.fault);
+    const auto mentions = [&](const char* words) {
+      return verdict.fault.find(words) != std::string::npos;
+    };
+    if (mentions("out of memory") || mentions("cannot allocate") || mentions("GPU is full"))
+      return {cause, "wait for the other jobs or stop them; this lists them", "nvidia-smi"};
+    if (mentions("still running"))
+      return {cause, "if the card is only slow or busy, give it longer",
+              "export HEARKEN_GPU_CHECK_SECONDS=600"};
+    return {cause, "try again, and if that fails too, send this report to Hearken's developers",
+            report};
   }
   return {fmt::format("{} fails its self-check, at {}", name, verdict.fault),
           "try another driver or toolkit, and send this report to Hearken's developers", report};
@@ -346,13 +354,23 @@ std::string NameGpu(const GpuSurvey& survey, int device) {
 }
 
 std::string DescribeChoice(const GpuSurvey& survey) {
-  const auto failed = std::ranges::count_if(survey.gpus, &SurveyedGpu::has_failed);
+  std::string others;
+  size_t usable = 0;
+  for (size_t device = 0; device < survey.gpus.size(); ++device) {
+    const SurveyedGpu& gpu = survey.gpus[device];
+    if (!gpu.has_failed())
+      ++usable;
+    else
+      others += fmt::format("; GPU {} {}", device,
+                            gpu.status.ok() ? "did not pass its self-check"
+                                            : fmt::format("gives CUDA error {}", gpu.status.code));
+  }
   const std::string free = FormatBytes(survey.gpus[survey.device].free_bytes.value_or(0));
   const std::string name = NameGpu(survey, survey.device);
-  if (survey.gpus.size() == 1) return fmt::format("{}, the only one, with {} free", name, free);
-  return fmt::format(
-      "{}, the freest of {}, with {} free{}", name, survey.gpus.size() - failed, free,
-      failed == 0 ? "" : fmt::format("; `hearken doctor` says why {} cannot be used", failed));
+  const std::string place = usable > 1       ? fmt::format("the freest of {}", usable)
+                            : others.empty() ? "the only one"
+                                             : "the only one that works";
+  return fmt::format("{}, {}, with {} free{}", name, place, free, others);
 }
 
 }  // namespace hearken

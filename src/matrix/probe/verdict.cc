@@ -111,10 +111,11 @@ void GpuSelfCheck::Keep(GpuVerdict& verdict) const {
     if (file && !failure) verdict.path = path_;
     std::filesystem::remove(draft, failure);
   }
-  if (verdict.path.empty())
-    LogInfo(
-        "the self-check's verdict cannot be kept; set HEARKEN_CACHE to a folder that can be "
-        "written");
+  if (!verdict.path.empty()) return;
+  LogWarning(
+      "cannot write {}, so each run repeats the self-check; set HEARKEN_CACHE to a folder that can "
+      "be written",
+      path_.empty() ? "a cache" : path_);
 }
 
 GpuVerdict GpuSelfCheck::RunChild(bool with_timings, std::string& output) const {

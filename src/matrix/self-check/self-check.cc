@@ -1,6 +1,9 @@
 #include "matrix/self-check/self-check.h"
 
+#include <sys/prctl.h>
+
 #include <cmath>
+#include <csignal>
 #include <cstdio>
 
 #include "base/enum-names.h"
@@ -81,6 +84,8 @@ OpComparison CompareWithCpu(const OpTrial& trial, Backend& gpu) {
 }
 
 void RunGpuSelfCheck(int device, bool with_timings) {
+  // A tool that is killed must not leave its check hanging on the card.
+  prctl(PR_SET_PDEATHSIG, SIGKILL);
   if (device >= 0) AssignGpu(device);
   SkipGpuSelfCheck();
   const GpuSurvey& survey = SurveyGpus();
@@ -101,7 +106,7 @@ void RunGpuSelfCheck(int device, bool with_timings) {
   }
   for (size_t i = 0; with_timings && i < precisions.size(); ++i) {
     const auto gpu = survey.module->MakeBackend(survey.device, precisions[i], "");
-    Attempt("the main ops at full size", *gpu, [&] {
+    Attempt("the main ops at larger sizes", *gpu, [&] {
       Say("\n");
       TimeOps(*gpu, Say);
     });

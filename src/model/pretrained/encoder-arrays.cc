@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstring>
 
+#include "base/host-memory.h"
 #include "base/progress-bar.h"
 #include "base/thread-pool.h"
 #include "matrix/cpu/encoder/rotated-dense.h"
@@ -40,6 +41,16 @@ Matrix ReadQuantized(const ArraySpec& spec, const ArraySource& source) {
     cpu::PackRotatedDense(source.Read(spec), packed.data());
   }
   return packed;
+}
+
+void RequireRoom(const Backend& backend, std::span<const ArraySpec> specs) {
+  size_t bytes = 0;
+  for (const ArraySpec& spec : specs) bytes += sizeof(float) * spec.rows * spec.cols;
+  if (bytes <= backend.SpareMemory()) return;
+  throw OutOfMemory(
+      "the weights need {}, but {} has {} to spare; stop other jobs on it, raise any --max-memory, "
+      "or give --use-gpu=no",
+      FormatBytes(bytes), backend.Description(), FormatBytes(backend.SpareMemory()));
 }
 
 }  // namespace
@@ -97,6 +108,7 @@ PackedArrays::PackedArrays(Backend& backend, std::span<const ArraySpec> specs,
     return spec.kind == ArraySpec::Kind::kBulk && backend.precision() == Precision::kInt8 &&
            source.stored && IsQuantized(*source.stored, spec.name);
   };
+  if (backend.is_gpu()) RequireRoom(backend, specs);
   // A GPU would otherwise wait longer for its weights than it works.
   ThreadPool pool(backend.is_gpu() ? std::min(AvailableCores(), kMostThreads) : 1);
   for (std::vector<Matrix> values; !specs.empty(); specs = specs.subspan(values.size())) {
