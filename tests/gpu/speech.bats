@@ -56,7 +56,7 @@ compare_devices() {
   [[ $(wc -l <on-gpu.txt) == "$TEST_COUNT" && $(diff on-gpu.txt on-cpu.txt | grep -c '^<') -le $((TEST_COUNT / 20)) ]]
   cpu=$(wer test/text cpu-trained.txt) gpu=$(wer test/text on-gpu.txt)
   echo "# WER of the $name model: $gpu trained on the GPU, $cpu on the CPU" >&3
-  ! $ON_CARD || holds "$gpu < 70 && $gpu < $cpu + 15"
+  ! $ON_CARD || holds "$gpu < 45 && $gpu < $cpu + 12" # Seeds give 24 to 28 on a CPU.
 }
 
 @test "a model that is trained and run on the GPU is as good as the CPU's" { compare_devices offline; }
