@@ -17,21 +17,27 @@ std::shared_ptr<SegmentBatcher::Job> SegmentScorer::MakeJob(SpeechSegment segmen
       SegmentBatcher::Job{std::move(input.rows), {{}, first_frame, segment.continues}});
 }
 
-void SegmentScorer::Submit(SpeechSegment segment, SegmentBatcher& batcher) {
-  jobs_.push_back(MakeJob(std::move(segment), frontend_state_));
-  batcher.Submit(jobs_.back());
+void SegmentScorer::Submit(SpeechSegment segment, SegmentBatcher& batcher,
+                           std::span<const float> context) {
+  segment.samples.insert(segment.samples.begin(), context.begin(), context.end());
+  jobs_.push_back({MakeJob(std::move(segment), frontend_state_),
+                   static_cast<int>(context.size() / model_.frame_step())});
+  batcher.Submit(jobs_.back().job);
 }
 
 void SegmentScorer::SubmitInput(Matrix input, SegmentBatcher& batcher) {
-  jobs_.push_back(std::make_shared<SegmentBatcher::Job>(SegmentBatcher::Job{std::move(input), {}}));
-  batcher.Submit(jobs_.back());
+  jobs_.push_back(
+      {std::make_shared<SegmentBatcher::Job>(SegmentBatcher::Job{std::move(input), {}}), 0});
+  batcher.Submit(jobs_.back().job);
 }
 
 void SegmentScorer::Collect(std::deque<ScoreChunk>& chunks) {
   std::vector<ScoreChunk> joined;
-  for (; !jobs_.empty() && jobs_.front()->is_done; jobs_.pop_front()) {
-    if (const std::optional<Error>& failure = jobs_.front()->failure) throw Error(*failure);
-    joiner_.Add(std::move(jobs_.front()->result), joined);
+  for (; !jobs_.empty() && jobs_.front().job->is_done; jobs_.pop_front()) {
+    const auto& [job, context_frames] = jobs_.front();
+    if (const std::optional<Error>& failure = job->failure) throw Error(*failure);
+    job->result.scores.DropRows(std::min(context_frames, job->result.scores.rows()));
+    joiner_.Add(std::move(job->result), joined);
   }
   std::ranges::move(joined, std::back_inserter(chunks));
 }
@@ -60,6 +66,20 @@ void WindowScorer::Push(std::span<const float> samples, bool were_rounded,
   Take(endpointer_.Push(samples), batcher);
 }
 
+// A few words between two pauses are misheard without the sentence that they belong to.
+std::span<const float> WindowScorer::ContextFor(const SpeechSegment& segment) const {
+  constexpr int64_t kMostSeconds = 3;
+  constexpr int64_t kEnoughSeconds = 6;
+  constexpr int64_t kLongestGap = 2;
+  const int64_t rate = model_.sample_rate();
+  const int64_t gap = segment.start - last_.start - std::ssize(last_.samples);
+  if (!model_.frontend->needs_even_level() || gap > kLongestGap * rate) return {};
+  const int64_t count = std::min({kMostSeconds * rate, std::ssize(last_.samples),
+                                  kEnoughSeconds * rate - std::ssize(segment.samples)});
+  return std::span(last_.samples)
+      .last(std::max<int64_t>(count, 0) / model_.frame_step() * model_.frame_step());
+}
+
 void WindowScorer::Take(const std::vector<SpeechPiece>& pieces, SegmentBatcher& batcher) {
   for (const SpeechPiece& piece : pieces) {
     if (open_.samples.empty()) open_.start = piece.start;
@@ -78,7 +98,8 @@ void WindowScorer::Take(const std::vector<SpeechPiece>& pieces, SegmentBatcher& 
     // Otherwise the words would depend on which other streams share the batch.
     const bool runs_alone = !model_.encoder->is_batch_invariant();
     if (runs_alone) batcher.Flush();
-    Submit(std::move(segment), batcher);
+    Submit(segment, batcher, ContextFor(segment));
+    last_ = segment.continues ? SpeechSegment() : std::move(segment);
     if (runs_alone) batcher.Flush();
   }
 }

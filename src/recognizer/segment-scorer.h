@@ -23,14 +23,19 @@ class SegmentScorer : public Scorer {
 
  protected:
   std::shared_ptr<SegmentBatcher::Job> MakeJob(SpeechSegment segment, FrontendState& state) const;
-  void Submit(SpeechSegment segment, SegmentBatcher& batcher);
+  // The encoder hears `context`, a whole number of frames, before the segment.
+  void Submit(SpeechSegment segment, SegmentBatcher& batcher, std::span<const float> context = {});
 
   const AcousticModel& model_;
   FrontendState frontend_state_;
   OverlapJoiner joiner_;
 
  private:
-  std::deque<std::shared_ptr<SegmentBatcher::Job>> jobs_;
+  struct Submitted {
+    std::shared_ptr<SegmentBatcher::Job> job;
+    int context_frames;
+  };
+  std::deque<Submitted> jobs_;
 };
 
 // For a recording: its VAD looks seconds ahead, and cuts at the best pauses.
@@ -59,11 +64,13 @@ class WindowScorer final : public SegmentScorer {
   void Preview(SegmentBatcher& batcher) override;
 
  private:
+  std::span<const float> ContextFor(const SpeechSegment& segment) const;
   void Take(const std::vector<SpeechPiece>& pieces, SegmentBatcher& batcher);
 
   Endpointer endpointer_;
   BlankEndpointer scored_;
   SpeechSegment open_;
+  SpeechSegment last_;     // The segment before it, if that ended at a pause.
   int64_t previewed_ = 0;  // So many of its samples are in the tentative scores.
   ScoreChunk tentative_;
   bool has_news_ = false;

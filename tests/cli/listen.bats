@@ -117,3 +117,15 @@ wait_for() {
   run -2 --separate-stderr hearken train --streaming --from "$ROOT/tests/fixtures/tiny-parakeet" corpus other
   assert_one_error 'cannot stream'
 }
+
+@test "Parakeet hears a short utterance after the one before it, and gives only its own words" {
+  local gap sound=$ROOT/tests/fixtures/tiny-mms/sound.wav
+  for gap in 1.6 8; do
+    sox -R "$sound" first.wav pad 0.96 "$gap"
+    sox -R first.wav "$sound" -t raw - |
+      HEARKEN_CACHE=cache hearken listen --rate 16000 --format json "$ROOT/tests/fixtures/tiny-parakeet" - |
+      grep '"final": true' | tail -n 1 >"after-$gap"
+    grep -o '"start": [0-9.]*' "after-$gap" | awk -v gap="$gap" '$2 < gap + 1.4 || $2 > gap + 3 { exit 1 } END { if (!NR) exit 1 }'
+  done
+  assert_different <(grep -o '"confidence": [0-9.]*' after-1.6) <(grep -o '"confidence": [0-9.]*' after-8)
+}

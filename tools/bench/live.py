@@ -198,10 +198,11 @@ class Bench:
             sizes, rounds = asyncio.run(loop(server))
         same = len(rounds[1]) > 0 and all(words == rounds[1] for words in rounds[1:])
         print(
-            f"24 hours: {sizes[9]:.1f} MiB after the first and {sizes[-1]:.1f} at the end; each round's "
+            f"24 hours: {sizes[9]:.1f} MiB after 1, {sizes[119]:.1f} after 12 and {sizes[-1]:.1f} at the end; each round's "
             f"{len(rounds[1])} words have {'the same' if same else 'OTHER'} times, to the millisecond"
         )
-        yield "24 hours", same and sizes[-1] < sizes[9] + 2
+        # Each of the server's threads takes its buffers when work first comes its way.
+        yield "24 hours", same and sizes[-1] < sizes[119] + 1
 
     def connections(self) -> Limits:
         audio = self.tape(0, 2)
@@ -224,13 +225,13 @@ class Bench:
             return server.mib(), server.open_files()
 
         with serve(self.model()) as server:
-            early, late = asyncio.run(crowd(server, 1000)), asyncio.run(crowd(server, 9000))
+            early, late = asyncio.run(crowd(server, 5000)), asyncio.run(crowd(server, 5000))
         print(
-            "connections: {:.1f} MiB and {} open files after 1,000; {:.1f} and {} after 10,000".format(
+            "connections: {:.1f} MiB and {} open files after 5,000; {:.1f} and {} after 10,000".format(
                 *early, *late
             )
         )
-        yield "10,000 connections", late[0] < early[0] + 5 and late[1] == early[1]
+        yield "10,000 connections", late[0] < early[0] + 2.5 and late[1] == early[1]
 
     def pocketsphinx(self) -> Limits:
         heard, seconds = self.sphinx
