@@ -44,7 +44,8 @@ class Result {
 class Recognizer {
  public:
   // Options are those that steer the search of `hearken transcribe`, such as "--beam=16" and
-  // "--hotwords=names.txt", and those of the device, such as "--precision". "--num-threads" is for each call, and is 1 by default.
+  // "--hotwords=names.txt", and those of the device, such as "--precision". "--num-threads" is for
+  // each call, and is 1 by default.
   explicit Recognizer(const std::string& model_directory,
                       const std::vector<std::string>& options = {}) noexcept;
 

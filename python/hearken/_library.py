@@ -98,14 +98,14 @@ def _declare() -> None:
         function.restype, function.argtypes = types[0], types[1:]
 
 
-@_LogCallback
 def _log(is_warning: int, text: bytes, _user_data: int | None) -> None:
     level = logging.WARNING if is_warning else logging.INFO
     logging.getLogger("hearken").log(level, "%s", to_text(text))
 
 
 _declare()
-library.hearken_set_log(_log, None)
+_log_callback = _LogCallback(_log)  # It must outlive its use.
+library.hearken_set_log(_log_callback, None)
 atexit.register(library.hearken_set_log, _LogCallback(), None)
 
 

@@ -1,6 +1,7 @@
 #include "align/utterance-aligner.h"
 
 #include <algorithm>
+#include <cmath>
 #include <utility>
 
 #include "align/boundaries.h"

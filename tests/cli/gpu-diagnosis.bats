@@ -103,6 +103,7 @@ takes() {
     for job in 1 2 3; do
       train-ctc-parallel --use-gpu=yes ark:feats ark:labels 'until [ -e go ]; do sleep 0.1; done |' out 2>"job$job.log" 3>&- &
     done
+    # shellcheck disable=SC2016 # For the inner shell.
     timeout 300 bash -c 'until [[ $(cat job?.log | grep -c "using GPU\|error") == 3 ]]; do sleep 0.1; done' || true
     touch go
     wait

@@ -31,7 +31,9 @@ def write_corpus(folder: Path, utterances: int, seconds: float) -> list[str]:
         syllables = np.maximum(np.sin(2 * np.pi * 2 * time), 0.01)
         with wave.open(str(folder / f"{index}.wav"), "wb") as file:
             file.setparams((1, 2, 16000, 0, "NONE", ""))
-            file.writeframes((3000 * syllables * draw.standard_normal(len(time))).astype("<i2").data)
+            file.writeframes(
+                (3000 * syllables * draw.standard_normal(len(time))).astype("<i2").data
+            )
         write_archive(folder / f"{index}.ark", [("k", draw.random((int(100 * length), 40)))])
     keys = {f"u{index:05}": index % SOURCES for index in range(utterances)}
     for name, chosen in ("train", list(keys)), ("valid", ["u00000"]):
@@ -44,7 +46,10 @@ def write_corpus(folder: Path, utterances: int, seconds: float) -> list[str]:
             print(key, *draw.integers(1, UNITS + 1, int(4 * seconds)), file=labels)
     (folder / "units.txt").write_text("".join(f"p{n} {n}\n" for n in range(1, UNITS + 1)))
     (folder / "fbank.conf").write_text("--num-mel-bins=40\n")
-    return [*(f"{folder}/{part}" for part in ("train", "valid", "units.txt")), f"ark:{folder}/labels"]
+    return [
+        *(f"{folder}/{part}" for part in ("train", "valid", "units.txt")),
+        f"ark:{folder}/labels",
+    ]
 
 
 def print_feeding(folder: Path, rehearse: bool, has_gpu: bool) -> None:

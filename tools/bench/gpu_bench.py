@@ -43,7 +43,7 @@ def main() -> None:
             rows = training_rows(folder, device, args.rehearse)
         else:
             # transformers is slow to import, and a machine may lack it.
-            from gpu_encoders import encoder_rows  # noqa: PLC0415
+            from gpu_encoders import encoder_rows
 
             rows = encoder_rows(args.work, folder, device, args.rehearse)
         # Each table is printed at once, in case a later one runs out of time.

@@ -24,14 +24,22 @@ class Pairing:
     limit: float
 
 
-PAIRINGS = [Pairing("fp32", "fp32", 0.02), Pairing("tf32", "tf32", 0.05), Pairing("bf16", "fp16", 0.15)]
+PAIRINGS = [
+    Pairing("fp32", "fp32", 0.02),
+    Pairing("tf32", "tf32", 0.05),
+    Pairing("bf16", "fp16", 0.15),
+]
 SHAPES = [(4, 16), (4, 32), (4, 64), (5, 32)]  # Layers, and utterances in a batch.
 
 
 def our_side(work: Workload, folder: Path, precision: str) -> Side:
     """net-steps."""
     name = f"Hearken {precision}"
-    command: list[str | Path] = [BENCH_BIN / "net-steps", "--use-gpu=yes", f"--precision={precision}"]
+    command: list[str | Path] = [
+        BENCH_BIN / "net-steps",
+        "--use-gpu=yes",
+        f"--precision={precision}",
+    ]
     command += [f"--folder={folder}", f"--result={folder / name}", f"--repeats={work.repeats}"]
     command.append(f"--learn-rate={work.rate_for_a_frame()}")
     return Side(name, lambda: Timing(float(run(command).split()[0])))
@@ -42,7 +50,9 @@ def peer_side(work: Workload, folder: Path, precision: str, device: str) -> Side
     name = f"cuDNN {precision}"
 
     def time() -> Timing:
-        torch.backends.cudnn.allow_tf32 = torch.backends.cuda.matmul.allow_tf32 = precision != "fp32"
+        torch.backends.cudnn.allow_tf32 = torch.backends.cuda.matmul.allow_tf32 = (
+            precision != "fp32"
+        )
         network = read_network(folder / "model", "packed").to(device)
         optimizer = torch.optim.SGD(network.parameters(), work.rate(), MOMENTUM)
         [batch] = read_batches(folder, work.batch)

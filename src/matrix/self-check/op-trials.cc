@@ -2,6 +2,7 @@
 
 #include <cmath>
 #include <deque>
+#include <tuple>
 #include <utility>
 
 #include "base/random.h"

@@ -24,13 +24,13 @@ constexpr size_t kReadBytes = 1 << 16;
 ServerRequest ToRequest(const http::request<http::string_body>& message) {
   const std::string target(message.target());
   const size_t mark = std::min(target.find('?'), target.size());
-  ServerRequest request{std::string(message.method_string()),
+  ServerRequest request{std::string{message.method_string()},
                         target.substr(0, mark),
                         target.substr(std::min(mark + 1, target.size())),
                         {}};
   for (const auto& field : message) {
-    std::string& value = request.headers[AsciiLower(std::string(field.name_string()))];
-    value.append(value.empty() ? "" : ", ").append(std::string(field.value()));
+    std::string& value = request.headers[AsciiLower(std::string{field.name_string()})];
+    value.append(value.empty() ? "" : ", ").append(std::string{field.value()});
   }
   return request;
 }

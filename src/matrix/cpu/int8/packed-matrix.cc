@@ -53,9 +53,10 @@ PackedMatrix PackedMatrix::Outputs(int first, int count) const {
 void PackedMatrix::WidenOutput(int output, std::span<float> weights) const {
   const int8_t* lane =
       weights_ + ptrdiff_t{output - output % kPanel} * depth_ + output % kPanel * 4;
-  for (int k = 0; k < cols_; ++k)
-    weights[k] =
-        row_scales_[output] * static_cast<float>(lane[k / 4 * 4 * kPanel + k % 4]) * col_scales_[k];
+  for (int k = 0; k < cols_; ++k) {
+    const int8_t value = lane[(k - k % 4) * kPanel + k % 4];
+    weights[k] = row_scales_[output] * static_cast<float>(value) * col_scales_[k];
+  }
 }
 
 void PackedMatrix::Pack(const WeightMatrix& matrix, int parts, float* memory) {
