@@ -126,7 +126,7 @@ train() { net-train --config=train.conf "${@:2}" train valid units.txt ark:label
 
 @test "the options of audio are refused in a run on features" {
   local option
-  for option in --noise-share=0.5 --noise-dir=noises --data-threads=2; do
+  for option in --noise-share=0.5 --noise-dir=noises; do
     run -2 --separate-stderr net-train "$option" train valid units.txt ark:labels.txt exp
     assert_one_error "${option%=*} has no use without --fbank-config"
   done

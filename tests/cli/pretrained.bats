@@ -152,13 +152,13 @@ END
   transcribe --format ctm --num-threads 2 "$PARAKEET" long.wav | assert_same alone -
 }
 
-@test "the card's language spells out numbers, and unsure sound gives no words by default" {
+@test "the card's language spells out numbers, and wav2vec2 gives no words for unsure sound by default" {
   cp -r "$PARAKEET" model
   printf '%s\n' --- language: '- de' results: '  language: fr' --- >model/README.md
   hearken import model imported
   grep -qx -- --language=de imported/graph/graph.conf
   [[ $(transcribe --language=de model sound.wav) == 'sound '?* ]]
-  [[ $(hearken transcribe model sound.wav) == sound ]]
+  [[ $(transcribe "$MMS" sound.wav) == 'sound '?* && $(hearken transcribe "$MMS" sound.wav) == sound ]]
 }
 
 @test "very quiet audio is heard as well as loud" {

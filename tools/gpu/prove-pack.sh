@@ -4,11 +4,12 @@
 # That root has no GPU, so the first must get as far as saying so, and then both are rehearsed.
 #
 # Usage:   tools/gpu/prove-pack.sh [options]
-# Example: make gpu-pack && tools/peers.sh tools/gpu/prove-pack.sh --gcc 13
+# Example: make gpu-pack && tools/peers.sh tools/gpu/prove-pack.sh --suite trixie --gcc 13
 set -euo pipefail
 source "$(dirname "$(readlink -f "$0")")/../../utils/common.sh"
 
-gcc=12                                  # The release of g++: 12, from Debian 12, or 13 or 14, from Debian 13.
+suite=bookworm                          # Debian's release.
+gcc=12                                  # A release of g++ that it has.
 work_dir=$HEARKEN_ROOT/build/prove-pack # Where its root is made.
 parse_args 0 "$@"
 [[ $(id -u) == 0 ]] || die "making a Debian root needs the root user"
@@ -17,12 +18,8 @@ nvcc=$(command -v "${NVCC:-nvcc}") || die "cannot find nvcc; put the CUDA toolki
 toolkit=$(dirname "$(dirname "$(readlink -f "$nvcc")")")
 [[ $toolkit != /usr ]] || die "the toolkit must have a folder of its own, such as /usr/local/cuda"
 [[ -d ${HEARKEN_TORCH:-} ]] || die "HEARKEN_TORCH is not set; run this through tools/peers.sh"
-case $gcc in
-  12) suite=bookworm ;;
-  13 | 14) suite=trixie ;;
-  *) die_of_usage "--gcc must be 12, 13 or 14" ;;
-esac
-root=$(absolute_path "$work_dir")/gcc-$gcc
+require_integer 12 gcc
+root=$(absolute_path "$work_dir")/$suite-gcc-$gcc
 
 if [[ ! -f $root/complete ]]; then
   say "installing Debian $suite in $root"

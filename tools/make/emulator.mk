@@ -18,7 +18,7 @@ $(call objects,$(EMULATOR_TEST_SOURCES)): private FILE_FLAGS := -Itests/unit $(E
 
 # nvcc fuses multiplications and additions. For Arm, g++ does so unasked.
 EMULATED_FLAGS := $(EMULATOR_INCLUDES) -fno-strict-aliasing -Wno-unknown-pragmas \
-  $(if $(findstring x86_64,$(shell $(CXX) -dumpmachine)),$(shell grep -qw fma /proc/cpuinfo && echo -mfma))
+  $(if $(findstring x86_64,$(shell $(CXX) -dumpmachine 2>/dev/null)),$(shell grep -qw fma /proc/cpuinfo && echo -mfma))
 emulated = $(2:src/matrix/cuda/%=$(EMULATOR)/$(1)/%.o)
 
 # The arguments are the flavour, its compiler flags, and the flavour of its host code.

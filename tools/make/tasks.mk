@@ -139,7 +139,7 @@ release-check: ## Run the checks that are too long for CI: full recipes, large c
 	@tools/peers.sh tools/schedulers.sh $(MAKE) --no-print-directory VARIANT=tsan test
 	@$(MAKE) --no-print-directory gpu-pack
 	@tools/peers.sh tools/gpu/prove-pack.sh
-	@tools/peers.sh tools/gpu/prove-pack.sh --gcc 13
+	@tools/peers.sh tools/gpu/prove-pack.sh --suite trixie --gcc 13
 
 clean: ## Remove build/
 	rm -rf build
