@@ -34,13 +34,16 @@ pack_headers() {
   local header folder path package
   while IFS= read -r header; do
     for folder in /usr/include{"/$("${compiler[@]}" -print-multiarch)",}; do
-      [[ -f $folder/$header && ! -e $stage/include/$header && $header != cu*.h ]] || continue
+      [[ -f $folder/$header && ! -e $stage/include/$header && $header != cu@(da|blas)*.h ]] || continue
       path=$(readlink -f "$folder/$header")
       package=$(dpkg -S "$path") || die "$path belongs to no package, so it cannot be packed"
       [[ $package =~ $TOOLCHAIN ]] || copy_package "${package%%: *}" "${path%/"$header"}" "$stage/include"
     done
   done < <(grep -rhoP '^\s*#\s*include <\K[^>]+' "${modules[@]/#/src/}" tests/unit/support |
     cat - <(echo libavutil/avutil.h) | sort -u)
+  # A package may have headers in both folders, as OpenSSL does.
+  folder=$stage/include/$("${compiler[@]}" -print-multiarch)
+  if [[ -d $folder ]]; then cp -rp "$folder"/. "$stage/include" && rm -r "$folder"; fi
 }
 
 # A shared library under its run-time name, with all that it loads; or else the static one.
