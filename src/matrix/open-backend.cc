@@ -93,28 +93,35 @@ size_t MemoryCap(const std::string& text) {
 }  // namespace
 
 void BackendOptions::RegisterPrecision(Options& options) {
-  options.Add(
-      "precision", &precision,
-      pass == Pass::kInference
-          ? "Of matrix products: fp32; on a CPU, the faster int16 or int8; on a GPU of "
-            "capability 8.0 or more, the faster tf32 or bf16. auto is int8 for a quantised or "
-            "pretrained model on a CPU, tf32 for a pretrained one on a GPU, and otherwise fp32."
-          : "Of matrix products: fp32; on a CPU, the faster int16; on a GPU of capability 8.0 or "
-            "more, the faster tf32 or bf16. Weights and sums stay fp32. auto is int16 where a CPU "
-            "with AVX2 "
-            "trains on audio, and otherwise fp32.");
-  if (pass == Pass::kInference) options.Add("int8", &int8, "The same as --precision=int8.");
+  options.Add("precision", &precision,
+              pass == Pass::kInference
+                  ? "The precision of matrix products: fp32; on a CPU, the faster int16 or int8; "
+                    "on a GPU of compute capability 8.0 or more, the faster tf32 or bf16. auto is "
+                    "int8 for a quantised or pretrained model on a CPU, tf32 for a pretrained "
+                    "model on a GPU, and otherwise fp32."
+                  : "The precision of matrix products: fp32; on a CPU, the faster int16; on a GPU "
+                    "of compute capability 8.0 or more, the faster tf32 or bf16. Weights and sums "
+                    "stay fp32. On a CPU with AVX2, auto is int16 for hearken train and for "
+                    "net-train --fbank-config; otherwise it is fp32.");
+  if (pass == Pass::kInference)
+    options.Add("int8", &int8,
+                "Run the network in 8-bit integers on the CPU, as --precision=int8 does.");
 }
 
 void BackendOptions::Register(Options& options) {
-  options.Add("use-gpu", &use_gpu, "yes, no, or optional to fall back on the CPU.");
-  RegisterPrecision(options);
-  options.Add("tf32", &tf32, "On a GPU, the same as --precision=tf32.");
+  options.Add("use-gpu", &use_gpu,
+              "Run the network on an NVIDIA GPU: yes, no, or optional, which falls back on the CPU "
+              "if no GPU is usable.");
   options.Add("num-threads", &num_threads,
-              "CPU threads; 0 for every core that this process may use.");
+              "The number of CPU threads; 0 for every core that this process may use.");
+  RegisterPrecision(options);
+  options.Add("tf32", &tf32,
+              "If the network runs on a GPU, use TensorFloat-32 matrix products, as "
+              "--precision=tf32 does.");
   options.Add("max-memory", &max_memory,
-              "Cap on the network's memory on its device, such as 2G; batches are split to fit. By "
-              "default, what the GPU, or the machine and its control group, has free.");
+              "A cap on the memory of the network's weights and batches, on the GPU or the CPU, "
+              "such as 2G. Batches are split to fit. By default, the memory that is free on the "
+              "GPU, or on the machine and in its control group.");
 }
 
 void BackendOptions::Check() const {

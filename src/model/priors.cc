@@ -12,12 +12,15 @@ namespace hearken {
 
 void PriorOptions::Register(Options& options) {
   options.Add("class-frame-counts", &class_frame_counts,
-              "Vector of label counts (label.counts), whose log priors are subtracted from the "
-              "scores. Use it with --apply-log=true.");
-  options.Add("prior-scale", &prior_scale, "Factor on the log priors.");
-  options.Add("prior-cutoff", &prior_cutoff, "A class with a smaller count is never chosen.");
+              "A vector of label counts, such as label.counts. The log priors that it gives are "
+              "subtracted from the outputs, so use it with --apply-log=true.");
+  options.Add("prior-scale", &prior_scale, "The scale on the log priors of --class-frame-counts.");
+  options.Add("prior-cutoff", &prior_cutoff,
+              "A class whose count in --class-frame-counts is below this gets a score so low that "
+              "it is never decoded.");
   options.Add("blank-scale", &blank_scale,
-              "Factor on the blank's count; above 1 it lowers the blank's score.");
+              "The scale on the blank's count in --class-frame-counts; above 1, it lowers the "
+              "blank's score.");
 }
 
 std::vector<float> ScaledLogPriors(std::span<const float> counts, const PriorOptions& options) {

@@ -5,6 +5,7 @@
 #include <cstring>
 
 #include "base/checksum.h"
+#include "base/counted.h"
 #include "base/log.h"
 #include "base/tally.h"
 #include "corpus/corpus-audio.h"
@@ -120,8 +121,8 @@ void AudioStore::AddNoises(const std::string& folder, const RawAudioOptions& raw
     }
   }
   WithContext("--noise-dir", [&] { tally.RequireSome(); });
-  LogInfo("using {} of the {} recordings in {} as noise", tally.done(),
-          tally.done() + tally.skipped(), folder);
+  LogInfo("using {} of the {} in {} as noise", tally.done(),
+          Counted(tally.done() + tally.skipped(), "recording"), folder);
 }
 
 Samples AudioStore::Read(int index) const {

@@ -16,18 +16,24 @@ void Zero(MatrixView values) {
 
 void AugmentOptions::Register(Options& options) {
   options.Add("speeds", &speeds,
-              "Speeds to draw from for each utterance and epoch, such as 0.9,1,1.1. Without "
-              "--fbank-config, each speed S "
-              "but 1 needs feats_spS.scp, from steps/make_fbank.sh --speed S.");
-  options.Add("tempo", &tempo, "Stretch each utterance by exp(x), with x uniform within this.");
-  options.Add("freq-masks", &freq_masks, "SpecAugment: bands to mask in each utterance.");
-  options.Add("freq-mask-width", &freq_mask_width, "SpecAugment: most bins in a band.");
-  options.Add("time-masks", &time_masks, "SpecAugment: stretches to mask in each 100 frames.");
-  options.Add("time-mask-width", &time_mask_width, "SpecAugment: most frames in a stretch.");
+              "Speed perturbation: the factors from which one is drawn for each utterance and "
+              "epoch, such as 0.9,1,1.1. Without --fbank-config, each factor S other than 1 needs "
+              "feats_spS.scp, from steps/make_fbank.sh --speed S.");
+  options.Add("tempo", &tempo,
+              "Tempo perturbation: stretch each utterance's features by exp(x), with x drawn "
+              "uniformly between minus this and this; 0 for none.");
+  options.Add("freq-masks", &freq_masks,
+              "SpecAugment: the number of frequency masks in each utterance.");
+  options.Add("freq-mask-width", &freq_mask_width,
+              "SpecAugment: the greatest width of a frequency mask, in bins.");
+  options.Add("time-masks", &time_masks,
+              "SpecAugment: the number of time masks in each 100 frames.");
+  options.Add("time-mask-width", &time_mask_width,
+              "SpecAugment: the greatest width of a time mask, in frames.");
   options.Add(
       "consistency", &consistency,
-      "CR-CTC: run two masked views of each example, with this weight on the divergence between "
-      "their outputs. An epoch then takes nearly twice as long.");
+      "Consistency regularisation (CR-CTC): the weight on the KL divergence between the outputs "
+      "for two masked views of each example; 0 for none. It nearly doubles an epoch's time.");
 }
 
 void AugmentOptions::Check() const {

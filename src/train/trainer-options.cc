@@ -8,16 +8,15 @@
 namespace hearken {
 
 void StreamingOptions::Register(Options& options) {
-  options.Add(
-      "streaming", &enabled,
-      "Train a latency-controlled BiLSTM with causal normalisation, which recognises speech "
-      "as it comes. That takes about half as long again.");
+  options.Add("streaming", &enabled,
+              "Train a latency-controlled BiLSTM with causal normalisation, for live recognition "
+              "with low latency. Training takes about 1.5 times as long.");
   options.Add("chunk-frames", &sizes.frames,
-              "With --streaming, the network's frames that are scored at a time. hearken train's "
-              "default is 0.3 s of them.");
+              "With --streaming, the chunk size, in the network's frames (after subsampling). "
+              "Unless this is given, hearken train uses chunks of 0.3 s.");
   options.Add("look-ahead", &sizes.look_ahead,
-              "With --streaming, the frames after a chunk that the network waits for. hearken "
-              "train's default is 0.24 s of them.");
+              "With --streaming, the right context after each chunk, in the network's frames "
+              "(after subsampling). Unless this is given, hearken train uses 0.24 s.");
 }
 
 void StreamingOptions::Complete(const Options& parsed) const {
@@ -35,48 +34,62 @@ void StreamingOptions::Check() const {
 }
 
 void TrainerOptions::RegisterSettings(Options& options) {
-  options.Add("layers", &layers, "LSTM layers.");
-  options.Add("cells", &cells, "Cells in each layer and direction.");
-  options.Add("bidirectional", &bidirectional, "Read each utterance in both directions.");
-  streaming.Register(options);
+  options.Add("layers", &layers, "The number of LSTM layers.");
+  options.Add("cells", &cells, "LSTM cells in each layer and direction.");
+  options.Add("bidirectional", &bidirectional,
+              "Use BiLSTM layers; with false, unidirectional ones.");
   options.Add("epochs", &epochs, "Passes over the training set.");
-  options.Add("batch-size", &batch_size, "Utterances in each update, over all the ranks.");
+  options.Add("batch-size", &batch_size,
+              "Utterances in each update. With several ranks, this is their total.");
   options.Add("optimizer", &optimizer,
-              "adamw; or muon, for the LSTMs' matrices, which needs fewer epochs.");
-  options.Add("learn-rate", &learn_rate, "The highest learning rate.");
-  options.Add("warmup-epochs", &warmup_epochs, "Epochs over which the rate rises.");
+              "adamw, or muon, which needs fewer epochs. muon updates the LSTMs' weight matrices "
+              "with Muon and the other parameters with AdamW.");
+  options.Add("learn-rate", &learn_rate, "The peak learning rate.");
+  options.Add("warmup-epochs", &warmup_epochs,
+              "Epochs over which the learning rate rises linearly to its peak.");
   options.Add("decay-fraction", &decay_fraction,
-              "Last part of the run, over which the rate falls to a hundredth.");
+              "The final fraction of the run, over which the learning rate falls linearly to a "
+              "hundredth of its peak.");
   options.Add("weight-decay", &weight_decay, "Decoupled weight decay, as in AdamW.");
   options.Add("max-grad-norm", &max_grad_norm,
-              "Limit on the norm of a batch's mean gradient; 0 for none.");
-  options.Add("dropout", &dropout, "Share of each LSTM layer's outputs to drop.");
-  options.Add("cell-dropout", &cell_dropout, "Share of the updates of LSTM cells to drop.");
-  options.Add("seed", &seed, "Settles the first weights, the order, dropout and augmentation.");
+              "Clip the norm of a batch's mean gradient to this; 0 for no clipping.");
+  options.Add("dropout", &dropout, "The dropout probability on each LSTM layer's outputs.");
+  options.Add("cell-dropout", &cell_dropout,
+              "The probability of recurrent dropout, on the updates of LSTM cells.");
+  options.Add("seed", &seed, kSeedOptionHelp);
+  streaming.Register(options);
   input.Register(options);
   augment.Register(options);
 }
 
 void TrainerOptions::Register(Options& options) {
-  RegisterSettings(options);
   options.Add(
       "fbank-config", &fbank_config,
-      "Train on the audio of wav.scp, augmented afresh in each epoch, instead of feats.scp. "
-      "This names the options of compute-fbank-feats. --normalize is then speech by default.");
+      "A file of compute-fbank-feats options. Training then reads the audio of wav.scp instead of "
+      "feats.scp, and augments it anew in each epoch; --normalize defaults to speech.");
+  options.Add("init-model", &init_model, "Start from this network instead of random weights.");
+  RegisterSettings(options);
   waveform.Register(options);
   options.Add("noise-dir", &noise_dir, kNoiseDirOptionHelp);
   options.Add("data-threads", &data_threads,
-              "Threads that prepare batches; 0 to suit --num-threads and the device.");
-  options.Add("init-model", &init_model, "Start from this model instead of random weights.");
+              "Threads that load and augment batches; 0 chooses by --num-threads and the device.");
   options.Add("max-frames", &max_frames,
-              "Most input frames in the network at once. A larger batch goes through in parts, "
-              "which saves memory and changes the update only by rounding. 0 means 20000 on a CPU, "
-              "and on a GPU as many as fit.");
-  options.Add("checkpoint-interval", &checkpoint_interval,
-              "Seconds between checkpoints; 0 for one after each update.");
-  options.Add("max-rollbacks", &max_rollbacks,
-              "Times that a diverging run may return to its last good state and halve its rate. "
-              "With 0, it goes on whatever the loss, unless its numbers overflow.");
+              "The most input frames in one forward pass. A larger batch is split and its gradient "
+              "accumulated, which saves memory and changes the update only by rounding. 0 means "
+              "20000 on a CPU, and on a GPU as many as fit.");
+  options.Add("checkpoint-interval", &checkpoint_interval, kCheckpointIntervalOptionHelp);
+  options.Add(
+      "max-rollbacks", &max_rollbacks,
+      "How many times a diverging run may roll back to its last good state and halve the learning "
+      "rate. With 0, training continues whatever the loss, and fails only on an overflow.");
+}
+
+TrainerOptions TrainerOptions::FromConfig(std::string_view config) {
+  TrainerOptions result;
+  Options options;
+  result.Register(options);
+  for (const std::string_view setting : Split(Trim(config), '\n')) options.Set(setting);
+  return result;
 }
 
 void TrainerOptions::Complete(const Options& parsed) {
@@ -86,8 +99,7 @@ void TrainerOptions::Complete(const Options& parsed) {
   if (uses_audio()) return;
   for (const std::string_view name :
        SplitWords("join-share pad-share noise-share min-snr reverb-share band-limit-share "
-                  "non-speech-share "
-                  "noise-dir")) {
+                  "non-speech-share noise-dir")) {
     if (parsed.WasSet(name)) throw UsageError("--{} has no use without --fbank-config", name);
   }
 }

@@ -10,7 +10,12 @@
 namespace hearken {
 
 inline constexpr std::string_view kNoiseDirOptionHelp =
-    "A folder of recordings without speech, to mix in beside the noises that are generated.";
+    "A folder of noise recordings, without speech, to mix into the training audio as well as the "
+    "generated noises.";
+inline constexpr std::string_view kSeedOptionHelp =
+    "The random seed for the initial weights, shuffling, dropout and augmentation.";
+inline constexpr std::string_view kCheckpointIntervalOptionHelp =
+    "Seconds between checkpoints; 0 for one after each update.";
 
 enum class OptimizerKind { kAdamW, kMuon };
 constexpr std::string_view EnumNames(OptimizerKind) { return "adamw muon"; }
@@ -62,7 +67,9 @@ struct TrainerOptions {
   int max_rollbacks = 10;
 
   void Register(Options& options);
-  // Settles what follows from --fbank-config, and refuses what needs it.
+  // From "--name=value" lines, such as those of Settings().
+  static TrainerOptions FromConfig(std::string_view config);
+  // Sets the defaults that depend on --fbank-config, and refuses the options that need it.
   void Complete(const Options& parsed);
   void Check() const;
   bool uses_audio() const { return !fbank_config.empty(); }

@@ -11,8 +11,9 @@ int main(int argc, char** argv) {
     int device = -1;
     bool timings = false;
     cli.Add("device", &device,
-            "The GPU's number, from 0; -1 for the one with the most free memory.");
-    cli.Add("timings", &timings, "Then time the ops that take most of a network's time.");
+            "The number of the GPU to check, from 0; -1 for the one with the most free memory.");
+    cli.Add("timings", &timings,
+            "After the check, time the ops that take most of a network's time.");
     cli.Parse();
     if (device < -1) throw hearken::UsageError("--device must be -1 or a number from 0");
 

@@ -11,7 +11,7 @@ int main(int argc, char** argv) {
     bool binary = true;
     bool sum = false;
     cli.Add("binary", &binary, "Write the model in binary form.");
-    cli.Add("sum", &sum, "Write the sum, not the mean.");
+    cli.Add("sum", &sum, "Write the sum of the weights instead of their mean.");
     constexpr std::string_view kNames[] = {"model-in...", "model-out"};
     const std::vector<std::string> names = cli.ParseList(kNames);
 

@@ -12,17 +12,27 @@ int main(int argc, char** argv) {
     bool binary = true;
     hearken::DropoutSpec dropout;
     cli.Add("binary", &binary, "Write the model in binary form.");
-    cli.Add("forwarddrop", &dropout.forward, "Probability of dropping each output of a layer.");
-    cli.Add("forwardstep", &dropout.forward_step, "Draw the outputs' mask for each frame.");
-    cli.Add("forwardseq", &dropout.forward_sequence, "Draw the outputs' mask for each utterance.");
-    cli.Add("recurrentdrop", &dropout.recurrent, "Probability of dropping each cell.");
-    cli.Add("recurrentstep", &dropout.recurrent_step, "Draw the cells' mask for each frame.");
+    cli.Add("forwarddrop", &dropout.forward,
+            "Forward dropout: the probability of dropping each output of a layer. It needs "
+            "--forwardstep or --forwardseq.");
+    cli.Add("forwardstep", &dropout.forward_step,
+            "Draw a new forward dropout mask for each frame.");
+    cli.Add("forwardseq", &dropout.forward_sequence,
+            "Draw one forward dropout mask for each utterance.");
+    cli.Add("recurrentdrop", &dropout.recurrent,
+            "Recurrent dropout: the probability of dropping each LSTM cell. It needs --rnndrop or "
+            "--nmldrop, and --recurrentstep or --recurrentseq.");
+    cli.Add("recurrentstep", &dropout.recurrent_step,
+            "Draw a new recurrent dropout mask for each frame.");
     cli.Add("recurrentseq", &dropout.recurrent_sequence,
-            "Draw the cells' mask for each utterance.");
-    cli.Add("rnndrop", &dropout.rnn_drop, "A dropped cell loses its whole state.");
-    cli.Add("nmldrop", &dropout.no_memory_loss, "A dropped cell loses only its update.");
+            "Draw one recurrent dropout mask for each utterance.");
+    cli.Add("rnndrop", &dropout.rnn_drop,
+            "Recurrent dropout zeroes a cell's whole state (RNNDrop).");
+    cli.Add("nmldrop", &dropout.no_memory_loss,
+            "Recurrent dropout zeroes only a cell's update (dropout without memory loss).");
     cli.Add("twiddleforward", &dropout.twiddle,
-            "Toss a coin between the two dropouts, for each layer and utterance.");
+            "For each layer and utterance, apply either forward or recurrent dropout, chosen at "
+            "random.");
     const auto [in, out] = cli.Parse("model-in", "model-out");
     dropout.Check();
 

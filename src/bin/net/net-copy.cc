@@ -11,8 +11,9 @@ int main(int argc, char** argv) {
     int first = 0;
     int last = 0;
     cli.Add("binary", &binary, "Write the model in binary form.");
-    cli.Add("remove-first-layers", &first, "Layers to drop at the input.");
-    cli.Add("remove-last-layers", &last, "Layers to drop at the output; a softmax counts as one.");
+    cli.Add("remove-first-layers", &first, "The number of layers to remove at the input end.");
+    cli.Add("remove-last-layers", &last,
+            "The number of layers to remove at the output end; a softmax counts as one.");
     const auto [in, out] = cli.Parse("model-in", "model-out");
 
     auto model = hearken::ReadObject<hearken::Nnet>(in);

@@ -1,3 +1,4 @@
+#include "base/counted.h"
 #include "base/tool.h"
 #include "model/lstm/nnet-file.h"
 #include "model/lstm/prototype.h"
@@ -10,12 +11,12 @@ int main(int argc, char** argv) {
     bool binary = true;
     int64_t seed = 777;
     cli.Add("binary", &binary, "Write the model in binary form.");
-    cli.Add("seed", &seed, "The same seed gives the same weights.");
+    cli.Add("seed", &seed, "The random seed for the weights.");
     const auto [prototype, out] = cli.Parse("prototype-in", "model-out");
 
     const hearken::Nnet model = hearken::InitializeModel(prototype, seed);
     hearken::WriteObject(out, binary, model);
-    hearken::LogInfo("made {} layers with {} parameters", model.layers.size(),
+    hearken::LogInfo("made {} with {} parameters", hearken::Counted(model.layers.size(), "layer"),
                      model.parameters.size());
   });
 }

@@ -7,7 +7,7 @@
 int main(int argc, char** argv) {
   return hearken::RunTool(argc, argv, [](hearken::CommandLine& cli) {
     cli.Describe(
-        "Train a BiLSTM-CTC network from start to finish, and keep the best model.\n"
+        "Train a BiLSTM-CTC network from start to finish, validating it after each epoch.\n"
         "The labels table covers both data directories. <model-dir> receives final.nnet,\n"
         "label.counts and input.conf. The same command resumes a run that was stopped.\n"
         "Under mpirun or srun, the ranks share each batch and train one model.",

@@ -10,10 +10,12 @@ int main(int argc, char** argv) {
     hearken::SingleEpochOptions options;
     options.RegisterBatching(cli);
     cli.Add("sequence-out-file", &options.sequence_out_file,
-            "Write each greedy path here, as 'key | label frame posterior | ...'.");
+            "Write each utterance's greedy decoding to this file, as 'key | label frame posterior "
+            "| ...'.");
     options.jobs.Register(cli);
     cli.Add("utts-per-avg", &options.utts_per_avg,
-            "With several jobs, the utterances that each trains on between averagings.");
+            "With --num-jobs above 1, the utterances that each job trains on between two "
+            "averagings of the weights.");
     RunSingleEpochTool(cli, options);
   });
 }

@@ -8,7 +8,8 @@ int main(int argc, char** argv) {
     hearken::SingleEpochOptions options;
     options.UpdateAfterEachUtterance();
     cli.Add("token-symbol-table", &options.token_symbol_table,
-            "units.txt or tokens.txt, to print each greedy path to standard error.");
+            "A units.txt or tokens.txt. With it, each utterance's greedy decoding is printed to "
+            "standard error.");
     RunSingleEpochTool(cli, options);
   });
 }

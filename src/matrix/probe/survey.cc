@@ -92,7 +92,7 @@ std::optional<int> OpenFreest(GpuSurvey& survey, const std::vector<int>& devices
 }
 
 // Returns whether the card has passed, and is still open.
-bool Vet(GpuSurvey& survey, int device) {
+bool PassesSelfCheck(GpuSurvey& survey, int device) {
   SurveyedGpu& gpu = survey.gpus[device];
   if (skips_self_check || gpu.verdict) return true;
   const GpuSelfCheck check(survey, device);
@@ -126,7 +126,7 @@ bool Choose(GpuSurvey& survey) {
     std::optional<MachineLock> lock;
     if (devices.size() > 1) lock.emplace("gpu-choice");
     while (const std::optional<int> best = OpenFreest(survey, devices)) {
-      if (!Vet(survey, *best)) continue;
+      if (!PassesSelfCheck(survey, *best)) continue;
       survey.device = *best;
       return true;
     }

@@ -141,13 +141,13 @@ void DeepLstm(Data& data) {
 }
 
 // A card takes wider tiles for a batch of more blocks than it holds at once.
-BatchLayout Crowd(int utterances) {
+BatchLayout LargeBatch(int utterances) {
   std::vector<int> lengths(utterances, 1);
   std::fill_n(lengths.begin(), 45, 3);
   return BatchLayout(std::move(lengths));
 }
 
-void CrowdedLstm(Data& data) { RunLstm(data, {3, 41, 2}, Crowd(711), Pass::kTraining); }
+void LargeBatchLstm(Data& data) { RunLstm(data, {3, 41, 2}, LargeBatch(711), Pass::kTraining); }
 
 void LstmInference(Data& data) {
   RunLstm(data, {13, 11, 2}, BatchLayout({6, 3}), Pass::kInference);
@@ -155,7 +155,7 @@ void LstmInference(Data& data) {
 
 void StreamingLstm(Data& data) {
   RunLstm(data, {13, 11, 1}, BatchLayout({5, 2}), Pass::kInference);
-  RunLstm(data, {3, 41, 1}, Crowd(1411), Pass::kInference);
+  RunLstm(data, {3, 41, 1}, LargeBatch(1411), Pass::kInference);
 }
 
 void Ctc(Data& data) {
@@ -265,7 +265,7 @@ constexpr OpTrial kTrials[] = {
     {"dropout", Dropout},
     {"the LSTM", Lstm, true, 2},
     {"the LSTM with many cells", DeepLstm},
-    {"the LSTM with a large batch", CrowdedLstm},
+    {"the LSTM with a large batch", LargeBatchLstm},
     {"the LSTM in inference", LstmInference},
     {"the streaming LSTM", StreamingLstm},
     {"the CTC loss", Ctc},

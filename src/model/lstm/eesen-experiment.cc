@@ -48,23 +48,39 @@ EesenInput ReadEesenInput(EesenInput input, const Options& parsed, const std::st
 
 void EesenInput::Register(Options& options) {
   options.Add("norm-vars", &norm_vars,
-              "Normalise variances too. This and the rest are for Eesen's experiments, whose files "
-              "of the same names give the defaults.");
-  options.Add("add-deltas", &add_deltas, "Append time derivatives.");
-  options.Add("splice-feats", &splice_feats, "Join each frame with its two neighbours.");
+              "For an Eesen experiment: CMVN normalises variances as well as means. By default, as "
+              "its file norm_vars says.");
+  options.Add("add-deltas", &add_deltas,
+              "For an Eesen experiment: append deltas and delta-deltas. By default, as its file "
+              "add_deltas says.");
+  options.Add("splice-feats", &splice_feats,
+              "For an Eesen experiment: splice each frame with one neighbour on each side. By "
+              "default, as its file splice_feats says.");
   options.Add("subsample-feats", &subsample_feats,
-              "Keep one frame in --subsample-frames, before the derivatives.");
-  options.Add("subsample-frames", &subsample_frames, "That number.");
-  options.Add("splice", &splice, "Join frames as --splice-opts says.");
-  options.Add("splice-opts", &splice_opts, "Options of splice-feats.");
-  options.Add("skip", &skip, "Keep one frame in --skip-frames, after the derivatives.");
-  options.Add("skip-frames", &skip_frames, "That number.");
+              "For an Eesen experiment: keep one frame in --subsample-frames, before the deltas "
+              "are added. By default, as its file subsample_feats says.");
+  options.Add("subsample-frames", &subsample_frames,
+              "For an Eesen experiment: the subsampling factor of --subsample-feats. By default, "
+              "as its file subsample_frames says.");
+  options.Add("splice", &splice,
+              "For an Eesen experiment: splice frames with the context of --splice-opts. By "
+              "default, as its file splice says.");
+  options.Add("splice-opts", &splice_opts,
+              "For an Eesen experiment: the context of --splice, such as '--left-context=1 "
+              "--right-context=1'. By default, as its file splice_opts says.");
+  options.Add("skip", &skip,
+              "For an Eesen experiment: keep one frame in --skip-frames, after the deltas are "
+              "added. By default, as its file skip says.");
+  options.Add("skip-frames", &skip_frames,
+              "For an Eesen experiment: the subsampling factor of --skip. By default, as its file "
+              "skip_frames says.");
 }
 
 void RefuseEesenOptions(const Options& parsed, const std::string& experiment) {
   for (const std::string_view name : kEesenSettings) {
     if (parsed.WasSet(name)) {
-      throw UsageError("{}/input.conf settles the input; leave out --{}", experiment, name);
+      throw UsageError("{}/input.conf already sets the network's input; leave out --{}", experiment,
+                       name);
     }
   }
 }

@@ -39,19 +39,26 @@ std::string Decimal(double value) {
 }  // namespace
 
 void TopologyOptions::Register(Options& options) {
-  options.Add("input-feat-dim", &input_feat_dim, "Required: columns of the features.");
-  options.Add("lstm-layer-num", &lstm_layer_num, "Required: LSTM layers.");
-  options.Add("lstm-cell-dim", &lstm_cell_dim, "Required: cells in each direction of a layer.");
-  options.Add("target-num", &target_num, "Required: outputs, which are the units and the blank.");
-  options.Add("lstm-type", &lstm_type, "bi for both directions, or uni.");
-  options.Add("param-range", &param_range, "Weights start uniform within this.");
-  options.Add("max-grad", &max_grad, "Limit on each element of a layer's gradient; 0 for none.");
+  options.Add("input-feat-dim", &input_feat_dim, "Required: the dimension of the input features.");
+  options.Add("lstm-layer-num", &lstm_layer_num, "Required: the number of LSTM layers.");
+  options.Add("lstm-cell-dim", &lstm_cell_dim, "Required: LSTM cells in each layer and direction.");
+  options.Add(
+      "target-num", &target_num,
+      "Required: the number of outputs, which is the number of units plus 1 for the blank.");
+  options.Add("lstm-type", &lstm_type,
+              "bi for bidirectional layers, or uni for unidirectional ones.");
+  options.Add("param-range", &param_range,
+              "The initial weights are drawn uniformly between minus this and this.");
+  options.Add("max-grad", &max_grad,
+              "Clip each element of a layer's gradient to this; 0 for no clipping.");
   options.Add("fgate-bias-init", &fgate_bias_init,
-              "The forget gates' first bias; 0 leaves it random.");
-  options.Add("input-dim", &input_dim,
-              "Outputs of an affine layer before the first LSTM; 0 for no such layer.");
-  options.Add("projection-dim", &projection_dim,
-              "Outputs of an affine layer between each two LSTMs; 0 for no such layers.");
+              "The initial bias of the forget gates; 0 leaves it random.");
+  options.Add(
+      "input-dim", &input_dim,
+      "The output dimension of an affine layer before the first LSTM; 0 for no such layer.");
+  options.Add(
+      "projection-dim", &projection_dim,
+      "The output dimension of an affine projection between each two LSTM layers; 0 for none.");
 }
 
 std::string MakePrototype(const TopologyOptions& options) {

@@ -26,8 +26,7 @@ std::set<std::string> ListShards(const std::string& index) {
 [[noreturn]] void RefusePickle(const ModelFolder& folder, std::string_view file) {
   throw Error(
       "{} has its weights only in {}, a Python pickle, which can run code when it is read; load "
-      "the "
-      "model in transformers, write it with save_pretrained, and name that folder",
+      "the model in transformers, write it with save_pretrained, and name that folder",
       folder.name, file);
 }
 

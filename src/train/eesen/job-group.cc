@@ -54,12 +54,12 @@ double BeatInterval(const JobOptions& options) { return std::min(1.0, options.jo
 
 void JobOptions::Register(Options& options) {
   options.Add("num-jobs", &num_jobs,
-              "Jobs that run at the same time, each on its own data, and average their weights "
-              "through files beside the model.");
+              "The number of jobs that train at the same time, each on its own data. They average "
+              "their weights through files beside the model.");
   options.Add("job-id", &job_id, "This job's number, from 1. Job 1 writes the model.");
   options.Add("job-timeout", &job_timeout,
-              "Seconds without a sign of life after which another job counts as dead. A job that "
-              "is only slow still gives signs, and is named in a warning after as long.");
+              "Seconds without a heartbeat after which another job counts as dead. A job that is "
+              "alive but keeps this one waiting for so long gets only a warning.");
   options.Add("job-start-timeout", &job_start_timeout,
               "Seconds to wait for the other jobs to start.");
 }

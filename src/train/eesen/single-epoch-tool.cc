@@ -12,12 +12,13 @@
 namespace hearken {
 namespace {
 
-std::string MeetingPlace(const std::string& model_in, const std::string& model_out) {
+std::string JobDirectory(const std::string& model_in, const std::string& model_out) {
   const bool validating = model_out.empty();
   const FileName name = validating ? FileName::ForInput(model_in) : FileName::ForOutput(model_out);
   if (name.kind != FileName::Kind::kPath) {
-    throw UsageError("jobs meet beside <model-{}>, so with --num-jobs it must be a file's path",
-                     validating ? "in" : "out");
+    throw UsageError(
+        "jobs exchange files beside <model-{}>, so with --num-jobs it must be a file's path",
+        validating ? "in" : "out");
   }
   return name.text + (validating ? ".cv.jobs" : ".tr.jobs");
 }
@@ -50,9 +51,9 @@ void RunSingleEpochTool(CommandLine& cli, SingleEpochOptions& options) {
                LaunchedRanks());
   }
 
-  // The jobs meet first, so that each can tell the others of any failure from here on.
+  // The jobs connect first, so that each can tell the others of any failure from here on.
   std::optional<JobGroup> jobs;
-  if (options.jobs.num_jobs > 1) jobs.emplace(options.jobs, MeetingPlace(in, out));
+  if (options.jobs.num_jobs > 1) jobs.emplace(options.jobs, JobDirectory(in, out));
   SingleEpochResult result;
   try {
     const auto backend = OpenBackend(device);
