@@ -33,9 +33,8 @@ float* Backend::Acquire(size_t count) {
   const size_t bytes = count * sizeof(float);
   if (bytes > limit_ - std::min(limit_, held_)) {
     throw OutOfMemory(
-        "the network needs at least {} but --max-memory allows {}; raise it, or use a "
-        "smaller network",
-        FormatBytes(held_ + bytes), FormatBytes(limit_));
+        "the network does not fit in the {} of --max-memory; raise it, or use a smaller network",
+        FormatBytes(limit_));
   }
   float* data = Allocate(count);
   held_ += bytes;

@@ -56,9 +56,8 @@ void MemoryBudget::Release() {
 Error MemoryBudget::TooLong(size_t free) const {
   return Error(
       "utterance {} ({} frames) needs {} ({} bytes) by itself, but {} ({} bytes) is free on {}; "
-      "cut it into shorter segments, use a smaller network or fewer threads, or give the job more "
-      "memory "
-      "(--max-memory, or fewer jobs at once)",
+      "give the job the missing memory (with --max-memory, or fewer jobs at once), cut the "
+      "utterance into shorter segments, or use a smaller network or fewer threads",
       last_.key, last_.frames, FormatBytes(last_.bytes), last_.bytes, FormatBytes(free), free,
       backend_.Description());
 }

@@ -6,6 +6,7 @@
 #include <unordered_set>
 #include <utility>
 
+#include "base/counted.h"
 #include "base/log.h"
 #include "io/directory-lock.h"
 #include "io/files.h"
@@ -25,7 +26,7 @@ bool IsBetter(const EpochStats& a, const EpochStats& b) {
 // Every rank runs this in step with the others, on results that they have all agreed on.
 class TrainingRun {
  public:
-  TrainingRun(const TrainingSetup& setup, Backend& backend, Ranks& ranks,
+  TrainingRun(const TrainingSetup& setup, Checkpoint state, Backend& backend, Ranks& ranks,
               const std::function<bool()>& should_stop)
       : setup_(setup),
         options_(setup.options),
@@ -35,7 +36,7 @@ class TrainingRun {
         last_step_(steps_per_epoch_ * options_.epochs),
         train_feed_(setup, Pass::kTraining, backend.is_gpu(), ranks.rank(), ranks.size()),
         valid_feed_(setup, Pass::kInference, backend.is_gpu(), ranks.rank(), ranks.size()),
-        state_(setup.StartingState()),
+        state_(std::move(state)),
         network_(backend, state_.model),
         optimizer_(network_, UpdateRule::kAdamW, state_.optimizer,
                    options_.optimizer == OptimizerKind::kMuon),
@@ -99,7 +100,7 @@ class TrainingRun {
       const std::vector<std::string> all =
           ranks_.Gather(std::string(EnumName(network_.backend().precision())));
       if (std::ranges::count(all, all.front()) != std::ssize(all))
-        throw Error("the ranks multiply in different precisions; give them all --precision=fp32");
+        throw Error("the ranks use different precisions; give them all --precision=fp32");
     }
     const std::vector<std::string> starts = ranks_.Gather(fmt::format(
         "{} {} {} {} {} {}", options_.Settings(), options_.max_rollbacks,
@@ -114,8 +115,8 @@ class TrainingRun {
 
   void Announce() const {
     LogInfo(
-        "{} training and {} validation utterances ({} more are left out); {} inputs, {} "
-        "outputs, {} parameters; {}",
+        "{} training and {} validation utterances ({} left out); {} inputs, {} outputs, {} "
+        "parameters; {}",
         setup_.train.size(), setup_.valid.size(), setup_.train.left_out + setup_.valid.left_out,
         network_.input_dim(), network_.output_dim(), network_.parameters().cols(),
         network_.backend().Description());
@@ -210,9 +211,9 @@ class TrainingRun {
     const int64_t step = std::min(state_.step, last_step_ - 1);
     if (state_.rollbacks >= options_.max_rollbacks) {
       throw Error(
-          "training diverged at {}, after {} rollbacks: {}; raise --max-rollbacks, or start "
+          "training diverged at {}, after {}: {}; raise --max-rollbacks, or start "
           "afresh with a lower --learn-rate",
-          Place(step), state_.rollbacks, cause);
+          Place(step), Counted(state_.rollbacks, "rollback"), cause);
     }
     ++state_.rollbacks;
     static_cast<TrainingState&>(state_) = *state_.last_good;
@@ -347,7 +348,9 @@ bool Train(const TrainerOptions& options, const TrainerPaths& paths, Backend& ba
     MakeDirectories(paths.model_dir);
     lock.emplace(paths.model_dir);
   }
-  return TrainingRun(setup, backend, ranks, should_stop).Run();
+  Checkpoint state = setup.StartingState();
+  RequireRoomToTrain(state.model, options, backend);
+  return TrainingRun(setup, std::move(state), backend, ranks, should_stop).Run();
 }
 
 bool Train(const TrainerOptions& options, const TrainerPaths& paths, Backend& backend,

@@ -8,6 +8,7 @@
 #include "io/files.h"
 #include "model/lstm/nnet-edit.h"
 #include "model/lstm/nnet-file.h"
+#include "model/lstm/nnet-memory.h"
 #include "model/lstm/prototype.h"
 #include "train/ctc-objective.h"
 #include "train/feature-source.h"
@@ -51,11 +52,17 @@ Nnet RandomModel(const TrainerOptions& options, int inputs, int tokens) {
   return model;
 }
 
+void RequireRoomToTrain(const Nnet& model, const TrainerOptions& options, const Backend& backend) {
+  RequireRoomToTrain(model.layers, UpdateRule::kAdamW, options.optimizer == OptimizerKind::kMuon,
+                     backend);
+}
+
 double TimeTrainingFrame(const Nnet& model, int batch_size, int frames, Backend& backend) {
   constexpr int kMostFrames = 100;
   constexpr int kTries = 3;
   frames = std::clamp(frames, 1, kMostFrames);
-  const std::vector<Example> examples(batch_size, {"", Matrix(frames, model.input_dim()), {1}});
+  const std::vector<Example> examples(
+      batch_size, {"of the speed trial", Matrix(frames, model.input_dim()), {1}});
   Batch batch;
   batch.AddParts(examples, INT32_MAX);
   Network network(backend, model);
@@ -127,8 +134,10 @@ Checkpoint TrainingSetup::StartingState() const {
     state.model = GivenModel(options.init_model, InputScales(options.input, feature_dim), tokens);
     if (const Chunking own = ChunkingOf(state.model.layers);
         own.streams() && own != options.streaming.chunking()) {
-      throw Error("{} streams; train it on with --streaming --chunk-frames={} --look-ahead={}",
-                  options.init_model, own.frames, own.look_ahead);
+      throw Error(
+          "{} is a streaming network; continue its training with --streaming --chunk-frames={} "
+          "--look-ahead={}",
+          options.init_model, own.frames, own.look_ahead);
     }
     WithContext(options.init_model,
                 [&] { SetChunking(options.streaming.chunking(), state.model); });

@@ -12,6 +12,9 @@ namespace hearken {
 // The network that a run starts from, unless it is given one.
 Nnet RandomModel(const TrainerOptions& options, int inputs, int tokens);
 
+// Throws OutOfMemory unless the device has room for the network's weights and their optimiser.
+void RequireRoomToTrain(const Nnet& model, const TrainerOptions& options, const Backend& backend);
+
 // The seconds that training takes for each input frame, by a short trial on made-up utterances.
 double TimeTrainingFrame(const Nnet& model, int batch_size, int frames, Backend& backend);
 

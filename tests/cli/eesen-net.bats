@@ -192,6 +192,24 @@ END
   close_numbers 1e-6 got expected
 }
 
+@test "a cap that is too small for the weights is told all that they need" {
+  local line command bytes
+  make_toy_net
+  for line in 'net-output-extract first.nnet scp:train/feats.scp ark:out' \
+    'net-output-extract --int8 first.nnet scp:train/feats.scp ark:out' \
+    'train-ctc --use-gpu=no --opt-algorithm=Adagrad scp:train/feats.scp ark:labels.txt first.nnet out' \
+    'train-ctc --use-gpu=no --cross-validate scp:train/feats.scp ark:labels.txt first.nnet'; do
+    read -ra command <<<"$line"
+    run -1 --separate-stderr "${command[@]}" --max-memory=100
+    [[ $stderr =~ \(([0-9]+)\ bytes\)\ before\ any\ batch ]]
+    bytes=${BASH_REMATCH[1]}
+    run -1 --separate-stderr "${command[@]}" --max-memory=$((bytes - 1))
+    assert_one_error "($bytes bytes) before any batch"
+    run -1 --separate-stderr "${command[@]}" --max-memory="$bytes"
+    assert_one_error 'utterance train' 'by itself'
+  done
+}
+
 @test "golden: the model tools write Eesen's bytes" {
   use_golden
   for name in bilstm lstm mixed; do

@@ -3,6 +3,7 @@
 #include "base/tool.h"
 #include "matrix/open-backend.h"
 #include "model/lstm/lstm-encoder.h"
+#include "model/lstm/nnet-memory.h"
 #include "model/lstm/quantized-file.h"
 #include "model/priors.h"
 #include "model/score-table.h"
@@ -13,7 +14,8 @@ int main(int argc, char** argv) {
                  "net-output-extract --apply-log=true --class-frame-counts=exp/label.counts "
                  "exp/final.nnet ark:input.ark ark:scores.ark");
     bool apply_log = false;
-    cli.Add("apply-log", &apply_log, "Write logarithms, as decoders expect.");
+    cli.Add("apply-log", &apply_log,
+            "Write log-posteriors, which decoders expect, instead of posteriors.");
     hearken::PriorOptions priors;
     priors.Register(cli);
     hearken::BackendOptions device;
@@ -23,6 +25,7 @@ int main(int argc, char** argv) {
     device.Check();
     auto model = hearken::ReadObject<hearken::InferenceNnet>(model_in);
     const auto backend = hearken::OpenBackend(device.ForWeights(model.weights.precision()));
+    RequireRoomToRun(model.layers, *backend);
     const hearken::LstmEncoder encoder(*backend, std::exchange(model, {}), apply_log);
     ScoreTable(encoder, *backend, ReadLogPriors(priors, encoder.output_dim()), in, out);
   });

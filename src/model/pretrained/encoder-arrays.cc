@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <cstring>
 
-#include "base/host-memory.h"
 #include "base/progress-bar.h"
 #include "base/thread-pool.h"
 #include "matrix/cpu/encoder/rotated-dense.h"
+#include "model/weight-room.h"
 
 namespace hearken {
 namespace {
@@ -43,14 +43,9 @@ Matrix ReadQuantized(const ArraySpec& spec, const ArraySource& source) {
   return packed;
 }
 
-void RequireRoom(const Backend& backend, std::span<const ArraySpec> specs) {
-  size_t bytes = 0;
-  for (const ArraySpec& spec : specs) bytes += sizeof(float) * spec.rows * spec.cols;
-  if (bytes <= backend.SpareMemory()) return;
-  throw OutOfMemory(
-      "the weights need {}, but {} has {} to spare; stop other jobs on it, raise any --max-memory, "
-      "or give --use-gpu=no",
-      FormatBytes(bytes), backend.Description(), FormatBytes(backend.SpareMemory()));
+size_t PackedBytes(const ArraySpec& spec, const Backend& backend) {
+  if (spec.kind == ArraySpec::Kind::kPlain) return sizeof(float) * spec.rows * spec.cols;
+  return sizeof(float) * backend.encoder_ops().PackedDenseSize(ShapeOf(spec, backend.precision()));
 }
 
 }  // namespace
@@ -108,7 +103,9 @@ PackedArrays::PackedArrays(Backend& backend, std::span<const ArraySpec> specs,
     return spec.kind == ArraySpec::Kind::kBulk && backend.precision() == Precision::kInt8 &&
            source.stored && IsQuantized(*source.stored, spec.name);
   };
-  if (backend.is_gpu()) RequireRoom(backend, specs);
+  size_t bytes = 0;
+  for (const ArraySpec& spec : specs) bytes += is_mapped(spec) ? 0 : PackedBytes(spec, backend);
+  RequireRoomForWeights(backend, bytes);
   // A GPU would otherwise wait longer for its weights than it works.
   ThreadPool pool(backend.is_gpu() ? std::min(AvailableCores(), kMostThreads) : 1);
   for (std::vector<Matrix> values; !specs.empty(); specs = specs.subspan(values.size())) {

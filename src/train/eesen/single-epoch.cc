@@ -5,10 +5,12 @@
 #include <cmath>
 #include <limits>
 
+#include "base/counted.h"
 #include "base/log.h"
 #include "base/random.h"
 #include "base/stopwatch.h"
 #include "base/tally.h"
+#include "model/lstm/nnet-memory.h"
 #include "text/symbol-table.h"
 #include "train/batch-queue.h"
 #include "train/ctc-objective.h"
@@ -49,9 +51,9 @@ void CheckForDivergence(const Network& network, double first_norm, int64_t utter
   constexpr double kLargestGrowth = 1e15;
   if (WeightNorm(network) <= first_norm + kLargestGrowth) return;
   throw Error(
-      "training diverged within {} utterances, leaving huge or NaN weights; lower --learn-rate, "
+      "training diverged within {}, leaving huge or NaN weights; lower --learn-rate, "
       "or give the layers a <MaxGrad>",
-      utterances);
+      Counted(utterances, "utterance"));
 }
 
 // Shows each utterance's greedy path in the ways that the options ask for.
@@ -105,27 +107,36 @@ void LogProgress(const SingleEpochOptions& options, const EpochStats& total,
 }  // namespace
 
 void SingleEpochOptions::Register(Options& options) {
-  options.Add("learn-rate", &learn_rate, "Step size, applied to a batch's summed gradient.");
-  options.Add("momentum", &momentum, "Share of each step that is carried into the next.");
-  options.Add("opt-algorithm", &opt_algorithm, "SGD, Adagrad or RMSProp.");
-  options.Add("adagrad-epsilon", &adagrad_epsilon, "Added under Adagrad's and RMSProp's root.");
-  options.Add("rms-prop-rho", &rms_prop_rho, "Decay of RMSProp's sums of squares.");
+  options.Add("learn-rate", &learn_rate,
+              "The learning rate. It applies to a batch's summed gradient, not to the mean.");
+  options.Add("momentum", &momentum,
+              "The momentum: the fraction of each step that is carried into the next.");
+  options.Add("opt-algorithm", &opt_algorithm, "The optimiser: SGD, Adagrad or RMSProp.");
+  options.Add("adagrad-epsilon", &adagrad_epsilon,
+              "The epsilon that Adagrad and RMSProp add to the squared gradients before taking "
+              "their root.");
+  options.Add("rms-prop-rho", &rms_prop_rho,
+              "The decay of RMSProp's running mean of squared gradients.");
   options.Add("eesen-arithmetic", &eesen_arithmetic,
-              "Repeat Eesen's slips: Adagrad and RMSProp ignore <LearnRateCoef>, and RMSProp "
-              "weighs each new square by 0.1 rather than by 1 - rho.");
+              "Reproduce two bugs of Eesen's: Adagrad and RMSProp ignore <LearnRateCoef>, and "
+              "RMSProp weights each new squared gradient by 0.1 instead of 1 - rho.");
   options.Add("cross-validate", &cross_validate,
-              "Only measure: no dropout, update or output model.");
-  options.Add("report-step", &report_step, "Utterances between progress lines at --verbose=1.");
+              "Only measure the loss and accuracy: no dropout, no updates and no output model.");
+  options.Add("report-step", &report_step,
+              "Utterances between the progress lines that --verbose=1 prints.");
   options.Add("frame-shift", &frame_shift,
-              "Seconds between the network's frames, for the hours in the progress lines.");
-  options.Add("seed", &seed, "With the model and the key, this settles the dropout masks.");
+              "Seconds between the network's input frames. It is used only for the hours in the "
+              "progress lines.");
+  options.Add("seed", &seed,
+              "The random seed for dropout. The masks also depend on the input model and the "
+              "utterance's key, so they differ in each epoch.");
 }
 
 void SingleEpochOptions::RegisterBatching(Options& options) {
-  options.Add("num-sequence", &num_sequence, "Most utterances in a batch.");
+  options.Add("num-sequence", &num_sequence, "The most utterances in a batch.");
   options.Add("frame-limit", &frame_limit,
-              "Limit on a batch's utterances times its longest length; a longer utterance is "
-              "skipped.");
+              "The most frames in a batch, counted as its utterances times the longest one's "
+              "frames. A longer utterance is skipped.");
 }
 
 void SingleEpochOptions::UpdateAfterEachUtterance() {
@@ -157,6 +168,11 @@ SingleEpochResult RunSingleEpoch(const SingleEpochOptions& options, Backend& bac
   const UpdateSettings settings = SettingsOf(options);
   const bool adaptive = settings.rule != UpdateRule::kSgd;
   const Pass pass = options.cross_validate ? Pass::kInference : Pass::kTraining;
+  if (pass == Pass::kTraining) {
+    RequireRoomToTrain(model.layers, settings.rule, false, backend);
+  } else {
+    RequireRoomToValidate(model.layers, backend);
+  }
   Network network(backend, model);
   const double first_norm = WeightNorm(network);
   CtcObjective objective(network, options.targets, !options.sequence_out_file.empty());
