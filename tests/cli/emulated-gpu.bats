@@ -60,6 +60,21 @@ teardown() {
   EMULATED_FAULT=wrong run -1 net-check-device --use-gpu=yes
 }
 
+@test "a stored verdict counts only for the card, driver and build on its first line" {
+  export HEARKEN_CACHE=$PWD/cache
+  local stored=$ROOT/tests/fixtures/gpu-verdict-v1 file subject
+  net-check-device --use-gpu=yes
+  file=$(echo cache/gpu/*) subject=$(head -n 1 cache/gpu/*)
+  [[ $subject == 'version 1; '* ]]
+  { echo "$subject" && tail -n +2 "$stored/passed.txt"; } | cmp - "$file"
+  { echo "$subject" && tail -n +2 "$stored/failed.txt"; } >"$file"
+  run -1 --separate-stderr net-check-device --use-gpu=yes
+  assert_one_error 'fails its self-check, at attention in fp32'
+  cp "$stored/failed.txt" "$file"
+  run -0 --separate-stderr net-check-device --use-gpu=yes
+  says 'checking GPU 0'
+}
+
 @test "a card that is wrong is named with the op, gives no transcript, and optional takes the CPU" {
   local fault command=(hearken transcribe "$PARAKEET" "$FIXTURES/tones.mp3")
   for fault in 'wrong/fp32: it differs from the CPU' 'wrong-rounded/tf32: it differs' \
@@ -186,6 +201,8 @@ teardown() {
   EMULATED_MEMORY_FILE=memory run -0 hearken train --use-gpu=yes --from "$PARAKEET" --epochs 1 --layers 1 --cells 8 \
     --augment=false --lm-weights 0.5 --word-penalties 0 corpus small
   [[ $output == *'running the encoder on the CPU'*'validating on the CPU'* ]]
+  grep -qx -- '--device=GPU (fp32)' yes/work/net/features.conf
+  grep -qx -- '--device=CPU (int8)' small/work/net/features.conf
 }
 
 @test "the threads that feed a GPU change nothing" {

@@ -122,6 +122,20 @@ as_subtitles() {
   assert_one_error work/cuts damaged
 }
 
+@test "stored cuts are used, until the transcript's punctuation or a pronunciation changes" {
+  cp -r "$ROOT/tests/fixtures/train-cuts-v1" stored
+  local train=(hearken train --dry-run --init "$ROOT/tests/fixtures/model-directory-v2" stored/corpus stored/model)
+  run -0 "${train[@]}" --lexicon stored/lexicon.txt
+  [[ $output == *'cut 1 recording into 2 utterances'* && $output != *'would align'* ]]
+  sed 's/^NO N O/NO N O O/' stored/lexicon.txt >other.txt
+  # Without the cuts, a dry run plans for one utterance, which is too few.
+  run -1 "${train[@]}" --lexicon other.txt
+  [[ $output == *'would align'* ]]
+  sed -i 's/BE\./BE/' stored/corpus/talk.srt
+  run -1 "${train[@]}" --lexicon stored/lexicon.txt
+  [[ $output == *'would align'* ]]
+}
+
 @test "segment's mistakes get one error, and replace nothing" {
   hearken segment "$MODEL" "$LONG" data
   run -2 --separate-stderr hearken segment "$MODEL" "$LONG" data

@@ -288,7 +288,7 @@ borrow_tones() { ln -s "$BATS_FILE_TMPDIR/tones" .; }
   cp -r "$CORPUS" corpus
   sed -i 's/A/Я/g; s/NO/no/g' corpus/*.txt corpus/more/*.txt
   run -0 hearken train "${QUICK[@]:4}" --epochs 30 --init "$MODEL" corpus model
-  [[ $output == *'with 1 new units'* ]]
+  [[ $output == *'with 1 new unit;'* ]]
   grep -q '^A ' model/tokens.txt
   [[ $(hearken transcribe model "$BATS_FILE_TMPDIR/test.wav") == 'test NO BE ONE Я' ]]
 }

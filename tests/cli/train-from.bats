@@ -24,7 +24,7 @@ setup_file() {
 }
 
 @test "the model is one directory, which needs neither the encoder's folder nor the cache" {
-  grep -q 'features, with 3 augmented copies, will take . MB of disk' "$BATS_FILE_TMPDIR/log.txt"
+  grep -q 'features, with 3 augmented copies, will take [0-9.]* [KM]iB of disk' "$BATS_FILE_TMPDIR/log.txt"
   cp -r "$MODEL" moved && rm -r moved/work
   export HEARKEN_CACHE=$PWD/none
   [[ $(hearken transcribe moved "$SAID") == 'test NO BE ONE A' && ! -e none ]]
@@ -73,6 +73,56 @@ setup_file() {
   run -1 --separate-stderr "${train[@]}" --from "$MMS" corpus model
   assert_one_error 'the corpus differs'
   [[ $(hearken transcribe model "$SAID") == 'test NO BE ONE A' ]]
+}
+
+@test "a stored work directory resumes on its cached features, wherever it lies" {
+  local fixture=$ROOT/tests/fixtures/train-work-encoder-v1
+  cp -r "$fixture" moved
+  local train=(hearken train --layers 1 --cells 1 --epochs 60 --augment=false --num-threads 1 --from "$MMS" moved/corpus moved/model)
+  run -0 "${train[@]}"
+  [[ $output == *'resuming at epoch'*'epoch 60/60'* && $output != *computing* && $output != *'epoch 1/'* ]]
+  cmp moved/model/layers.mat "$fixture/model/work/net/layers.mat"
+  sed -i 's/--format-version=1/--format-version=2/' moved/model/work/net/features.conf
+  run -1 --separate-stderr "${train[@]}"
+  assert_one_error features.conf 'newer Hearken'
+}
+
+@test "features from a GPU serve the CPU if they are all cached, and are never mixed with its own" {
+  local fixture=$ROOT/tests/fixtures/train-work-encoder-v1 name
+  local train=(hearken train --layers 1 --cells 1 --epochs 60 --augment=false --num-threads 1 --from "$MMS" "$fixture/corpus")
+  for name in whole partial unstarted; do
+    cp -r "$fixture/model" "$name"
+    sed -i 's/^--device=.*/--device=GPU (fp32)/' "$name"/work/{net,encoder-feats}/features.conf
+  done
+  run -0 "${train[@]}" whole
+  [[ $output == *'resuming at epoch'* && $output != *computing* ]]
+
+  rm partial/work/encoder-feats/valid/part1.*
+  run -1 --separate-stderr "${train[@]}" partial
+  assert_one_error 'GPU (fp32)' 'CPU (int8)' --use-gpu partial/work/net
+
+  rm -r unstarted/work/net unstarted/work/encoder-feats/valid/part1.*
+  echo 'not to be read' >unstarted/work/encoder-feats/train/part1.ark
+  run -0 "${train[@]}" --epochs 1 unstarted
+  [[ $output == *'starts them again'* ]]
+  "${train[@]}" --epochs 1 fresh
+  cmp {fresh,unstarted}/final.nnet
+}
+
+@test "the features that an earlier run left in work/feats play no part" {
+  cp -r "$ROOT/tests/fixtures/train-work-v2" old && rm -r old/model/work/net
+  local train=(hearken train "${QUICK[@]}" --epochs 1 --from "$MMS" old/corpus)
+  "${train[@]}" old/model
+  "${train[@]}" fresh
+  cmp {fresh,old/model}/global.cmvn
+  cmp {fresh,old/model}/final.nnet
+  run -0 "${train[@]}" old/model
+  [[ $output != *'epoch 1/'* ]]
+}
+
+@test "--max-memory holds for the encoder on the CPU too" {
+  run -1 --separate-stderr hearken train "${QUICK[@]}" --max-memory 20K --from "$MMS" "$CORPUS" model
+  assert_one_error 'the weights need' --max-memory
 }
 
 @test "Parakeet's long frames are repeated, so that each letter has one" {

@@ -69,15 +69,16 @@ void AddPronunciationsOf(const Pronouncer& pronouncer, const TokenList& tokens,
 
 Dictionary::Dictionary(const PronunciationList& lexicon, const TextRules& rules) {
   if (lexicon.empty()) return;
-  TextRules gentle = rules;
-  gentle.strip_punctuation = false;
+  TextRules with_punctuation = rules;
+  with_punctuation.strip_punctuation = false;
   // A word such as 'EM or A. must not lend its sound to EM or A, if those are listed too.
   Entries stripped;
   for (const auto& [typed, units] : lexicon) {
     const std::string word = rules.Apply(typed);
     if (SplitWords(word).size() > 1) split_by_rules_[rules.WithCase(typed)].push_back(units);
     if (SplitWords(word).size() != 1 || IsReservedWord(word)) continue;
-    std::vector<Units>& known = (word == gentle.Apply(typed) ? pronunciations_ : stripped)[word];
+    std::vector<Units>& known =
+        (word == with_punctuation.Apply(typed) ? pronunciations_ : stripped)[word];
     if (std::ranges::count(known, units) == 0) known.push_back(units);
   }
   pronunciations_.merge(stripped);

@@ -38,13 +38,13 @@ class Dictionary {
   // Adds another model's units, if they are of the same kind.
   void KeepUnitsOf(const TokenList& tokens, bool are_letters);
 
-  // Whether the units so far can say the word. If the text rules would split it, as they do
-  // "x-ray", it is listed from now on.
+  // Whether the word can be spelled with the units so far. If the text rules would split it, as
+  // they do "x-ray", it is listed from now on.
   bool Adopt(const std::string& word);
 
   const SymbolTable& units() const { return units_; }
 
-  // The lexicon's words that can be said with those units; none for characters.
+  // The lexicon's words that can be pronounced with those units; none for characters.
   std::vector<std::string> ListWords() const;
 
   // units.txt, and lexicon.txt with those words and the words that have been labelled.

@@ -1,10 +1,12 @@
 #pragma once
 
+#include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
 #include "commands/train/screening.h"
-#include "commands/train/train-command.h"
+#include "commands/train/train-context.h"
 #include "commands/train/training-plan.h"
 #include "model/lstm/lstm-model.h"
 #include "train/frozen/feature-cache.h"
@@ -16,43 +18,46 @@ namespace hearken {
 class EncoderStage {
  public:
   struct Job {
-    const TrainCommandOptions& options;
+    const TrainContext& context;
     const TrainerOptions& schedule;
     Subset train;
     Subset valid;
     int copies;       // Of each training utterance, the first as recorded.
-    bool has_layers;  // Whether the encoder's layers stand already, as with --init.
+    bool has_layers;  // Whether the layers are chosen already, as with --init.
   };
 
-  // The frame rate of `model` is settled, but perhaps not its layers.
-  EncoderStage(const Job& job, LstmModel& model, Backend& backend, ThreadPool& pool);
+  // `model` has its frame rate, but perhaps not yet its layers.
+  EncoderStage(const Job& job, LstmModel& model);
 
   // Says what the features will take. Throws Error if the disk has no room for them.
-  void LogEstimate(const std::string& work) const;
+  void LogEstimate();
 
   // Needs the work directory's dict/, and sets the model's layers. Returns false if the network is
   // trained already, and so needs no features. Throws OtherDataError if a checkpoint there is of
   // other features. A run may be killed at any time, and loses only the part in hand.
-  bool Run(const std::string& work, Dictionary& dictionary);
+  bool Run(Dictionary& dictionary);
 
  private:
   struct ProbeExamples;
   struct Inputs;
+  struct Part;
 
   std::vector<LayerRange> Candidates() const;
+  std::vector<int> CandidateLayers() const;
+  const EncoderDevice& Device();
   std::string Signature(const Inputs& inputs) const;
-  const ProbeExamples& EncodeForProbes(Inputs& inputs) const;
-  LayerMix ChooseMix(Inputs& inputs) const;
+  const ProbeExamples& EncodeForProbes(Inputs& inputs);
+  LayerMix ChooseMix(Inputs& inputs);
   std::vector<EncodedExample> TakeProbed(Inputs& inputs, const LabelledAudio& set,
-                                         std::vector<UtteranceCopy>& wanted) const;
-  void WriteParts(Inputs& inputs, const FeatureCache& cache) const;
+                                         std::vector<UtteranceCopy>& wanted);
+  std::vector<Part> ListMissingParts(const Inputs& inputs, const FeatureCache& cache) const;
+  void WriteParts(Inputs& inputs, std::span<const Part> parts, const FeatureCache& cache);
 
   Job job_;
   LstmModel& model_;
   FrozenEncoder& encoder_;
-  Backend& backend_;
-  Precision precision_;  // On a CPU.
   ThreadPool& pool_;
+  std::optional<EncoderDevice> device_;  // Chosen at its first use.
 };
 
 }  // namespace hearken

@@ -35,13 +35,24 @@ std::vector<LongRecording> ListLongRecordings(const SpeechCorpus& corpus,
   return recordings;
 }
 
-// It changes with all that the pieces depend on. A model directory's model.conf has its checksums.
-std::string CutsPath(const std::string& work, const std::string& model, size_t lexicon_lines,
-                     const LongRecording& recording) {
-  uint64_t hash = DeriveSeed(DeriveSeed(recording.facts.hash, recording.whole.text), lexicon_lines);
-  hash = DeriveSeed(
-      hash, IsRegularFile(model + "/model.conf") ? ReadOwnFile(model + "/model.conf") : model);
-  return fmt::format("{}/cuts/1-{:016x}.txt", work, hash);
+// Of the aligner: its model, and the pronunciations and language that it is given.
+uint64_t HashAligner(const CuttingJob& job, const std::string& model, const TextRules& rules) {
+  const std::string config = model + "/model.conf";
+  uint64_t hash = DeriveSeed(DeriveSeed(0, rules.language),
+                             IsRegularFile(config) ? ReadOwnFile(config) : model);
+  for (const auto& [word, units] : job.lexicon) {
+    hash = DeriveSeed(hash, word);
+    for (const std::string& unit : units) hash = DeriveSeed(hash, unit);
+  }
+  return hash;
+}
+
+// The name has the format's version, and a hash of what the pieces depend on. That includes the
+// text as typed, whose punctuation ends sentences.
+std::string CutsPath(const std::string& work, uint64_t aligner, const LongRecording& recording) {
+  uint64_t hash = DeriveSeed(aligner, recording.facts.hash);
+  hash = DeriveSeed(DeriveSeed(hash, recording.whole.text), recording.whole.raw_text);
+  return fmt::format("{}/cuts/{}-{:016x}.txt", work, kCutsFormatVersion, hash);
 }
 
 std::vector<Piece> CutEvenly(double seconds, int64_t words) {
@@ -64,12 +75,12 @@ void FindPieces(const CuttingJob& job, const TextRules& rules,
                 std::vector<LongRecording>& recordings) {
   const TrainCommandOptions& options = job.options;
   const std::string name = options.from + options.init;
+  const uint64_t aligner = HashAligner(job, name, rules);
   std::vector<LongRecording*> left;
   std::vector<CorpusUtterance> wholes;
   double seconds = 0;
   for (LongRecording& recording : recordings) {
-    if (const std::string path = CutsPath(job.work, name, job.lexicon.size(), recording);
-        FileExists(path)) {
+    if (const std::string path = CutsPath(job.work, aligner, recording); FileExists(path)) {
       recording.cuts.pieces = ReadCuts(path, static_cast<double>(CountWords(recording)));
       continue;
     }
@@ -95,8 +106,7 @@ void FindPieces(const CuttingJob& job, const TextRules& rules,
                     {.device = device, .raw = options.input.raw.Format(), .shows_progress = true},
                     rules, wholes, [&](size_t i, Segmentation result) {
                       if (result.failure.empty())
-                        WriteCuts(CutsPath(job.work, name, job.lexicon.size(), *left[i]),
-                                  result.pieces);
+                        WriteCuts(CutsPath(job.work, aligner, *left[i]), result.pieces);
                       left[i]->cuts = std::move(result);
                     });
 }
@@ -147,7 +157,8 @@ void CutByAlignment(const CuttingJob& job, SpeechCorpus& corpus, std::vector<Aud
   if (cut > 0) LogInfo("cut {} into {}", Counted(cut, "recording"), segmented.Summary());
   if (!job.options.dry_run) {
     WriteFile(job.work + "/doubtful.tsv", segmented.FormatDoubtful());
-    if (!segmented.doubtful.empty()) LogInfo("{}/doubtful.tsv lists those", job.work);
+    if (!segmented.doubtful.empty())
+      LogInfo("{}/doubtful.tsv lists the stretches that were left out", job.work);
   }
   std::ranges::move(segmented.utterances, std::back_inserter(corpus.utterances));
   std::ranges::copy(SurveyAudio(by_cues, job.pool, job.options.input.raw.Format()),

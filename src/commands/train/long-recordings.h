@@ -6,7 +6,7 @@
 
 #include "commands/train/cues.h"
 #include "commands/train/dictionary.h"
-#include "commands/train/train-command.h"
+#include "commands/train/train-options.h"
 
 // How hearken train cuts long recordings into utterances. `audio` has an entry for each utterance
 // of the corpus, and is kept in step with them.

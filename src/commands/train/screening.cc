@@ -8,6 +8,7 @@
 #include <set>
 #include <string>
 
+#include "base/counted.h"
 #include "base/duration.h"
 #include "base/log.h"
 #include "base/strings.h"
@@ -41,9 +42,11 @@ CorpusProblem WhyUntrainable(const CorpusUtterance& utterance, double seconds, d
   const std::vector<int32_t> labels = trial.Label(utterance.text);
   const double frames = (seconds - kWindowSeconds) / frame_shift;
   if (seconds < kShortestSeconds || frames < static_cast<double>(MinimumCtcFrames(labels))) {
-    return problem("text too long for its audio",
-                   fmt::format("{} {} in {:.2f} s; check that they belong together", labels.size(),
-                               trial.has_characters() ? "characters" : "units", seconds));
+    return problem(
+        "text too long for its audio",
+        fmt::format("{} in {:.2f} s; check that they belong together",
+                    Counted(labels.size(), trial.has_characters() ? "character" : "unit"),
+                    seconds));
   }
   return {};
 }
@@ -107,16 +110,16 @@ void LogContents(const SpeechCorpus& corpus, std::span<const AudioFacts> audio,
   }
   std::string at_rates;
   for (const auto& [rate, number] : rates) at_rates += fmt::format(", {} at {} Hz", number, rate);
-  LogInfo(
-      "using {} utterances, {}{}; {}; {} different words", count, FormatDuration(seconds), at_rates,
-      speakers.size() < 2 ? "speakers not told apart" : fmt::format("{} speakers", speakers.size()),
-      words.size());
+  LogInfo("using {} utterances, {}{}; {}; {}", count, FormatDuration(seconds), at_rates,
+          speakers.size() < 2 ? "one speaker, or no speaker labels"
+                              : fmt::format("{} speakers", speakers.size()),
+          Counted(words.size(), "different word"));
   std::vector<std::string_view> units;
   for (const int32_t id : IdsInByteOrder(dictionary.units())) {
     units.emplace_back(dictionary.units().Symbol(id));
   }
   constexpr size_t kUnitsShown = 150;
-  LogInfo("{} units: {}{}", units.size(),
+  LogInfo("{}: {}{}", Counted(units.size(), "unit"),
           fmt::join(std::span(units).first(std::min(units.size(), kUnitsShown)), " "),
           units.size() > kUnitsShown ? " ..." : "");
 }
@@ -138,9 +141,9 @@ std::pair<Subset, Subset> SplitCorpus(SpeechCorpus& corpus, std::vector<AudioFac
   }
   train.utterances = all.first(count);
   valid.utterances = all.subspan(count);
-  LogInfo("holding out {} utterances for validation, {}{}", valid.utterances.size(),
+  LogInfo("holding out {} for validation, {}{}", Counted(valid.utterances.size(), "utterance"),
           FormatDuration(valid.seconds),
-          held.speakers > 0 ? fmt::format(": all those of {} speakers", held.speakers) : "");
+          held.speakers > 0 ? ": all those of " + Counted(held.speakers, "speaker") : "");
   return {train, valid};
 }
 

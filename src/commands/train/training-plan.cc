@@ -11,7 +11,7 @@ constexpr double kValidationShare = 0.1;
 constexpr double kMaxValidationSeconds = 20 * 60;
 constexpr size_t kFewestSpeakers = 10;
 
-struct Size {
+struct SizeClass {
   double below_hours;
   int layers;
   int cells;
@@ -24,11 +24,11 @@ struct Size {
   const char* speeds;
 };
 
-constexpr Size kSizes[] = {{1, 3, 96, 0.2F, 0.3F, 4e-3F, 28, 42, 0.3F, "0.9,1,1.1"},
-                           {5, 3, 128, 0.15F, 0.3F, 3e-3F, 56, 38, 0.3F, "0.9,1,1.1"},
-                           {20, 3, 192, 0.2F, 0.1F, 2e-3F, 120, 60, 0, "0.9,1,1.1"},
-                           {80, 4, 256, 0.15F, 0.05F, 1.5e-3F, 200, 60, 0, "0.9,1,1.1"},
-                           {HUGE_VAL, 4, 320, 0.1F, 0.02F, 1e-3F, 300, 60, 0, "1"}};
+constexpr SizeClass kSizeClasses[] = {{1, 3, 96, 0.2F, 0.3F, 4e-3F, 28, 42, 0.3F, "0.9,1,1.1"},
+                                      {5, 3, 128, 0.15F, 0.3F, 3e-3F, 56, 38, 0.3F, "0.9,1,1.1"},
+                                      {20, 3, 192, 0.2F, 0.1F, 2e-3F, 120, 60, 0, "0.9,1,1.1"},
+                                      {80, 4, 256, 0.15F, 0.05F, 1.5e-3F, 200, 60, 0, "0.9,1,1.1"},
+                                      {HUGE_VAL, 4, 320, 0.1F, 0.02F, 1e-3F, 300, 60, 0, "1"}};
 
 // Utterances that are held out together.
 struct Group {
@@ -36,7 +36,7 @@ struct Group {
   double seconds = 0;
 };
 
-// Groups in an order that their names settle, but that has nothing to do with the names' own.
+// The groups are in the order of their names' hashes: shuffled, but the same in every run.
 std::map<uint64_t, Group> GroupBy(std::string CorpusUtterance::*name,
                                   std::span<const CorpusUtterance> utterances,
                                   std::span<const AudioFacts> audio) {
@@ -51,7 +51,7 @@ std::map<uint64_t, Group> GroupBy(std::string CorpusUtterance::*name,
 }
 
 // Takes groups until they last `wanted` seconds, passing over those that would overshoot by half.
-std::vector<Group> Take(const std::map<uint64_t, Group>& groups, double wanted) {
+std::vector<Group> TakeGroups(const std::map<uint64_t, Group>& groups, double wanted) {
   std::vector<Group> taken;
   double seconds = 0;
   for (const auto& [order, group] : groups) {
@@ -65,11 +65,11 @@ std::vector<Group> Take(const std::map<uint64_t, Group>& groups, double wanted) 
 }  // namespace
 
 int ChooseSampleRate(std::span<const AudioFacts> audio) {
-  double lead_of_narrow = 0;
+  double narrowband_excess = 0;
   for (const AudioFacts& facts : audio) {
-    lead_of_narrow += facts.sample_rate < 16000 ? facts.seconds : -facts.seconds;
+    narrowband_excess += facts.sample_rate < 16000 ? facts.seconds : -facts.seconds;
   }
-  return lead_of_narrow > 0 ? 8000 : 16000;
+  return narrowband_excess > 0 ? 8000 : 16000;
 }
 
 HeldOut HoldOutValidation(std::span<const CorpusUtterance> utterances,
@@ -88,9 +88,10 @@ HeldOut HoldOutValidation(std::span<const CorpusUtterance> utterances,
            });
   });
   std::vector<Group> groups;
-  if (speakers.size() >= kFewestSpeakers) groups = Take(speakers, wanted);
+  if (speakers.size() >= kFewestSpeakers) groups = TakeGroups(speakers, wanted);
   HeldOut held{std::vector<bool>(utterances.size()), static_cast<int>(groups.size())};
-  if (groups.empty()) groups = Take(GroupBy(&CorpusUtterance::key, utterances, audio), wanted);
+  if (groups.empty())
+    groups = TakeGroups(GroupBy(&CorpusUtterance::key, utterances, audio), wanted);
   if (groups.empty()) {
     held.is_held[std::ranges::min_element(audio, {}, &AudioFacts::seconds) - audio.begin()] = true;
   }
@@ -103,7 +104,8 @@ HeldOut HoldOutValidation(std::span<const CorpusUtterance> utterances,
 TrainerOptions ChooseSchedule(int utterances, double seconds, bool fine_tuning, bool augments) {
   constexpr double kFewestBatches = 25;
   const double hours = seconds / 3600;
-  const Size& size = *std::ranges::upper_bound(kSizes, hours, {}, &Size::below_hours);
+  const SizeClass& size =
+      *std::ranges::upper_bound(kSizeClasses, hours, {}, &SizeClass::below_hours);
   const double seen = augments ? AugmentedSeconds(utterances, seconds) : seconds;
   const double batch_seconds = std::min(size.batch_seconds, seen / kFewestBatches);
   const double share = fine_tuning ? 0.5 : 1;

@@ -3,7 +3,7 @@
 #include <string>
 
 #include "commands/train/dictionary.h"
-#include "commands/train/train-command.h"
+#include "commands/train/train-options.h"
 #include "recognizer/model-directory.h"
 
 namespace hearken {

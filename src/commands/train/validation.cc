@@ -72,7 +72,7 @@ const Tuning& Validation::Tune(const StoredModel* base, ThreadPool& pool) {
   }
   TuningPlan plan{options_.grid};
   if (base != nullptr && result_.words < kFewestToRetune) {
-    LogInfo("the validation set is small, so the weights of --init are kept");
+    LogInfo("the validation set is small, so the decoding weights of --init are kept");
     plan.fixed = base->graph.settings();
     plan.prior_scales = {base->acoustic.prior_scale};
   }

@@ -3,7 +3,7 @@
 #include <span>
 #include <string>
 
-#include "commands/train/train-command.h"
+#include "commands/train/train-options.h"
 #include "recognizer/model-directory.h"
 #include "recognizer/weight-tuner.h"
 

@@ -1,9 +1,11 @@
 #include "commands/train/work-directory.h"
 
 #include <filesystem>
+#include <utility>
 #include <vector>
 
 #include "base/error.h"
+#include "base/log.h"
 #include "base/strings.h"
 #include "io/files.h"
 #include "io/output.h"
@@ -26,6 +28,20 @@ std::string WorkDirectory(const std::string& model_dir) {
   return std::filesystem::weakly_canonical(std::filesystem::absolute(model_dir)) / "work";
 }
 
+std::string PathInModel(const std::string& model_dir, std::string_view name) {
+  return std::filesystem::path(model_dir) / name;
+}
+
+WorkLock::WorkLock(std::string work, bool dry_run) : work_(std::move(work)) {
+  if (!dry_run && IsDirectory(work_)) lock_.emplace(work_);
+}
+
+void WorkLock::Acquire() {
+  MakeDirectories(work_);
+  if (!lock_) lock_.emplace(work_);
+  if (!std::exchange(copies_log_, true)) CopyLogTo(work_ + "/train.log");
+}
+
 bool HoldsCheckpoint(const std::string& work) { return FileExists(work + "/net/checkpoint"); }
 
 std::string FeatureCacheIn(const std::string& work) { return work + "/encoder-feats"; }
@@ -34,9 +50,10 @@ bool HoldsRunOnEncoder(const std::string& work) {
   return !FileExists(work + "/fbank.conf") && !HoldsRunOnFeatures(work);
 }
 
+// A later run, on audio or on an encoder, leaves feats/ in place.
 bool HoldsRunOnFeatures(const std::string& work) {
   return HoldsCheckpoint(work) && FileExists(work + "/feats/fbank.conf") &&
-         !FileExists(work + "/fbank.conf");
+         !FileExists(work + "/fbank.conf") && !FeatureRecord::IsIn(work + "/net");
 }
 
 TrainerPaths PathsIn(const std::string& work) {
@@ -44,6 +61,14 @@ TrainerPaths PathsIn(const std::string& work) {
   const TrainerPaths paths{data + "/train", data + "/valid", work + "/dict/units.txt",
                            "ark:" + work + "/labels.txt", work + "/net"};
   return HoldsRunOnEncoder(work) ? FeatureCache::WithCache(paths, FeatureCacheIn(work)) : paths;
+}
+
+Error OtherCorpusError(const std::string& model_dir, bool has_encoder) {
+  return Error(
+      "the corpus differs from the one that {} was trained on, in its recordings or words, or "
+      "through --lexicon, --init, --from, --noise-dir{} or the text rules; name a new directory, "
+      "or remove {} to train again",
+      model_dir, has_encoder ? ", --augment, --seed" : "", PathInModel(model_dir, "work/net"));
 }
 
 void CheckDestination(const std::string& model_dir, const std::string& source) {

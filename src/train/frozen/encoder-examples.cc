@@ -21,23 +21,47 @@ Matrix EncodedExample::Mixed(const LayerMix& mix, size_t first_layer) const {
   return mix.Apply(PasteFrames(std::vector<ConstMatrixView>(parts.begin(), parts.end())));
 }
 
-ExampleEncoder::ExampleEncoder(const PretrainedModel& model, Backend& trainer,
-                               Precision cpu_precision, LayerMix mix, ThreadPool& pool)
-    : pool_(pool), width_(model.config.width), mix_(std::move(mix)), is_on_gpu_(trainer.is_gpu()) {
+EncoderDevice EncoderDevice::Choose(const PretrainedModel& model, const std::vector<int>& layers,
+                                    Backend& trainer, Precision cpu_precision) {
   try {
-    if (is_on_gpu_) {
-      model_ = model.Load(trainer, mix_.layers);
-      RequireRoomForSegment(model_, trainer);
-      runners_.push_back(std::make_unique<EncoderRunner>(*model_.encoder, trainer));
-      return;
+    if (trainer.is_gpu()) {
+      RequireRoomForSegment(model.Load(trainer, layers), trainer);
+      return {&trainer};
     }
   } catch (const OutOfMemory& error) {
     LogWarning("running the encoder on the CPU, as it does not fit the GPU: {}", error.what());
-    is_on_gpu_ = false;
+  }
+  return {nullptr, cpu_precision};
+}
+
+std::string EncoderDevice::Name() const {
+  return gpu != nullptr ? fmt::format("GPU ({})", EnumName(gpu->precision()))
+                        : fmt::format("CPU ({})", EnumName(cpu_precision));
+}
+
+ExampleEncoder::ExampleEncoder(const PretrainedModel& model, const EncoderDevice& device,
+                               LayerMix mix, ThreadPool& pool)
+    : pool_(pool),
+      width_(model.config.width),
+      mix_(std::move(mix)),
+      is_on_gpu_(device.gpu != nullptr) {
+  if (is_on_gpu_) {
+    model_ = model.Load(*device.gpu, mix_.layers);
+    runners_.push_back(std::make_unique<EncoderRunner>(*model_.encoder, *device.gpu));
+    return;
   }
   for (int i = 0; i < pool.size(); ++i)
-    backends_.push_back(std::make_unique<CpuBackend>(1, cpu_precision));
-  model_ = model.Load(*backends_.front(), mix_.layers);
+    backends_.push_back(std::make_unique<CpuBackend>(1, device.cpu_precision));
+  Backend& first = *backends_.front();
+  first.LimitMemory(device.cpu_memory);
+  model_ = model.Load(first, mix_.layers);
+  if (device.cpu_memory != SIZE_MAX) {
+    // The threads share what the weights leave, and the first holds those.
+    const size_t left = first.SpareMemory();
+    const size_t share = left / backends_.size();
+    for (const std::unique_ptr<Backend>& backend : backends_) backend->LimitMemory(share);
+    first.LimitMemory(device.cpu_memory - left + share);
+  }
   for (const std::unique_ptr<Backend>& backend : backends_)
     runners_.push_back(std::make_unique<EncoderRunner>(*model_.encoder, *backend));
 }
@@ -114,7 +138,9 @@ double ExampleEncoder::TimeAudioSecond() {
   // The first round fetches the weights.
   for (int round = 0; round < 2; ++round) {
     watch.Lap();
-    pool_.ParallelFor(pool_.size(), [&](int i, int) { Run({{"", {}, noise}}, i); });
+    pool_.ParallelFor(pool_.size(), [&](int i, int) {
+      Run({{"of the speed trial", {}, noise}}, i);
+    });
   }
   return watch.Elapsed() / (kSeconds * pool_.size());
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <memory>
 #include <span>
 #include <string>
@@ -42,14 +43,27 @@ struct CopyRecipe {
   double frames_per_second;  // Of the network that will learn from them.
 };
 
+// Where a frozen encoder runs. All the features of one training run come from one such device.
+struct EncoderDevice {
+  Backend* gpu = nullptr;  // The threads take turns on it. If null, each runs the encoder itself.
+  Precision cpu_precision = Precision::kInt8;
+  size_t cpu_memory = SIZE_MAX;  // A cap on the weights and the threads' batches together.
+
+  // Takes `trainer` if it is a GPU with room for those layers, and otherwise the CPU.
+  static EncoderDevice Choose(const PretrainedModel& model, const std::vector<int>& layers,
+                              Backend& trainer, Precision cpu_precision);
+
+  // As in "CPU (int8)".
+  std::string Name() const;
+};
+
 // Runs a frozen encoder over copies of utterances, on all of a pool's threads. An example depends
-// only on the seed, the copy and the key.
+// only on the device, the seed, the copy and the key.
 class ExampleEncoder {
  public:
-  // The layers are kept apart if the mix has no weights. If `trainer` is a GPU, the threads take
-  // turns on it; otherwise each runs the encoder in `cpu_precision`.
-  ExampleEncoder(const PretrainedModel& model, Backend& trainer, Precision cpu_precision,
-                 LayerMix mix, ThreadPool& pool);
+  // The layers are kept apart if the mix has no weights.
+  ExampleEncoder(const PretrainedModel& model, const EncoderDevice& device, LayerMix mix,
+                 ThreadPool& pool);
   ~ExampleEncoder();
   ExampleEncoder(const ExampleEncoder&) = delete;
   ExampleEncoder& operator=(const ExampleEncoder&) = delete;

@@ -11,15 +11,25 @@
 #include "io/file-name.h"
 #include "io/files.h"
 #include "io/line-reader.h"
+#include "io/versioned-config.h"
 #include "table/script-file.h"
 
 namespace hearken {
 namespace {
 
-// The signature on one line, and the layers on the next.
-std::string RecordPath(const std::string& directory) { return directory + "/features.txt"; }
+// Of features.conf, and of the parts beside it.
+constexpr int kFormatVersion = 1;
 
+std::string RecordPath(const std::string& directory) { return directory + "/features.conf"; }
 std::string MixPath(const std::string& directory) { return directory + "/layers.mat"; }
+
+Options ListSettings(FeatureRecord& record, std::string& layers) {
+  Options options;
+  options.Add("signature", &record.signature, "");
+  options.Add("device", &record.device, "");
+  options.Add("feature-layers", &layers, "");
+  return options;
+}
 
 CompressedMatrix RepeatFrames(const CompressedMatrix& feats, int repeat) {
   return repeat == 1 ? feats : CompressedMatrix(SubsampleFrames(feats.Decompress(), -repeat, 0));
@@ -27,12 +37,14 @@ CompressedMatrix RepeatFrames(const CompressedMatrix& feats, int repeat) {
 
 }  // namespace
 
+bool FeatureRecord::IsIn(const std::string& directory) { return FileExists(RecordPath(directory)); }
+
 std::optional<FeatureRecord> FeatureRecord::Read(const std::string& directory) {
-  if (!FileExists(RecordPath(directory))) return {};
-  const std::string text = ReadOwnFile(RecordPath(directory));
-  FeatureRecord record{text.substr(0, text.find('\n')), {}};
-  for (const std::string_view field :
-       SplitWords(std::string_view{text}.substr(record.signature.size())))
+  if (!IsIn(directory)) return {};
+  FeatureRecord record;
+  std::string layers;
+  ReadVersionedConfig(RecordPath(directory), kFormatVersion, ListSettings(record, layers));
+  for (const std::string_view field : Split(layers, ','))
     record.mix.layers.push_back(ParseNumber<int>(field).value_or(0));
   record.mix.weights = ReadObject<Matrix>(AsFileName(MixPath(directory)));
   if (record.mix.weights.rows() != std::ssize(record.mix.layers) || record.mix.layers.empty())
@@ -44,14 +56,17 @@ void FeatureRecord::Write(const std::string& directory) const {
   MakeDirectories(directory);
   FileGroup group;
   WriteObject(AsFileName(MixPath(directory)), true, mix.weights);
-  WriteFile(RecordPath(directory), fmt::format("{}\n{}\n", signature, fmt::join(mix.layers, " ")));
+  FeatureRecord copy = *this;
+  std::string layers = fmt::format("{}", fmt::join(mix.layers, ","));
+  WriteVersionedConfig(RecordPath(directory), kFormatVersion, ListSettings(copy, layers));
   group.Commit(RecordPath(directory));
 }
 
 FeatureCache::FeatureCache(std::string directory, const FeatureRecord& record)
     : directory_(std::move(directory)) {
   const std::optional<FeatureRecord> old = FeatureRecord::Read(directory_);
-  if (!old || old->signature != record.signature || old->mix.layers != record.mix.layers) {
+  if (!old || old->signature != record.signature || old->device != record.device ||
+      old->mix.layers != record.mix.layers) {
     std::error_code ignored;
     std::filesystem::remove_all(directory_, ignored);
     record.Write(directory_);
@@ -87,7 +102,11 @@ void FeatureCache::WritePart(std::string_view set, size_t part,
   }
   archive.SyncOnClose();
   archive.Close();
-  WriteFile(PartStem(set, part) + ".txt", index);
+  // Synced too: an index that a crash had emptied would pass for a part with no examples.
+  Output index_file = Output::ToPath(PartStem(set, part) + ".txt");
+  index_file.Write(index);
+  index_file.SyncOnClose();
+  index_file.Close();
 }
 
 void FeatureCache::WriteIndexes() const {

@@ -9,11 +9,14 @@
 
 namespace hearken {
 
-// What some features are. A cache holds it, and so does the run that trained on them.
+// How cached features were made: features.conf and layers.mat. The cache has a copy, and so has the
+// run that trained on it.
 struct FeatureRecord {
-  std::string signature;  // Of all that they depend on, in one line.
+  std::string signature;  // Of the encoder, the audio and the augmentation, in one line.
+  std::string device;     // As EncoderDevice::Name gives it. Each device rounds in its own way.
   LayerMix mix;
 
+  static bool IsIn(const std::string& directory);
   static std::optional<FeatureRecord> Read(const std::string& directory);
   void Write(const std::string& directory) const;
 };

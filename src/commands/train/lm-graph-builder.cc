@@ -1,4 +1,4 @@
-#include "commands/train/word-graph.h"
+#include "commands/train/lm-graph-builder.h"
 
 #include <algorithm>
 #include <set>
@@ -62,10 +62,12 @@ LmGraphBuilder::LmGraphBuilder(Dictionary& dictionary, const std::optional<std::
     return std::string();
   });
   if (!lost.empty()) {
-    LogWarning("the units cannot say these words of --init, which are left out: {}",
-               NameSome({lost.begin(), lost.end()}));
+    LogWarning(
+        "these words of --init's language model cannot be spelled with the units, so they are left "
+        "out: {}",
+        NameSome({lost.begin(), lost.end()}));
   }
-  // A few utterances must not outvote all that the model knew.
+  // A few utterances must not outweigh the whole of the base model's n-grams.
   constexpr double kPriorWords = 200;
   if (old.words().size() > 2)
     additions_.push_back({"the model of --init", std::move(old), kPriorWords});
@@ -94,7 +96,7 @@ void LmGraphBuilder::Build(const std::string& name, std::span<const CorpusUttera
       const auto words = static_cast<double>(SplitWords(held_out).size());
       LineReader text(Input::FromBytes(held_out, "the validation text"));
       const double fitted = FitInterpolationWeight(model, addition.model, text);
-      // Neither side may vanish on the word of a small validation set.
+      // Neither side may vanish on the evidence of a small validation set.
       addition.own_weight = std::clamp(
           (words * fitted + addition.prior_words / 2) / (words + addition.prior_words), 0.05, 0.95);
       LogInfo("{} has {:.0f}% of the language model's weight", addition.name,
