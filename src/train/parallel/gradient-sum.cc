@@ -106,4 +106,9 @@ std::unique_ptr<RankSum> ConnectRanks(Ranks& ranks, Backend& backend, DeviceView
   return std::make_unique<HostSum>(ranks, backend, row);
 }
 
+bool ShouldOverlapSums(Ranks& ranks, const Backend& backend) {
+  const bool has_gpu = std::ranges::count(ranks.Gather(backend.is_gpu() ? "gpu" : ""), "gpu") > 0;
+  return std::ssize(ranks.LocalRanks()) < ranks.size() || has_gpu;
+}
+
 }  // namespace hearken

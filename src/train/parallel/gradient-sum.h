@@ -11,4 +11,9 @@ namespace hearken {
 // copy on the host. Says which.
 std::unique_ptr<RankSum> ConnectRanks(Ranks& ranks, Backend& backend, DeviceView row);
 
+// Whether a layer's all-reduce should run beside the backward pass of the layers below. Between the
+// CPUs of one machine it has no transfer to hide, and would only take a core from that pass. Every
+// rank must ask, and gets the same answer.
+bool ShouldOverlapSums(Ranks& ranks, const Backend& backend);
+
 }  // namespace hearken

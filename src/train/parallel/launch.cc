@@ -2,11 +2,8 @@
 
 #include <dlfcn.h>
 #include <sched.h>
-#include <unistd.h>
 
 #include <algorithm>
-#include <array>
-#include <climits>
 #include <cstdlib>
 #include <string>
 #include <string_view>
@@ -46,16 +43,15 @@ Transport& StartMpi() {
 }
 
 void ShareMachine(Ranks& ranks, BackendOptions& device) {
-  std::array<char, HOST_NAME_MAX + 1> name{};
-  gethostname(name.data(), name.size() - 1);
-  const std::string host = name.data();
-  const std::vector<std::string> hosts = ranks.Gather(host);
-  AssignGpu(static_cast<int>(std::count(hosts.begin(), hosts.begin() + ranks.rank(), host)));
+  const std::vector<int> local = ranks.LocalRanks();
+  AssignGpu(static_cast<int>(std::ranges::find(local, ranks.rank()) - local.begin()));
 
   cpu_set_t mask{};
   sched_getaffinity(0, sizeof(mask), &mask);
-  const std::string cores = host + std::string(reinterpret_cast<const char*>(&mask), sizeof(mask));
-  const auto sharers = static_cast<int>(std::ranges::count(ranks.Gather(cores), cores));
+  const std::string cores(reinterpret_cast<const char*>(&mask), sizeof(mask));
+  const std::vector<std::string> masks = ranks.Gather(cores);
+  const auto sharers = static_cast<int>(
+      std::ranges::count_if(local, [&](int other) { return masks[other] == cores; }));
   if (device.num_threads == 0) device.num_threads = AvailableCores(sharers);
 }
 

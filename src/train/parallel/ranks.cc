@@ -1,7 +1,11 @@
 #include "train/parallel/ranks.h"
 
+#include <unistd.h>
+
 #include <algorithm>
+#include <array>
 #include <chrono>
+#include <climits>
 #include <cstdlib>
 #include <exception>
 #include <utility>
@@ -100,6 +104,17 @@ std::vector<std::string> Ranks::Gather(std::string message, Patience patience,
   };
   Await(arrived, patience);
   return std::move(*messages);
+}
+
+std::vector<int> Ranks::LocalRanks() {
+  std::array<char, HOST_NAME_MAX + 1> name{};
+  gethostname(name.data(), name.size() - 1);
+  const std::vector<std::string> hosts = Gather(name.data());
+  std::vector<int> local;
+  for (int other = 0; other < size(); ++other) {
+    if (hosts[other] == hosts[rank()]) local.push_back(other);
+  }
+  return local;
 }
 
 void Ranks::StartSum(std::shared_ptr<std::vector<float>> owner, std::span<float> part) {

@@ -60,6 +60,9 @@ class Ranks {
   std::vector<std::string> Gather(std::string message, Patience patience = Patience::kLimited,
                                   const std::function<void()>& meanwhile = {});
 
+  // The ranks on this rank's machine, in order. Every rank must ask.
+  std::vector<int> LocalRanks();
+
   // Queues the sum of `part`, which lies in `owner` and must be left alone until Idle.
   void StartSum(std::shared_ptr<std::vector<float>> owner, std::span<float> part);
   bool Idle();

@@ -79,7 +79,8 @@ SharedObjective::SharedObjective(Network& network, Ranks& ranks)
     : network_(network), ranks_(ranks), objective_(network) {
   if (ranks.size() == 1) return;
   sum_ = ConnectRanks(ranks, network.backend(), network.gradient());
-  objective_.Watch(*this);
+  overlaps_ = ShouldOverlapSums(ranks, network.backend());
+  if (overlaps_) objective_.Watch(*this);
 }
 
 void SharedObjective::LayerFinished(int layer) {
@@ -138,7 +139,11 @@ SharedResult SharedObjective::Train(const Batch& share, const Batch* next, TimeS
 
   const Stopwatch watch;
   // Whatever became of its share, a rank sends each layer once, and so none waits in vain.
-  if (sum_) LayerFinished(0);
+  if (overlaps_) {
+    LayerFinished(0);
+  } else if (sum_) {
+    sum_->Start(0, network_.gradient().cols());
+  }
   Report own{{}, outdated_};
   AddBatch(share, result, own.result);
   own.result.stop = should_stop();

@@ -34,8 +34,7 @@ class SharedObjective : private GradientWatcher {
 
   void SetConsistency(float weight) { objective_.SetConsistency(weight); }
 
-  // Leaves the sum of all the ranks' gradients in the network. A layer's all-reduce starts as soon
-  // as the backward pass has left that layer. `share` may be empty.
+  // Leaves the sum of all the ranks' gradients in the network. `share` may be empty.
   SharedResult Train(const Batch& share, const Batch* next, TimeSpent& time,
                      const std::function<bool()>& should_stop);
 
@@ -58,6 +57,7 @@ class SharedObjective : private GradientWatcher {
   Ranks& ranks_;
   std::unique_ptr<RankSum> sum_;  // Null for a single rank.
   CtcObjective objective_;
+  bool overlaps_ = false;  // Layers are summed one by one, during the backward pass.
   int unsent_layers_ = 0;
   bool outdated_ = false;  // The gradient has changed since a part of it was sent.
   double waiting_ = 0;
