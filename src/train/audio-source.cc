@@ -59,8 +59,10 @@ Corpus TrainingAudio::Read(const std::string& dir, const LabelTable& labels, Aud
   const size_t stride = utterances.size() / kMostSurveyed + 1;
   std::vector<DoubleMatrix> stats(&store == &train ? utterances.size() / stride + 1 : 0);
   const FbankFrontend fbank(frontend);
+  std::vector<float> lengths(utterances.size());
   const std::vector<std::string> failures =
       store.Add(utterances, pool, [&](size_t place, const Samples& samples) {
+        lengths[place] = static_cast<float>(samples.size());
         if (stats.empty() || place % stride != 0) return;
         if (const Matrix feats = fbank.ComputeFeatures(samples); !feats.empty())
           AccumulateTrainingStats(frontend.input.options.normalize, feats, stats[place / stride]);
@@ -74,6 +76,7 @@ Corpus TrainingAudio::Read(const std::string& dir, const LabelTable& labels, Aud
   for (size_t i = 0; i < utterances.size(); ++i) {
     if (failures[i].empty()) {
       corpus.Add(utterances[i].key, labels.Find(utterances[i].key, tally).value());
+      corpus.lengths.push_back(lengths[i]);
       tally.Done();
     } else {
       tally.Skip(utterances[i].key, failures[i]);

@@ -38,6 +38,10 @@ class AudioSource final : public ExampleSource {
   AudioSource(const Corpus& corpus, const AudioStore& store, const TrainingAudio& audio,
               const TrainerOptions* augment, int threads);
 
+  float ExpectedLength(int utterance, uint64_t) const override {
+    return corpus_.lengths[utterance];
+  }
+
  private:
   Matrix Normalized(const Samples& samples) const;
   Matrix AugmentedInput(const Samples& samples, Random& random) const;

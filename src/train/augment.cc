@@ -77,8 +77,12 @@ Matrix ChangeTempo(ConstMatrixView feats, double factor) {
   return result;
 }
 
+double DrawTempo(const AugmentOptions& options, Random& random) {
+  return std::exp(random.Uniform(-options.tempo, options.tempo));
+}
+
 Matrix Augment(ConstMatrixView feats, const AugmentOptions& options, Random& random) {
-  Matrix result = ChangeTempo(feats, std::exp(random.Uniform(-options.tempo, options.tempo)));
+  Matrix result = ChangeTempo(feats, DrawTempo(options, random));
   for (int mask = 0; mask < options.freq_masks; ++mask) {
     const int width = random.Below(std::min(options.freq_mask_width, result.cols()) + 1);
     Zero(result.View().Cols(random.Below(result.cols() - width + 1), width));

@@ -28,6 +28,9 @@ struct AugmentOptions {
 // Plays the frames `factor` times faster, by repeating or dropping some.
 Matrix ChangeTempo(ConstMatrixView feats, double factor);
 
+// The factor for ChangeTempo. It is the first thing that Augment draws.
+double DrawTempo(const AugmentOptions& options, Random& random);
+
 // Draws a tempo and SpecAugment's masks (Park et al., 2019). The features must be normalised,
 // since a mask sets them to zero.
 Matrix Augment(ConstMatrixView feats, const AugmentOptions& options, Random& random);

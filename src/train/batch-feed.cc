@@ -52,8 +52,9 @@ Batch BatchFeed::Make(int64_t number, Maker& maker) const {
   }
   const auto rest =
       std::span<const int>(maker.order).subspan(number % batches_in_epoch() * batch_size_);
-  // The labels tell an utterance's length well enough, and its features need not be read.
-  const auto weight = [&](int utterance) { return std::ssize(corpus_.Labels(utterance)) + 1; };
+  const auto weight = [&](int utterance) {
+    return static_cast<int64_t>(maker.source->ExpectedLength(utterance, seed)) + 1;
+  };
   return maker.source->MakeBatch(
       ShareOf(rest.first(std::min<size_t>(rest.size(), batch_size_)), rank_, ranks_, weight), seed,
       max_frames_);

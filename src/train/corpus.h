@@ -37,7 +37,8 @@ class Corpus {
   uint64_t Fingerprint() const;
 
   std::string dir;
-  int64_t left_out = 0;  // For want of labels or audio.
+  std::vector<float> lengths;  // Of each utterance, in any one unit. Ranks share batches by them.
+  int64_t left_out = 0;        // For want of labels or audio.
 
  private:
   ScratchRows keys_;

@@ -24,6 +24,10 @@ class ExampleSource {
   // An utterance's examples depend only on the epoch's seed and its key.
   Batch MakeBatch(std::span<const int> utterances, uint64_t epoch_seed, int64_t max_frames);
 
+  // In proportion to the frames that MakeBatch would give it, as far as that is known without
+  // reading the utterance.
+  virtual float ExpectedLength(int utterance, uint64_t epoch_seed) const = 0;
+
  protected:
   // `augment` is null if there is none.
   explicit ExampleSource(const AugmentOptions* augment)

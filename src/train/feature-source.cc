@@ -1,7 +1,9 @@
 #include "train/feature-source.h"
 
+#include <algorithm>
 #include <bit>
 #include <cmath>
+#include <utility>
 
 #include "base/checksum.h"
 #include "io/files.h"
@@ -31,14 +33,24 @@ FeatureSurvey SurveyFeatures(const Corpus& corpus, const NetInputOptions& option
   return survey;
 }
 
-uint64_t FingerprintFeatures(const Corpus& corpus, const std::vector<std::string>& speed_tags) {
-  uint64_t sum = 0;  // So that the order of the index does not matter.
+uint64_t ScanFeatures(Corpus& corpus, const std::vector<std::string>& speed_tags) {
+  uint64_t sum = 0;                              // So that the order of the index does not matter.
+  std::vector<std::pair<uint64_t, int>> frames;  // By a hash of the key, at the first speed.
   for (const std::string& tag : speed_tags) {
     const std::string path = FeatsPath(corpus.dir, tag);
     if (!FileExists(path)) continue;  // FeatureSource says so, with the remedy.
     for (const auto& [key, feats] : TableReader<Matrix>("scp:" + path)) {
       sum += DeriveSeed(DeriveSeed(DeriveSeed(0, tag), key), Crc32(AsBytes(feats.values())));
+      if (&tag == &speed_tags.front()) frames.emplace_back(DeriveSeed(0, key), feats.rows());
     }
+  }
+  std::ranges::sort(frames);
+  corpus.lengths.assign(corpus.size(), 0);
+  for (int utterance = 0; utterance < corpus.size(); ++utterance) {
+    const uint64_t hash = DeriveSeed(0, corpus.Key(utterance));
+    const auto found = std::ranges::lower_bound(frames, std::pair(hash, 0));
+    if (found != frames.end() && found->first == hash)
+      corpus.lengths[utterance] = static_cast<float>(found->second);
   }
   return sum;
 }
@@ -59,6 +71,7 @@ FeatureSource::FeatureSource(const Corpus& corpus, const NetInputRecipe& recipe,
       augment_(std::move(augment)) {
   Variant& original = AddVariant(recipe, "");
   if (!augment_) return;
+  speed_factors_ = augment_->Speeds();
   for (const std::string& tag : augment_->SpeedTags()) {
     speeds_.push_back(tag.empty() ? &original : &AddVariant(recipe, tag));
   }
@@ -92,6 +105,14 @@ Matrix FeatureSource::ReadNormalized(Variant& variant, const std::string& key) c
     variant.normalizer.Apply(key, feats);
   });
   return feats;
+}
+
+// Repeats MakeExample's first two draws.
+float FeatureSource::ExpectedLength(int utterance, uint64_t epoch_seed) const {
+  if (!augment_) return corpus_.lengths[utterance];
+  Random random(SeedOf(epoch_seed, "augment", corpus_.Key(utterance)));
+  const double speed = speed_factors_[random.Below(static_cast<int>(speeds_.size()))];
+  return static_cast<float>(corpus_.lengths[utterance] / speed / DrawTempo(*augment_, random));
 }
 
 Example FeatureSource::MakeExample(int utterance, uint64_t epoch_seed) {

@@ -19,8 +19,9 @@ struct FeatureSurvey {
 };
 FeatureSurvey SurveyFeatures(const Corpus& corpus, const NetInputOptions& options);
 
-// Changes when any utterance's features do, at any of these speeds. It reads them all.
-uint64_t FingerprintFeatures(const Corpus& corpus, const std::vector<std::string>& speed_tags);
+// Reads all the features at these speeds, and sets the corpus's lengths. Returns a fingerprint that
+// changes when any of them do.
+uint64_t ScanFeatures(Corpus& corpus, const std::vector<std::string>& speed_tags);
 
 // Reads a corpus's features and turns them into examples.
 class FeatureSource final : public ExampleSource {
@@ -29,6 +30,8 @@ class FeatureSource final : public ExampleSource {
   FeatureSource(const Corpus& corpus, const NetInputRecipe& recipe, int feature_dim,
                 std::optional<AugmentOptions> augment);
   ~FeatureSource() override;
+
+  float ExpectedLength(int utterance, uint64_t epoch_seed) const override;
 
  private:
   struct Variant;
@@ -43,6 +46,7 @@ class FeatureSource final : public ExampleSource {
   std::optional<AugmentOptions> augment_;
   std::vector<std::unique_ptr<Variant>> variants_;  // The original first.
   std::vector<Variant*> speeds_;
+  std::vector<double> speed_factors_;
 };
 
 }  // namespace hearken

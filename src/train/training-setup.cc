@@ -118,9 +118,9 @@ void TrainingSetup::ReadFeatures(const LabelTable& labels) {
   feature_dim = survey.dim;
   fingerprint = DeriveSeed(DeriveSeed(train.Fingerprint(), valid.Fingerprint()),
                            DeriveSeed(survey.fingerprint, tokens));
-  feature_fingerprint = FingerprintFeatures(valid, {""});
+  feature_fingerprint = ScanFeatures(valid, {""});
   feature_fingerprint =
-      DeriveSeed(feature_fingerprint, FingerprintFeatures(train, options.augment.SpeedTags()));
+      DeriveSeed(feature_fingerprint, ScanFeatures(train, options.augment.SpeedTags()));
 }
 
 Checkpoint TrainingSetup::StartingState() const {

@@ -59,12 +59,28 @@ std::vector<int> ShareOf(std::span<const int> utterances, int rank, int ranks,
   std::ranges::stable_sort(order, std::greater(), [&](int i) { return weights[i]; });
   // The heaviest first, each to the rank that has least (Graham, 1969).
   std::vector<int64_t> loads(ranks);
-  std::vector<int> share;
+  std::vector<std::vector<int>> shares(ranks);
   for (const int i : order) {
     const auto least = std::ranges::min_element(loads);
     *least += weights[i];
-    if (least - loads.begin() == rank) share.push_back(i);
+    shares[least - loads.begin()].push_back(i);
   }
+  // Then the best swap between the heaviest share and the lightest evens out most of the rest.
+  const auto [light, heavy] = std::ranges::minmax_element(loads);
+  const int64_t gap = *heavy - *light;
+  int64_t least_gap = gap;
+  std::pair<int*, int*> swapped;
+  for (int& from_heavy : shares[heavy - loads.begin()]) {
+    for (int& from_light : shares[light - loads.begin()]) {
+      const int64_t left = std::abs(gap - 2 * (weights[from_heavy] - weights[from_light]));
+      if (left < least_gap) {
+        least_gap = left;
+        swapped = {&from_heavy, &from_light};
+      }
+    }
+  }
+  if (swapped.first != nullptr) std::swap(*swapped.first, *swapped.second);
+  std::vector<int>& share = shares[rank];
   std::ranges::sort(share);
   for (int& i : share) i = utterances[i];
   return share;

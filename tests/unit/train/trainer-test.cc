@@ -201,6 +201,20 @@ TEST(FeatureSource, AnExampleDependsOnlyOnTheSeedAndKey) {
   EXPECT_NE(last_of({5}, 2).seed, alone.seed);
 }
 
+TEST(FeatureSource, KnowsAnExamplesLengthWithoutReadingIt) {
+  const ToyCorpus toy;
+  Corpus corpus = toy.ReadTrain();
+  ScanFeatures(corpus, {""});
+  AugmentOptions augment;
+  augment.tempo = 0.5F;
+  const NetInputOptions input{.normalize = Normalization::kUtterance, .stack = 1, .subsample = 1};
+  FeatureSource source(corpus, {input, {}}, 3, augment);
+  for (int utterance = 0; utterance < corpus.size(); ++utterance) {
+    const Batch batch = source.MakeBatch({&utterance, 1}, 7, 1000);
+    EXPECT_NEAR(source.ExpectedLength(utterance, 7), batch.parts.at(0).packed.layout.rows(), 0.51);
+  }
+}
+
 TEST(Corpus, OrderOfTwoKeysDoesNotDependOnTheOthers) {
   const Corpus all = ToyCorpus().ReadTrain();
   std::vector<int> expected = all.ShuffledOrder(7);

@@ -32,6 +32,14 @@ TEST(ShareOf, DealsEachUtteranceOnceAndEvenly) {
   }
 }
 
+TEST(ShareOf, ASwapEvensOutWhatLongestFirstLeaves) {
+  const std::vector<int> batch{3, 3, 2, 2, 2};  // Longest first gives 7 and 5.
+  for (const int rank : {0, 1}) {
+    const std::vector<int> share = ShareOf(batch, rank, 2, [](int length) { return length; });
+    EXPECT_EQ(std::accumulate(share.begin(), share.end(), 0), 6);
+  }
+}
+
 // Keeps the whole gradient as it was at each call.
 struct GradientRecorder : GradientWatcher {
   explicit GradientRecorder(Network& network) : network(network) {}
