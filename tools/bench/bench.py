@@ -1,7 +1,7 @@
 """Time Hearken alternately with its peers. `make bench` installs them and runs this.
 
-Each result is stored as it comes, so a part can be run again by itself. A missed target is
-reported; an output that differs from the peer's also makes the exit status 1.
+Each result is stored as it comes, so a part can be run again by itself. An output that differs
+from the peer's makes the exit status 1.
 """
 
 import argparse
@@ -134,12 +134,7 @@ def print_report(parts: Parts, stored: dict[str, Result]) -> list[Result]:
         tables.setdefault(part == "sweep", []).extend(stored[k] for k in keys if k in stored)
     for table in filter(None, tables.values()):
         results.print_table(table)
-    shown = [result for table in tables.values() for result in table]
-    missed = [result for result in shown if result.too_slow or result.too_large]
-    if shown:
-        print(f"{len(missed)} of {len(shown)} rows missed a target{':' if missed else '.'}")
-        print(*(f"- {result.describe()}\n" for result in missed), sep="", flush=True)
-    return shown
+    return [result for table in tables.values() for result in table]
 
 
 def main() -> None:

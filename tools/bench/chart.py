@@ -8,8 +8,9 @@ from results import Result
 
 # The start of a row's key, and its label.
 HEADLINES = {
-    "Train 4x320 against": "Training, 4x320",
-    "Train 3x128 against": "Training, 3x128",
+    "Train 4x320, int16 against": "Training in int16, 4x320",
+    "Train 4x320, fp32 against": "Training in fp32, 4x320",
+    "Train 3x128, fp32 against": "Training in fp32, 3x128",
     "AN4 recipe's training": "The AN4 recipe's training",
     "Infer 4x320, batch 16 against": "Inference, batched",
     "Infer 4x320, one utterance against": "Inference, one utterance",

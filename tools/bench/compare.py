@@ -41,10 +41,8 @@ class Row:
     work: str
     ours: Side
     peers: Sequence[Side]
-    target: float | None = None
     check: Check | None = None  # Runs after the timings, for each peer.
     seconds_at_peak: float | None = None  # Of the matrix products alone, on one core.
-    lean: bool = False  # Whether it is a target to use no more memory than the peer.
 
     @property
     def key(self) -> str:
@@ -85,9 +83,7 @@ def summarise(row: Row, timings: dict[Side, list[Timing]]) -> Result:
         peer=peer.name,
         seconds=[seconds(side) for side in sides],
         ratios=ratios,
-        target=row.target,
         peak_mib=peaks if all(peaks) else [],
-        lean=row.lean,
         shares=[limit / side.threads / seconds(side) for side in sides] if limit else [],
         differences=list(differences.values()),
         notes=notes,

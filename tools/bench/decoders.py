@@ -1,6 +1,6 @@
 """Each decoder's word error rate and speed over a ladder of beams, and their ratios at equal rates.
 
-Our time is that of the whole process. A peer's leaves out loading, unless its row says so.
+A time is that of the whole process, or of the search alone, with the graph already in memory.
 """
 
 import statistics
@@ -12,7 +12,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
-from commands import BIN, HERE, on_cores, run
+from commands import BENCH_BIN, BIN, HERE, on_cores, run
 from workers import worker
 
 Settings = dict[str, float]
@@ -85,8 +85,19 @@ def hearken(graph: Path, scores: Path, *options: str) -> Decode:
     return lambda settings: timed([*command, *flags(settings), graph, scores])
 
 
-def kaldi(program: Path, lang: Path, scores: Path, lm_weight: float, whole: bool) -> Decode:
-    """Run one of Kaldi's decoders, timed whole or between its utterances' log lines."""
+def hearken_search(graph: Path, scores: Path, *options: str) -> Decode:
+    """Run the same search without the loading."""
+
+    def decode(settings: Settings) -> tuple[float, str]:
+        command = [BENCH_BIN / "search-steps", *options, *flags(settings), graph, f"ark:{scores}"]
+        *lines, seconds = run(command, 1).splitlines(keepends=True)
+        return float(seconds), "".join(lines)
+
+    return decode
+
+
+def kaldi(program: Path, lang: Path, scores: Path, lm_weight: float) -> Decode:
+    """Run one of Kaldi's decoders, timed between its utterances' log lines."""
     lattices = "latgen" in program.name
     model = [lang / "final.mdl"] * lattices
     outputs = ["ark:/dev/null"] * lattices + [f"ark,t:{lang}/ids"]
@@ -98,15 +109,13 @@ def kaldi(program: Path, lang: Path, scores: Path, lm_weight: float, whole: bool
         options += ["--phone-determinize=false"] * lattices
         command: list[str | Path] = [program, *options, *model, lang / "TLG.fst"]
         command += [f"ark:{scores}", *outputs]
-        start = time.perf_counter()
         with subprocess.Popen(on_cores(command, 1), stderr=subprocess.PIPE, text=True) as process:
             assert process.stderr
             ends = [time.perf_counter() for line in process.stderr if "frame for utt" in line]
         if process.returncode != 0:
             sys.exit(f"bench: error: {' '.join(map(str, command))} failed")
-        seconds = time.perf_counter() - start if whole else ends[-1] - ends[0]
         words = run([BIN / "int2sym", "--field=2-", lang / "words.txt", lang / "ids"])
-        return seconds, words.upper()
+        return ends[-1] - ends[0], words.upper()
 
     return decode
 
@@ -123,19 +132,29 @@ def python_peer(python: Path, *arguments: str | Path) -> Iterator[Callable[..., 
         yield decode
 
 
-def print_ratio(ours: Curve, peer: Curve, rounds: int) -> None:
+def match(ours: Curve, peer: Curve) -> tuple[Point, Point]:
     """Take the peer's fastest run near the best rate that both reach, and ours that matches it."""
     margin = 0.3
     best = max(min(point.wer for point in curve.points) for curve in (ours, peer))
     theirs = peer.fastest(best + margin)
     assert theirs
-    own = ours.fastest(theirs.wer) or min(ours.points, key=lambda point: point.wer)
-    pairs = [(ours.decode(own.settings)[0], peer.decode(theirs.settings)[0]) for _ in range(rounds)]
-    ratios = [slow / fast for fast, slow in pairs]
-    fast, slow = (statistics.median(side) for side in zip(*pairs, strict=True))
-    print(
-        f"| {peer.name} ({theirs.describe()}) | {theirs.wer:.2f} | {slow:.3g} "
-        f"| {own.describe()} | {own.wer:.2f} | {fast:.3g} "
-        f"| **{statistics.median(ratios):.1f}** ({min(ratios):.1f} to {max(ratios):.1f}) |",
-        flush=True,
-    )
+    return ours.fastest(theirs.wer) or min(ours.points, key=lambda point: point.wer), theirs
+
+
+def print_ratios(peer: Curve, ours: dict[str, Curve], rounds: int) -> None:
+    """Print a row for each way of timing our decoder, at the settings that suit the first."""
+    own, theirs = match(next(iter(ours.values())), peer)
+    times = [
+        [peer.decode(theirs.settings)[0], *(way.decode(own.settings)[0] for way in ours.values())]
+        for _ in range(rounds)
+    ]
+    slow, *ways = zip(*times, strict=True)
+    for name, fast in zip(ours, ways, strict=True):
+        ratios = [a / b for a, b in zip(slow, fast, strict=True)]
+        print(
+            f"| {peer.name} ({theirs.describe()}) | {theirs.wer:.2f} "
+            f"| {statistics.median(slow):.3g} | {name} ({own.describe()}) | {own.wer:.2f} "
+            f"| {statistics.median(fast):.3g} "
+            f"| **{statistics.median(ratios):.1f}** ({min(ratios):.1f} to {max(ratios):.1f}) |",
+            flush=True,
+        )

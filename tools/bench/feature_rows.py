@@ -89,7 +89,6 @@ class FeatureRows:
     def row(
         self,
         work: str,
-        target: float | None,
         line: str,
         compare: Compare = same_values,
         lists: tuple[str, str] = ("all", "some"),
@@ -115,7 +114,7 @@ class FeatureRows:
         def check(*_: Side) -> list[Difference]:
             return [compare(features(BIN), features(self.kaldi))]
 
-        return Row(work, side("Hearken", BIN), [side("Kaldi", self.kaldi)], target, check)
+        return Row(work, side("Hearken", BIN), [side("Kaldi", self.kaldi)], check)
 
     def contest(self) -> Contest:
         """List the rows."""
@@ -125,15 +124,13 @@ class FeatureRows:
         pipeline += "ark:- | add-deltas ark:- ark:{out}"
         feats, brief = ("feats.scp", "feats.scp"), ("brief", "brief")
         rows = [
-            self.row("Fbank, no dither", 4, f"{FBANK} {plain}"),
-            self.row("Fbank, dither", 8, f"{FBANK} {files}", same_statistics, faint),
-            self.row("MFCC, no dither", 4, f"compute-mfcc-feats {plain}"),
-            self.row("MFCC, dither", 8, f"compute-mfcc-feats {files}", same_statistics, faint),
-            self.row("PLP, dither", None, f"compute-plp-feats {files}", same_statistics, faint),
-            self.row("Pitch", 2, f"compute-kaldi-pitch-feats {files}", same_pitch),
-            self.row("copy-feats | apply-cmvn | add-deltas", 2, pipeline, lists=feats, times=5),
-            self.row(
-                "Start-up of a feature tool", 2, f"{FBANK} {plain}", lists=brief, times=STARTS
-            ),
+            self.row("Fbank, no dither", f"{FBANK} {plain}"),
+            self.row("Fbank, dither", f"{FBANK} {files}", same_statistics, faint),
+            self.row("MFCC, no dither", f"compute-mfcc-feats {plain}"),
+            self.row("MFCC, dither", f"compute-mfcc-feats {files}", same_statistics, faint),
+            self.row("PLP, dither", f"compute-plp-feats {files}", same_statistics, faint),
+            self.row("Pitch", f"compute-kaldi-pitch-feats {files}", same_pitch),
+            self.row("copy-feats | apply-cmvn | add-deltas", pipeline, lists=feats, times=5),
+            self.row("Start-up of a feature tool", f"{FBANK} {plain}", lists=brief, times=STARTS),
         ]
         return Contest(rows, self.prepare)

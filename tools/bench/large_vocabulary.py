@@ -22,6 +22,11 @@ from huggingface_hub import hf_hub_download
 from plot import plot
 
 FRAME_SHIFT = 0.02
+SKIP_BLANKS = "--blank-threshold=0.95"
+SEARCH, WHOLE = "Search alone", "Whole process"
+HEADING = (
+    "| Peer's search | WER | Seconds | Ours | WER | Seconds | Times faster |\n" + "|---" * 7 + "|"
+)
 PYTHON_PEERS = {
     "flashlight-text": ["flashlight-text==0.0.7", "numpy"],
     "pyctcdecode": ["pyctcdecode==0.5.0", "kenlm==0.3.0"],
@@ -33,10 +38,9 @@ class Material:
 
     def __init__(self, corpus: Path, work: Path) -> None:
         """Make what the cache lacks, and write the test speakers' scores as an archive."""
-        self.lm, recipe = CACHE / "big-lm", CACHE / "wav2vec2"
+        self.corpus, self.lm = corpus, CACHE / "big-lm"
         run([HERE / "make-big-lm.sh", self.lm])
-        options: list[str | Path] = ["--corpus", corpus, "--lm", self.lm / "lm.arpa", "--snr", "10"]
-        run([ROOT / "egs/wav2vec2/run.sh", *options, "--work-dir", recipe, "--stop-stage", "2"])
+        recipe = self.run_recipe(1)
 
         self.vocab = Path(hf_hub_download("facebook/wav2vec2-base-960h", "vocab.json"))
         self.dev, self.test = recipe / "data/dev.txt", recipe / "data/test.txt"
@@ -50,6 +54,23 @@ class Material:
         self.seconds = FRAME_SHIFT * sum(len(posteriors[path.stem]) for path in tested)
         lexicon = (self.lm / "dict/lexicon.txt").read_text().splitlines()
         self.words = sorted({line.split()[0] for line in lexicon})
+
+    def run_recipe(self, seed: int) -> Path:
+        """Make the posteriors under one draw of the noise, and return their folder."""
+        recipe = CACHE / f"wav2vec2{f'-seed{seed}' * (seed > 1)}"
+        options: list[str | Path] = ["--corpus", self.corpus, "--lm", self.lm / "lm.arpa"]
+        options += ["--snr", "10", "--seed", str(seed), "--work-dir", recipe, "--stop-stage", "2"]
+        run([ROOT / "egs/wav2vec2/run.sh", *options])
+        return recipe
+
+    def write_hour(self, scores: Path, references: Path) -> float:
+        """Write the test speakers under two draws of the noise, and return their seconds."""
+        lines = self.test.read_text().splitlines()
+        draws = {seed: read_archive(self.run_recipe(seed) / "posteriors.ark") for seed in (1, 2)}
+        keys = [line.split()[0] for line in lines]
+        write_archive(scores, ((f"{s}-{k}", draw[k]) for s, draw in draws.items() for k in keys))
+        references.write_text("".join(f"{seed}-{line}\n" for seed in draws for line in lines))
+        return len(draws) * self.seconds
 
     def files(self, references: Path) -> list[Path]:
         """List the posteriors of those utterances."""
@@ -140,52 +161,60 @@ def trace_python_peer(
 def compare_decoders(
     material: Material, kaldi: Path, work: Path, weights: Settings, rounds: int
 ) -> None:
-    """Print the ratios, and plot the curves."""
-    plain = partial(decoders.hearken, work / "graph", material.scores)
-    greedy = word_error_rate(material.test, plain("--greedy")({})[1])
-    ours = partial(plain, "--blank-threshold=0.95")
+    """Print the ratios at equal error rates, and plot the curves."""
+    graph, scores, test = work / "graph", material.scores, material.test
+    greedy = word_error_rate(test, decoders.hearken(graph, scores, "--greedy")({})[1])
+    whole = partial(decoders.hearken, graph, scores, SKIP_BLANKS)
     own: list[Settings] = [
         {"beam": beam, "max-active": most} for beam in (4, 5, 6, 8) for most in (20, 25, 30, 50)
     ]
     own += [{"beam": 10, "max-active": most} for most in (30, 100)]
-    theirs = [beams | {"min-active": 1} for beams in own]
     lattice: Settings = {"lattice-beam": 6}
 
-    whole_processes: list[tuple[Curve, Curve]] = []
+    def trace_kaldi(program: str, extra: Settings) -> Curve:
+        files = kaldi / program, work / "letters", scores
+        ladder = [beams | {"min-active": 1} | extra for beams in own]
+        return trace(f"Kaldi {program}", decoders.kaldi(*files, weights["lm_weight"]), ladder, test)
 
-    def beside_kaldi(curve: Curve, program: str, extra: Settings) -> tuple[Curve, Curve]:
-        decoder = partial(
-            decoders.kaldi, kaldi / program, work / "letters", material.scores, weights["lm_weight"]
-        )
-        ladder = [beam | extra for beam in theirs]
-        peer = trace(f"Kaldi {program}", decoder(False), ladder, material.test)
-        whole_processes.append((curve, Curve(f"{peer.name}, whole", decoder(True), peer.points)))
-        return curve, peer
-
-    best = trace("Hearken", ours(), own, material.test)
-    lattices = ours("--lattices=ark:/dev/null")
-    with_lattices = trace("Hearken, lattices", lattices, [b | lattice for b in own], material.test)
-    unknown = trace("Hearken, unknown words", ours("--unknown-words"), own, material.test)
-    pairs = [beside_kaldi(best, "decode-faster", {})]
-    pairs.append(beside_kaldi(with_lattices, "latgen-faster-mapped", lattice))
+    best = trace("Hearken", whole(), own, test)
+    search = trace("Hearken", decoders.hearken_search(graph, scores, SKIP_BLANKS), own, test)
+    lattices = whole("--lattices=ark:/dev/null")
+    with_lattices = trace("Hearken, lattices", lattices, [b | lattice for b in own], test)
+    unknown = trace("Hearken, unknown words", whole("--unknown-words"), own, test)
+    rows = [(trace_kaldi("decode-faster", {}), {SEARCH: search, WHOLE: best})]
+    rows.append((trace_kaldi("latgen-faster-mapped", lattice), {WHOLE: with_lattices}))
     with ExitStack() as stack:
         for name in PYTHON_PEERS:
             if curve := trace_python_peer(name, material, weights, work, stack):
                 # pyctcdecode spells words that its model lacks; the others cannot.
-                pairs.append((unknown if name == "pyctcdecode" else best, curve))
-        print(f"{material.seconds:.0f} s of audio; greedy WER {greedy:.2f}; {weights}\n")
-        print("| Peer | WER | Seconds | Our settings | WER | Seconds | Times faster |")
-        print("|---|---|---|---|---|---|---|")
-        for pair in pairs + whole_processes:
-            decoders.print_ratio(*pair, rounds)
+                rows.append((curve, {WHOLE: unknown if name == "pyctcdecode" else best}))
+        print(f"{material.seconds:.0f} s of audio; greedy WER {greedy:.2f}; {weights}\n\n{HEADING}")
+        for row in rows:
+            decoders.print_ratios(*row, rounds)
     picture = ROOT / "build/wer-against-speed.svg"
-    plot(
-        [best, with_lattices, unknown, *(peer for _, peer in pairs)],
-        material.seconds,
-        greedy,
-        picture,
-    )
+    curves = [best, with_lattices, unknown, *(peer for peer, _ in rows)]
+    plot(curves, material.seconds, greedy, picture)
     print(f"\nThe curves are in {picture}\n")
+
+
+def compare_wide_beams(
+    material: Material, kaldi: Path, work: Path, weights: Settings, rounds: int
+) -> None:
+    """Run Kaldi at a beam of 13 and 7,000 active states, on an hour of scores.
+
+    Kaldi's option counts in the graph's costs, and ours in the scores' log-probabilities. These
+    differ by the language model's weight, so 13 is tried in both units. In Kaldi's, we take the
+    narrowest beam that is as accurate; in ours, the same beam.
+    """
+    graph, scores, references = work / "graph", work / "hour.ark", work / "hour.txt"
+    print(f"{material.write_hour(scores, references):.0f} s of audio\n\n{HEADING}")
+    peer = decoders.kaldi(kaldi / "decode-faster", work / "letters", scores, weights["lm_weight"])
+    ways = {SEARCH: decoders.hearken_search, WHOLE: decoders.hearken}
+    for theirs, own in (13 * weights["lm_weight"], (4, 5, 6, 7, 8, 10)), (13, (13,)):
+        wide, *ladder = [{"beam": beam, "max-active": 7000.0} for beam in (theirs, *own)]
+        ours = {n: trace(n, way(graph, scores), ladder, references) for n, way in ways.items()}
+        decoders.print_ratios(trace("Kaldi decode-faster", peer, [wide], references), ours, rounds)
+    print()
 
 
 def compare_hotwords(material: Material, work: Path) -> None:
@@ -227,5 +256,6 @@ def run_all(corpus: Path, kaldi: Path, rounds: int) -> None:
     material = Material(corpus, work)
     weights = compare_builds(material, kaldi, work)
     compare_decoders(material, kaldi, work, weights, rounds)
+    compare_wide_beams(material, kaldi, work, weights, rounds)
     compare_hotwords(material, work)
     shutil.rmtree(work)

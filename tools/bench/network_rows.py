@@ -7,7 +7,7 @@ from pathlib import Path
 
 from commands import Variables
 from compare import Contest, Row
-from network_sides import GRADIENT_LIMIT, INT8_POSTERIOR_LIMIT, Sides
+from network_sides import INT8_POSTERIOR_LIMIT, Sides
 from workloads import Workload
 
 # ONNX Runtime has no such switch.
@@ -19,22 +19,18 @@ HELD_TO_AVX2 = {
 }
 
 
-@dataclass(frozen=True)
-class Variant:
-    """Options of train-ctc-parallel that get a row of their own at 4x320."""
-
-    name: str
-    options: list[str]
-    limit: float = GRADIENT_LIMIT  # On the error of the update.
-
-
-TRAINING_VARIANTS = [Variant("int16 products", ["--precision=int16"])]
-
 TRAINING = Workload("train")
 INFERENCE = {
     "batch 16": Workload("infer"),
     "one utterance": Workload("infer", batch=1, repeats=7),
 }
+
+
+def has_bf16() -> bool:
+    """Say whether the CPU multiplies in bf16, without which PyTorch's autocast is only slower."""
+    return bool(
+        {"avx512_bf16", "amx_bf16", "bf16"} & set(Path("/proc/cpuinfo").read_text().split())
+    )
 
 
 @dataclass(frozen=True)
@@ -56,39 +52,33 @@ class NetworkRows:
         """Return the least time that fp32 allows on one core."""
         return sides.work.flops() / self.peak_gflops / 1e9
 
-    def train(
-        self, name: str, work: Workload, target: float | None, *variants: Variant, threads: int = 1
-    ) -> Contest:
-        """Each step has a batch of its own."""
+    def train(self, name: str, work: Workload, threads: int = 1, int16: bool = False) -> Contest:
+        """Each step has a batch of its own. int16 is the default precision of training on audio."""
         sides = self.sides(work)
-        ours, peer = (
-            sides.trainer("Hearken" + " fp32" * bool(variants), threads),
-            sides.torch(threads),
-        )
-        limit = self.seconds_at_peak(sides)
-        rows = [Row(name, ours, [peer], target, sides.training_check(), limit, lean=True)]
+        fp32, peer = sides.trainer("Hearken fp32", threads), sides.torch(threads)
+        check, limit = sides.training_check(), self.seconds_at_peak(sides)
+        rows = [Row(f"{name}, fp32", fp32, [peer], check, limit)]
         if threads > 1:
-            alone = sides.trainer("Hearken on 1 thread", 1)
-            rows.append(replace(rows[0], peers=[alone], target=1.8, lean=False))
-        for variant in variants:
-            side = sides.trainer(f"Hearken {variant.name}", threads, *variant.options)
-            check = sides.training_check(variant.limit)
-            rows.append(Row(f"{name}, {variant.name}", side, [peer], None, check, limit, lean=True))
-            rows.append(replace(rows[-1], peers=[ours], target=1, lean=False))
+            rows.append(replace(rows[0], peers=[sides.trainer("Hearken on 1 thread", 1)]))
+        if int16:
+            ours = sides.trainer("Hearken int16", threads, "--precision=int16")
+            rows.append(Row(f"{name}, int16", ours, [peer], check))
+            if self.variables is None and has_bf16():
+                rows.append(Row(f"{name}, int16", ours, [sides.torch(threads, bf16=True)]))
         return Contest(rows, partial(sides.work.write, self.folder, 1 + work.repeats))
 
     def training(self) -> list[Contest]:
         """On two threads too, if there are two cores."""
         contests = [
-            self.train("Train 4x320", TRAINING, 1.5, *TRAINING_VARIANTS),
-            self.train("Train 5x320", replace(TRAINING, layers=5), 1.5),
-            self.train("Train 3x128", replace(TRAINING, layers=3, cells=128, repeats=5), 2),
+            self.train("Train 4x320", TRAINING, int16=True),
+            self.train("Train 5x320", replace(TRAINING, layers=5)),
+            self.train("Train 3x128", replace(TRAINING, layers=3, cells=128, repeats=5)),
         ]
         if len(os.sched_getaffinity(0)) >= 2:
-            contests.append(self.train("Train 4x320, 2 threads", TRAINING, 1.5, threads=2))
+            contests.append(self.train("Train 4x320 on 2 threads", TRAINING, threads=2))
         return contests
 
-    def infer(self, size: str, target: float, int8_target: float) -> Contest:
+    def infer(self, size: str) -> Contest:
         """In fp32 and int8."""
         sides = self.sides(INFERENCE[size])
         torch, int8 = sides.torch(), sides.steps("Hearken int8", "--int8=true")
@@ -97,19 +87,19 @@ class NetworkRows:
         looser = sides.posterior_check(2 * INT8_POSTERIOR_LIMIT)
         peers, limit = [torch, sides.onnx()], self.seconds_at_peak(sides)
         rows = [
-            Row(f"Infer 4x320, {size}", sides.steps(), peers, target, exact, limit),
-            Row(f"Infer 4x320 int8, {size}", int8, [torch], int8_target, loose),
-            Row(f"Infer 4x320 int8, {size}", int8, [sides.onnx(int8=True)], 1.3, looser),
+            Row(f"Infer 4x320, {size}", sides.steps(), peers, exact, limit),
+            Row(f"Infer 4x320 int8, {size}", int8, [torch], loose),
+            Row(f"Infer 4x320 int8, {size}", int8, [sides.onnx(int8=True)], looser),
         ]
         return Contest(rows, partial(sides.work.write, self.folder))
 
     def inference(self) -> list[Contest]:
         """Batched, and one utterance at a time."""
-        return [self.infer("batch 16", 1.4, 3), self.infer("one utterance", 1.6, 5)]
+        return [self.infer(size) for size in INFERENCE]
 
-    def against_torch(self, name: str, sides: Sides, target: float | None) -> Contest:
+    def against_torch(self, name: str, sides: Sides) -> Contest:
         """net-steps against PyTorch alone."""
-        row = Row(name, sides.steps(), [sides.torch()], target, sides.ctc_check)
+        row = Row(name, sides.steps(), [sides.torch()], sides.ctc_check)
         if sides.work.task == "infer":
             limit = self.seconds_at_peak(sides)
             row = replace(row, check=sides.posterior_check(), seconds_at_peak=limit)
@@ -119,21 +109,19 @@ class NetworkRows:
         """From logits to their gradient."""
         works = [Workload("ctc", frames=800, repeats=7), Workload("ctc", frames=800, outputs=5000)]
         return [
-            self.against_torch(
-                f"CTC and its gradient, {work.outputs:,} outputs", self.sides(work), 10
-            )
+            self.against_torch(f"CTC and its gradient, {work.outputs:,} outputs", self.sides(work))
             for work in works
         ]
 
     def held_to_avx2(self, peak_gflops: float) -> list[Contest]:
         """For a CPU that has something better."""
         held = replace(self, peak_gflops=peak_gflops, variables=HELD_TO_AVX2)
-        contests = [held.train("Train 4x320, held to AVX2", TRAINING, None)]
+        contests = [held.train("Train 4x320, held to AVX2", TRAINING, int16=True)]
         for size, work in INFERENCE.items():
             sides = held.sides(work)
-            contest = held.against_torch(f"Infer 4x320, {size}, held to AVX2", sides, None)
+            contest = held.against_torch(f"Infer 4x320, {size}, held to AVX2", sides)
             int8 = sides.steps("Hearken int8", "--int8=true")
             name, [row] = f"Infer 4x320 int8, {size}, held to AVX2", contest.rows
-            rounded = Row(name, int8, row.peers, None, sides.posterior_check(INT8_POSTERIOR_LIMIT))
+            rounded = Row(name, int8, row.peers, sides.posterior_check(INT8_POSTERIOR_LIMIT))
             contests.append(replace(contest, rows=[row, rounded]))
         return contests

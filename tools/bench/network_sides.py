@@ -85,11 +85,11 @@ class Sides:
 
         return Side(name, time, threads)
 
-    def torch(self, threads: int = 1, running: Ask | None = None) -> Side:
+    def torch(self, threads: int = 1, running: Ask | None = None, bf16: bool = False) -> Side:
         """PyTorch in a new process, or in a running one, whose peak memory then says nothing."""
-        name, work = "PyTorch", self.work
+        name, work = "PyTorch" + " bf16 autocast" * bf16, self.work
         request = {"task": work.task, "batch": work.batch, "repeats": work.repeats}
-        request |= {"threads": threads, "rate": work.rate()}
+        request |= {"threads": threads, "rate": work.rate(), "bf16": bf16}
 
         def time() -> Timing:
             fresh = worker(TORCH_WORKER, threads, self.variables)

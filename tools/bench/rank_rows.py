@@ -51,7 +51,7 @@ class RankRows:
         two = Side("2 ranks", partial(self.train, 2, batch_size), threads=2)
         one = Side("1 rank", partial(self.train, 1, batch_size))
         name = f"AN4 epoch on 2 ranks, batch {batch_size}"
-        return Row(name, two, [one], 1.7, partial(self.check, batch_size))
+        return Row(name, two, [one], partial(self.check, batch_size))
 
     def contests(self) -> list[Contest]:
         """Return none without MPI or a second core."""

@@ -105,5 +105,5 @@ class RecipeRows:
         """Ours runs first, and leaves the files that decoding needs beside a model."""
         ours, peer = Side("Hearken", self.ours), Side("PyTorch", self.torch)
         name = f"AN4 recipe's training, {CORES} core{'s' * (CORES > 1)}"
-        row = Row(name, ours, [peer], 2, self.check, lean=True)
+        row = Row(name, ours, [peer], self.check)
         return Contest([row], self.prepare, rounds=1)

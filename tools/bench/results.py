@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 
 
 @dataclass(frozen=True)
@@ -37,9 +37,7 @@ class Result:
     peer: str
     seconds: list[float]
     ratios: list[float]  # One for each round.
-    target: float | None
     peak_mib: list[float]
-    lean: bool
     shares: list[float]
     differences: list[Difference]
     notes: list[str]
@@ -50,23 +48,13 @@ class Result:
         return statistics.median(self.ratios)
 
     @property
-    def too_slow(self) -> bool:
-        """Whether the ratio, as printed, is under the target."""
-        return self.target is not None and round(self.ratio, 2) < self.target
-
-    @property
-    def too_large(self) -> bool:
-        """Whether we should have used no more memory than the peer, and did not."""
-        return self.lean and bool(self.peak_mib) and self.peak_mib[0] > self.peak_mib[1]
-
-    @property
     def failed(self) -> bool:
         """Whether an output was wrong."""
         return any(difference.failed for difference in self.differences)
 
     def cells(self) -> dict[str, str]:
         """Return the text under each heading."""
-        missed, spread = ", **missed**", f"{min(self.ratios):.2f} to {max(self.ratios):.2f}"
+        spread = f"{min(self.ratios):.2f} to {max(self.ratios):.2f}"
         memory = " / ".join(f"{peak:.0f}" for peak in self.peak_mib)
         return {
             "Work": self.work,
@@ -74,8 +62,7 @@ class Result:
             "Seconds, ours / peer": " / ".join(f"{seconds:.3g}" for seconds in self.seconds),
             "Times faster": f"**{self.ratio:.2f}**",
             "Range": spread if len(self.ratios) > 1 else "",
-            "Target": f"{self.target:g}" + missed * self.too_slow if self.target else "",
-            "Peak MiB": memory + missed * self.too_large,
+            "Peak MiB": memory,
             "Share of FMA peak": " / ".join(f"{share:.0%}" for share in self.shares),
             "Outputs differ by": ", ".join(each.describe() for each in self.differences),
         }

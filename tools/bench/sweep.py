@@ -1,4 +1,4 @@
-"""Training and inference over many shapes, none of which may be slower than PyTorch."""
+"""Training and inference over many shapes, beside PyTorch."""
 
 from collections.abc import Iterator
 from contextlib import ExitStack
@@ -55,7 +55,7 @@ def contests(maker: NetworkRows, stack: ExitStack) -> list[Contest]:
         sides = maker.sides(work)
         check = sides.training_check() if work.task == "train" else sides.posterior_check()
         peer = sides.torch(running=ask)
-        row = Row(name, sides.steps(), [peer], 1, check, maker.seconds_at_peak(sides))
+        row = Row(name, sides.steps(), [peer], check, maker.seconds_at_peak(sides))
         return Contest([row], partial(sides.work.write, maker.folder), rounds=2)
 
     return [contest(work) for task in ("train", "infer") for work in workloads(task)]

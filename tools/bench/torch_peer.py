@@ -28,7 +28,7 @@ def ctc_step(batch: Batch) -> list[torch.Tensor]:
     return [losses.detach(), *torch.autograd.grad(losses.sum(), logits)]
 
 
-def network_step(task: str, network: Network, rate: float) -> Step:
+def network_step(task: str, network: Network, rate: float, bf16: bool = False) -> Step:
     """Return a step of inference, or of SGD with that rate for the summed gradient."""
     if task == "infer":
         network.eval()
@@ -37,7 +37,9 @@ def network_step(task: str, network: Network, rate: float) -> Step:
 
     def train(batch: Batch) -> list[torch.Tensor]:
         optimizer.zero_grad()
-        losses = batch.loss(network(batch))
+        with torch.autocast("cpu", torch.bfloat16, enabled=bf16):
+            log_posteriors = network(batch)
+        losses = batch.loss(log_posteriors.float())
         losses.sum().backward()
         optimizer.step()
         return [losses.detach()]

@@ -20,7 +20,14 @@ def read_batches(folder: Path, size: int) -> list[Batch]:
 
 
 def answer(
-    task: str, folder: str, result: str, batch: int, repeats: int, threads: int, rate: float
+    task: str,
+    folder: str,
+    result: str,
+    batch: int,
+    repeats: int,
+    threads: int,
+    rate: float,
+    bf16: bool,
 ) -> dict[str, float]:
     """Take a step on each batch in turn. Only the steps are timed."""
     use_threads(threads)
@@ -28,7 +35,7 @@ def answer(
     step: Step = ctc_step
     if task != "ctc":
         network = read_network(model, layout_for("cpu", batch))
-        step = network_step(task, network, rate)
+        step = network_step(task, network, rate, bf16)
     turns = itertools.cycle(batches)
     outputs: list[torch.Tensor] = []
 
