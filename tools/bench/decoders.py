@@ -89,7 +89,8 @@ def hearken_search(graph: Path, scores: Path, *options: str) -> Decode:
     """Run the same search without the loading."""
 
     def decode(settings: Settings) -> tuple[float, str]:
-        command = [BENCH_BIN / "search-steps", *options, *flags(settings), graph, f"ark:{scores}"]
+        command: list[str | Path] = [BENCH_BIN / "search-steps", *options, *flags(settings)]
+        command += [graph, f"ark:{scores}"]
         *lines, seconds = run(command, 1).splitlines(keepends=True)
         return float(seconds), "".join(lines)
 
