@@ -20,29 +20,40 @@ namespace {
 using int8::CellStep;
 using int8::ScaledSums;
 
+// Calls visit(index, values * col_scales) for each vector, with zeros past the end.
+template <typename Visit>
+HWY_INLINE void ForEachScaled(const float* values, const float* col_scales, int size, Visit visit) {
+  int i = 0;
+#pragma GCC unroll 4
+  for (; i + kLanes <= size; i += kLanes)
+    visit(i, hn::Mul(LoadAll(values + i), LoadAll(col_scales + i)));
+  if (i < size) visit(i, hn::Mul(LoadUpTo(values + i, size - i), LoadAll(col_scales + i)));
+}
+
 float QuantizeFrame(const float* values, const float* col_scales, int size, uint8_t* bytes) {
   constexpr float kSmallestPeak = 1e-30F;
-  const auto scaled = [&](int i) HWY_ATTR {
-    return hn::Mul(LoadUpTo(values + i, size - i), LoadAll(col_scales + i));
-  };
-  Vector peaks = Splat(kSmallestPeak);
-  Vector faults = Splat(0);  // x - x has no bit set unless x is NaN or infinite.
-  for (int i = 0; i < size; i += kLanes) {
-    const Vector x = scaled(i);
-    peaks = hn::Max(peaks, hn::Abs(x));
-    faults = hn::Or(faults, hn::Sub(x, x));
+  // As integers, magnitudes keep their order, and infinity and NaN come above them all.
+  const hn::RebindToSigned<Floats> integers;
+  auto peaks = hn::BitCast(integers, Splat(kSmallestPeak));
+  ForEachScaled(values, col_scales, size, [&](int, Vector x) HWY_ATTR {
+    peaks = hn::Max(peaks, hn::BitCast(integers, hn::Abs(x)));
+  });
+  const float step =
+      hn::GetLane(hn::BitCast(Floats(), hn::MaxOfLanes(integers, peaks))) / int8::kInputPeak;
+  if (!std::isfinite(step)) {
+    std::fill_n(bytes, RoundUp(size, int8::kRun), int8::kInputZero);
+    return NAN;
   }
-  int i = 0;
-  const bool finite = SumOf(faults) == 0;
-  const float step = MaxOf(peaks) / int8::kInputPeak;
   const Vector gain = Splat(1 / step);
-  for (; finite && i < size; i += kLanes) {
+  ForEachScaled(values, col_scales, size, [&](int i, Vector x) HWY_ATTR {
+    // Adding 1.5 * 2^23 rounds to an integer and leaves it in the low bits.
+    const Vector rounded = hn::Add(hn::MulAdd(x, gain, Splat(int8::kInputZero)), Splat(0x1.8p23F));
     const hn::Rebind<uint8_t, Floats> narrow;
-    const auto rounded = hn::NearestInt(hn::MulAdd(scaled(i), gain, Splat(int8::kInputZero)));
-    hn::StoreU(hn::DemoteTo(narrow, rounded), narrow, bytes + i);
-  }
-  std::fill(bytes + i, bytes + RoundUp(size, int8::kRun), int8::kInputZero);
-  return finite ? step : NAN;
+    hn::StoreU(hn::TruncateTo(narrow, hn::BitCast(hn::RebindToUnsigned<Floats>(), rounded)), narrow,
+               bytes + i);
+  });
+  std::fill(bytes + RoundUp(size, kLanes), bytes + RoundUp(size, int8::kRun), int8::kInputZero);
+  return step;
 }
 
 HWY_INLINE Vector AddScaled(const ScaledSums& product, int index, Vector addend) {
@@ -53,9 +64,12 @@ HWY_INLINE Vector AddScaled(const ScaledSums& product, int index, Vector addend)
 }
 
 void Dequantize(const ScaledSums& sums, const float* biases, int size, float* output) {
-  for (int i = 0; i < size; i += kLanes) {
-    StoreUpTo(AddScaled(sums, i, LoadAll(biases + i)), output + i, size - i);
-  }
+  const ScaledSums product = sums;  // A copy, which the stores cannot alias.
+  int i = 0;
+#pragma GCC unroll 4
+  for (; i + kLanes <= size; i += kLanes)
+    StoreAll(AddScaled(product, i, LoadAll(biases + i)), output + i);
+  if (i < size) StoreUpTo(AddScaled(product, i, LoadAll(biases + i)), output + i, size - i);
 }
 
 // tanh(x / kWidth) / kWidth + offset, by a minimax ratio of polynomials. x is held to where the
