@@ -4,6 +4,7 @@
 #include <numeric>
 #include <utility>
 
+#include "base/load-balance.h"
 #include "matrix/cpu/cpu-backend.h"
 
 namespace hearken {
@@ -79,19 +80,19 @@ std::vector<Matrix> EncoderRunner::Run(Sequences inputs, std::span<const std::st
 std::optional<std::vector<Matrix>> EncoderRunner::RunOnLanes(Sequences inputs,
                                                              std::span<const std::string> keys) {
   constexpr double kLeastEvenness = 0.75;
-  std::vector<std::vector<size_t>> shares(lanes_.size());
-  std::vector<double> loads(lanes_.size());
-  for (const size_t i : LongestFirst(inputs)) {
-    const auto lightest = std::ranges::min_element(loads);
-    *lightest += inputs[i].rows();
-    shares[lightest - loads.begin()].push_back(i);
-  }
-  if (std::accumulate(loads.begin(), loads.end(), 0.0) <
-      kLeastEvenness * lanes() * std::ranges::max(loads))
+  const std::vector<size_t> order = LongestFirst(inputs);
+  std::vector<int64_t> frames;
+  frames.reserve(order.size());
+  for (const size_t i : order) frames.push_back(inputs[i].rows());
+  std::vector<Share> shares = BalanceLoad(frames, lanes());
+  if (std::accumulate(frames.begin(), frames.end(), 0.0) <
+      kLeastEvenness * lanes() *
+          static_cast<double>(std::ranges::max_element(shares, {}, &Share::load)->load))
     return std::nullopt;
   std::vector<Matrix> results(inputs.size());
   pool_.ParallelFor(lanes(), [&](int lane, int) {
-    lanes_[lane]->runner.RunSome(inputs, keys, shares[lane], results);
+    for (size_t& item : shares[lane].items) item = order[item];
+    lanes_[lane]->runner.RunSome(inputs, keys, shares[lane].items, results);
   });
   return results;
 }

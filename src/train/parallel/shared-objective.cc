@@ -2,12 +2,12 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numeric>
 #include <optional>
 #include <string>
 #include <string_view>
 #include <utility>
 
+#include "base/load-balance.h"
 #include "base/stopwatch.h"
 #include "train/optimizer.h"
 #include "train/parallel/gradient-sum.h"
@@ -54,36 +54,11 @@ std::vector<int> ShareOf(std::span<const int> utterances, int rank, int ranks,
   if (ranks == 1) return {utterances.begin(), utterances.end()};
   std::vector<int64_t> weights(utterances.size());
   std::ranges::transform(utterances, weights.begin(), weight);
-  std::vector<int> order(utterances.size());
-  std::iota(order.begin(), order.end(), 0);
-  std::ranges::stable_sort(order, std::greater(), [&](int i) { return weights[i]; });
-  // The heaviest first, each to the rank that has least (Graham, 1969).
-  std::vector<int64_t> loads(ranks);
-  std::vector<std::vector<int>> shares(ranks);
-  for (const int i : order) {
-    const auto least = std::ranges::min_element(loads);
-    *least += weights[i];
-    shares[least - loads.begin()].push_back(i);
-  }
-  // Then the best swap between the heaviest share and the lightest evens out most of the rest.
-  const auto [light, heavy] = std::ranges::minmax_element(loads);
-  const int64_t gap = *heavy - *light;
-  int64_t least_gap = gap;
-  std::pair<int*, int*> swapped;
-  for (int& from_heavy : shares[heavy - loads.begin()]) {
-    for (int& from_light : shares[light - loads.begin()]) {
-      const int64_t left = std::abs(gap - 2 * (weights[from_heavy] - weights[from_light]));
-      if (left < least_gap) {
-        least_gap = left;
-        swapped = {&from_heavy, &from_light};
-      }
-    }
-  }
-  if (swapped.first != nullptr) std::swap(*swapped.first, *swapped.second);
-  std::vector<int>& share = shares[rank];
-  std::ranges::sort(share);
-  for (int& i : share) i = utterances[i];
-  return share;
+  const std::vector<Share> shares = BalanceLoad(weights, ranks);
+  std::vector<int> own;
+  own.reserve(shares[rank].items.size());
+  for (const size_t place : shares[rank].items) own.push_back(utterances[place]);
+  return own;
 }
 
 struct SharedObjective::Report {
