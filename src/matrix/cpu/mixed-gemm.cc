@@ -4,11 +4,8 @@ namespace hearken::cpu {
 
 void MixedGemm::Run(std::span<const Product> products,
                     std::span<const TransposedProduct> transposed) const {
-  const bool is_forward = transposed.empty();
-  const ConstMatrixView inputs =
-      is_forward ? products.front().a : transposed.front().targets.front().b;
-  const int outputs = is_forward ? products.front().c.cols() : transposed.front().a.cols();
-  if (!takes_blas_(inputs.rows(), inputs.cols(), outputs))
+  if (!transposed.empty() || !takes_blas_(products.front().a.rows(), products.front().a.cols(),
+                                          products.front().c.cols()))
     return TiledGemm::Run(products, transposed);
   for (const Product& product : products) {
     UnpackBlocks(product.b, plain_, [&](Range depth, ConstMatrixView plain) {
@@ -19,7 +16,6 @@ void MixedGemm::Run(std::span<const Product> products,
       blas_.Run({&part, 1}, {});
     });
   }
-  blas_.Run({}, transposed);
 }
 
 }  // namespace hearken::cpu
