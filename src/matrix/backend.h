@@ -35,6 +35,7 @@ class Backend {
   virtual size_t FreeMemory() const = 0;
   // Caps what DeviceBuffers may hold together. Batches are planned so that scratch memory fits too.
   void LimitMemory(size_t bytes) { limit_ = bytes; }
+  bool has_memory_limit() const { return limit_ != SIZE_MAX; }
   // What a batch may plan to use: within the cap, and with a margin for the rest of the process.
   size_t SpareMemory() const;
   // The bytes that an op keeps for itself, beyond its arguments. The backend holds on to the most

@@ -32,7 +32,7 @@ DeviceView DeviceBuffer::Resize(int rows, size_t cols) {
   if (count > capacity_) {
     // Batches sorted by length each need a little more, and a GPU stalls for each allocation. The
     // extra fits in SpareMemory's margin, which a cap does not have.
-    const size_t extra = capacity_ > 0 && backend_->limit_ == SIZE_MAX ? count / 16 : 0;
+    const size_t extra = capacity_ > 0 && !backend_->has_memory_limit() ? count / 16 : 0;
     Release();
     data = backend_->Acquire(count + extra);
     capacity_ = count + extra;

@@ -28,7 +28,9 @@ struct EncoderRunner::Lane {
 
 EncoderRunner::EncoderRunner(const Encoder& encoder, Backend& backend, int lanes)
     : encoder_(encoder),
-      pool_(encoder.is_batch_invariant() && !backend.is_gpu() ? lanes : 1),
+      // Each lane has a backend of its own, which a cap on this one would not cover.
+      pool_(encoder.is_batch_invariant() && !backend.is_gpu() && !backend.has_memory_limit() ? lanes
+                                                                                             : 1),
       workspace_(backend) {
   for (int i = 0; pool_.size() > 1 && i < pool_.size(); ++i)
     lanes_.push_back(std::make_unique<Lane>(encoder, backend.precision()));

@@ -24,7 +24,8 @@ struct Shape {
   int outputs = 1280;
 };
 
-// A layer's products on one engine. The backward pass packs the weights for each batch, and makes both gradients.
+// A layer's products on one engine. The backward pass packs the weights for each batch, and makes
+// both gradients.
 class Layer {
  public:
   Layer(const cpu::Gemm& gemm, const Shape& shape)

@@ -3,7 +3,6 @@
 #include "base/tool.h"
 #include "matrix/open-backend.h"
 #include "model/lstm/lstm-encoder.h"
-#include "model/lstm/nnet-memory.h"
 #include "model/lstm/quantized-file.h"
 #include "model/priors.h"
 #include "model/score-table.h"
@@ -25,7 +24,6 @@ int main(int argc, char** argv) {
     device.Check();
     auto model = hearken::ReadObject<hearken::InferenceNnet>(model_in);
     const auto backend = hearken::OpenBackend(device.ForWeights(model.weights.precision()));
-    RequireRoomToRun(model.layers, *backend);
     const hearken::LstmEncoder encoder(*backend, std::exchange(model, {}), apply_log);
     ScoreTable(encoder, *backend, ReadLogPriors(priors, encoder.output_dim()), in, out);
   });

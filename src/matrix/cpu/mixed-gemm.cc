@@ -4,8 +4,8 @@ namespace hearken::cpu {
 
 void MixedGemm::Run(std::span<const Product> products,
                     std::span<const TransposedProduct> transposed) const {
-  if (!transposed.empty() || !takes_blas_(products.front().a.rows(), products.front().a.cols(),
-                                          products.front().c.cols()))
+  if (!transposed.empty() ||
+      !takes_blas_(products.front().a.rows(), products.front().a.cols(), products.front().c.cols()))
     return TiledGemm::Run(products, transposed);
   for (const Product& product : products) {
     UnpackBlocks(product.b, plain_, [&](Range depth, ConstMatrixView plain) {

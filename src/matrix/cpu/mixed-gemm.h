@@ -4,18 +4,16 @@
 
 namespace hearken::cpu {
 
-// Products in fp32. The large ones of a forward pass go to OpenBLAS, and the rest to our tiles, which
-// pack the backward pass's gate gradients once for all their targets. Weights are held once, packed
-// for the tiles; OpenBLAS gets a plain copy of one block at a time.
+// Products in fp32. The large ones of a forward pass go to OpenBLAS, and the rest to our tiles,
+// which pack the backward pass's gate gradients once for all their targets. Weights are held once,
+// packed for the tiles; OpenBLAS gets a plain copy of one block at a time.
 class MixedGemm final : public TiledGemm {
  public:
   // Whether OpenBLAS is to multiply so many rows by a layer of that size.
   using Rule = bool (*)(int rows, int inputs, int outputs);
 
   MixedGemm(Workers& workers, Rule takes_blas)
-      : TiledGemm(Precision::kFp32, workers),
-        blas_(workers),
-        takes_blas_(takes_blas) {}
+      : TiledGemm(Precision::kFp32, workers), blas_(workers), takes_blas_(takes_blas) {}
 
   void Run(std::span<const Product> products,
            std::span<const TransposedProduct> transposed) const override;

@@ -13,7 +13,6 @@
 #include "io/input.h"
 #include "io/scratch.h"
 #include "model/lstm/lstm-encoder.h"
-#include "model/lstm/nnet-memory.h"
 #include "table/codec.h"
 
 namespace hearken {
@@ -165,7 +164,6 @@ void FrozenEncoder::Remove(const std::string& directory) {
 AcousticModel FrozenEncoder::Load(Backend& backend, const NetInputRecipe& input,
                                   const InferenceNnet& network) const {
   AcousticModel model = source.Load(backend, mix.layers);
-  RequireRoomToRun(network.layers, backend);
   model.encoder = std::make_unique<StackedEncoder>(std::move(model.encoder), mix, repeat, input,
                                                    backend, network);
   return model;

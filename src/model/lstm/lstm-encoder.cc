@@ -5,6 +5,7 @@
 #include <functional>
 #include <utility>
 
+#include "model/lstm/nnet-memory.h"
 #include "model/lstm/packed-frames.h"
 
 namespace hearken {
@@ -17,6 +18,7 @@ enum Buffer : size_t { kReserve = 2, kFrames, kFrameOutput, kStates, kWindowStat
 
 LstmEncoder::LstmEncoder(Backend& backend, const InferenceNnet& nnet, bool apply_log)
     : input_dim_(nnet.input_dim()), chunking_(ChunkingOf(nnet.layers)) {
+  RequireRoomToRun(nnet.layers, backend);
   for (size_t i = 0; i < nnet.layers.size(); ++i) layers_.push_back(PackLayer(backend, nnet, i));
   if (!apply_log) return;
   takes_log_ = nnet.layers.back().type != LayerType::kSoftmax;

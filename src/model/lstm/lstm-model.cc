@@ -12,7 +12,6 @@
 #include "io/versioned-config.h"
 #include "model/lstm/lstm-encoder.h"
 #include "model/lstm/nnet-file.h"
-#include "model/lstm/nnet-memory.h"
 #include "model/lstm/quantized-file.h"
 
 namespace hearken {
@@ -226,7 +225,6 @@ void LstmModel::Write(const std::string& directory) const {
 }
 
 AcousticModel LstmModel::Load(Backend& backend) const {
-  if (!encoder) RequireRoomToRun(network.layers, backend);
   AcousticModel model = encoder ? encoder->Load(backend, frontend.input, network)
                                 : AcousticModel{std::make_unique<FbankFrontend>(frontend),
                                                 std::make_unique<LstmEncoder>(backend, network)};

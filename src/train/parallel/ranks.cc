@@ -17,12 +17,13 @@ namespace hearken {
 
 void RankOptions::Register(Options& options) {
   options.Add("data-parallel", &data_parallel,
-              "If mpirun or srun has started several ranks, they train one model. With false, each "
-              "process keeps to itself, and needs a directory of its own.");
-  options.Add("use-nccl", &use_nccl,
-              "Ranks on GPUs sum their gradients with NCCL; with false, through MPI and the host.");
+              "Under mpirun or srun, train one model on all ranks. With false, each process trains "
+              "separately and needs its own directory.");
+  options.Add(
+      "use-nccl", &use_nccl,
+      "All-reduce gradients between GPUs with NCCL; with false, with MPI through host memory.");
   options.Add("rank-timeout", &rank_timeout,
-              "Seconds that a rank waits for the others before it ends the job.");
+              "Seconds that a rank waits for the others before failing the job.");
 }
 
 void RankOptions::Check() const {
@@ -158,7 +159,7 @@ void Ranks::End(const std::optional<std::string>& own_failure) {
   }
   if (timed_out_) {
     // The thread is inside MPI, and will never come out.
-    Speak("error: ", own_failure.value_or("the other ranks fell silent"));
+    Speak("error: ", own_failure.value_or("the other ranks stopped responding"));
     std::_Exit(EXIT_FAILURE);
   }
   thread_ = {};

@@ -1,3 +1,4 @@
+#include "matrix/cpu/cpu-backend.h"
 #include "model/encoder-runner.h"
 #include "model/lstm/lstm-encoder.h"
 #include "model/lstm/network.h"
@@ -26,6 +27,30 @@ Matrix ScoreOne(Backend& backend, const Nnet& model, ConstMatrixView feats) {
   return EncoderRunner(LstmEncoder(backend, InferenceNnet(model)), backend)
       .Run({&feats, 1}, {&key, 1})
       .front();
+}
+
+class BatchInvariantEncoder final : public Encoder {
+ public:
+  int input_dim() const override { return 1; }
+  int output_dim() const override { return 1; }
+  int subsampling() const override { return 1; }
+  int OutputFrames(int input_frames) const override { return input_frames; }
+  bool is_batch_invariant() const override { return true; }
+  size_t BatchBytes(Sequences, const Backend&) const override { return 2000; }
+  std::vector<Matrix> Forward(Sequences inputs, Workspace&) const override {
+    return std::vector<Matrix>(inputs.size());
+  }
+};
+
+TEST(EncoderRunner, AMemoryCapHoldsOnSeveralThreads) {
+  const BatchInvariantEncoder encoder;
+  const Matrix frames(5, 1);
+  const std::vector<ConstMatrixView> inputs(2, frames);
+  const std::vector<std::string> keys{"a", "b"};
+  CpuBackend backend(2, Precision::kFp32);
+  EXPECT_EQ(EncoderRunner(encoder, backend, 2).Run(inputs, keys).size(), 2);
+  backend.LimitMemory(1000);
+  EXPECT_THROW(EncoderRunner(encoder, backend, 2).Run(inputs, keys), Error);
 }
 
 using Scoring = BackendTest;
