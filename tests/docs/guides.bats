@@ -71,7 +71,7 @@ link_scripts() { ln -s "$ROOT"/{steps,utils} .; }
   for page in README.md docs/*.md docs/*/*.md; do
     awk -f tests/docs/blocks.awk "$page" >"$BATS_TEST_TMPDIR/blocks.sh"
     [[ $page == docs/guides/* || -s $BATS_TEST_TMPDIR/blocks.sh ]] || continue
-    grep -qx "  follow $page" "$BATS_TEST_FILENAME" || { echo "no test follows $page" && return 1; }
+    grep -qE "^  ([A-Z]+=[0-9]+ )*follow $page\$" "$BATS_TEST_FILENAME" || { echo "no test follows $page" && return 1; }
   done
 }
 
@@ -113,8 +113,7 @@ link_scripts() { ln -s "$ROOT"/{steps,utils} .; }
 }
 
 @test "long recordings" {
-  export EPOCHS=2
-  follow docs/guides/long-recordings.md
+  EPOCHS=2 follow docs/guides/long-recordings.md
   (($(wc -l <data/interviews/segments) >= 18))
   [[ -s data/interviews/doubtful.tsv && -s my-model/work/doubtful.tsv && -s small-model/model.conf ]]
 }
@@ -160,8 +159,7 @@ link_scripts() { ln -s "$ROOT"/{steps,utils} .; }
 }
 
 @test "fine-tuning" {
-  export EPOCHS=2
-  follow docs/guides/fine-tune.md
+  EPOCHS=2 follow docs/guides/fine-tune.md
   assert_same {my,adapted}-model/encoder.safetensors
   assert_different {my,adapted}-model/final.nnet
 }
@@ -182,8 +180,7 @@ link_scripts() { ln -s "$ROOT"/{steps,utils} .; }
 @test "a GPU, under the emulator" {
   use_emulator
   rm recordings/train[2-4]*
-  export CELLS=8 EPOCHS=1
-  follow docs/guides/gpu.md
+  CELLS=8 EPOCHS=1 follow docs/guides/gpu.md
   grep -q 'GPU 0' my-model/work/train.log
   grep -q 'GPU 0' gpu.txt
 }
@@ -194,8 +191,7 @@ link_scripts() { ln -s "$ROOT"/{steps,utils} .; }
   start_slurm
   require_scheduler
   link_scripts && make_features_and_lang && rm data/test/feats.scp
-  export EPOCHS=2
-  follow docs/guides/clusters.md
+  EPOCHS=2 follow docs/guides/clusters.md
   grep -q '2 ranks' my-model/work/train.log
   grep -q '2 ranks' slurm-model/work/train.log
   [[ -s exp/mpi/final.nnet && -s data/test/feats.scp ]]
@@ -218,8 +214,7 @@ link_scripts() { ln -s "$ROOT"/{steps,utils} .; }
 
 @test "a network from a prototype" {
   make_features_and_lang
-  export EPOCHS=2
-  follow docs/guides/extending.md
+  EPOCHS=2 follow docs/guides/extending.md
   grep -qa '<Tanh>' exp/final.nnet
 }
 
