@@ -18,9 +18,9 @@ max_mem=50000000   # Bytes that determinizing the lattice may take.
 mdl=final.nnet     # The model's file in <model-dir>.
 norm_vars=''       # Normalise variances; by default as in training.
 add_deltas=''      # Append time derivatives; by default as in training.
-use_gpu=''         # yes, no, or optional to fall back on the CPU.
-tf32=''            # true lets a GPU multiply with 10-bit fractions.
-precision=''       # int16 or int8 on a CPU, tf32 or bf16 on a GPU.
+use_gpu=''         # Use a GPU: yes, no, or optional to fall back on the CPU.
+tf32=''            # true lets a GPU use TF32 matrix products.
+precision=''       # Precision of the network: fp32, int16 or int8 on a CPU; fp32, tf32 or bf16 on a GPU.
 max_memory=''      # Cap on the network's memory, such as 2G.
 parse_args 5 "$@"
 check_device run.pl

@@ -9,7 +9,7 @@ set -euo pipefail
 source "$(dirname "$(readlink -f "$0")")/../utils/common.sh"
 source "$HEARKEN_ROOT/utils/internal/archives.sh"
 
-cmd=run.pl # Job runner.
+cmd=run.pl # Job runner: run.pl, queue.pl or slurm.pl, with any options.
 speed=1    # Read feats_sp<speed>.scp and write cmvn_sp<speed>.scp.
 tag=''     # Read feats_<tag>.scp. Its statistics, in cmvn.scp, serve for every tag.
 parse_args 3 "$@"

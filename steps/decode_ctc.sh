@@ -12,17 +12,17 @@ source "$HEARKEN_ROOT/steps/internal/decoding.sh"
 source "$HEARKEN_ROOT/steps/internal/ignored_words.sh"
 
 nj=$(core_count)                  # Number of jobs.
-cmd=run.pl                        # Job runner.
+cmd=run.pl                        # Job runner: run.pl, queue.pl or slurm.pl, with any options.
 mdl=final.nnet                    # The model's file in the model directory.
-acoustic_scales='0.5 0.6 0.7 0.8' # Scales to decode at.
+acoustic_scales='0.5 0.6 0.7 0.8' # Acoustic scales to decode at.
 beam=15                           # Search beam.
 max_active=7000                   # Most states to keep on a frame.
-skip_scoring=false                # Stop at the words.
+skip_scoring=false                # Write the transcripts, and do not score them.
 norm_vars=''                      # Normalise variances; by default as in training.
 add_deltas=''                     # Append time derivatives; by default as in training.
-use_gpu=''                        # yes, no, or optional to fall back on the CPU.
-tf32=''                           # true lets a GPU multiply with 10-bit fractions.
-precision=''                      # int16 or int8 on a CPU, tf32 or bf16 on a GPU.
+use_gpu=''                        # Use a GPU: yes, no, or optional to fall back on the CPU.
+tf32=''                           # true lets a GPU use TF32 matrix products.
+precision=''                      # Precision of the network: fp32, int16 or int8 on a CPU; fp32, tf32 or bf16 on a GPU.
 max_memory=''                     # Cap on each job's network memory, such as 2G.
 parse_args 3 "$@"
 check_device "$cmd"

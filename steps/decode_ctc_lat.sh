@@ -14,7 +14,7 @@ source "$(dirname "$(readlink -f "$0")")/../utils/common.sh"
 source "$HEARKEN_ROOT/steps/internal/decoding.sh"
 
 nj=$(core_count)      # Number of jobs.
-cmd=run.pl            # Job runner.
+cmd=run.pl            # Job runner: run.pl, queue.pl or slurm.pl, with any options.
 num_threads=''        # Threads of each job's network; by default local jobs share the cores.
 mdl=final.nnet        # The model's file in the model directory.
 label_counts=''       # Counts that give the priors; by default label.counts beside the model.
@@ -26,25 +26,25 @@ lattice_beam=8        # Lattice beam.
 max_active=7000       # Most states to keep on a frame.
 min_active=200        # Fewest states to keep on a frame.
 max_mem=50000000      # Bytes that determinizing a lattice may take.
-skip_scoring=false    # Stop at the lattices.
+skip_scoring=false    # Write the lattices, and do not score them.
 scoring_opts=''       # Options of the scoring script.
 score_with_conf=false # With an stm file, call local/score_sclite_conf.sh.
-use_gpu=''            # yes, no, or optional to fall back on the CPU.
-tf32=''               # true lets a GPU multiply with 10-bit fractions.
-precision=''          # int16 or int8 on a CPU, tf32 or bf16 on a GPU.
+use_gpu=''            # Use a GPU: yes, no, or optional to fall back on the CPU.
+tf32=''               # true lets a GPU use TF32 matrix products.
+precision=''          # Precision of the network: fp32, int16 or int8 on a CPU; fp32, tf32 or bf16 on a GPU.
 max_memory=''         # Cap on each job's network memory, such as 2G.
 norm_vars=''          # Normalise variances as well as means.
 add_deltas=''         # Append time derivatives.
 splice_feats=''       # Join each frame with its two neighbours, before subsampling.
 subsample_feats=''    # Keep one frame in --subsample-frames, before the derivatives.
-subsample_frames=''   # That number; 3 if the model directory does not say.
+subsample_frames=''   # The factor of --subsample-feats; 3 if the model directory does not say.
 splice=''             # Join frames as --splice-opts says, before the derivatives.
 splice_opts=''        # Options of splice-feats.
 skip=''               # Keep one frame in --skip-frames, after the derivatives.
-skip_frames=''        # That number.
-skip_offset=''        # The first frame to keep.
+skip_frames=''        # The factor of --skip.
+skip_offset=''        # The first frame that --skip keeps.
 # shellcheck disable=SC2034 # Eesen's scripts may pass it.
-stage=0 # Has no effect.
+stage=0 # Has no effect, as in Eesen; its recipes may pass it.
 parse_args 3 "$@"
 check_device "$cmd"
 graph=${args[0]} data=${args[1]} dir=${args[2]}

@@ -10,11 +10,11 @@ set -euo pipefail
 source "$(dirname "$(readlink -f "$0")")/../utils/common.sh"
 
 nj=$(core_count) # Number of jobs.
-cmd=run.pl       # Job runner.
+cmd=run.pl       # Job runner: run.pl, queue.pl or slurm.pl, with any options.
 decode_config='' # Settings of decode_ctc_lat.sh and score.sh, as name=value lines.
-use_gpu=''       # yes, no, or optional to fall back on the CPU.
-tf32=''          # true lets a GPU multiply with 10-bit fractions.
-precision=''     # int16 or int8 on a CPU, tf32 or bf16 on a GPU.
+use_gpu=''       # Use a GPU: yes, no, or optional to fall back on the CPU.
+tf32=''          # true lets a GPU use TF32 matrix products.
+precision=''     # Precision of the network: fp32, int16 or int8 on a CPU; fp32, tf32 or bf16 on a GPU.
 max_memory=''    # Cap on each job's network memory, such as 2G.
 parse_args 4+ "$@"
 check_device "$cmd"

@@ -13,8 +13,8 @@ source "$HEARKEN_ROOT/steps/internal/features.sh"
 layer=''           # Take the features after this many blocks.
 max_frame_shift='' # Repeat frames until they are at most this many seconds apart.
 nj=1               # Most jobs. Each holds the model in memory, and local ones share the cores.
-cmd=run.pl         # Job runner.
-compress=true      # Store about a byte for each value.
+cmd=run.pl         # Job runner: run.pl, queue.pl or slurm.pl, with any options.
+compress=true      # Compress the features, to about a byte for each value.
 parse_args 4 "$@"
 model=${args[0]} data=${args[1]} log_dir=${args[2]}
 require_integer 0 layer

@@ -11,13 +11,13 @@ source "$(dirname "$(readlink -f "$0")")/../utils/common.sh"
 source "$HEARKEN_ROOT/steps/internal/features.sh"
 
 nj=$(core_count)             # Most jobs; it does not change the features.
-cmd=run.pl                   # Job runner.
+cmd=run.pl                   # Job runner: run.pl, queue.pl or slurm.pl, with any options.
 fbank_config=conf/fbank.conf # Options of compute-fbank-feats.
-compress=true                # Store about a byte for each value.
+compress=true                # Compress the features, to about a byte for each value.
 speed=1                      # Play the audio this much faster, and write feats_sp<speed>.scp.
 tag=''                       # Write feats_<tag>.scp.
 vtln=false                   # Warp the frequency axis by --vtln-warp.
-vtln_warp=1.0                # That factor.
+vtln_warp=1.0                # The VTLN warp factor, with --vtln true.
 pitch=false                  # Append three columns of pitch features.
 pitch_config=conf/pitch.conf # Options of compute-kaldi-pitch-feats.
 pitch_postprocess_config=''  # Options of process-kaldi-pitch-feats.

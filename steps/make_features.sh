@@ -7,7 +7,7 @@ set -euo pipefail
 source "$(dirname "$(readlink -f "$0")")/../utils/common.sh"
 
 nj=$(core_count)             # Number of jobs.
-cmd=run.pl                   # Job runner.
+cmd=run.pl                   # Job runner: run.pl, queue.pl or slurm.pl, with any options.
 fbank_config=conf/fbank.conf # Options of compute-fbank-feats.
 speeds=1                     # Speeds, with commas between; 1 is always made.
 parse_args 2 "$@"

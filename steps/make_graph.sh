@@ -6,7 +6,7 @@
 set -euo pipefail
 source "$(dirname "$(readlink -f "$0")")/../utils/common.sh"
 
-cmd=run.pl # Job runner.
+cmd=run.pl # Job runner: run.pl, queue.pl or slurm.pl, with any options.
 text=''    # Transcripts, with keys, whose out-of-vocabulary rate to report.
 parse_args 3 "$@"
 lang=${args[0]} arpa=${args[1]} dir=${args[2]}

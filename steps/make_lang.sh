@@ -11,7 +11,7 @@ source "$(dirname "$(readlink -f "$0")")/../utils/common.sh"
 
 text=''    # Take the words of these transcripts, which have keys.
 arpa=''    # Take the words of this language model.
-lexicon='' # Pronunciations in CMUdict's form; case and stress digits make no difference.
+lexicon='' # Lines of a word and its phones. Letter case, probabilities and stress digits are ignored; tones are kept.
 units=''   # A trained model's units.txt. Words that need other units are left out.
 parse_args 1 "$@"
 lang=${args[0]} dict=${args[0]}/dict
@@ -26,25 +26,38 @@ all_words() {
        /^\\1-grams:$/ { listing = 1 }' < <(copy-text -- "${arpa:-/dev/null}")
 }
 
+# Changes the first word of each line, in any alphabet.
+first_to_capitals() { LC_ALL=C.UTF-8 sed -E 's/^[[:space:]]*[^[:space:]]+/\U&/'; }
+
 pronounce() {
-  copy-text -- "$lexicon" | WORDS=$dict/words.list awk '
+  awk '{ print $1, $1 }' <"$dict/words.list" | first_to_capitals >"$dict/capitals.list"
+  copy-text -- "$lexicon" | first_to_capitals | WORDS=$dict/capitals.list NAME=${0##*/} awk '
     NF > 1 && !/^;;;/ {
-      word = toupper($1)
+      word = $1
       sub(/\([0-9]+\)$/, "", word)
-      phones = ""
-      for (i = 2; i <= NF && $i !~ /^#/; i++) {
-        sub(/[012]$/, "", $i)
-        phones = phones " " $i
-      }
-      if (!seen[word phones]++) known[word, ++count[word]] = phones
+      # Probabilities, as in lexiconp.txt and the dictionaries of the Montreal Forced Aligner.
+      for (i = 2; i < NF && ($i ~ /^[0-9]*\.[0-9]+(e-?[0-9]+)?$/ || $i ~ /^[0-9]e-[0-9]+$/); i++) continue
+      for (phones = ""; i <= NF && $i !~ /^#/; i++) phones = phones " " $i
+      known[word, ++count[word]] = phones
+      # Stress has only the digits 0, 1 and 2.
+      if (phones ~ /[^ 0-9][3-9]( |$)/) has_tones = 1
     }
     END {
       print "<UNK> <UNK>"
-      while ((getline word < ENVIRON["WORDS"]) > 0) {
-        upper = toupper(word)
-        if (word !~ /^<.*>$/) for (i = 1; i <= count[upper]; i++) print word known[upper, i]
-        else if (word != "<UNK>") print word, word
+      while ((getline < ENVIRON["WORDS"]) > 0) {
+        if ($2 ~ /^<.*>$/) {
+          if ($2 != "<UNK>") print $2, $2
+        } else if (!($1 in count)) {
+          if (!lost++) first = $2
+        } else for (i = 1; i <= count[$1]; i++) {
+          phones = known[$1, i] " "
+          if (!has_tones) gsub(/[012] /, " ", phones)
+          sub(/ $/, "", phones)
+          if (!seen[$2 phones]++) print $2 phones
+        }
       }
+      if (lost) printf "%s: words left out for lack of a pronunciation: %d (the first is %s)\n",
+        ENVIRON["NAME"], lost, first >"/dev/stderr"
     }'
 }
 

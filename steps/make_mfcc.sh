@@ -11,9 +11,9 @@ source "$(dirname "$(readlink -f "$0")")/../utils/common.sh"
 source "$HEARKEN_ROOT/steps/internal/features.sh"
 
 nj=$(core_count)           # Most jobs; it does not change the features.
-cmd=run.pl                 # Job runner.
+cmd=run.pl                 # Job runner: run.pl, queue.pl or slurm.pl, with any options.
 mfcc_config=conf/mfcc.conf # Options of compute-mfcc-feats.
-compress=true              # Store about a byte for each value.
+compress=true              # Compress the features, to about a byte for each value.
 write_utt2num_frames=true  # Write each utterance's number of frames.
 write_utt2dur=true         # Write each utterance's seconds, unless utt2dur is there.
 parse_args 1+ "$@"

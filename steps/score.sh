@@ -11,13 +11,13 @@ set -euo pipefail
 source "$(dirname "$(readlink -f "$0")")/../utils/common.sh"
 source "$HEARKEN_ROOT/steps/internal/ignored_words.sh"
 
-cmd=run.pl                                               # Job runner.
-acoustic_scales=0.3,0.4,0.5,0.6,0.7,0.85,1,1.2,1.5,2,2.5 # Scales to try, in rising order.
-word_penalties=-4,-3,-2,-1,0,1,2,3,4.5,6                 # Costs of a word to try, in rising order.
-weights_from=''                                          # Try only this decode directory's pair.
-acwt_factor=1                                            # Multiplies the scales, but not in names.
-ignore_words=''                                          # Words that do not count, with spaces.
-mode=all                                                 # Or present, to pass over lost lattices.
+cmd=run.pl                                               # Job runner: run.pl, queue.pl or slurm.pl, with any options.
+acoustic_scales=0.3,0.4,0.5,0.6,0.7,0.85,1,1.2,1.5,2,2.5 # Acoustic scales to try, in rising order.
+word_penalties=-4,-3,-2,-1,0,1,2,3,4.5,6                 # Word insertion penalties to try, in rising order.
+weights_from=''                                          # Use only the scale and penalty that were best in this decode directory.
+acwt_factor=1                                            # Multiplies each acoustic scale, but not in the names of files.
+ignore_words=''                                          # Words that are not scored, with spaces between.
+mode=all                                                 # all, or present to leave out utterances that have no lattice.
 parse_args 3 "$@"
 data=${args[0]} graph=${args[1]} dir=${args[2]}
 require_files "$data/text" "$graph/words.txt"

@@ -11,10 +11,10 @@ set -euo pipefail
 source "$(dirname "$(readlink -f "$0")")/../utils/common.sh"
 source "$HEARKEN_ROOT/steps/internal/ignored_words.sh"
 
-cmd=run.pl          # Job runner.
-min_acwt=5          # The first n.
-max_acwt=10         # The last n.
-acwt_factor=0.1     # The acoustic scale is n times this.
+cmd=run.pl          # Job runner: run.pl, queue.pl or slurm.pl, with any options.
+min_acwt=5          # The lowest acoustic scale, in units of --acwt-factor.
+max_acwt=10         # The highest acoustic scale, in units of --acwt-factor.
+acwt_factor=0.1     # The step between acoustic scales.
 word_ins_penalty='' # Costs of a word to try, such as 0.0,0.5; the files become wer_<n>_<cost>.
 parse_args 3 "$@"
 require_integer 1 min_acwt

@@ -9,10 +9,10 @@ set -euo pipefail
 source "$(dirname "$(readlink -f "$0")")/../utils/common.sh"
 
 nj=1          # Number of jobs.
-cmd=run.pl    # Job runner.
-use_gpu=''    # yes, no, or optional to fall back on the CPU.
-tf32=''       # true lets a GPU multiply with 10-bit fractions.
-precision=''  # int16 or int8 on a CPU, tf32 or bf16 on a GPU.
+cmd=run.pl    # Job runner: run.pl, queue.pl or slurm.pl, with any options.
+use_gpu=''    # Use a GPU: yes, no, or optional to fall back on the CPU.
+tf32=''       # true lets a GPU use TF32 matrix products.
+precision=''  # Precision of the network: fp32, int16 or int8 on a CPU; fp32, tf32 or bf16 on a GPU.
 max_memory='' # Cap on the network's memory, such as 2G.
 parse_args 3 "$@"
 check_device "$cmd"

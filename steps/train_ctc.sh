@@ -10,20 +10,20 @@
 set -euo pipefail
 source "$(dirname "$(readlink -f "$0")")/../utils/common.sh"
 
-cmd=run.pl      # Job runner.
+cmd=run.pl      # Job runner: run.pl, queue.pl or slurm.pl, with any options.
 train_config='' # Options of net-train.
 fbank_config='' # Train on wav.scp, augmented in each epoch, with these options of the features.
-noise_dir=''    # With it, a folder of your own noises.
+noise_dir=''    # A folder of your own noises for augmentation; needs --fbank-config.
 seed=''         # Seed of the initial weights, the order, dropout and augmentation.
 speeds=''       # Speeds to draw from, such as 0.9,1,1.1.
 epochs=''       # Passes over the training data.
 ranks=1         # Processes that share each batch, under mpirun on one machine.
-num_threads=''  # Threads of each.
+num_threads=''  # Threads of each training process.
 space_char=''   # A unit to put between words, for character models.
 oov_word=''     # The word whose units stand for a word that the lexicon lacks.
-use_gpu=''      # yes, no, or optional to fall back on the CPU.
-tf32=''         # true lets a GPU multiply with 10-bit fractions.
-precision=''    # fp32 or int16 on a CPU, tf32 or bf16 on a GPU.
+use_gpu=''      # Use a GPU: yes, no, or optional to fall back on the CPU.
+tf32=''         # true lets a GPU use TF32 matrix products.
+precision=''    # Precision of the network: fp32 or int16 on a CPU; fp32, tf32 or bf16 on a GPU.
 max_memory=''   # Cap on the network's memory, such as 2G.
 parse_args 4 "$@"
 require_integer 1 ranks
@@ -53,7 +53,10 @@ for set in train valid; do
     ${space_char:+"--space-char=$space_char"} ${oov_word:+"--oov-word=$oov_word"} \
     "$lang" "${!set}/text" "ark,t:$dir/labels_$set.txt"
 done
-# An utterance may be in both sets.
+# An utterance may be in both sets, but the trainer finds labels by key alone.
+clash=$(sort -u -- "$dir"/labels_{train,valid}.txt | awk '$1 "" == last && !count++ { print $1 } { last = $1 "" }')
+[[ -z $clash ]] || die "$train/text and $valid/text have different words for $clash;" \
+  "give one set other keys, with utils/copy_data_dir.sh --utt-prefix"
 publish "$dir/labels.txt" sort -u -k1,1 -- "$dir/labels_train.txt" "$dir/labels_valid.txt"
 rm -- "$dir/labels_train.txt" "$dir/labels_valid.txt"
 

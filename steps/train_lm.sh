@@ -6,12 +6,12 @@
 set -euo pipefail
 source "$(dirname "$(readlink -f "$0")")/../utils/common.sh"
 
-cmd=run.pl           # Job runner.
+cmd=run.pl           # Job runner: run.pl, queue.pl or slurm.pl, with any options.
 order=3              # Length of the longest n-grams.
 extra_text=''        # More text: a sentence on each line, with no keys.
 held_out=''          # Transcripts, with keys, whose sentences the model must not see.
 word_list=''         # Words that the model must allow even if no text has them.
-word_list_weight=0.1 # Unigram probability that those words share.
+word_list_weight=0.1 # Unigram probability that the words of --word-list share.
 parse_args 2 "$@"
 data=${args[0]} dir=${args[1]}
 require_files "$data/text" ${extra_text:+"$extra_text"} ${held_out:+"$held_out"} \

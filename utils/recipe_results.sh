@@ -7,7 +7,7 @@
 pack_model() {
   run_job "$cmd" "$model/log/pack.log" hearken pack --fbank-config="$here/conf/fbank.conf" \
     --allow-commands --train-data="$1" --valid-data="$2" --lm="$4" "$model" "$3" "$work_dir/model"
-  tail -n 20 "$model/log/pack.log" | grep '^hearken pack: wrote' >&2
+  awk '/^hearken pack: wrote/' <"$model/log/pack.log" >&2
   run_job "$cmd" "$model/log/report.log" hearken report --allow-commands --experiment="$model" \
     --condition-seconds=150 \
     --title="${here##*/} on its validation set" "$work_dir/model" "$2" "$work_dir/model/report.html"

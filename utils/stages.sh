@@ -28,12 +28,12 @@ start_recipe() {
 # A checksum of the files' contents. A missing file is left for its stage to report.
 fingerprint() { { cat -- "$@" 2>/dev/null || true; } | cksum; }
 
-# The same of all the files under a folder, which may be given as empty.
+# A checksum of all the files under a folder, which may be given as empty.
 folder_fingerprint() {
   { [[ -z $1 ]] || find -L -- "$1" -type f -exec cksum {} + 2>/dev/null || true; } | sort | cksum
 }
 
-# The same of net-train's option file, without what a run may change as it resumes.
+# A checksum of net-train's option file, without what a run may change as it resumes.
 training_fingerprint() {
   local free='checkpoint.interval|max.(rollbacks|frames|memory)|num.threads|use.gpu|rank.timeout'
   sed -E "s/[[:space:]]*(#.*)?$//; /^[[:space:]]*(--($free)=|$)/d" <"$1" | cksum

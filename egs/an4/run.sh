@@ -21,17 +21,17 @@ work_dir=$here/work                                      # Where everything is w
 stage=''                                                 # Redo this stage and those after it.
 stop_stage=''                                            # Stop after this stage.
 seed=1                                                   # Seed of the training.
-speeds=0.9,1,1.1                                         # Speeds of the training audio.
-noise_dir=''                                             # A folder of noises to train with too.
+speeds=0.9,1,1.1                                         # Speed perturbation factors of the training audio.
+noise_dir=''                                             # A folder of your own noises for augmentation.
 train_config=$here/conf/train.conf                       # Options of net-train.
 decode_config=$here/conf/decode.conf                     # Settings of decoding and scoring.
 lm_order=3                                               # Order of the n-gram.
 nj=$(core_count)                                         # Number of jobs.
-cmd=run.pl                                               # Job runner.
+cmd=run.pl                                               # Job runner: run.pl, queue.pl or slurm.pl, with any options.
 train_cmd=''                                             # Job runner for training; by default --cmd.
-use_gpu=''                                               # yes, no (the default) or optional.
-tf32=''                                                  # true lets a GPU use TF32.
-precision=''                                             # fp32 or int16 on a CPU, tf32 or bf16 on a GPU.
+use_gpu=''                                               # Use a GPU: yes, no (the default), or optional to fall back on the CPU.
+tf32=''                                                  # true lets a GPU use TF32 matrix products.
+precision=''                                             # Precision of the network: fp32 or int16 on a CPU; fp32, tf32 or bf16 on a GPU.
 max_memory=''                                            # Cap on memory, such as 2G.
 parse_args 0 "$@"
 require_files "$train_config" "$decode_config"

@@ -17,29 +17,29 @@ source "$utils/stages.sh"
 source "$utils/recipe_results.sh"
 
 corpus=''                             # A copy of LibriSpeech, with a folder for each part.
-url=https://www.openslr.org/resources # Where to download it, and a trigram, without --corpus.
-train_sets=''                         # By default train-clean-100, or else all train-* there are.
+url=https://www.openslr.org/resources # Where to download LibriSpeech and a trigram from, without --corpus.
+train_sets=''                         # The parts to train on; by default train-clean-100, or else every train-* folder.
 dev_set='dev-clean'                   # The part to choose weights on, if it is there.
 test_sets='test-clean test-other'     # The parts to score, of those that are there.
 lexicon=''                            # Pronunciations, to train on phones rather than characters.
 lm=''                                 # An ARPA file; with --corpus and no --lm, one is estimated.
-lm_text=''                            # More text for that estimate; by default <corpus>/lm-text.txt.
-lm_order=3                            # Order of that estimate.
+lm_text=''                            # More text for an estimated language model; by default <corpus>/lm-text.txt.
+lm_order=3                            # Order of an estimated language model.
 work_dir=$here/work                   # Where everything is written.
 stage=''                              # Redo this stage and those after it.
 stop_stage=''                         # Stop after this stage.
 seed=1                                # Seed of the training.
-speeds=0.9,1,1.1                      # Speeds of the training audio.
-noise_dir=''                          # A folder of noises to train with too.
+speeds=0.9,1,1.1                      # Speed perturbation factors of the training audio.
+noise_dir=''                          # A folder of your own noises for augmentation.
 train_config=$here/conf/train.conf    # Options of net-train.
 decode_config=$here/conf/decode.conf  # Settings of decoding and scoring.
 nj=$(core_count)                      # Number of jobs.
-cmd=run.pl                            # Job runner.
+cmd=run.pl                            # Job runner: run.pl, queue.pl or slurm.pl, with any options.
 train_cmd=''                          # Job runner for training; by default --cmd.
 ranks=1                               # Processes that share each batch in training.
-use_gpu=''                            # yes, no, or optional to fall back on the CPU.
-tf32=''                               # true lets a GPU multiply with 10-bit fractions.
-precision=''                          # fp32 or int16 on a CPU, tf32 or bf16 on a GPU.
+use_gpu=''                            # Use a GPU: yes, no, or optional to fall back on the CPU.
+tf32=''                               # true lets a GPU use TF32 matrix products.
+precision=''                          # Precision of the network: fp32 or int16 on a CPU; fp32, tf32 or bf16 on a GPU.
 max_memory=''                         # Cap on the network's memory, such as 2G.
 parse_args 0 "$@"
 require_integer 1 ranks

@@ -16,12 +16,12 @@ source "$utils/stages.sh"
 source "$utils/recipe_results.sh"
 
 train=''                             # The data directory to train on.
-test=''                              # The one to score.
-valid=''                             # One to choose weights on; by default 5% of the training speakers.
+test=''                              # The data directory to score.
+valid=''                             # The data directory to choose weights on; by default 5% of the training speakers.
 lexicon=''                           # Pronunciations in CMUdict's form; without them, words are spelled.
 lm=''                                # An ARPA file; by default a trigram of the training transcripts.
 encoder=''                           # A pretrained model, whose features replace the filterbanks.
-layer=''                             # With it, take the features after this many blocks.
+layer=''                             # With --encoder, take its features after this many blocks.
 work_dir=$here/work                  # Where everything is written.
 stage=''                             # Redo this stage and those after it.
 stop_stage=''                        # Stop after this stage.
@@ -29,10 +29,10 @@ seed=1                               # Seed of the training.
 train_config=''                      # Options of net-train; by default conf/train.conf or train_encoder.conf.
 decode_config=$here/conf/decode.conf # Settings of decoding and scoring.
 nj=$(core_count)                     # Number of jobs.
-cmd=run.pl                           # Job runner.
-use_gpu=''                           # yes, no (the default) or optional. An encoder runs on the CPU.
-tf32=''                              # true lets a GPU use TF32.
-precision=''                         # fp32 or int16 on a CPU, tf32 or bf16 on a GPU.
+cmd=run.pl                           # Job runner: run.pl, queue.pl or slurm.pl, with any options.
+use_gpu=''                           # Use a GPU for the BiLSTM: yes, no (the default), or optional to fall back on the CPU.
+tf32=''                              # true lets a GPU use TF32 matrix products.
+precision=''                         # Precision of the network: fp32 or int16 on a CPU; fp32, tf32 or bf16 on a GPU.
 max_memory=''                        # Cap on the BiLSTM's memory, such as 2G.
 parse_args 0 "$@"
 [[ -n $train && -n $test ]] || die_of_usage "give --train and --test, each a data directory"

@@ -17,7 +17,7 @@ source "$utils/stages.sh"
 corpus=''                         # A folder with .flac and .trans.txt files below it.
 model=facebook/wav2vec2-base-960h # A model's name on Hugging Face, or its folder.
 lm=''                             # An ARPA file. It must not have seen the corpus's sentences.
-lm_text=''                        # Or sentences to estimate one from; by default <corpus>/lm-text.txt.
+lm_text=''                        # Without --lm, sentences to estimate a trigram from; by default <corpus>/lm-text.txt.
 snr=''                            # Add white noise this many dB below the speech.
 seed=1                            # Seed of the noise.
 work_dir=$here/work               # Where everything is written.

@@ -18,24 +18,24 @@ source "$utils/recipe_results.sh"
 
 wsj0=''                              # The folder of LDC93S6B, with its discs 11-1.1 and so on.
 wsj1=''                              # The folder of LDC94S13B, with its discs 13-1.1 and so on.
-units=phn                            # phn or char.
+units=phn                            # The units: phn for phones, or char for characters.
 lexicon=''                           # CMUdict, for phones; by default pocketsphinx-en-us's copy.
 lm=''                                # An ARPA file; by default the corpus's 20,000-word trigram.
 work_dir=''                          # Where everything is written; by default work/<units> here.
 stage=''                             # Redo this stage and those after it.
 stop_stage=''                        # Stop after this stage.
 seed=1                               # Seed of the training.
-speeds=0.9,1,1.1                     # Speeds of the training audio.
-noise_dir=''                         # A folder of noises to train with too.
+speeds=0.9,1,1.1                     # Speed perturbation factors of the training audio.
+noise_dir=''                         # A folder of your own noises for augmentation.
 train_config=$here/conf/train.conf   # Options of net-train.
 decode_config=$here/conf/decode.conf # Settings of decoding and scoring.
 nj=$(core_count)                     # Number of jobs.
-cmd=run.pl                           # Job runner.
+cmd=run.pl                           # Job runner: run.pl, queue.pl or slurm.pl, with any options.
 train_cmd=''                         # Job runner for training; by default --cmd.
 ranks=1                              # Processes that share each batch in training.
-use_gpu=''                           # yes, no, or optional to fall back on the CPU.
-tf32=''                              # true lets a GPU multiply with 10-bit fractions.
-precision=''                         # fp32 or int16 on a CPU, tf32 or bf16 on a GPU.
+use_gpu=''                           # Use a GPU: yes, no, or optional to fall back on the CPU.
+tf32=''                              # true lets a GPU use TF32 matrix products.
+precision=''                         # Precision of the network: fp32 or int16 on a CPU; fp32, tf32 or bf16 on a GPU.
 max_memory=''                        # Cap on the network's memory, such as 2G.
 if [[ $0 == *_char.sh ]]; then units=char; fi
 parse_args 0 "$@"

@@ -32,7 +32,7 @@ add_warp_flags() {
 # frame_shift_in CONFIG: in seconds, for the times of words.
 frame_shift_in() {
   copy-text -- "$1" |
-    awk -F = -v ms=10 '$1 ~ /^--frame[-_]shift$/ { ms = $2 } END { print ms / 1000 }'
+    awk -F = -v ms=10 '$1 ~ /^[ \t]*--frame[-_]shift$/ { ms = $2 } END { print ms / 1000 }'
 }
 
 # write_features DATA-DIR SUFFIX LOG-STEM ARCHIVE-STEM FRAME-SHIFT: runs compute, whose last tool
@@ -46,7 +46,10 @@ write_features() {
   run_jobs "$cmd" "$nj" "$3.$JOB.log" \
     "${compute[@]}" --compress="$compress" "ark,scp:$4.$JOB.new.ark,$4.$JOB.new.scp"
 
-  if [[ -z $2 ]]; then publish "$1/frame_shift" echo "$5"; fi
+  if [[ -z $2 ]]; then
+    publish "$1/frame_shift" echo "$5"
+    rm -f -- "$1/utt2num_frames" # It counted the frames of the old features.
+  fi
   replace_archives "$index" "$1/cmvn$2.scp" "${stems[@]}"
   made=$(count_lines "$index")
   if ((made < utterances)); then

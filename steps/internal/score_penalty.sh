@@ -7,9 +7,9 @@ set -euo pipefail
 source "$(dirname "$(readlink -f "$0")")/../../utils/common.sh"
 source "$HEARKEN_ROOT/steps/internal/ignored_words.sh"
 
-acwt_factor=1   # As for steps/score.sh.
-mode=all        # As for steps/score.sh.
-ignore_words='' # As for steps/score.sh.
+acwt_factor=1   # Multiplies each acoustic scale, but not in the names of files.
+mode=all        # all, or present to leave out utterances that have no lattice.
+ignore_words='' # Words that are not scored, with spaces between.
 parse_args 3 "$@"
 graph=${args[0]} dir=${args[1]}
 penalty=$(awk -v line="${args[2]}" 'NR == line' <"$dir/scoring/penalties")

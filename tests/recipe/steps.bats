@@ -140,6 +140,38 @@ frames_of_speakers() {
   [[ $output == *25*%* && -s graph/TLG.fst ]]
 }
 
+@test "a lexicon loses its stress and probabilities but not its tones, in either case of any alphabet" {
+  echo 'u1 Read мир absent <noise>' >text
+  printf '%s\n' 'READ 0.99 0.2 1.0 R IY1 D' 'read(2) R IY2 D' 'read(3) R EH1 D # past' 'МИР m i1 r' >stressed
+  run -0 steps/make_lang.sh --text text --lexicon stressed lang
+  [[ $output == *'lack of a pronunciation: 1 (the first is absent)'* ]]
+  printf '%s\n' '<UNK> <UNK>' '<noise> <noise>' 'Read R IY D' 'Read R EH D' 'мир m i r' | diff - lang/dict/lexicon.txt
+  printf '%s\n' 'read m a1' 'мир m a2' 'absent m a3' >tonal
+  steps/make_lang.sh --text text --lexicon tonal lang
+  [[ $(grep -v '^<' lang/dict/lexicon.txt | xargs) == 'Read m a1 absent m a3 мир m a2' ]]
+}
+
+@test "training refuses a key that has other words in the validation set" {
+  mkdir train valid
+  printf '%s\n' '1 AB' '2 BA' >train/text
+  printf '%s\n' '01 BA' '1 AB' '2 AB' >valid/text
+  touch {train,valid}/feats.scp
+  steps/make_lang.sh --text train/text lang
+  run -1 --separate-stderr steps/train_ctc.sh lang train valid exp
+  assert_one_error 'different words for 2;' --utt-prefix
+}
+
+@test "new features replace the frame shift, however it is indented, and leave no old lengths" {
+  mkdir new
+  sox -n -r 16000 -b 16 one.wav synth 1 sine 440
+  echo 'u one.wav' >new/wav.scp
+  echo 'u u' | tee new/utt2spk >new/spk2utt
+  echo 'u 98' >new/utt2num_frames
+  echo '  --frame-shift=20 # ms' >indented.conf
+  steps/make_fbank.sh --fbank-config indented.conf new log fbank
+  [[ $(<new/frame_shift) == 0.02 && $(feat-to-len scp:new/feats.scp ark,t:- | xargs) == 'u 49' && ! -e new/utt2num_frames ]]
+}
+
 @test "a graph step names a word that it drops, and never succeeds with an empty graph" {
   mkdir dict
   printf '%s\n' '<UNK> SPN' 'NO N OW' >dict/lexicon.txt
