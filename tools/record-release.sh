@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # Record what a release's docs promise, for tests/release to check in every later version: its
-# commands with their options, other files, make targets, header, exported symbols and fixtures.
-# The checkout must be built, since the docs leave the options of scripts to their --help.
+# commands with their options, other files, make targets, headers, exported symbols, Python names and
+# fixtures. The checkout must be built, since the options come from --help.
 #
 # Usage:   tools/record-release.sh <checkout> <out-dir>
 # Example: tools/record-release.sh . tests/release/0.2.0
@@ -10,10 +10,13 @@ source "$(dirname "$(readlink -f "$0")")/../utils/common.sh"
 
 parse_args 2 "$@"
 out=$(absolute_path "${args[1]}")
+[[ ! -e $out ]] || die "$out exists, and a release's record is never changed; name a new folder"
 cd "${args[0]}"
 require_made_by make build/bin/hearken build/lib/libhearken.so.1
 export HEARKEN_BIN=$PWD/build/bin
-pages=(README.md INSTALL docs/*.md egs/*/README.md)
+shopt -s globstar
+pages=(README.md INSTALL docs/**/*.md egs/*/README.md)
+reference=$(tools/describe-tools.sh markdown "$HEARKEN_BIN/hearken")
 
 # Each tool of the reference, with every option at its default.
 list_tools() {
@@ -21,7 +24,7 @@ list_tools() {
     function flush() { if (name != "") print name options common }
     /^### / { flush(); name = substr($0, 5); options = "" }
     /^--[a-z0-9-]+=/ { sub(/=\047\047$/, "="); if (name == "") common = common " " $0; else options = options " " $0 }
-    END { flush() }' docs/tools.md
+    END { flush() }' <<<"$reference"
 }
 
 # Whatever the docs name, and all of steps/ and utils/, which they describe as a whole.
@@ -69,15 +72,22 @@ takes_two_words() {
 list_short_options() {
   awk '/^### / { name = substr($0, 5) }
     /^--/ { option = $0; sub(/=.*/, "", option) }
-    match($0, /; also -[a-zA-Z]\./) { print name, substr($0, RSTART + 7, 2), option }' docs/tools.md
+    match($0, /; also -[a-zA-Z]\./) { print name, substr($0, RSTART + 7, 2), option }' <<<"$reference"
 }
 
+record=$(mktemp -d)
+trap 'rm -rf "$record"' EXIT
+list_files >"$record/files.txt"
+list_tools >"$record/tools.txt"
+list_scripts <"$record/files.txt" >"$record/scripts.txt"
+list_short_options >"$record/short-options.txt"
+make --no-print-directory help | awk '$1 == "make" { print $2 }' >"$record/targets.txt"
+cp include/hearken/*.h "$record"
+nm --dynamic --defined-only --format=just-symbols build/lib/libhearken.so.1 | sort >"$record/symbols.txt"
+python3 "$HEARKEN_ROOT/tools/release/python_names.py" python/hearken >"$record/python.txt"
+(cd tests/fixtures && find . -type f -printf '%P\n' | sort | xargs -d '\n' sha256sum) >"$record/fixtures.sha256"
+for file in "$record"/*; do
+  [[ -s $file ]] || die "nothing was found for ${file##*/}; has the form of the help or the docs changed?"
+done
 mkdir -p "$out"
-list_files >"$out/files.txt"
-list_tools >"$out/tools.txt"
-list_scripts <"$out/files.txt" >"$out/scripts.txt"
-list_short_options >"$out/short-options.txt"
-make --no-print-directory help | awk '$1 == "make" { print $2 }' >"$out/targets.txt"
-cp include/hearken/hearken.h "$out"
-nm --dynamic --defined-only --format=just-symbols build/lib/libhearken.so.1 | sort >"$out/symbols.txt"
-(cd tests/fixtures && find . -type f -printf '%P\n' | sort | xargs -d '\n' sha256sum) >"$out/fixtures.sha256"
+cp "$record"/* "$out"

@@ -1,5 +1,5 @@
 #!/usr/bin/env bats
-# Programs built for each release's hearken.h work with today's library.
+# Programs written for each release's headers and Python package work with today's.
 load ../support/common
 load ../support/posteriors
 load ../support/tone-corpora
@@ -39,4 +39,51 @@ absent graph: refused by name
 its result: refused by name
 END
   done
+}
+
+# The headers of the releases that have a C interface, and today's.
+c_headers() { find "${RELEASES[@]}" "$ROOT/include" -name hearken-c.h; }
+
+# c_declarations HEADER: its functions with their types, and its constants with their values.
+c_declarations() {
+  gcc -fsyntax-only -aux-info prototypes -x c "$1"
+  { sed -n 's,^/\* .*hearken-c\.h:.* \*/ ,,p' prototypes && grep -oE 'HEARKEN_\w+ = [0-9]+' "$1"; } | sort
+}
+
+@test "every function and constant of a released hearken-c.h is declared as it was" {
+  local header
+  c_declarations "$ROOT/include/hearken/hearken-c.h" >today
+  while IFS= read -r header; do
+    c_declarations "$header" >released
+    comm -12 released today | assert_same - released
+  done < <(c_headers)
+  sed 's/model_sample_rate(const /model_sample_rate(/; s/ENDPOINT = 2/ENDPOINT = 8/' \
+    "$ROOT/include/hearken/hearken-c.h" >hearken-c.h
+  [[ $(c_declarations hearken-c.h | comm -13 - today | wc -l) == 2 ]]
+}
+
+@test "a C program compiled against a released header transcribes" {
+  local flags header
+  read -ra flags <<<"${HEARKEN_VARIANT_FLAGS:-}"
+  make_letter_tones
+  speak talk.wav N O pause B E pause O N E
+  while IFS= read -r header; do
+    install -D -m 644 "$header" include/hearken/hearken-c.h
+    gcc -std=c99 "${flags[@]}" -Iinclude "$BATS_TEST_DIRNAME/program.c" "$LIBRARY" \
+      -Wl,-rpath,"${LIBRARY%/*}" -o program
+    ./program "$ROOT/tests/fixtures/model-directory-v1" talk.wav >actual
+    diff - actual <<'END'
+absent: bad input
+unknown option: bad argument
+file: NO BE ONE = [NO] [BE] [ONE], final
+END
+  done < <(c_headers)
+  [[ -s actual ]]
+}
+
+@test "every released Python name is there, with its parameters in their places" {
+  python3 "$ROOT/tools/release/python_names.py" "$ROOT/python/hearken" | sort >today
+  printf '%s\n' 'Model.transcribe 1 audio' 'Model.sample_rate' 'Word.start 1' 'OptionError base ValueError' >known
+  find "${RELEASES[@]}" -name python.txt -exec cat {} + | sort -u - known >released
+  comm -12 released today | assert_same - released
 }
