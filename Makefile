@@ -1,7 +1,7 @@
 # Hearken's build. `make help` lists the targets; config.mk, if present, overrides the variables.
 -include config.mk
 
-VERSION := 0.1.0
+VERSION := 0.2.0
 
 .DEFAULT_GOAL := all
 .DELETE_ON_ERROR:

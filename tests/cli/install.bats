@@ -7,7 +7,7 @@ install_tools() {
   "$ROOT/tools/install/install.sh" 1.0 "$(command -v hearken)" "${products[@]}"
 }
 
-@test "installing again drops the old release's files, and removing spares the user's" {
+@test "installing again drops the old release's files, its manual's links work, and removing spares the user's" {
   local products
   mapfile -t products < <(find "$(hearken locate tools)" -type f ! -name hearken)
   export PREFIX="$PWD/a prefix"
@@ -20,6 +20,15 @@ install_tools() {
   [[ -f elsewhere/hearken/bin/old-tool && -f elsewhere/hearken/lib/libhearken-cuda.so ]]
   run -0 groff -man -ww -Tascii -P-cbou "$PREFIX/share/man/man1/hearken.1"
   [[ $output == *'hearken decode [options]'*'--beam='*'copy-feats'* && $output != *'troff:'* ]]
+
+  local page link links=0
+  cp -RL "$PREFIX" whole
+  (cd "$ROOT/docs" && find . -type f) | (cd whole/share/doc/hearken && xargs ls >/dev/null)
+  while IFS=: read -r page link; do
+    [[ -e ${page%/*}/$link ]] || { echo "$page links to $link, which is not installed" && false; }
+    links=$((links + 1))
+  done < <(grep -roP --include='*.md' '\]\(\K[^):#]+(?=[)#])' whole)
+  ((links > 0))
 
   echo mine >elsewhere/hearken/steps/mine.sh
   products=("${products[@]::${#products[@]}-2}")

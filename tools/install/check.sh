@@ -3,7 +3,7 @@
 # last commit and then moved. Both are removed afterwards. `make install-check` calls this.
 #
 # Usage:   tools/install/check.sh <package>
-# Example: tools/install/check.sh build/hearken_0.1.0_amd64.deb
+# Example: tools/install/check.sh build/hearken_0.2.0_amd64.deb
 set -euo pipefail
 users_path=$PATH
 source "$(dirname "$(readlink -f "$0")")/../../utils/common.sh"

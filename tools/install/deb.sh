@@ -2,7 +2,7 @@
 # Make a Debian package, which depends on the packages of this machine's libraries. Needs no root.
 #
 # Usage:   tools/install/deb.sh <package> <version> <program or library>...
-# Example: tools/install/deb.sh build/hearken_0.1.0_amd64.deb 0.1.0 build/bin/* build/lib/*
+# Example: tools/install/deb.sh build/hearken_0.2.0_amd64.deb 0.2.0 build/bin/* build/lib/*
 set -euo pipefail
 source "$(dirname "$(readlink -f "$0")")/../../utils/common.sh"
 parse_args 3+ "$@"

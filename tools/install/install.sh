@@ -4,7 +4,7 @@
 #
 # Usage:   tools/install/install.sh <version> <program or library>...
 #          tools/install/install.sh --remove
-# Example: PREFIX=/opt/hearken tools/install/install.sh 0.1.0 build/bin/* build/lib/*
+# Example: PREFIX=/opt/hearken tools/install/install.sh 0.2.0 build/bin/* build/lib/*
 set -euo pipefail
 source "$(dirname "$(readlink -f "$0")")/../../utils/common.sh"
 case ${1:---help} in --help | -h) show_help && exit 0 ;; esac

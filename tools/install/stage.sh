@@ -2,7 +2,7 @@
 # Lay out an installation in an empty folder. Nothing in it names its place, so it can be moved.
 #
 # Usage:   tools/install/stage.sh [options] <folder> <version> <program or library>...
-# Example: tools/install/stage.sh /tmp/tree 0.1.0 build/bin/* build/lib/*
+# Example: tools/install/stage.sh /tmp/tree 0.2.0 build/bin/* build/lib/*
 set -euo pipefail
 source "$(dirname "$(readlink -f "$0")")/../../utils/common.sh"
 
@@ -33,8 +33,15 @@ cp -dR --parents steps utils egs/*/@(run*.sh|README.md|conf|local|steps|utils) "
 find "$private" -name __pycache__ -prune -exec rm -r {} +
 cp -R include "$tree"
 cp -R docs/* examples LICENSE INSTALL CHANGELOG.md "$docs"
-sed -i -E 's#\]\(\.\./(INSTALL|examples)#](\1#g; s#\]\(\.\./include#](../../../include#g
-  s#\]\(\.\./egs#](../../../lib/hearken/egs#g' "$docs"/*.md
+# A page's links get the installed places of their targets, whatever its depth. Those to what only a
+# checkout has become plain text.
+find "$docs" -name '*.md' -exec sed -i -E '
+  s#(\]\((\.\./)*)\.\./(INSTALL|CHANGELOG\.md|examples)#\1\3#g
+  s#\[([^]]*)\]\((\.\./)+(src|tests|tools|python|\.ci)\b[^)]*\)#\1#g
+  s#(\]\((\.\./)*)\.\./include#\1../../../include#g
+  s#(\]\((\.\./)*)\.\./(egs|steps|utils)#\1../../../lib/hearken/\3#g
+  s#\]\(docs/#](#g' {} +
+sed -i 's#](\.\./\.\./docs/#](../../../../share/doc/hearken/#g' "$private"/egs/*/README.md
 install -D -m 644 tools/install/completion.bash "$tree/share/bash-completion/completions/hearken"
 tools/describe-tools.sh man "$tree/bin/hearken" >"$tree/share/man/man1/hearken.1"
 
