@@ -6,16 +6,16 @@
 # Example: tools/peers.sh tools/check-pretrained.sh --models facebook/wav2vec2-base-960h
 set -euo pipefail
 source "$(dirname "$(readlink -f "$0")")/../utils/common.sh"
+source "$HEARKEN_ROOT/tools/release/common.bash"
 
 models='nvidia/parakeet-ctc-0.6b facebook/wav2vec2-base-960h' # On Hugging Face, with spaces between.
 work_dir=$HEARKEN_ROOT/build/release-check/pretrained         # Where everything is written.
 parse_args 0 "$@"
-corpus=${HEARKEN_REFERENCE:-}/corpora/librispeech-test-other
+corpus=$HEARKEN_REFERENCE/corpora/librispeech-test-other
 [[ -d $corpus ]] || die "$corpus is missing; set HEARKEN_REFERENCE to the reference data"
 [[ -n ${HEARKEN_TORCH:-} ]] || die "HEARKEN_TORCH is not set; run this through tools/peers.sh"
 corpus=$(absolute_path "$corpus") python=$HEARKEN_TORCH/bin/python faults=0
-mkdir -p "$work_dir"
-cd "$work_dir"
+work_dir=$(absolute_path "$work_dir")
 
 # The transcripts are in capitals.
 capitals() { awk '{ key = $1; $1 = ""; print key toupper($0) }'; }
@@ -30,28 +30,35 @@ report() {
   echo "  $1: $2$verdict"
 }
 
-# hear NAME OPTION... AUDIO
-hear() {
+# transcribe NAME OPTION... AUDIO
+transcribe() {
   /usr/bin/time --format=%M --output="$1.kib" hearken transcribe "hf:$model" "${@:2}" | capitals >"$1.txt"
 }
 
 mapfile -t files < <(find "$corpus" -name '*.flac' | sort)
-for file in "${files[@]}"; do echo "$(basename "$file" .flac) $file"; done >wav.scp
-find "$corpus" -name '*.trans.txt' -exec cat {} + | sort >text
-sox "${files[@]}" joined.wav
-awk '{ $1 = ""; all = all $0 } END { print "joined" all }' text >joined-text
+
+write_corpus() {
+  local file
+  for file in "${files[@]}"; do echo "$(basename "$file" .flac) $file"; done >wav.scp
+  find "$corpus" -name '*.trans.txt' -exec cat {} + | sort >text
+  sox "${files[@]}" joined.wav
+  awk '{ $1 = ""; all = all $0 } END { print "joined" all }' text >joined-text
+}
 
 for model in $models; do
   echo "$model"
+  mkdir -p "$work_dir/$model"
+  cd "$work_dir/$model"
+  write_corpus
   if [[ $model == *parakeet* ]]; then most=4.6 loss=0.3 mib=800; else most=11.6 loss=0.5 mib=300; fi
   if ! hearken transcribe "hf:$model" "${files[0]}" >/dev/null; then
-    warn "$model cannot be had here, so it is not checked; leave it out with --models"
+    warn "$model cannot be downloaded or run here, so it is not checked; leave it out with --models"
     faults=$((faults + 1))
     continue
   fi
   "$python" "$HEARKEN_ROOT/tests/peer/transformers_models.py" real "hf:$model" "${files[@]:1:2}"
-  for precision in fp32 int16 int8; do hear "$precision" --precision="$precision" scp:wav.scp; done
-  hear joined joined.wav
+  for precision in fp32 int16 int8; do transcribe "$precision" --precision="$precision" scp:wav.scp; done
+  transcribe joined joined.wav
   fp32=$(wer text fp32.txt) int8=$(wer text int8.txt)
   report "WER in fp32" "$fp32" "$most"
   report "words that int16 changes, %" "$(wer fp32.txt int16.txt)" 0.11
@@ -70,4 +77,4 @@ for model in $models; do
   report "WER on listed words" "$now_listed" "0.55 * $listed"
   report "WER on the others" "$now_others" "$others + 0.3"
 done
-((faults == 0)) || die "$faults of the checks failed"
+((faults == 0)) || die "checks that failed: $faults"

@@ -11,9 +11,9 @@
 set -euo pipefail
 source "$(dirname "$(readlink -f "$0")")/../utils/common.sh"
 
-parts='tools commands data' # Which to run.
+parts='tools commands data' # Which parts to run, with spaces between.
 small=3000                  # Utterances in the first corpus.
-large=30000                 # Utterances in the second.
+large=30000                 # Utterances in the second corpus.
 length=30                   # Words in an utterance, of 0.4 seconds each.
 data_utterances=2000000     # Utterances in the data directory.
 check_time=true             # Hold times to their limits, as well as memory.

@@ -1,33 +1,29 @@
 #!/usr/bin/env bash
 # Lay out three corpora as a user would have them, run `hearken train` on each with no option, and
 # print the word error rate of `hearken transcribe` on its test files. AN4's is held to a limit;
-# wall times are printed, not checked. What is not given is downloaded.
+# wall times are printed, not checked.
 #
 # Usage:   tools/check-train-command.sh [options]
 # Example: tools/check-train-command.sh --corpora an4 --an4-corpus ~/corpora/an4
 set -euo pipefail
 source "$(dirname "$(readlink -f "$0")")/../utils/common.sh"
+source "$HEARKEN_ROOT/tools/release/models.bash"
 
-work_dir=$HEARKEN_ROOT/build/release-check/train-command # Where everything is written.
-corpora='an4 festvox_ru asterisk'                        # Which to try.
-an4_corpus=''                                            # A copy of AN4.
-festvox_corpus=''                                        # Where festvox-ru is unpacked.
-asterisk_corpus=''                                       # The same for asterisk-core-sounds-en*.
-epochs=''                                                # A short schedule, to try this script.
+corpora='an4 festvox_ru asterisk'          # Which corpora to try, with spaces between.
+work_dir=$HEARKEN_ROOT/build/release-check # Where everything is written.
+an4_corpus=''                              # A copy of AN4; by default the reference data's, or a download.
+festvox_corpus=''                          # Where festvox-ru and fortunes-ru are unpacked; by default a download.
+asterisk_corpus=''                         # Where asterisk-core-sounds-en and -en-wav are unpacked; by default a download.
+epochs=''                                  # Train for only this many epochs, to try this script.
 parse_args 0 "$@"
 readonly AN4_LIMIT=6
-work_dir=$(absolute_path "$work_dir")
+start_check
 
 # Each list_<corpus> prints "train-or-test <tab> audio file <tab> name <tab> text" lines.
 
 list_an4() {
-  local root=$an4_corpus set
-  if [[ -z $root && -d ${HEARKEN_REFERENCE:-}/corpora/an4 ]]; then
-    root=$HEARKEN_REFERENCE/corpora/an4
-  elif [[ -z $root ]]; then
-    root=$work_dir/an4/download/an4
-    "$HEARKEN_ROOT/egs/an4/run.sh" --work-dir "$work_dir/an4" --stop-stage 0 >&2
-  fi
+  local root set
+  root=$(find_corpus an4)
   for set in train test; do
     sed -E 's,</?s>|\(.*\),,g' "$root/etc/an4_$set.transcription" |
       paste "$root/etc/an4_$set.fileids" - | while read -r id text; do
@@ -40,8 +36,8 @@ list_an4() {
 hold_out_every_tenth() { sort | awk '{ print (NR % 10 ? "train" : "test") "\t" $0 }'; }
 
 list_festvox_ru() {
-  local root=${festvox_corpus:-$work_dir/download/festvox_ru}
-  "$HEARKEN_ROOT/egs/festvox_ru/local/download.sh" "$root"
+  local root
+  root=$(find_corpus festvox_ru)
   local voice=$root/usr/share/festival/voices/russian/msu_ru_nsh_clunits
   # Lines are: ( ru_0001 "Text." ), and a plus sign marks a stressed vowel.
   tr -d '+\r' <"$voice/etc/txt.done.data" | sed -nE 's/^\( *([^ ]+) +"(.*)" *\) *$/\1 \2/p' |
@@ -50,7 +46,7 @@ list_festvox_ru() {
 }
 
 list_asterisk() {
-  local root=${asterisk_corpus:-$work_dir/download/asterisk} package=asterisk-core-sounds-en
+  local root=${asterisk_corpus:-$work_dir/downloads/asterisk} package=asterisk-core-sounds-en
   if [[ ! -d $root ]]; then
     mkdir -p "$root.partial"
     (cd "$root.partial" && apt-get download "$package"{,-wav} >&2 &&
@@ -95,7 +91,7 @@ lower_case() { LC_ALL=C.UTF-8 sed 's/.*/\L&/'; }
 summary=() missed=false
 for name in $corpora; do
   declare -F "list_$name" >/dev/null || die_of_usage "--corpora has no '$name'; see --help"
-  dir=$work_dir/$name
+  dir=$work_dir/train-command/$name
   mkdir -p "$dir"
   "list_$name" >"$dir/list.txt"
   lay_out "$dir" <"$dir/list.txt"

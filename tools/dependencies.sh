@@ -33,8 +33,10 @@ deb     dpkg-dev        program dpkg-shlibdeps
 wheel   python3-venv    module  ensurepip
 install git             program git
 install pkgconf         program pkg-config
+downloads ca-certificates file /etc/ssl/certs/*
 recipes curl            program curl
 release debootstrap     program debootstrap
+release ffmpeg          program ffmpeg
 release pocketsphinx    program pocketsphinx_batch
 release pocketsphinx-en-us file /usr/share/pocketsphinx/model/en-us/en-us/mdef
 release python3         program python3
@@ -75,7 +77,7 @@ lint    shellcheck      program shellcheck"
 is_present() {
   case $1 in
     program) command -v "$2" ;;
-    file) test -f "$2" ;;
+    file) compgen -G "$2" ;;
     runtime) compgen -G "$("${FUZZ_CXX:-clang++}" --print-runtime-dir)/$2*" ;;
     module) python3 -c "import $2" ;;
     mpi) "${MPICC:-mpicc}" -E -x c - <<<"#include <$2>" ;;
@@ -100,9 +102,9 @@ case ${1:-} in
   --install) install=true && shift ;;
   --libraries) libraries=true && shift ;;
 esac
+groups=$(awk '!seen[$1]++ { printf " %s", $1 }' <<<"$requirements")
 for group in "${@:-}"; do
-  [[ $group =~ ^(build|deb|wheel|install|recipes|release|gpu|test|fast|arm|fuzz|peer|bench|lint)$ ]] ||
-    die_of_usage "'$group' is not a group; choose from build, deb, wheel, install, recipes, release, gpu, test, fast, arm, fuzz, peer, bench and lint"
+  [[ "$groups " == *" $group "* ]] || die_of_usage "'$group' is not a group; choose from$groups"
 done
 
 if $libraries; then

@@ -8,7 +8,7 @@ set -euo pipefail
 source "$(dirname "$(readlink -f "$0")")/../utils/common.sh"
 
 cpu_seconds=300                   # CPU time for each target. Later runs go on from its inputs.
-runs=''                           # Instead, try this many inputs, the same ones each time.
+runs=''                           # In place of --cpu-seconds, try this many inputs, the same ones each time.
 nj=$(core_count)                  # Targets to run at once.
 work_dir=$HEARKEN_ROOT/build/fuzz # Gets each target's inputs and log.
 parse_args 1+ "$@"

@@ -88,6 +88,8 @@ mock_system() {
   mock unit 'exit 139'
   run -1 "$ROOT/tools/run-tests.sh" --unit unit tests
   [[ ${lines[-1]} == '2 passed, 1 failed, 1 skipped' ]]
+  run -1 "$ROOT/tools/run-tests.sh" --unit unit
+  [[ ${lines[-1]} == '0 passed, 1 failed, 0 skipped' ]]
   run -0 "$ROOT/tools/run-tests.sh" tests
   [[ ${lines[-1]} == '2 passed, 0 failed, 1 skipped' ]]
 }

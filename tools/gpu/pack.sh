@@ -87,7 +87,8 @@ else
 fi
 
 mkdir -p gpu-pack
-publish gpu-pack/files.tar.gz tar -cz -C "$stage" .
+# The same files give the same archive, so what was built from it can be kept.
+publish gpu-pack/files.tar.gz tar -cz --sort=name --mtime=2020-01-01 -C "$stage" .
 bytes=$(stat -c %s gpu-pack/files.tar.gz)
 total=$((bytes + $(git ls-files -z | tar -c --null --ignore-failed-read --files-from=- | wc -c)))
 ((total < MOST_BYTES)) || die "gpu-pack and the checkout hold $total bytes, but must stay under $MOST_BYTES"

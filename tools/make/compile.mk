@@ -72,6 +72,8 @@ $(OBJ)/%.o: %.cc $(PCH).gch
 	@mkdir -p $(@D)
 	$(call quiet,CXX,$<) $(COMPILE_WITH_PCH) $(FILE_FLAGS) $(DEPENDENCY_FLAGS) -c $< -o $@
 $(OBJ)/tests/%.o: private FILE_FLAGS := -Itests/unit -O0
+# Boost.Asio has memory fences, of which g++ warns that ThreadSanitizer does not see them.
+$(OBJ)/src/server/transport/%.o: private FILE_FLAGS := $(if $(filter tsan,$(VARIANT)),-Wno-tsan)
 $(OBJ)/src/api/%.o: private FILE_FLAGS := -Iinclude
 $(OBJ)/tests/unit/api/%.o: private FILE_FLAGS := -Iinclude -Itests/unit -O0
 

@@ -11,8 +11,11 @@ export HEARKEN_VARIANT_FLAGS := $(VARIANT_FLAGS_$(VARIANT))
 parallel = --no-print-directory $(if $(filter -j%,$(MAKEFLAGS)),,-j$(shell nproc))
 dependencies = CXX='$(CXX)' CPPFLAGS='$(CPPFLAGS)' tools/dependencies.sh
 
+# Only the command line overrides this, so a stray variable cannot leave tests out.
+TESTS := unit tests/recipe tests/release tests/cli tests/gpu
+
 tasks := install uninstall deb wheel install-check docs arm-check arm-compile fuzz fuzz-check \
-  demo test emulator-check peer-test lint bench gpu-check gpu-bench gpu-pack release-check clean
+  demo test test-programs emulator-check peer-test lint bench gpu-check gpu-bench gpu-pack release-check clean
 .PHONY: all $(tasks) help
 # With -j, two of these targets would compile the same files at once.
 ifneq ($(filter $(tasks),$(MAKECMDGOALS)),)
@@ -32,7 +35,7 @@ uninstall: ## Remove what make install put under PREFIX
 	@tools/install/install.sh --remove
 
 deb: ## Build a Debian package in build/
-	@$(dependencies) build deb
+	@$(dependencies) --install build deb
 	@$(MAKE) $(parallel) $(INSTALLED_GOALS)
 	@tools/install/deb.sh $(PACKAGE) $(PRODUCTS)
 
@@ -45,14 +48,18 @@ wheel: ## Build the Python package's wheel in build/
 	@echo Made build/hearken-*.whl
 
 demo: ## Train on real speech, print a word error rate and transcribe a file (DEMO_ARGS go to the recipe)
-	@$(dependencies) --install build
+	@$(dependencies) --install build downloads
 	@$(MAKE) $(parallel) binaries
 	@egs/festvox_ru/run.sh --demo true $(DEMO_ARGS)
 
-test: ## Run the unit, command-line, recipe and compatibility tests
+test: ## Run the unit, command-line, recipe and compatibility tests (or those of TESTS: unit, folders or Bats files)
 	@$(dependencies) --install build test
+	@$(MAKE) --no-print-directory test-programs
+	@tools/run-tests.sh $(if $(filter unit,$(TESTS)),--unit $(UNIT_TESTS) --unit $(EMULATOR_TESTS)) \
+	  $(filter-out unit,$(TESTS))
+
+test-programs:
 	@$(MAKE) $(parallel) binaries shared-library unit-tests stand-in emulator
-	@tools/run-tests.sh --unit $(UNIT_TESTS) --unit $(EMULATOR_TESTS) tests/recipe tests/release tests/cli tests/gpu
 
 emulator-check: ## Run the CUDA kernels on the CPU under ASan, UBSan and TSan
 	@$(dependencies) --install build test
@@ -74,7 +81,7 @@ fuzz: ## Fuzz each parser for 5 CPU minutes under ASan and UBSan (FUZZ_ARGS go t
 	@$(MAKE) $(parallel) fuzzer
 	@tools/fuzz.sh $(FUZZ_ARGS) $(FUZZER)
 
-fuzz-check: ## The same on a fixed, short run of inputs
+fuzz-check: ## Fuzz each parser on a fixed, short run of inputs
 	@$(MAKE) --no-print-directory fuzz FUZZ_ARGS='--runs 20000'
 
 peer-test: ## Check our files and numbers against Kaldi and PyTorch, which it installs
@@ -119,27 +126,8 @@ gpu-pack: ## Gather into gpu-pack/ what those two need on a node with no package
 	@$(dependencies) --install build test
 	@CXX='$(CXX)' tools/gpu/pack.sh '$(GPU_MODULES)' '$(GPU_LIBS)'
 
-release-check: ## Run the checks that are too long for CI: full recipes, large corpora, Arm, old CUDA, fuzzing, sanitizers, gpu-pack
-	@$(dependencies) --install build recipes release
-	@$(MAKE) $(parallel) binaries
-	@$(MAKE) --no-print-directory emulator-check
-	@$(MAKE) --no-print-directory WERROR=1 arm-check arm-compile
-	@tools/check-old-cuda.sh
-	@tools/release-check.sh
-	@tools/check-train-command.sh --festvox-corpus build/release-check/festvox_ru/download/festvox_ru
-	@tools/peers.sh tools/check-robustness.sh
-	@tools/peers.sh tools/check-pretrained.sh
-	@tools/peers.sh tools/check-little-data.sh --festvox-corpus build/release-check/festvox_ru/download/festvox_ru
-	@tools/peers.sh tools/check-live.sh --festvox-corpus build/release-check/festvox_ru/download/festvox_ru
-	@tools/install/check-wheel.sh "git+file://$$PWD"
-	@tools/check-scale.sh
-	@tools/install/try-readme.sh
-	@$(MAKE) --no-print-directory fuzz
-	@tools/peers.sh tools/schedulers.sh $(MAKE) --no-print-directory VARIANT=asan test
-	@tools/peers.sh tools/schedulers.sh $(MAKE) --no-print-directory VARIANT=tsan test
-	@$(MAKE) --no-print-directory gpu-pack
-	@tools/peers.sh tools/gpu/prove-pack.sh
-	@tools/peers.sh tools/gpu/prove-pack.sh --suite trixie --gcc 13
+release-check: ## Run the checks that are too long for CI, skipping those that have passed (RELEASE_ARGS go to tools/release-check.sh)
+	+@tools/release-check.sh $(RELEASE_ARGS)
 
 clean: ## Remove build/
 	rm -rf build
