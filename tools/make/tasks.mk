@@ -12,7 +12,7 @@ parallel = --no-print-directory $(if $(filter -j%,$(MAKEFLAGS)),,-j$(shell nproc
 dependencies = CXX='$(CXX)' CPPFLAGS='$(CPPFLAGS)' tools/dependencies.sh
 
 # Only the command line overrides this, so a stray variable cannot leave tests out.
-TESTS := unit tests/recipe tests/release tests/cli tests/gpu
+TESTS := unit tests/recipe tests/docs tests/release tests/cli tests/gpu
 
 tasks := install uninstall deb wheel install-check docs arm-check arm-compile fuzz fuzz-check \
   demo test test-programs emulator-check peer-test lint bench gpu-check gpu-bench gpu-pack release-check clean
@@ -52,7 +52,7 @@ demo: ## Train on real speech, print a word error rate and transcribe a file (DE
 	@$(MAKE) $(parallel) binaries
 	@egs/festvox_ru/run.sh --demo true $(DEMO_ARGS)
 
-test: ## Run the unit, command-line, recipe and compatibility tests (or those of TESTS: unit, folders or Bats files)
+test: ## Run the unit, command-line, recipe, manual and compatibility tests (or those of TESTS: unit, folders or Bats files)
 	@$(dependencies) --install build test
 	@$(MAKE) --no-print-directory test-programs
 	@tools/run-tests.sh $(if $(filter unit,$(TESTS)),--unit $(UNIT_TESTS) --unit $(EMULATOR_TESTS)) \
