@@ -1,5 +1,6 @@
 """Who is let in, clients that misbehave, and stopping."""
 
+import http.client
 import json
 import signal
 import socket
@@ -120,6 +121,18 @@ def test_the_work_for_a_vanished_upload_is_dropped(serve):
     client.close()
     server.wait_for("hearken_http_responses_total 499", 1)
     assert server.metrics()["hearken_uploads"] == 0
+
+
+def test_an_upload_is_answered_after_its_client_stops_sending(serve):
+    client, body = begin_upload(serve(), wav(100 * "NO BE "))
+    with client:
+        client.sendall(body)
+        client.shutdown(socket.SHUT_WR)
+        response = http.client.HTTPResponse(client)
+        response.begin()
+        assert (response.version, response.status) == (11, 200)
+        assert json.load(response)["text"].split() == 100 * ["NO", "BE"]
+        assert client.recv(1) == b""
 
 
 def test_sigterm_finishes_the_work_in_hand(serve):

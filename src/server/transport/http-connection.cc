@@ -11,6 +11,7 @@
 #include <boost/beast/http/read.hpp>
 #include <boost/beast/http/write.hpp>
 #include <boost/beast/websocket/rfc6455.hpp>
+#include <sstream>
 // clang-format on
 
 namespace hearken {
@@ -33,6 +34,19 @@ ServerRequest ToRequest(const http::request<http::string_body>& message) {
     value.append(value.empty() ? "" : ", ").append(std::string{field.value()});
   }
   return request;
+}
+
+std::string Serialize(ServerResponse response, bool keeps_alive, bool with_body) {
+  http::response<http::string_body> message;
+  message.result(response.status);
+  if (!response.content_type.empty()) message.set(http::field::content_type, response.content_type);
+  for (const auto& [name, value] : response.headers) message.set(name, value);
+  message.keep_alive(keeps_alive);
+  message.body() = std::move(response.body);
+  message.prepare_payload();
+  std::ostringstream header;
+  header << message.base();
+  return with_body ? header.str() + message.body() : header.str();
 }
 
 class HttpConnection final : public Connection {
@@ -61,7 +75,7 @@ class HttpConnection final : public Connection {
 
  private:
   using Parser = http::request_parser<http::string_body>;
-  enum class State { kHeader, kBody, kOther };
+  enum class State { kHeader, kBody, kWorking, kResponse };
 
   void OnTimeout() override {
     SocketError ignored;
@@ -137,50 +151,61 @@ class HttpConnection final : public Connection {
     whole.body = std::move(parser_->get().body());
     CountBody(0);
     pool_.service.Upload(std::move(whole), is_cancelled_, ThenHere(&HttpConnection::Send));
-    state_ = State::kOther;
+    state_ = State::kWorking;
     StopTimer();
     socket_.async_wait(Socket::wait_read, Then(&HttpConnection::OnEarlyInput));
   }
 
-  // A socket that can be read, and has no bytes, has been closed.
+  // A socket that can be read, and has no bytes, has reached the end of its input.
   void OnEarlyInput(SocketError error) {
-    if (error == asio::error::operation_aborted) return;
+    if (error == asio::error::operation_aborted || state_ != State::kWorking) return;
     char byte = 0;
     const ssize_t count = recv(socket_.native_handle(), &byte, 1, MSG_PEEK | MSG_DONTWAIT);
-    if (count < 0 && errno == EAGAIN && state_ == State::kOther && !writer_)
+    if (count < 0 && errno == EAGAIN)
       return socket_.async_wait(Socket::wait_read, Then(&HttpConnection::OnEarlyInput));
-    if (count == 0 || (count < 0 && errno != EAGAIN)) *is_cancelled_ = true;
+    if (count < 0) *is_cancelled_ = true;
+    if (count == 0) ProbeClient();
+  }
+
+  // A client that has closed only its sending half still waits for the response. Only writing tells
+  // it from one that has gone, which resets the connection. So the bytes with which every response
+  // starts are sent ahead.
+  void ProbeClient() {
+    constexpr std::string_view kResponseStart = "HTTP/1.1 ";
+    const ssize_t count = send(socket_.native_handle(), kResponseStart.data(),
+                               kResponseStart.size(), MSG_DONTWAIT | MSG_NOSIGNAL);
+    written_ = std::max<ssize_t>(count, 0);
+    socket_.async_wait(Socket::wait_error, Then(&HttpConnection::OnReset));
+  }
+
+  void OnReset(SocketError error) {
+    if (error != asio::error::operation_aborted) *is_cancelled_ = true;
   }
 
   void Send(ServerResponse response) {
     SocketError ignored;
     socket_.cancel(ignored);
-    state_ = State::kOther;
+    state_ = State::kResponse;
     CountBody(0);
     pool_.service.Complete(request_, response);
-    response_ = {};
-    response_.result(response.status);
-    if (!response.content_type.empty())
-      response_.set(http::field::content_type, response.content_type);
-    for (const auto& [name, value] : response.headers) response_.set(name, value);
-    response_.keep_alive(parser_->is_done() && parser_->keep_alive() && !pool_.is_draining);
-    response_.body() = std::move(response.body);
-    response_.prepare_payload();
-    if (request_.method == "HEAD") response_.body().clear();
+    keeps_alive_ = parser_->is_done() && parser_->keep_alive() && !pool_.is_draining;
+    response_ = Serialize(std::move(response), keeps_alive_, request_.method != "HEAD");
     parser_.reset();
-    writer_ = std::make_unique<http::response_serializer<http::string_body>>(response_);
-    Write({});
+    Write({}, 0);
   }
 
-  void Write(SocketError error) {
+  void Write(SocketError error, size_t count) {
     constexpr double kLinger = 2;
     if (error) return;
-    if (!writer_->is_done()) {
+    written_ += count;
+    if (written_ < response_.size()) {
       SetTimer(BodyTimeout());
-      return http::async_write_some(socket_, *writer_, Then(&HttpConnection::Write));
+      return socket_.async_write_some(asio::buffer(response_) + written_,
+                                      Then(&HttpConnection::Write));
     }
-    writer_.reset();
-    if (std::exchange(response_, {}).keep_alive()) return ReadHeader();
+    std::string().swap(response_);
+    written_ = 0;
+    if (keeps_alive_) return ReadHeader();
     socket_.shutdown(Socket::shutdown_send, error);
     SetTimer(kLinger);
     Discard({});
@@ -200,8 +225,9 @@ class HttpConnection final : public Connection {
   ServerRequest request_;  // Without its body.
   size_t body_bytes_ = 0;
   std::shared_ptr<std::atomic<bool>> is_cancelled_ = std::make_shared<std::atomic<bool>>();
-  http::response<http::string_body> response_;
-  std::unique_ptr<http::response_serializer<http::string_body>> writer_;
+  std::string response_;
+  size_t written_ = 0;  // Bytes of the response.
+  bool keeps_alive_ = false;
 };
 
 }  // namespace
