@@ -1,4 +1,5 @@
 #pragma once
+#include <cstdint>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -25,11 +26,16 @@ class PcmReceiver {
 
   void ReadStart();
   bool ReadChunk();
+  void DropTrailer();
 
   State state_ = State::kStart;
   PcmFormat format_;
   std::string bytes_;
-  size_t skipped_ = 0;  // What is still to come of a chunk of the header.
+  size_t skipped_ = 0;     // What is still to come of a chunk of the header.
+  int64_t riff_left_ = 0;  // What the RIFF size leaves after the chunks so far.
+  // Where chunks follow the samples: the bytes of each that are still to come.
+  size_t data_left_ = 0;
+  size_t trailer_left_ = 0;
 };
 
 }  // namespace hearken

@@ -1,5 +1,7 @@
 #include "live/pcm-receiver.h"
 
+#include <cstring>
+
 #include "audio/wav.h"
 #include "support/test-support.h"
 
@@ -33,6 +35,26 @@ TEST(PcmReceiver, TakesRawSamplesOrAWavCutAnywhere) {
       EXPECT_EQ(raw.header_rate(), std::nullopt);
       EXPECT_EQ(Receive(wav, stereo, block), (std::vector<float>{first / 2 + 4, -148, 0, 7}));
       EXPECT_EQ(wav.header_rate(), 8000);
+    }
+  }
+}
+
+TEST(PcmReceiver, SkipsTheTagsAfterTheSamplesButBelievesNoOtherSize) {
+  const std::vector<float> samples{1, 2, 3, 4, 5, 6, 7, 8, 9};
+  const auto receive = [&](uint32_t riff_size, uint32_t data_size, std::string_view tags,
+                           size_t block) {
+    std::string bytes = Wav({8000, 1, samples}).append(tags);
+    std::memcpy(&bytes[4], &riff_size, 4);
+    std::memcpy(&bytes[40], &data_size, 4);
+    PcmReceiver receiver;
+    return Receive(receiver, bytes, block);
+  };
+  for (const size_t block : {1, 5, 100}) {
+    EXPECT_EQ(receive(36 + 18 + 12, 18, {"LIST\4\0\0\0INFO", 12}, block), samples);
+    for (const uint32_t riff_size : {0U, 36U, 38U, UINT32_MAX}) {
+      for (const uint32_t data_size : {0U, 2U, UINT32_MAX})
+        EXPECT_EQ(receive(riff_size, data_size, "", block), samples)
+            << riff_size << ' ' << data_size;
     }
   }
 }
