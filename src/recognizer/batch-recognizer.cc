@@ -80,9 +80,6 @@ class BatchRecognizer::Worker {
     reader_.Open(recording, batcher_.model().sample_rate());
     for (std::vector<float> samples; !(samples = reader_.Next()).empty();) {
       item.stream.Accept(samples, reader_.is_rounded());
-      if (item.stream.seconds() > settings_.longest_seconds) {
-        throw Error("it is longer than {} s; cut it into sentences", settings_.longest_seconds);
-      }
       Poll(items, handlers);
       if (progress_ != nullptr)
         progress_->Advance(item.index, item.stream.seconds(), reader_.expected_seconds());

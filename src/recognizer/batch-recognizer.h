@@ -37,7 +37,6 @@ class BatchRecognizer {
     const GraphDirectory* graph = nullptr;  // Null if no words are wanted.
     DecoderSettings decoder = {};           // The model gives the frame shift.
     const Hotwords* hotwords = nullptr;
-    double longest_seconds = INFINITY;  // A longer recording fails.
     bool shows_progress = false;
   };
 

@@ -14,7 +14,7 @@ namespace {
 
 // Those that were said, and those that were heard.
 std::array<std::vector<int32_t>, 2> NumberUnits(std::span<const std::string> reference_units,
-                                                const Transcript& transcript,
+                                                std::span<const std::string> heard_units,
                                                 const std::string& language) {
   SymbolTable symbols;
   const auto number = [&](std::span<const std::string> units) {
@@ -24,7 +24,7 @@ std::array<std::vector<int32_t>, 2> NumberUnits(std::span<const std::string> ref
     });
     return ids;
   };
-  return {number(reference_units), number(ScoringUnits(transcript))};
+  return {number(reference_units), number(heard_units)};
 }
 
 }  // namespace
@@ -46,14 +46,20 @@ bool AreMostlyCharacters(std::span<const std::string> units) {
 
 int64_t CountErrors(std::span<const std::string> reference_units, const Transcript& transcript,
                     const std::string& language) {
-  const auto [said, heard] = NumberUnits(reference_units, transcript, language);
+  const auto [said, heard] = NumberUnits(reference_units, ScoringUnits(transcript), language);
   return CountEdits(said, heard).total();
+}
+
+std::vector<Edit> AlignUnits(std::span<const std::string> reference_units,
+                             std::span<const std::string> heard_units,
+                             const std::string& language) {
+  const auto [said, heard] = NumberUnits(reference_units, heard_units, language);
+  return AlignEdits(said, heard);
 }
 
 std::vector<bool> MarkRightWords(std::span<const std::string> reference_units,
                                  const Transcript& transcript, const std::string& language) {
-  const auto [said, heard] = NumberUnits(reference_units, transcript, language);
-  std::vector<Edit> edits = AlignEdits(said, heard);
+  std::vector<Edit> edits = AlignUnits(reference_units, ScoringUnits(transcript), language);
   std::erase(edits, Edit::kDeletion);
   std::vector<bool> marks;
   auto next = edits.begin();

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "recognizer/transcript.h"
+#include "scoring/error-rate.h"
 
 namespace hearken {
 
@@ -15,6 +16,9 @@ std::vector<std::string> ScoringUnits(const Transcript& transcript);
 bool AreMostlyCharacters(std::span<const std::string> units);
 int64_t CountErrors(std::span<const std::string> reference_units, const Transcript& transcript,
                     const std::string& language);
+
+std::vector<Edit> AlignUnits(std::span<const std::string> reference_units,
+                             std::span<const std::string> heard_units, const std::string& language);
 
 // For each of the transcript's words, whether it is right in the alignment of those errors.
 std::vector<bool> MarkRightWords(std::span<const std::string> reference_units,

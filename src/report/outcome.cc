@@ -2,6 +2,7 @@
 
 #include "base/strings.h"
 #include "lexicon/speller.h"
+#include "recognizer/word-errors.h"
 #include "text/text-breaks.h"
 #include "text/words.h"
 
@@ -48,18 +49,10 @@ ErrorAnalyzer::ErrorAnalyzer(const GraphDirectory& graph, const DecoderSettings&
 
 std::vector<AlignedWord> ErrorAnalyzer::Align(const std::vector<std::string>& said,
                                               const std::vector<std::string>& heard) const {
-  SymbolTable symbols;
-  const auto ids = [&](const std::vector<std::string>& words) {
-    std::vector<int32_t> result(words.size());
-    std::ranges::transform(words, result.begin(), [&](const std::string& word) {
-      return symbols.Add(Folded(word, graph_.settings().language));
-    });
-    return result;
-  };
   std::vector<AlignedWord> words;
   auto next_said = said.begin();
   auto next_heard = heard.begin();
-  for (const Edit edit : AlignEdits(ids(said), ids(heard))) {
+  for (const Edit edit : AlignUnits(said, heard, graph_.settings().language)) {
     words.push_back({edit, edit == Edit::kInsertion ? "" : *next_said++,
                      edit == Edit::kDeletion ? "" : *next_heard++});
   }
@@ -69,7 +62,7 @@ std::vector<AlignedWord> ErrorAnalyzer::Align(const std::vector<std::string>& sa
 Outcome ErrorAnalyzer::Analyze(const std::vector<std::string>& reference,
                                const Transcript& transcript, std::span<const ScoreChunk> chunks) {
   Outcome outcome;
-  outcome.words = Align(SplitForScoring(reference), SplitForScoring(WordsOf(transcript)));
+  outcome.words = Align(SplitForScoring(reference), ScoringUnits(transcript));
   if (outcome.errors() == 0) return outcome;
   const Matrix scores = Concatenate(chunks, graph_.tokens().size());
   outcome.diagnosis = scores.empty()
@@ -104,7 +97,7 @@ Diagnosis ErrorAnalyzer::Diagnose(const std::vector<std::string>& reference,
       return {Cause::kAcoustics, "It was rejected, as no sentence of the graph fits the sound."};
     const Found found = decoder_.Search(scores);
     if (found && found->path.words == *ids)
-      return {Cause::kLanguageModel, "The error goes if the audio is not cut at its pauses."};
+      return {Cause::kLanguageModel, "The error disappears if the audio is not cut at its pauses."};
     return Compare(*ids, found, scores);
   }
   std::vector<std::string> missed;
@@ -151,7 +144,7 @@ Diagnosis ErrorAnalyzer::DiagnoseKnownWords(const std::vector<std::string>& refe
   const Found found = decoder_.Search(rest);
   if (found && found->path.words == *ids) {
     return {Cause::kLanguageModel,
-            "The error goes when the words that the graph lacks are cut out."};
+            "The error disappears when the words that the graph lacks are cut out."};
   }
   return Compare(*ids, found, rest);
 }
@@ -160,12 +153,13 @@ Diagnosis ErrorAnalyzer::Compare(std::span<const int32_t> reference, const Found
                                  ConstMatrixView scores) const {
   const CompactGraph& graph = graph_.graph();
   const CompactDecoderOptions options = settings_.ForSearch();
+  constexpr const char* kTooShort = "The audio is too short for the reference.";
+  // The test below takes time with the square of the reference's length.
+  if (std::ssize(reference) > scores.rows()) return {Cause::kAcoustics, kTooShort};
   const std::optional<Path> forced = ForceWords(graph, options, reference, scores);
   if (!forced) {
     const Matrix anything(AmpleFrames(graph, reference), scores.cols());
-    if (ForceWords(graph, options, reference, anything)) {
-      return {Cause::kAcoustics, "The audio is too short for the reference."};
-    }
+    if (ForceWords(graph, options, reference, anything)) return {Cause::kAcoustics, kTooShort};
     return {Cause::kLanguageModel, "The grammar does not allow the reference."};
   }
   if (!found || found->partial) {

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <numeric>
 
+#include "base/counted.h"
 #include "base/duration.h"
 #include "report/figures.h"
 #include "report/robustness-section.h"
@@ -27,10 +28,6 @@ constexpr std::array<CauseText, 4> kCauses{{
 
 int CauseOf(const Outcome& outcome) {
   return outcome.diagnosis ? static_cast<int>(outcome.diagnosis->cause) : -1;
-}
-
-std::string Counted(int64_t count, std::string_view noun) {
-  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
 }
 
 std::string Duration(double seconds) {
@@ -91,6 +88,11 @@ class Page {
         findings_.title, Counted(score_.sentences, "utterance"), Duration(seconds_),
         decoder.lm_weight, decoder.word_penalty, decoder.beam,
         decoder.unknown_words ? ", unknown words allowed" : "");
+    if (findings_.split_recordings > 0) {
+      body_.Add(R"(<p class="note">The utterances include the parts of {}, split at pauses. )"
+                "The time after @ is where a part starts.</p>",
+                Counted(findings_.split_recordings, "long recording"));
+    }
     if (!findings_.skipped.empty()) {
       body_.Add(R"(<details id="skipped"><summary>{} left out of every figure</summary><pre>)",
                 Counted(std::ssize(findings_.skipped), "more utterance"));

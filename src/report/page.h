@@ -23,6 +23,7 @@ struct ReportFindings {
   size_t worst = 0;                  // How many to show word by word.
   std::map<size_t, Markup> figures;  // By place among the outcomes.
   std::map<size_t, Markup> players;  // Of their audio, by the same places.
+  int64_t split_recordings = 0;      // Long ones, whose parts are the outcomes.
   std::vector<ConditionScore> conditions;
   std::vector<std::string> skipped;  // Each a key and a reason.
   Stages decoding_time;

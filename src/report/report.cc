@@ -10,13 +10,14 @@
 #include "recognizer/batch-recognizer.h"
 #include "report/figures.h"
 #include "report/history.h"
+#include "report/recording-parts.h"
 #include "report/statistics.h"
 
 namespace hearken {
 namespace {
 
-constexpr double kLongestSeconds = 120;
-constexpr double kLongestDrawn = 40;
+// In seconds. A longer recording is split at its pauses, and a longer part gets no spectrogram.
+constexpr double kLongestUtterance = 40;
 
 // The scores of a whole utterance, in which pauses are blank.
 Matrix FillPauses(std::span<const ScoreChunk> chunks, int frames, int units) {
@@ -32,6 +33,12 @@ Matrix FillPauses(std::span<const ScoreChunk> chunks, int frames, int units) {
   return scores;
 }
 
+// A whole recording, or a part of a long one.
+struct AnalyzedUtterance {
+  CorpusUtterance source;
+  Outcome outcome;
+};
+
 class Evaluation {
  public:
   Evaluation(const ReportOptions& options, const AcousticModel& model, Backend& backend,
@@ -41,8 +48,7 @@ class Evaluation {
         findings_(findings),
         reader_(options.input.raw.Format()),
         recognizer_(model, backend,
-                    {options.device, options.input.raw.Format(), &graph, findings.decoder, nullptr,
-                     kLongestSeconds},
+                    {options.device, options.input.raw.Format(), &graph, findings.decoder},
                     utterances) {}
 
   void Run(std::span<const CorpusUtterance> utterances, Tally& tally) {
@@ -52,7 +58,7 @@ class Evaluation {
     for (int i = 0; i < recognizer_.workers(); ++i)
       analyzers.emplace_back(graph_, findings_.decoder);
     std::vector<std::vector<ScoreChunk>> chunks(utterances.size());
-    std::vector<Outcome> outcomes(utterances.size());
+    std::vector<std::vector<AnalyzedUtterance>> analyzed(utterances.size());
     const auto take_scores = [&](size_t i, ScoreChunk chunk) {
       priors.Apply(chunk.scores);
       chunks[i].push_back(std::move(chunk));
@@ -61,9 +67,8 @@ class Evaluation {
       if (std::llround(result.transcript.duration * model_.sample_rate()) <
           model_.frontend->frame_length())
         throw Error("its audio is shorter than a frame");
-      const std::vector<std::string_view> words = SplitWords(utterances[i].text);
-      outcomes[i] = analyzers[worker].Analyze({words.begin(), words.end()}, result.transcript,
-                                              std::exchange(chunks[i], {}));
+      analyzed[i] = Analyze(analyzers[worker], utterances[i], result.transcript,
+                            std::exchange(chunks[i], {}));
     };
     const auto deliver = [&](size_t i, const Recognition& result) {
       chunks[i].clear();
@@ -72,11 +77,13 @@ class Evaluation {
         findings_.skipped.push_back(utterances[i].key + ": " + result.failure);
         return;
       }
-      Outcome& outcome = findings_.outcomes.emplace_back(std::move(outcomes[i]));
-      outcome.key = utterances[i].key;
-      outcome.speaker = utterances[i].speaker;
-      outcome.seconds = result.transcript.duration;
-      sources_.push_back(&utterances[i]);
+      findings_.split_recordings += analyzed[i].size() > 1 ? 1 : 0;
+      for (auto& [source, outcome] : std::exchange(analyzed[i], {})) {
+        outcome.key = source.key;
+        outcome.speaker = source.speaker;
+        findings_.outcomes.push_back(std::move(outcome));
+        sources_.push_back(std::move(source));
+      }
       tally.Done();
     };
     recognizer_.Run(utterances, {take_scores, finish, deliver});
@@ -95,13 +102,13 @@ class Evaluation {
     for (const size_t i : order) {
       if (findings_.figures.size() == count) break;
       const double seconds = findings_.outcomes[i].seconds;
-      if (seconds > kLongestDrawn) continue;
+      if (seconds > kLongestUtterance) continue;
       std::vector<ScoreChunk> chunks;
-      recognizer_.Run({sources_[i], 1}, {.take_scores = [&](size_t, ScoreChunk chunk) {
+      recognizer_.Run({&sources_[i], 1}, {.take_scores = [&](size_t, ScoreChunk chunk) {
                         chunks.push_back(std::move(chunk));
                       }});
       const int frames = std::max(1, static_cast<int>(seconds / model_.frame_shift()));
-      reader_.Open(*sources_[i], model_.sample_rate());
+      reader_.Open(sources_[i], model_.sample_rate());
       findings_.figures[i] = DrawSound(
           {model_.frontend->Spectrogram(reader_.ReadRest()),
            FillPauses(chunks, frames, graph_.tokens().size()), seconds, model_.frame_shift()},
@@ -117,37 +124,72 @@ class Evaluation {
     for (const size_t i : shown) {
       if (findings_.players.contains(i) || findings_.outcomes[i].seconds > seconds) continue;
       seconds -= findings_.outcomes[i].seconds;
-      reader_.Open(*sources_[i], model_.sample_rate());
+      reader_.Open(sources_[i], model_.sample_rate());
       findings_.players[i] = DrawPlayer(reader_.ReadRest(), model_.sample_rate());
     }
   }
 
+  // The audio and the text of each outcome.
+  std::span<const CorpusUtterance> sources() const { return sources_; }
+
  private:
+  std::vector<AnalyzedUtterance> Analyze(ErrorAnalyzer& analyzer, const CorpusUtterance& recording,
+                                         const Transcript& transcript,
+                                         std::vector<ScoreChunk> chunks) const {
+    const std::vector<std::string_view> words = SplitWords(recording.text);
+    const std::vector<std::string> reference(words.begin(), words.end());
+    std::vector<RecordingPart> parts;
+    if (transcript.duration > kLongestUtterance) {
+      parts = SplitRecording(graph_, findings_.decoder, reference, std::move(chunks));
+    } else {
+      parts.push_back({0, reference, transcript, std::move(chunks)});
+    }
+    CorpusUtterance whole = recording;
+    whole.raw_text = whole.text = "";
+    whole.line_speakers = {};
+    std::vector<AnalyzedUtterance> analyzed;
+    for (size_t i = 0; i < parts.size(); ++i) {
+      const RecordingPart& part = parts[i];
+      auto& [source, outcome] = analyzed.emplace_back(
+          AnalyzedUtterance{whole, analyzer.Analyze(part.reference, part.transcript, part.chunks)});
+      const bool is_last = i + 1 == parts.size();
+      outcome.seconds = (is_last ? transcript.duration : parts[i + 1].start) - part.start;
+      source.text = fmt::format("{}", fmt::join(part.reference, " "));
+      source.span.start += part.start;
+      if (!is_last) source.span.end = source.span.start + outcome.seconds;
+      if (parts.size() > 1) source.key += fmt::format("@{:.1f}s", part.start);
+    }
+    return analyzed;
+  }
+
   const AcousticModel& model_;
   const GraphDirectory& graph_;
   ReportFindings& findings_;
   UtteranceReader reader_;
   BatchRecognizer recognizer_;
-  std::vector<const CorpusUtterance*> sources_;  // Of the outcomes.
+  std::vector<CorpusUtterance> sources_;
 };
 
 }  // namespace
 
 void ReportOptions::Register(Options& options) {
   options.Add("experiment", &experiment,
-              "Where net-train or Eesen's scripts trained the network, for the curves. By default, "
-              "where hearken train does.");
-  options.Add("title", &title, "The page's heading; by default the two names.");
-  options.Add("worst", &worst, "How many wrong utterances to show word by word.");
-  options.Add("spectrograms", &spectrograms, "How many to show with spectrogram and posteriors.");
+              "The directory in which net-train or Eesen's scripts trained the network, for the "
+              "training curves. The default is <model-dir>/work/net, where hearken train does so.");
+  options.Add("title", &title, "The page's heading. The default names the model and the corpus.");
+  options.Add("worst", &worst,
+              "The number of wrong utterances to show word by word, the worst first.");
+  options.Add("spectrograms", &spectrograms,
+              "The number of utterances to show with a spectrogram and posteriors.");
   options.Add("audio-seconds", &audio_seconds,
-              "Most audio to put in the page, for the utterances that it shows; 0 to keep the "
-              "voices out of it.");
+              "The most seconds of audio to embed in the page, for the utterances that it shows; 0 "
+              "keeps the speakers' voices out of it.");
   options.Add("condition-seconds", &condition_seconds,
-              "Audio to decode again with noise, silence and other changes; 0 for none.");
-  input.Register(options);
-  decoder.RegisterSearch(options);
+              "Seconds of audio to decode again with noise, reverberation and other changes, as a "
+              "test of robustness; 0 skips the test.");
   device.Register(options);
+  decoder.RegisterSearch(options);
+  input.Register(options);
 }
 
 void ReportOptions::Check() const {
@@ -182,7 +224,7 @@ ReportFindings EvaluateModel(const ReportOptions& options, const AcousticModel& 
   } else if (options.condition_seconds > 0 && tally.done() > 0) {
     ConditionTest test(model, backend,
                        {options.device, options.input.raw.Format(), &graph, findings.decoder},
-                       utterances, options.condition_seconds);
+                       evaluation.sources(), options.condition_seconds);
     findings.conditions = ScoreConditions(test);
   }
   return findings;

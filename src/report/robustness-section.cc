@@ -3,10 +3,11 @@
 #include <algorithm>
 #include <cmath>
 
+#include "base/counted.h"
+#include "report/statistics.h"
+
 namespace hearken {
 namespace {
-
-double Percent(int64_t part, int64_t whole) { return 100.0 * part / std::max<int64_t>(whole, 1); }
 
 Markup Table(std::span<const ConditionScore> scores) {
   Markup html;
@@ -65,11 +66,11 @@ Markup FormatRobustness(std::span<const ConditionScore> scores) {
   }
   return Markup().Add(
       R"(<div class="row"><div class="card"><h3>Errors with changed audio</h3>{}<p class="note">On a sample of )"
-      R"({} words. A word is sure if its confidence is 0.9 or more.</p></div>)"
+      R"({}. A word is sure if its confidence is 0.9 or more.</p></div>)"
       R"(<div class="card"><h3>Words that were right, by confidence</h3>{}<p class="note">)"
       R"(<span class="key k0">as recorded</span><span class="key k1">changed audio</span><br>)"
       "Dots below the line show too much confidence. Larger dots have more words.</p></div></div>",
-      Table(scores), scores[0].words, DrawCalibration(scores[0].bins, changed));
+      Table(scores), Counted(scores[0].words, "word"), DrawCalibration(scores[0].bins, changed));
 }
 
 }  // namespace hearken

@@ -21,10 +21,6 @@ std::vector<Confusion> CommonestFirst(const PairCounts& counts) {
   return list;
 }
 
-double Percent(int64_t errors, int64_t words) {
-  return 100.0 * errors / std::max<int64_t>(words, 1);
-}
-
 // Each utterance's errors and words.
 std::vector<std::pair<int64_t, int64_t>> ListCounts(std::span<const Outcome> outcomes) {
   std::vector<std::pair<int64_t, int64_t>> counts;
@@ -72,6 +68,8 @@ Score ScoreCharacters(std::span<const Outcome> outcomes, const std::string& lang
   }
   return score;
 }
+
+double Percent(int64_t part, int64_t whole) { return 100.0 * part / std::max<int64_t>(whole, 1); }
 
 double ErrorRate(const Score& score) {
   return Percent(score.edits.total(), score.reference_length);

@@ -16,6 +16,9 @@ void AddOutcome(const Outcome& outcome, Score& score);
 // By the letters of the words, in the form of Folded and without spaces.
 Score ScoreCharacters(std::span<const Outcome> outcomes, const std::string& language);
 
+// A whole of 0 counts as 1.
+double Percent(int64_t part, int64_t whole);
+
 // In percent.
 double ErrorRate(const Score& score);
 

@@ -38,6 +38,25 @@ page_text() { sed 's/<[^>]*>/ /g' "$1" | tr -s ' \n' ' '; }
   run -1 grep -E '<audio|id="robustness"' page.html
 }
 
+@test "a long recording is scored whole, and shown as parts" {
+  # Every 2.8 s holds "do mi" and a pause. The text has a wrong, a missing and a further word.
+  mkdir long
+  sox data/1.wav one.wav pad 1 1
+  sox one.wav long/talk.wav repeat 49
+  yes 'do mi' | head -n 50 | sed '11s/mi/me/; 21s/mi//; 41s/do/do do/' >long/talk.txt
+  run -0 --separate-stderr hearken report --condition-seconds=10 model long page.html
+  echo "talk $(tr '\n' ' ' <long/talk.txt)" >said
+  hearken transcribe model long/talk.wav >heard
+  [[ $output == '%WER 3.00 [ 3 / 100, 1 ins, 1 del, 1 sub ]' ]]
+  [[ $output == "$(compute-wer ark:said ark:heard | head -n 1)" ]]
+  text=$(page_text page.html)
+  [[ $text == *'2 min 20 s of audio'*'parts of 1 long recording,'*'95% interval'* ]]
+  [[ $text == *'Language model 1 utterance, 1 error'*' talk@28.'?'s 1/4 '*'As recorded'* ]]
+  # The players hold the parts' audio.
+  grep -o 'audio/wav;base64,[^"]*' page.html | head -n 1 | cut -d, -f2 | base64 -d >part.wav
+  [[ $(hearken transcribe model part.wav) == 'part do mi do mi' ]]
+}
+
 @test "options set the title, the weights and how much is shown" {
   hearken report --title 'A & B' --lm-weight 2 --worst 1 --spectrograms 0 model data page.html
   [[ $(page_text page.html) == *'A &#38; B'*'model weight 2,'* ]]

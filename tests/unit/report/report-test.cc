@@ -5,6 +5,7 @@
 #include "report/figures.h"
 #include "report/history.h"
 #include "report/page.h"
+#include "report/recording-parts.h"
 #include "report/statistics.h"
 #include "support/test-support.h"
 
@@ -124,6 +125,52 @@ TEST_F(Causes, WithoutALexiconTheTokensAreForced) {
   Expect("d ac", "d | a cb", Cause::kLanguageModel, "0.9 better on sound, and 6.9 worse");
   Expect("d ad", "d | a b", Cause::kAcoustics, "20.0 worse on sound");
   Expect("ax", "a b", Cause::kVocabulary, "lacks ax.");
+}
+
+class Parts : public Causes {
+ protected:
+  // Gives "start reference/result" for each part. The chunks start a second apart.
+  std::vector<std::string> Split(std::string_view reference,
+                                 const std::vector<std::string>& chunks) {
+    BuildGraphDirectory(graph_, dir_.Path("graph"));
+    const GraphDirectory graph(dir_.Path("graph"));
+    settings_.frame_shift = 0.1;
+    std::vector<ScoreChunk> scores;
+    scores.reserve(chunks.size());
+    for (const std::string& frames : chunks)
+      scores.push_back({Plant(frames), 10 * std::ssize(scores)});
+    const std::vector<std::string_view> words = SplitWords(reference);
+    std::vector<std::string> found;
+    for (const RecordingPart& part : SplitRecording(
+             graph, settings_, std::vector<std::string>(words.begin(), words.end()), scores))
+      found.push_back(fmt::format("{:.1f} {}/{}", part.start, fmt::join(part.reference, " "),
+                                  part.transcript.Text()));
+    return found;
+  }
+};
+
+using Texts = std::vector<std::string>;
+
+TEST_F(Parts, EndAtThePausesBetweenRightWords) {
+  EXPECT_EQ(Split("ab dd ac ab", {"a b", "d _ d _", "a b", "a b"}),
+            (Texts{"0.0 ab/ab", "0.6 dd ac ab/dd ab ab"}));
+  EXPECT_EQ(Split("ab dd", {"_ _", "a b", "_ _", "d _ d", "_ _"}),
+            (Texts{"0.0 ab/ab", "1.6 dd/dd"}));
+  EXPECT_EQ(Split("ab dd", {}), Texts{"0.0 ab dd/"});
+}
+
+TEST_F(Parts, StayShortWhereEveryWordIsWrong) {
+  const Texts parts = Split(fmt::format("{}", fmt::join(Texts(50, "dd"), " ")), Texts(50, "a b"));
+  ASSERT_EQ(parts.size(), 2U);
+  EXPECT_EQ(parts[1], fmt::format("29.6 {}/{}", fmt::join(Texts(20, "dd"), " "),
+                                  fmt::join(Texts(20, "ab"), " ")));
+}
+
+TEST_F(Parts, AreTheSentencesOfAGrammar) {
+  graph_.lm.clear();
+  graph_.phrases = dir_.Write("phrases.txt", "ab\ndd\nac\n");
+  EXPECT_EQ(Split("ab ac dd", {"a b", "_ _", "d _ d"}),
+            (Texts{"0.0 ab/ab", "0.6 ac/", "1.6 dd/dd"}));
 }
 
 // Ten words each, of which up to four are wrong.
