@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "base/strings.h"
+#include "corpus/layouts.h"
 #include "recognizer/hotword-list.h"
 
 namespace hearken {
@@ -10,7 +11,7 @@ namespace {
 
 std::optional<PhraseList> ReadList(const std::string& path) {
   if (path.empty()) return std::nullopt;
-  return PhraseList{path, Input::FromPath(path).ReadAll()};
+  return PhraseList{path, ReadTypedText(Input::FromPath(path))};
 }
 
 std::optional<PhraseList> MakeList(std::string name, std::string lines) {
@@ -45,6 +46,10 @@ void SearchRequest::Complete(const Options& parsed) {
 
 void SearchRequest::SetHotwords(std::string lines) {
   hotwords = MakeList("hotwords", std::move(lines));
+}
+
+void SearchRequest::AddHotwords(const std::string& lines) {
+  SetHotwords(hotwords ? hotwords->text + '\n' + lines : lines);
 }
 
 void SearchRequest::SetPhrases(std::string lines) {

@@ -29,6 +29,8 @@ struct SearchRequest {
   // Lines of text, or none for no list.
   void SetHotwords(std::string lines);
   void SetPhrases(std::string lines);
+  // Keeps the hotwords that are there.
+  void AddHotwords(const std::string& lines);
 
   std::set<std::string, std::less<>> given = {};  // Of the options whose defaults a graph holds.
   std::string phrases_path = {};

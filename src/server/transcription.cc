@@ -171,7 +171,7 @@ ServerResponse Transcribe(ServerRequest request, ServerContext& server, EncoderW
   std::shared_ptr<const SearchSetup> search = server.search;
   if (!order.hotwords.empty()) {
     SearchRequest own = server.request;
-    own.SetHotwords(fmt::format("{}", fmt::join(order.hotwords, "\n")));
+    own.AddHotwords(fmt::format("{}", fmt::join(order.hotwords, "\n")));
     own.skips_unknown = true;
     search = std::make_shared<SearchSetup>(server.model.graph(), own);
   }

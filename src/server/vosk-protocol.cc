@@ -148,8 +148,10 @@ SearchRequest VoskConfig::Over(SearchRequest request) const {
   if (!phrases.empty()) request.SetPhrases(Lines(phrases));
   if (!phrase_list.empty()) {
     request.SetHotwords(TakePhraseList(phrase_list, request) + Lines(hotwords));
-  } else if (!phrases.empty() || !hotwords.empty()) {
+  } else if (!phrases.empty()) {
     request.SetHotwords(Lines(hotwords));
+  } else if (!hotwords.empty()) {
+    request.AddHotwords(Lines(hotwords));
   }
   return request;
 }

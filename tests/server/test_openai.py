@@ -58,6 +58,12 @@ def test_a_prompt_gives_hotwords(serve):
     assert transcribe(server, wav("A BONE"), prompt="Names: Bone, Xavier.").text == "A BONE"
 
 
+def test_a_prompt_adds_to_the_servers_hotwords(serve, tmp_path):
+    (tmp_path / "names.txt").write_text("bone", encoding="utf-16")
+    server = serve("--hotwords", str(tmp_path / "names.txt"))
+    assert transcribe(server, wav("A BONE"), prompt="bean").text == "A BONE"
+
+
 @pytest.mark.parametrize(
     ("fields", "cause"),
     [

@@ -110,6 +110,14 @@ def test_lists_change_between_utterances_and_belong_to_one_client(serve):
         assert hear("A BEAN") == ["A BEAN"]
 
 
+def test_a_clients_hotwords_add_to_the_servers(serve, tmp_path):
+    (tmp_path / "names.txt").write_text("bone:8")
+    with serve("--hotwords", str(tmp_path / "names.txt")).connect() as client:
+        configure(client, hotwords=["bean:8"])
+        for text in ("A BONE", "A BEAN"):
+            assert texts(send(client, say(text + " .").tobytes())) == [text]
+
+
 def test_a_failure_still_gives_the_words_so_far(serve):
     with serve().connect() as client:
         configure(client, endpoint_silence=2)
