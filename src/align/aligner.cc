@@ -102,11 +102,11 @@ class TextGraph {
 class Viterbi {
  public:
   Viterbi(std::span<const TextWord> words, int32_t separator, const FrameCosts& costs,
-          std::span<const WordRange> corridor, const MismatchCosts& mismatch)
+          std::span<const WordRange> band, const MismatchCosts& mismatch)
       : graph_(words, costs.units(), mismatch),
         separator_(separator),
         costs_(costs),
-        corridor_(corridor),
+        band_(band),
         mismatch_(mismatch),
         row_(costs.units() + TextGraph::kExtras),
         totals_(graph_.size(), kUnreached) {
@@ -146,8 +146,8 @@ class Viterbi {
  private:
   static constexpr uint8_t kStay = UINT8_MAX;  // Any other choice is the number of an arc.
 
-  int32_t Begin(int32_t frame) const { return graph_.Begin(corridor_[std::max(frame, 0)]); }
-  int32_t End(int32_t frame) const { return graph_.End(corridor_[std::max(frame, 0)]); }
+  int32_t Begin(int32_t frame) const { return graph_.Begin(band_[std::max(frame, 0)]); }
+  int32_t End(int32_t frame) const { return graph_.End(band_[std::max(frame, 0)]); }
 
   void RequireRoom(int32_t block) const {
     double kept = 0;
@@ -159,7 +159,7 @@ class Viterbi {
     }
     if (kept * sizeof(double) + most_choices > kMostBytes) {
       throw Error(
-          "too long a stretch of the text has no landmark in the recording; check that they belong "
+          "too long a stretch of the text matches nothing in the recording; check that they belong "
           "together, or cut them into parts");
     }
   }
@@ -232,7 +232,7 @@ class Viterbi {
   TextGraph graph_;
   int32_t separator_;
   const FrameCosts& costs_;
-  std::span<const WordRange> corridor_;
+  std::span<const WordRange> band_;
   MismatchCosts mismatch_;
   std::vector<float> row_;      // The present frame's cost of each column.
   std::vector<double> totals_;  // Of the cheapest path to each node.
@@ -252,10 +252,10 @@ void TrimWildcard(const FrameCosts& costs, int32_t separator, Spike& spike) {
 }  // namespace
 
 Alignment AlignWords(std::span<const TextWord> words, int32_t separator, const FrameCosts& costs,
-                     std::span<const WordRange> corridor, const MismatchCosts& mismatch) {
+                     std::span<const WordRange> band, const MismatchCosts& mismatch) {
   if (costs.frames() == 0) throw Error("the audio is too short for a single frame");
-  HEARKEN_CHECK(std::ssize(corridor) == costs.frames());
-  Alignment alignment = Viterbi(words, separator, costs, corridor, mismatch).Run();
+  HEARKEN_CHECK(std::ssize(band) == costs.frames());
+  Alignment alignment = Viterbi(words, separator, costs, band, mismatch).Run();
   for (std::vector<Spike>& spikes : alignment.words) {
     if (!spikes.empty() && spikes[0].unit == kWildcard) TrimWildcard(costs, separator, spikes[0]);
   }

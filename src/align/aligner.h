@@ -1,4 +1,5 @@
 #pragma once
+#include <algorithm>
 #include <cstdint>
 #include <span>
 #include <string>
@@ -27,6 +28,11 @@ struct MismatchCosts {
   float wildcard_frame = 1;  // The most that a frame of a wildcard costs.
 };
 
+// What a frame between two words costs.
+inline float PauseCost(const FrameCosts& costs, int32_t separator, int32_t frame) {
+  return std::min(costs.Cost(frame, 0), costs.Cost(frame, separator));
+}
+
 // The words, from `first` to `last`, in or just before which a path may be at one frame. The
 // number of words stands for the end of the text.
 struct WordRange {
@@ -50,12 +56,12 @@ struct Alignment {
 };
 
 // The cheapest path through the words under CTC's rules (Viterbi). `separator` is the unit that
-// may stand between words, or 0. `corridor` has a range for each frame. The ranges never move back,
+// may stand between words, or 0. `band` has a range for each frame. The ranges never move back,
 // each overlaps the next, and together they hold the whole text.
 //
-// Memory grows with the corridor's width and the square root of its length, since only some
+// Memory grows with the band's width and the square root of its length, since only some
 // frames' costs are kept and the rest are computed again. Throws Error if that is still too much.
 Alignment AlignWords(std::span<const TextWord> words, int32_t separator, const FrameCosts& costs,
-                     std::span<const WordRange> corridor, const MismatchCosts& mismatch = {});
+                     std::span<const WordRange> band, const MismatchCosts& mismatch = {});
 
 }  // namespace hearken

@@ -4,7 +4,7 @@
 #include <array>
 #include <cmath>
 
-#include "align/corridor.h"
+#include "align/search-band.h"
 #include "base/log.h"
 #include "text/unicode.h"
 
@@ -14,10 +14,6 @@ namespace {
 constexpr double kWindowSeconds = 120;
 // If the usual cost is this share of chance's, the text is another recording's.
 constexpr double kHopelessShare = 0.85;
-
-double QuietCost(const FrameCosts& costs, int32_t separator, int32_t frame) {
-  return std::min(costs.Cost(frame, 0), costs.Cost(frame, separator));
-}
 
 // A word that cannot be spelled fits any sound, but only for as long as it could take to say.
 int32_t MostFrames(const TextWord& wildcard, double frame_shift) {
@@ -31,10 +27,10 @@ void MeasureFits(std::span<const TextWord> words, const Alignment& alignment,
                  double frame_shift, LongAlignment& result) {
   int32_t frame = 0;
   const auto pass_to = [&](int32_t end, float& sum) {
-    for (; frame < end; ++frame) sum += static_cast<float>(QuietCost(costs, separator, frame));
+    for (; frame < end; ++frame) sum += PauseCost(costs, separator, frame);
   };
   const auto is_quiet = [&](int32_t at) {
-    return at >= 0 && at < costs.frames() && QuietCost(costs, separator, at) == 0;
+    return at >= 0 && at < costs.frames() && PauseCost(costs, separator, at) == 0;
   };
   for (size_t i = 0; i < words.size(); ++i) {
     const std::vector<Spike>& spikes = alignment.words[i];
@@ -52,7 +48,7 @@ void MeasureFits(std::span<const TextWord> words, const Alignment& alignment,
         if (spike.unit != kWildcard) {
           fit.cost += costs.Cost(frame, frame < spike.begin ? 0 : spike.unit);
         } else if (frame - fit.begin >= MostFrames(words[i], frame_shift)) {
-          fit.cost += static_cast<float>(QuietCost(costs, separator, frame));
+          fit.cost += PauseCost(costs, separator, frame);
         }
       }
     }
@@ -91,18 +87,18 @@ void LongAligner::Add(int32_t first_frame, ConstMatrixView scores) {
     spool_.Append(costs.BytesOf(frame));
 }
 
-// A landmark is trusted if others lie close on both sides, in the text and in time.
-std::vector<Landmark> LongAligner::ChooseBorders(int32_t words, const Text& text) {
+// An anchor is trusted if others lie close on both sides, in the text and in time.
+std::vector<Anchor> LongAligner::ChooseBorders(int32_t words, const Text& text) {
   constexpr size_t kNeighbours = 3;
   constexpr int32_t kNearWords = 40;
   constexpr double kNearSeconds = 30;
   PlacedUnits written;
   for (int32_t word = 0; word < words; ++word) AddWritten(text(word), word, written);
-  const std::vector<Landmark> chain = ChainLandmarks(written, std::exchange(heard_, {}), units_);
-  std::vector<Landmark> borders{{0, 0, true}};
+  const std::vector<Anchor> chain = ChainAnchors(written, std::exchange(heard_, {}), units_);
+  std::vector<Anchor> borders{{0, 0, true}};
   for (size_t i = kNeighbours; i + kNeighbours < chain.size(); ++i) {
-    const Landmark& before = chain[i - kNeighbours];
-    const Landmark& after = chain[i + kNeighbours];
+    const Anchor& before = chain[i - kNeighbours];
+    const Anchor& after = chain[i + kNeighbours];
     if (chain[i].starts_word && after.word - before.word <= kNearWords &&
         (after.frame - before.frame) * frame_shift_ <= kNearSeconds &&
         (chain[i].frame - borders.back().frame) * frame_shift_ >= kWindowSeconds)
@@ -112,7 +108,7 @@ std::vector<Landmark> LongAligner::ChooseBorders(int32_t words, const Text& text
   return borders;
 }
 
-LongAligner::Window LongAligner::Read(const Landmark& from, const Landmark& to,
+LongAligner::Window LongAligner::Read(const Anchor& from, const Anchor& to,
                                       const Text& text) const {
   Window window{FrameCosts(units_), {}};
   std::array<char, FrameCosts::kFrameBytes> bytes{};
@@ -129,12 +125,12 @@ Alignment LongAligner::AlignWindow(const Window& window, float strictness) const
   for (float* cost : {&mismatch.gap, &mismatch.gap_frame, &mismatch.skip, &mismatch.skipped_unit})
     *cost *= strictness;
   constexpr int64_t kLargestArea = 40'000'000;  // Words times frames.
-  std::vector<WordRange> corridor = FindCorridor(window.words, separator_, window.costs);
+  std::vector<WordRange> band = FindSearchBand(window.words, separator_, window.costs);
   int64_t area = 0;
-  for (const WordRange& range : corridor) area += range.last - range.first;
+  for (const WordRange& range : band) area += range.last - range.first;
   if (area > kLargestArea)
-    corridor = FollowPace(static_cast<int32_t>(window.words.size()), window.costs);
-  return AlignWords(window.words, separator_, window.costs, corridor, mismatch);
+    band = MakeDiagonalBand(static_cast<int32_t>(window.words.size()), window.costs);
+  return AlignWords(window.words, separator_, window.costs, band, mismatch);
 }
 
 // For each unit, over runs of words, when the text is all but forced on the speech.
@@ -160,7 +156,7 @@ double LongAligner::MedianCost(const Window& window) const {
 LongAlignment LongAligner::Align(int32_t frames, int32_t words, const Text& text) {
   constexpr size_t kMostSampled = 3;
   FillTo(frames);
-  const std::vector<Landmark> borders = ChooseBorders(words, text);
+  const std::vector<Anchor> borders = ChooseBorders(words, text);
   const size_t windows = borders.size() - 1;
 
   std::vector<double> usual;

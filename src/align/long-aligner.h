@@ -4,7 +4,7 @@
 #include <functional>
 #include <vector>
 
-#include "align/landmarks.h"
+#include "align/anchors.h"
 #include "io/scratch.h"
 
 namespace hearken {
@@ -32,7 +32,7 @@ struct LongAlignment {
 };
 
 // Aligns a recording of any length. Its scores wait on disk, and are aligned a few minutes at a
-// time, from landmark to landmark. Memory grows only as the text does.
+// time, from anchor to anchor. Memory grows only as the text does.
 class LongAligner {
  public:
   // `units` includes the blank; `separator` is as for AlignWords.
@@ -53,8 +53,8 @@ class LongAligner {
   };
 
   void FillTo(int32_t frames);
-  std::vector<Landmark> ChooseBorders(int32_t words, const Text& text);
-  Window Read(const Landmark& from, const Landmark& to, const Text& text) const;
+  std::vector<Anchor> ChooseBorders(int32_t words, const Text& text);
+  Window Read(const Anchor& from, const Anchor& to, const Text& text) const;
   Alignment AlignWindow(const Window& window, float strictness) const;
   double MedianCost(const Window& window) const;
 

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "align/landmarks.h"
+#include "align/anchors.h"
 
 namespace hearken {
 namespace {
@@ -18,10 +18,10 @@ struct Stretch {
   double score;
 };
 
-double QuietCost(const FrameCosts& costs, int32_t separator, int32_t begin, int32_t end) {
+double SumPauseCosts(const FrameCosts& costs, int32_t separator, int32_t begin, int32_t end) {
   double sum = 0;
   for (int32_t frame = begin; frame < end; ++frame) {
-    sum += std::min(costs.Cost(frame, 0), costs.Cost(frame, separator));
+    sum += PauseCost(costs, separator, frame);
   }
   return sum;
 }
@@ -45,7 +45,7 @@ std::vector<Stretch> ListStretches(std::span<const TextWord> words, const Alignm
   std::vector<Stretch> stretches;
   int32_t frame = 0;
   const auto add_pause = [&](int32_t end) {
-    stretches.push_back({frame, end, QuietCost(costs, separator, frame, end)});
+    stretches.push_back({frame, end, SumPauseCosts(costs, separator, frame, end)});
   };
   for (size_t i = 0; i < words.size(); ++i) {
     const std::vector<Spike>& spikes = alignment.words[i];
@@ -113,7 +113,7 @@ std::vector<SuspectSpan> FindSuspectSpans(std::span<const TextWord> words,
     for (size_t i = run.first | 1; i <= run.last; i += 2)
       AppendWord(words[i / 2].text, suspect.text);
     std::vector<int32_t> units;
-    for (const Spike& spike : HearSpikes(costs, suspect.begin, suspect.end))
+    for (const Spike& spike : GreedySpikes(costs, suspect.begin, suspect.end))
       units.push_back(spike.unit);
     for (const TokenList::Word& word : tokens.JoinIntoWords(units)) {
       AppendWord(word.text, suspect.heard);

@@ -5,7 +5,7 @@
 #include <utility>
 
 #include "align/boundaries.h"
-#include "align/corridor.h"
+#include "align/search-band.h"
 #include "align/suspect-spans.h"
 #include "base/strings.h"
 #include "text/number-speller.h"
@@ -69,8 +69,8 @@ AlignedUtterance UtteranceAligner::Align(const CorpusUtterance& utterance, doubl
   costs.Resize(static_cast<int32_t>(std::llround(duration * model_.acoustic().sample_rate()) /
                                     model_.acoustic().frame_step()));
   const TokenList& tokens = model_.tokens();
-  const Alignment alignment =
-      AlignWords(words, tokens.separator(), costs, FindCorridor(words, tokens.separator(), costs));
+  const Alignment alignment = AlignWords(words, tokens.separator(), costs,
+                                         FindSearchBand(words, tokens.separator(), costs));
   const double shift = model_.acoustic().frame_shift();
   Transcript& transcript = aligned.transcript =
       DrawBoundaries(words, alignment, costs, tokens, shift);

@@ -40,8 +40,7 @@ void MeasureMisfits(const ConditionTest::Result& result, const GraphDirectory& g
   int32_t frame = 0;
   for (size_t i = 0; i < words.size(); ++i) {
     const auto pass_to = [&](int32_t end) {
-      for (; frame < end; ++frame)
-        cost += std::min(costs.Cost(frame, 0), costs.Cost(frame, separator));
+      for (; frame < end; ++frame) cost += PauseCost(costs, separator, frame);
     };
     for (const Spike& spike : alignment.words[i]) {
       for (pass_to(spike.begin); frame < spike.end; ++frame) cost += costs.Cost(frame, spike.unit);

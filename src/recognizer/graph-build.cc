@@ -14,6 +14,7 @@
 #include "io/file-group.h"
 #include "io/files.h"
 #include "lexicon/token-lexicon.h"
+#include "recognizer/unigram-arpa.h"
 #include "text/language.h"
 #include "text/text-breaks.h"
 #include "text/words.h"
@@ -128,15 +129,6 @@ void RequireMostWords(const CompactGraphReport& report, const GraphBuildOptions&
               options.tokens, NameSome({lost.begin(), lost.end()}),
               options.lexicon_free ? "--lexicon-free needs a model of spell-text's output"
                                    : "use a model of the same language, or give a --lexicon");
-}
-
-// An ARPA file in which any word may follow any other at no cost.
-std::string MakeFreeLoop(const Lexicon& lexicon) {
-  const std::vector<std::string> words = Symbols(lexicon.words);
-  std::string text =
-      fmt::format("\\data\\\nngram 1={}\n\\1-grams:\n-99 <s>\n0 </s>\n", words.size() + 2);
-  for (const std::string& word : words) text += fmt::format("0 {}\n", word);
-  return text + "\\end\\\n";
 }
 
 // The words that a graph can say, and their units.
@@ -315,9 +307,10 @@ void BuildGraphDirectory(const GraphBuildOptions& options, const TokenList& toke
   const CompactGraphReport report = [&] {
     if (vocabulary.grammar)
       return WriteCompactGraph(vocabulary.lexicon, *vocabulary.grammar, build, output);
-    LineReader arpa(options.lm.empty()
-                        ? Input::FromBytes(MakeFreeLoop(vocabulary.lexicon), "the tokens")
-                        : Input::FromPath(options.lm));
+    LineReader arpa(
+        options.lm.empty()
+            ? Input::FromBytes(MakeUnigramArpa(Symbols(vocabulary.lexicon.words), 0), "the tokens")
+            : Input::FromPath(options.lm));
     return WriteCompactGraph(vocabulary.lexicon, arpa, build, output);
   }();
   RequireMostWords(report, options,

@@ -6,6 +6,7 @@
 #include "base/strings.h"
 #include "lexicon/token-lexicon.h"
 #include "recognizer/graph-build.h"
+#include "recognizer/unigram-arpa.h"
 #include "text/words.h"
 
 namespace hearken {
@@ -19,15 +20,6 @@ Pronouncer FindPronouncer(const GraphDirectory& base, const std::string& languag
   const auto is_unknown = [&](const std::string& word) { return own.Pronounce(word).empty(); };
   if (model.empty() || own.units_spell() || std::ranges::none_of(words, is_unknown)) return own;
   return {base, FindModelLexicon(model), language};
-}
-
-// An ARPA file in which the words are equally likely.
-std::string MakeUnigrams(const std::vector<std::string>& words) {
-  const double log_probability = -std::log10(static_cast<double>(words.size()));
-  std::string text =
-      fmt::format("\\data\\\nngram 1={}\n\\1-grams:\n-99 <s>\n0 </s>\n", words.size() + 2);
-  for (const std::string& word : words) text += fmt::format("{} {}\n", log_probability, word);
-  return text + "\\end\\\n";
 }
 
 }  // namespace
@@ -75,7 +67,8 @@ GraphDirectory BuildPhraseGraph(const GraphDirectory& base, const PhraseList& ph
     return GraphDirectory(base, FileImage(phrases.name, std::move(bytes)), settings);
   };
   if (phrases.allows == kSentences) return compile(sentences);
-  LineReader unigrams(Input::FromBytes(MakeUnigrams(words), phrases.name));
+  const double log_probability = -std::log10(static_cast<double>(words.size()));
+  LineReader unigrams(Input::FromBytes(MakeUnigramArpa(words, log_probability), phrases.name));
   GraphDirectory loop = compile(unigrams);
   if (phrases.allows == kWords || loop.CanSpellUnknownWords()) return loop;
   const WordGrammar closed = MakeWordLoop(words);

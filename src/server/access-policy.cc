@@ -65,13 +65,13 @@ void AccessPolicy::CheckSite(const ServerRequest& request) const {
   const std::string host = AsciiLower(request.Header("host"));
   const std::string name = WithoutPort(host);
   if (!hosts_.contains(name) && !(is_public_ ? IsIpAddress(name) : IsLoopback(name)))
-    throw Refusal(403, "the server does not go by the name '{}'; --allow-host adds names",
-                  Printable(name));
+    throw HttpError(403, "the server does not go by the name '{}'; --allow-host adds names",
+                    Printable(name));
   const std::string origin = AsciiLower(request.Header("origin"));
   if (!origin.empty() && origin != "http://" + host && origin != "https://" + host &&
       !origins_.contains(origin))
-    throw Refusal(403, "pages of '{}' may not use the server; --allow-origin adds sites",
-                  Printable(origin));
+    throw HttpError(403, "pages of '{}' may not use the server; --allow-origin adds sites",
+                    Printable(origin));
 }
 
 void AccessPolicy::CheckToken(const ServerRequest& request) const {
@@ -82,9 +82,9 @@ void AccessPolicy::CheckToken(const ServerRequest& request) const {
       IsSameSecret(Trim(header.substr(kScheme.size())), token_))
     return;
   if (IsSameSecret(request.Parameter("token"), token_)) return;
-  throw Refusal(401,
-                "the token is missing or wrong; send \"Authorization: Bearer TOKEN\", or add "
-                "?token=TOKEN to the address");
+  throw HttpError(401,
+                  "the token is missing or wrong; send \"Authorization: Bearer TOKEN\", or add "
+                  "?token=TOKEN to the address");
 }
 
 bool AccessPolicy::IsFromOtherSite(const ServerRequest& request) const {

@@ -16,7 +16,7 @@ class AccessPolicy {
  public:
   explicit AccessPolicy(const ServerOptions& options);
 
-  // These throw Refusal.
+  // These throw HttpError.
   void CheckSite(const ServerRequest& request) const;
   void CheckToken(const ServerRequest& request) const;
 

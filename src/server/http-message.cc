@@ -64,7 +64,7 @@ std::string ServerRequest::Parameter(std::string_view name) const {
 }
 
 ServerResponse ErrorResponse(const std::exception& error) {
-  const auto* refusal = dynamic_cast<const Refusal*>(&error);
+  const auto* refusal = dynamic_cast<const HttpError*>(&error);
   const int status = refusal != nullptr                              ? refusal->status()
                      : dynamic_cast<const Error*>(&error) != nullptr ? 400
                                                                      : 500;

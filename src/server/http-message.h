@@ -29,10 +29,10 @@ struct ServerResponse {
 };
 
 // An Error with the status of its response. Any other Error is a bad request.
-class Refusal : public Error {
+class HttpError : public Error {
  public:
   template <typename... Args>
-  Refusal(int status, fmt::format_string<Args...> format, Args&&... args)
+  HttpError(int status, fmt::format_string<Args...> format, Args&&... args)
       : Error(format, std::forward<Args>(args)...), status_(status) {}
 
   int status() const { return status_; }

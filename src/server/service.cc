@@ -33,7 +33,8 @@ ServerResponse Preflight(const ServerRequest& request) {
 }
 
 ServerResponse WrongMethod(const ServerRequest& request, std::string allowed) {
-  ServerResponse response = ErrorResponse(Refusal(405, "{} takes only {}", request.path, allowed));
+  ServerResponse response =
+      ErrorResponse(HttpError(405, "{} takes only {}", request.path, allowed));
   response.headers.emplace_back("Allow", std::move(allowed));
   return response;
 }
@@ -42,8 +43,8 @@ ServerResponse WrongMethod(const ServerRequest& request, std::string allowed) {
 
 void Service::RequireRoom() const {
   if (server_.metrics.uploads >= server_.options.max_uploads)
-    throw Refusal(503, "the server has its {} uploads (--max-uploads); try again later",
-                  server_.options.max_uploads);
+    throw HttpError(503, "the server has its {} uploads (--max-uploads); try again later",
+                    server_.options.max_uploads);
 }
 
 std::optional<ServerResponse> Service::Route(const ServerRequest& request, bool is_upgrade) const {
@@ -52,8 +53,8 @@ std::optional<ServerResponse> Service::Route(const ServerRequest& request, bool 
   if (is_upgrade ? path != "/"
                  : path != "/" && path != "/health" && path != "/metrics" && path != kModelsPath &&
                        path != kUploadPath) {
-    throw Refusal(404, "there is nothing at {}; the WebSocket is at /, and uploads go to {}",
-                  Printable(path), kUploadPath);
+    throw HttpError(404, "there is nothing at {}; the WebSocket is at /, and uploads go to {}",
+                    Printable(path), kUploadPath);
   }
   if (request.method == "OPTIONS") return Preflight(request);
   if (is_upgrade || (path != "/" && path != "/health")) access_.CheckToken(request);
@@ -76,7 +77,7 @@ std::optional<ServerResponse> Service::Route(const ServerRequest& request, bool 
   try {
     if (const EncoderRunner* runner = server_.model.shared_runner()) runner->RequireDevice();
   } catch (const Error& error) {
-    throw Refusal(503, "the server must be restarted: {}", error.what());
+    throw HttpError(503, "the server must be restarted: {}", error.what());
   }
   return ServerResponse{
       200, kJsonType,

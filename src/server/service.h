@@ -18,10 +18,10 @@ class Service {
   ServerContext& context() const { return server_; }
 
   // Given only a request's header. Nothing if it may go on, as a stream if it `is_upgrade` and
-  // otherwise as an upload. Throws Refusal.
+  // otherwise as an upload. Throws HttpError.
   std::optional<ServerResponse> Route(const ServerRequest& request, bool is_upgrade) const;
 
-  // `done` is called once, on another thread. Throws Refusal if there are too many.
+  // `done` is called once, on another thread. Throws HttpError if there are too many.
   void Upload(ServerRequest request, std::shared_ptr<const std::atomic<bool>> is_cancelled,
               std::function<void(ServerResponse)> done);
 

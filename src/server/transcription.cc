@@ -22,7 +22,7 @@ constexpr std::string_view EnumNames(ResponseFormat) { return "json verbose_json
 enum class Granularity { kWord, kSegment };
 constexpr std::string_view EnumNames(Granularity) { return "word segment"; }
 
-struct Order {
+struct TranscriptionRequest {
   std::optional<std::string> audio = {};
   ResponseFormat format = ResponseFormat::kJson;
   std::set<Granularity> granularities = {};
@@ -46,29 +46,29 @@ void AddPrompt(std::string prompt, const ServerOptions& limits,
   }
 }
 
-Order ReadOrder(const ServerRequest& request, const ServerContext& server) {
+TranscriptionRequest ParseRequest(const ServerRequest& request, const ServerContext& server) {
   const std::string& language = server.model.graph().settings().language;
-  Order order;
+  TranscriptionRequest wanted;
   for (auto& [name, value] : ParseForm(request.Header("content-type"), request.body)) {
     if (name.ends_with("[]")) name.resize(name.size() - 2);
     if (name == "file") {
-      if (order.audio) throw Error("send one file in each request");
-      order.audio = value;
+      if (wanted.audio) throw Error("send one file in each request");
+      wanted.audio = value;
     } else if (name == "model" || value.empty()) {
       continue;  // The server has one model, whatever it is called.
     } else if (name == "response_format") {
-      order.format = ParseEnum<ResponseFormat>(value, name);
+      wanted.format = ParseEnum<ResponseFormat>(value, name);
     } else if (name == "timestamp_granularities") {
-      order.granularities.insert(ParseEnum<Granularity>(value, name));
+      wanted.granularities.insert(ParseEnum<Granularity>(value, name));
     } else if (name == "prompt" || name == "keywords") {
-      AddPrompt(std::string(value), server.options, order.hotwords);
-      server.options.RequireFewPhrases(order.hotwords.size(), 0);
+      AddPrompt(std::string(value), server.options, wanted.hotwords);
+      server.options.RequireFewPhrases(wanted.hotwords.size(), 0);
     } else if (name == "language" && !language.empty()) {
       if (!IsSameLanguage(value.substr(0, 100), language))
         throw Error("the model's language is {}, not {}", language, Printable(value));
     } else if (name == "language" || name == "languages" || name == "temperature" ||
                name == "chunking_strategy") {
-      order.ignored.insert(name);
+      wanted.ignored.insert(name);
     } else if (name == "stream") {
       if (AsciiLower(value) != "false")
         throw Error("stream must be false; live results come from the WebSocket at /");
@@ -76,10 +76,10 @@ Order ReadOrder(const ServerRequest& request, const ServerContext& server) {
       throw Error("the field '{}' is not supported", Printable(name));
     }
   }
-  if (!order.granularities.empty() && order.format != ResponseFormat::kVerboseJson)
+  if (!wanted.granularities.empty() && wanted.format != ResponseFormat::kVerboseJson)
     throw Error("timestamp_granularities needs the response_format verbose_json");
-  if (order.granularities.empty()) order.granularities.insert(Granularity::kSegment);
-  return order;
+  if (wanted.granularities.empty()) wanted.granularities.insert(Granularity::kSegment);
+  return wanted;
 }
 
 // The reader's remedy for raw samples is an option that a client does not have.
@@ -124,15 +124,15 @@ Json ListSegments(const Transcript& transcript) {
   return list;
 }
 
-Json Describe(const Transcript& transcript, const Order& order) {
+Json Describe(const Transcript& transcript, const TranscriptionRequest& wanted) {
   Json json{{"text", transcript.Text()}};
-  if (order.format == ResponseFormat::kJson) return json;
+  if (wanted.format == ResponseFormat::kJson) return json;
   json["task"] = "transcribe";
   json["language"] = transcript.language.empty() ? "und" : transcript.language;
   json["duration"] = Thousandths(transcript.duration);
-  if (order.granularities.contains(Granularity::kSegment))
+  if (wanted.granularities.contains(Granularity::kSegment))
     json["segments"] = ListSegments(transcript);
-  if (!order.granularities.contains(Granularity::kWord)) return json;
+  if (!wanted.granularities.contains(Granularity::kWord)) return json;
   Json& words = json["words"] = Json::array();
   for (const Transcript::Word& word : transcript.words) {
     words.push_back({{"word", word.text},
@@ -143,9 +143,9 @@ Json Describe(const Transcript& transcript, const Order& order) {
   return json;
 }
 
-ServerResponse Respond(const Transcript& transcript, const Order& order) {
+ServerResponse Respond(const Transcript& transcript, const TranscriptionRequest& wanted) {
   constexpr const char* kTextType = "text/plain; charset=utf-8";
-  switch (order.format) {
+  switch (wanted.format) {
     case ResponseFormat::kText:
       return {200, kTextType, transcript.Text() + '\n'};
     case ResponseFormat::kSrt:
@@ -154,7 +154,7 @@ ServerResponse Respond(const Transcript& transcript, const Order& order) {
       return {200, "text/vtt; charset=utf-8",
               TranscriptFormat::Of(FormatId::kVtt).write("", transcript)};
     default:
-      return {200, kJsonType, ToText(Describe(transcript, order)) + '\n'};
+      return {200, kJsonType, ToText(Describe(transcript, wanted)) + '\n'};
   }
 }
 
@@ -162,16 +162,16 @@ ServerResponse Respond(const Transcript& transcript, const Order& order) {
 
 ServerResponse Transcribe(ServerRequest request, ServerContext& server, EncoderWorker& worker,
                           const std::atomic<bool>& is_cancelled) {
-  Order order = ReadOrder(request, server);
+  TranscriptionRequest wanted = ParseRequest(request, server);
   std::string().swap(request.body);
-  if (!order.audio) throw Error("the form has no field named file");
+  if (!wanted.audio) throw Error("the form has no field named file");
   // Its size would have no limit.
-  if (order.audio->starts_with("\x1F\x8B"))
+  if (wanted.audio->starts_with("\x1F\x8B"))
     throw Error("the file is gzipped; send the audio itself");
   std::shared_ptr<const SearchSetup> search = server.search;
-  if (!order.hotwords.empty()) {
+  if (!wanted.hotwords.empty()) {
     SearchRequest own = server.request;
-    own.AddHotwords(fmt::format("{}", fmt::join(order.hotwords, "\n")));
+    own.AddHotwords(fmt::format("{}", fmt::join(wanted.hotwords, "\n")));
     own.skips_unknown = true;
     search = std::make_shared<SearchSetup>(server.model.graph(), own);
   }
@@ -180,15 +180,15 @@ ServerResponse Transcribe(ServerRequest request, ServerContext& server, EncoderW
   Transcript transcript = WithContext("the file", [&] {
     const int rate = server.model.acoustic().sample_rate();
     const double longest = server.options.max_duration;
-    const std::unique_ptr<AudioFile> file = OpenUpload(std::move(*order.audio));
+    const std::unique_ptr<AudioFile> file = OpenUpload(std::move(*wanted.audio));
     MonoStream audio(file->reader(), {}, rate);
     double seconds = 0;
     const auto read = [&](bool& were_rounded) {
-      if (is_cancelled) throw Refusal(499, "the client has gone");
+      if (is_cancelled) throw HttpError(499, "the client has gone");
       std::vector<float> samples = audio.Read();
       seconds += static_cast<double>(samples.size()) / rate;
       if (std::max(seconds, audio.expected_seconds() - 1) > longest)
-        throw Refusal(413, "it is longer than {} s (--max-duration); send it in parts", longest);
+        throw HttpError(413, "it is longer than {} s (--max-duration); send it in parts", longest);
       were_rounded = audio.is_rounded();
       is_cut_short = audio.cut_short();
       return samples;
@@ -198,10 +198,10 @@ ServerResponse Transcribe(ServerRequest request, ServerContext& server, EncoderW
   transcript.language = search->graph().settings().language;
   server.metrics.upload_audio += transcript.duration;
 
-  ServerResponse response = Respond(transcript, order);
-  if (!order.ignored.empty())
+  ServerResponse response = Respond(transcript, wanted);
+  if (!wanted.ignored.empty())
     response.headers.emplace_back("X-Hearken-Ignored",
-                                  fmt::format("{}", fmt::join(order.ignored, ", ")));
+                                  fmt::format("{}", fmt::join(wanted.ignored, ", ")));
   if (!search->skipped().empty())
     response.headers.emplace_back("X-Hearken-Skipped-Hotwords",
                                   std::to_string(search->skipped().size()));

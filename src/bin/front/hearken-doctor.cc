@@ -15,6 +15,6 @@ int main(int argc, char** argv) {
     if (cli.WasSet("gpu-report") && gpu_report.empty())
       throw hearken::UsageError("--gpu-report needs the name of a file");
 
-    hearken::ExamineInstallation(gpu_report);
+    hearken::CheckInstallation(gpu_report);
   });
 }

@@ -38,7 +38,7 @@ std::string NameFew(const std::vector<std::string>& names) {
 
 bool IsPresent(const BuiltTool& tool) { return access(tool.Path().c_str(), X_OK) == 0; }
 
-Finding ExamineTools() {
+Finding CheckTools() {
   const std::vector<BuiltTool> tools = ListBuiltTools();
   std::vector<std::string> missing;
   for (const BuiltTool& tool : tools) {
@@ -61,7 +61,7 @@ std::string ProcessorName() {
   return "unnamed";
 }
 
-Finding ExamineProcessor() {
+Finding CheckProcessor() {
   const std::string text = ProcessorName() +
                            ReportLine("Cores:", std::to_string(AvailableCores())) +
                            ReportLine("Memory:", FormatBytes(AvailableMemory()) + " available");
@@ -77,7 +77,7 @@ Finding ExamineProcessor() {
   }
 }
 
-Finding ExamineGemm() {
+Finding CheckGemm() {
   try {
     return {cpu::DescribeGemm(cpu::GemmModeOfEnvironment())};
   } catch (const Error& error) {
@@ -115,7 +115,7 @@ std::map<std::string, Library> TraceLibraries() {
   return libraries;
 }
 
-Finding ExamineLibraries() {
+Finding CheckLibraries() {
   const std::map<std::string, Library> libraries = TraceLibraries();
   std::string lines;
   size_t found = 0;
@@ -136,7 +136,7 @@ Finding ExamineLibraries() {
           true};
 }
 
-Finding ExamineGpu() {
+Finding CheckGpu() {
   const GpuSurvey& survey = SurveyGpus();
   if (!survey.usable()) {
     return {"none can be used, as " + Diagnose(survey).cause + DescribeSurvey(survey),
@@ -178,16 +178,16 @@ Finding RepeatSelfCheck() {
 
 }  // namespace
 
-void ExamineInstallation(const std::string& gpu_report) {
+void CheckInstallation(const std::string& gpu_report) {
   std::optional<Output> report;
   if (!gpu_report.empty())
     report.emplace(gpu_report == "-" ? Output("-") : Output::ToPath(gpu_report));
   std::vector<std::string> faulty;
-  for (const auto& [title, examine] :
-       {std::pair{"Tools", &ExamineTools}, std::pair{"CPU", &ExamineProcessor},
-        std::pair{"GEMM", &ExamineGemm}, std::pair{"Libraries", &ExamineLibraries},
-        std::pair{"GPU", &ExamineGpu}}) {
-    const Finding finding = examine();
+  for (const auto& [title, check] :
+       {std::pair{"Tools", &CheckTools}, std::pair{"CPU", &CheckProcessor},
+        std::pair{"GEMM", &CheckGemm}, std::pair{"Libraries", &CheckLibraries},
+        std::pair{"GPU", &CheckGpu}}) {
+    const Finding finding = check();
     const std::string text = fmt::format("{}: {}\n", title, finding.text);
     fmt::print("{}", text);
     std::fflush(stdout);  // A broken driver may hang the next part.

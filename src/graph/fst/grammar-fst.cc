@@ -112,13 +112,6 @@ class GrammarBuilder {
   Transducer fst_;
 };
 
-std::string LowerCase(std::string text) {
-  for (char& c : text) {
-    if (c >= 'A' && c <= 'Z') c += 'a' - 'A';
-  }
-  return text;
-}
-
 }  // namespace
 
 Transducer MakeGrammarFst(const NgramModel& model, const GrammarLabels& labels, double log_scale) {
@@ -130,7 +123,7 @@ GrammarLabels LookUpWords(const NgramModel& model, const SymbolTable& table, boo
   for (const int32_t id : ignore_case ? IdsInByteOrder(table) : std::vector<int32_t>()) {
     const std::string& symbol = table.Symbol(id);
     if (!model.words().Find(symbol) && !IsReservedWord(symbol)) {
-      unclaimed.emplace(LowerCase(symbol), id);
+      unclaimed.emplace(AsciiLower(symbol), id);
     }
   }
   GrammarLabels labels{.words = {0, 0}};
@@ -140,7 +133,7 @@ GrammarLabels LookUpWords(const NgramModel& model, const SymbolTable& table, boo
     if (IsReservedWord(symbol)) continue;
     if (const std::optional<int32_t> id = table.Find(symbol)) {
       label = *id;
-    } else if (const auto match = unclaimed.extract(LowerCase(symbol))) {
+    } else if (const auto match = unclaimed.extract(AsciiLower(symbol))) {
       label = match.mapped();
     }
   }

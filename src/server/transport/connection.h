@@ -95,7 +95,7 @@ class Connection : public std::enable_shared_from_this<Connection> {
 
 void StartHttp(ConnectionPool& pool, Socket socket);
 
-// Takes the socket, unless it throws Refusal.
+// Takes the socket, unless it throws HttpError.
 void StartWebSocket(ConnectionPool& pool, Socket& socket,
                     const boost::beast::http::request<boost::beast::http::string_body>& upgrade);
 

@@ -93,8 +93,8 @@ class HttpConnection final : public Connection {
   void OnReadError(SocketError error) {
     if (has_timed_out_ && socket_.is_open()) {
       return Send(ErrorResponse(pool_.is_draining
-                                    ? Refusal(503, "the server is stopping")
-                                    : Refusal(408, "the upload stalled (--idle-timeout)")));
+                                    ? HttpError(503, "the server is stopping")
+                                    : HttpError(408, "the upload stalled (--idle-timeout)")));
     }
     const bool is_malformed =
         error.category() == make_error_code(http::error::bad_method).category() &&
@@ -123,9 +123,9 @@ class HttpConnection final : public Connection {
 
   void RequireSmall(uint64_t bytes) const {
     if (const size_t most = pool_.options().max_upload_bytes(); bytes > most)
-      throw Refusal(413,
-                    "the upload is larger than {} (--max-upload); compress it, or send it in parts",
-                    FormatBytes(most));
+      throw HttpError(
+          413, "the upload is larger than {} (--max-upload); compress it, or send it in parts",
+          FormatBytes(most));
   }
 
   void CountBody(size_t bytes) { pool_.upload_bytes += bytes - std::exchange(body_bytes_, bytes); }
@@ -137,7 +137,7 @@ class HttpConnection final : public Connection {
       CountBody(parser_->get().body().size());
       RequireSmall(body_bytes_);
       if (pool_.upload_bytes / pool_.options().max_uploads > pool_.options().max_upload_bytes())
-        throw Refusal(503, "too many uploads are coming in (--max-uploads); try again later");
+        throw HttpError(503, "too many uploads are coming in (--max-uploads); try again later");
       if (parser_->is_done()) return Work();
     } catch (const Error& refusal) {
       return Send(ErrorResponse(refusal));

@@ -1,8 +1,8 @@
 #include <algorithm>
 
 #include "base/strings.h"
-#include "server/conversation.h"
 #include "server/transport/connection.h"
+#include "server/vosk-session.h"
 // clang-format off
 #include <boost/beast/core/buffers_to_string.hpp>
 #include <boost/beast/core/flat_buffer.hpp>
@@ -13,7 +13,7 @@ namespace hearken {
 namespace {
 
 namespace beast = boost::beast;
-using Close = Conversation::Close;
+using Close = VoskSession::Close;
 using Upgrade = beast::http::request<beast::http::string_body>;
 
 // The next message is read only when the last has been answered, so a client that sends too fast,
@@ -21,7 +21,7 @@ using Upgrade = beast::http::request<beast::http::string_body>;
 class WebSocketConnection final : public Connection {
  public:
   WebSocketConnection(ConnectionPool& pool, Socket& socket)
-      : Connection(pool), conversation_(pool.service.context()), socket_(std::move(socket)) {}
+      : Connection(pool), session_(pool.service.context()), socket_(std::move(socket)) {}
 
   void Start(const Upgrade& upgrade) {
     socket_.read_message_max(0);  // OnRead has a clearer refusal.
@@ -48,21 +48,21 @@ class WebSocketConnection final : public Connection {
     if (state_ != State::kReading) {
       socket_.next_layer().close(ignored);
     } else if (pool_.is_draining) {
-      End(Close::kGoingAway, Conversation::kStopping);
+      End(Close::kGoingAway, VoskSession::kStopping);
     } else {
       End(Close::kRefused,
           fmt::format("no message for {} s (--idle-timeout)", pool_.options().idle_timeout));
     }
   }
 
-  Conversation::Done AwaitReply() {
+  VoskSession::Done AwaitReply() {
     state_ = State::kWorking;
     StopTimer();
     return ThenHere(&WebSocketConnection::OnReply);
   }
 
   void End(Close close, std::string reason) {
-    conversation_.End(close, std::move(reason), AwaitReply());
+    session_.End(close, std::move(reason), AwaitReply());
   }
 
   void Read(SocketError error) {
@@ -84,10 +84,10 @@ class WebSocketConnection final : public Connection {
     buffer_.clear();
     // A client that reads only after it has sent would miss last words that came unasked.
     const bool is_last = pool_.is_draining && pool_.drain_seconds_left() <= 0;
-    conversation_.Receive(message, socket_.got_text(), is_last, AwaitReply());
+    session_.Receive(message, socket_.got_text(), is_last, AwaitReply());
   }
 
-  void OnReply(Conversation::Reply reply) {
+  void OnReply(VoskSession::Reply reply) {
     reply_ = std::move(reply);
     state_ = State::kWriting;
     SetTimer(Patience());
@@ -110,11 +110,11 @@ class WebSocketConnection final : public Connection {
     socket_.async_close(close, [self = shared_from_this()](SocketError) {});
   }
 
-  Conversation conversation_;
+  VoskSession session_;
   beast::websocket::stream<Socket, false> socket_;
   State state_ = State::kWriting;
   beast::flat_buffer buffer_;
-  Conversation::Reply reply_;
+  VoskSession::Reply reply_;
 };
 
 }  // namespace

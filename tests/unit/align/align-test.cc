@@ -2,8 +2,8 @@
 #include <cmath>
 
 #include "align/boundaries.h"
-#include "align/corridor.h"
 #include "align/ranking.h"
+#include "align/search-band.h"
 #include "align/suspect-spans.h"
 #include "base/random.h"
 #include "base/strings.h"
@@ -150,7 +150,7 @@ void Say(int32_t unit, FrameCosts& costs) {
   costs.Append(scores);
 }
 
-TEST(Corridor, KeepsItsWayThroughNoiseAndWhatOnlyTextOrSpeechHas) {
+TEST(SearchBand, KeepsItsWayThroughNoiseAndWhatOnlyTextOrSpeechHas) {
   constexpr int kLetters = 12;
   Random random(1);
   const std::vector<TextWord> words = RandomWords(random, 700, kLetters, 5, 1);
@@ -169,8 +169,8 @@ TEST(Corridor, KeepsItsWayThroughNoiseAndWhatOnlyTextOrSpeechHas) {
     begins[i] = costs.frames();
     say(words[i]);
   }
-  const std::vector<WordRange> corridor = FindCorridor(words, 0, costs);
-  const Alignment found = AlignWords(words, 0, costs, corridor);
+  const std::vector<WordRange> band = FindSearchBand(words, 0, costs);
+  const Alignment found = AlignWords(words, 0, costs, band);
   EXPECT_EQ(found.cost, AlignWords(words, 0, costs, Everywhere(words, costs)).cost);
   int right = 0;
   int invented = 0;
@@ -181,16 +181,16 @@ TEST(Corridor, KeepsItsWayThroughNoiseAndWhatOnlyTextOrSpeechHas) {
   }
   EXPECT_GE(right, 460);  // Of 470.
   EXPECT_LE(invented, 2);
-  const WordRange middle = corridor[begins[310]];
+  const WordRange middle = band[begins[310]];
   EXPECT_LT(middle.last - middle.first, 120);
 }
 
-TEST(Corridor, OneTooWideForMemoryIsRefused) {
+TEST(SearchBand, OneTooWideForMemoryIsRefused) {
   const std::vector<TextWord> words(30000, {"", {{1, 2, 1, 2, 1, 2}}});
   FrameCosts costs(3);
   costs.Resize(200000);
-  EXPECT_TRUE(FailsWith([&] { AlignWords(words, 0, costs, FindCorridor(words, 0, costs)); },
-                        {"no landmark"}));
+  EXPECT_TRUE(FailsWith([&] { AlignWords(words, 0, costs, FindSearchBand(words, 0, costs)); },
+                        {"matches nothing"}));
 }
 
 // Each character of `speech` is a frame; _ is the blank.

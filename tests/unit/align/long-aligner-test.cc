@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <vector>
 
-#include "align/corridor.h"
 #include "align/pieces.h"
+#include "align/search-band.h"
 #include "base/random.h"
 #include "support/test-support.h"
 #include "text/romanizer.h"
@@ -114,15 +114,15 @@ TEST(CutIntoPieces, DoubtsAHeadingThatIsForcedOnMusic) {
   }
 }
 
-TEST(FollowPace, IsANarrowCorridorThatHoldsTheWords) {
+TEST(MakeDiagonalBand, IsANarrowBandThatHoldsTheWords) {
   Talk talk(200);
   Matrix scores(static_cast<int>(talk.heard.size()), kUnits);
   for (int frame = 0; frame < scores.rows(); ++frame) scores(frame, talk.heard[frame]) = 10;
   FrameCosts costs(kUnits);
   costs.Append(scores);
-  const std::vector<WordRange> corridor = FollowPace(2000, costs);
-  for (const WordRange& range : corridor) ASSERT_LT(range.last - range.first, 610);
-  const Alignment alignment = AlignWords(talk.words, 0, costs, corridor);
+  const std::vector<WordRange> band = MakeDiagonalBand(2000, costs);
+  for (const WordRange& range : band) ASSERT_LT(range.last - range.first, 610);
+  const Alignment alignment = AlignWords(talk.words, 0, costs, band);
   for (size_t i = 0; i < talk.words.size(); ++i)
     ASSERT_EQ(alignment.words[i].at(0).begin, talk.starts[i]);
 }

@@ -1,4 +1,4 @@
-#include "server/conversation.h"
+#include "server/vosk-session.h"
 
 #include <utility>
 
@@ -7,17 +7,17 @@
 
 namespace hearken {
 
-Conversation::Conversation(ServerContext& server) : server_(server), search_(server.search) {
+VoskSession::VoskSession(ServerContext& server) : server_(server), search_(server.search) {
   if (server.metrics.streams >= server.options.max_streams)
-    throw Refusal(503, "the server has its {} streams (--max-streams); try again later",
-                  server.options.max_streams);
+    throw HttpError(503, "the server has its {} streams (--max-streams); try again later",
+                    server.options.max_streams);
   ++server.metrics.streams;
   ++server.metrics.streams_opened;
 }
 
-Conversation::~Conversation() { --server_.metrics.streams; }
+VoskSession::~VoskSession() { --server_.metrics.streams; }
 
-void Conversation::Receive(const std::string& message, bool is_text, bool is_last, Done done) {
+void VoskSession::Receive(const std::string& message, bool is_text, bool is_last, Done done) {
   try {
     if (!is_text) AcceptAudio(message);
     if (is_last) return End(Close::kGoingAway, kStopping, std::exchange(done, nullptr));
@@ -28,19 +28,19 @@ void Conversation::Receive(const std::string& message, bool is_text, bool is_las
   }
 }
 
-void Conversation::End(Close close, std::string reason, Done done) {
+void VoskSession::End(Close close, std::string reason, Done done) {
   if (stream_) stream_->Finish();
   Answer({"", close, std::move(reason)}, true, done);
 }
 
 // The client still gets the words that it has said.
-void Conversation::Fail(const std::exception& error, Done done) {
+void VoskSession::Fail(const std::exception& error, Done done) {
   error_ = error.what();
   End(dynamic_cast<const Error*>(&error) != nullptr ? Close::kRefused : Close::kFailed, error_,
       std::move(done));
 }
 
-void Conversation::AcceptAudio(const std::string& bytes) {
+void VoskSession::AcceptAudio(const std::string& bytes) {
   const std::vector<float> samples = receiver_.Push(bytes);
   if (samples.empty()) return;
   if (!stream_) {
@@ -54,7 +54,7 @@ void Conversation::AcceptAudio(const std::string& bytes) {
   server_.metrics.stream_audio += static_cast<double>(samples.size()) / rate_;
 }
 
-void Conversation::ReceiveText(const std::string& message, Done& done) {
+void VoskSession::ReceiveText(const std::string& message, Done& done) {
   const VoskConfig before = config_;
   switch (ParseVoskMessage(message, server_.options, config_)) {
     case VoskCommand::kConfig:
@@ -67,7 +67,7 @@ void Conversation::ReceiveText(const std::string& message, Done& done) {
   }
 }
 
-void Conversation::Configure(const VoskConfig& before, Done& done) {
+void VoskSession::Configure(const VoskConfig& before, Done& done) {
   const bool changes_rate =
       config_.sample_rate != before.sample_rate && config_.sample_rate != rate_;
   if (stream_ && (changes_rate || config_.endpoint_silence != before.endpoint_silence))
@@ -85,7 +85,7 @@ void Conversation::Configure(const VoskConfig& before, Done& done) {
   });
 }
 
-void Conversation::Answer(Reply reply, bool is_final, Done& done) {
+void VoskSession::Answer(Reply reply, bool is_final, Done& done) {
   auto answer = [this, reply = std::move(reply), is_final, done = std::exchange(done, nullptr),
                  watch = Stopwatch()]() mutable {
     try {
@@ -103,7 +103,7 @@ void Conversation::Answer(Reply reply, bool is_final, Done& done) {
 
 // What follows the final words waits for the next reply. So does a further sentence of a grammar,
 // as a client compares each text with its list.
-VoskReply Conversation::TakeResults(bool takes_all) {
+VoskReply VoskSession::TakeResults(bool takes_all) {
   constexpr size_t kMostWaiting = 16;
   for (std::optional<LiveResult> result; stream_ && (result = stream_->Next());) {
     partial_ = std::move(result->transcript);

@@ -1,4 +1,4 @@
-#include "align/landmarks.h"
+#include "align/anchors.h"
 
 #include <algorithm>
 #include <cmath>
@@ -9,7 +9,7 @@
 namespace hearken {
 namespace {
 
-constexpr double kLandmarkBits = 40;  // Its length, times the bits that name a unit.
+constexpr double kAnchorBits = 40;  // Its length, times the bits that name a unit.
 
 // The hash of a run of units, and the index of its first.
 using Run = std::pair<uint64_t, uint32_t>;
@@ -33,37 +33,36 @@ std::vector<Run> ListSingleRuns(const PlacedUnits& units, size_t length) {
 }
 
 // In order of frame.
-std::vector<Landmark> FindLandmarks(const PlacedUnits& written, const PlacedUnits& heard,
-                                    int units) {
-  const auto length = static_cast<size_t>(std::ceil(kLandmarkBits / std::log2(units)));
+std::vector<Anchor> FindAnchors(const PlacedUnits& written, const PlacedUnits& heard, int units) {
+  const auto length = static_cast<size_t>(std::ceil(kAnchorBits / std::log2(units)));
   const std::vector<Run> in_text = ListSingleRuns(written, length);
-  std::vector<Landmark> landmarks;
+  std::vector<Anchor> anchors;
   for (const auto& [hash, index] : ListSingleRuns(heard, length)) {
     const auto found = std::ranges::lower_bound(in_text, hash, {}, &Run::first);
     if (found == in_text.end() || found->first != hash) continue;
     const int32_t word = written[found->second].place;
-    landmarks.push_back(
+    anchors.push_back(
         {heard[index].place, word, found->second == 0 || written[found->second - 1].place != word});
   }
-  std::ranges::sort(landmarks, {}, &Landmark::frame);
-  return landmarks;
+  std::ranges::sort(anchors, {}, &Anchor::frame);
+  return anchors;
 }
 
 // The longest subsequence whose words never go back, by patience sorting.
-std::vector<Landmark> LongestChain(const std::vector<Landmark>& landmarks) {
-  std::vector<int32_t> tails;  // The best last landmark of a chain of each length.
+std::vector<Anchor> LongestChain(const std::vector<Anchor>& anchors) {
+  std::vector<int32_t> tails;  // The best last anchor of a chain of each length.
   std::vector<int32_t> before;
-  for (const Landmark& landmark : landmarks) {
-    const size_t length = std::ranges::upper_bound(tails, landmark.word, {},
-                                                   [&](int32_t i) { return landmarks[i].word; }) -
+  for (const Anchor& anchor : anchors) {
+    const size_t length = std::ranges::upper_bound(tails, anchor.word, {},
+                                                   [&](int32_t i) { return anchors[i].word; }) -
                           tails.begin();
     tails.resize(std::max(tails.size(), length + 1));
     tails[length] = static_cast<int32_t>(before.size());
     before.push_back(length == 0 ? -1 : tails[length - 1]);
   }
-  std::vector<Landmark> chain;
+  std::vector<Anchor> chain;
   for (int32_t i = tails.empty() ? -1 : tails.back(); i >= 0; i = before[i]) {
-    chain.push_back(landmarks[i]);
+    chain.push_back(anchors[i]);
   }
   std::ranges::reverse(chain);
   return chain;
@@ -71,7 +70,7 @@ std::vector<Landmark> LongestChain(const std::vector<Landmark>& landmarks) {
 
 }  // namespace
 
-std::vector<Spike> HearSpikes(const FrameCosts& costs, int32_t begin, int32_t end) {
+std::vector<Spike> GreedySpikes(const FrameCosts& costs, int32_t begin, int32_t end) {
   std::vector<Spike> spikes;
   for (int32_t frame = begin; frame < end; ++frame) {
     const int32_t unit = costs.Best(frame);
@@ -88,14 +87,13 @@ void AddWritten(const TextWord& word, int32_t number, PlacedUnits& written) {
 }
 
 void AddHeard(const FrameCosts& costs, int32_t first_frame, int32_t separator, PlacedUnits& heard) {
-  for (const Spike& spike : HearSpikes(costs, 0, costs.frames())) {
+  for (const Spike& spike : GreedySpikes(costs, 0, costs.frames())) {
     if (spike.unit != separator) heard.push_back({spike.unit, first_frame + spike.begin});
   }
 }
 
-std::vector<Landmark> ChainLandmarks(const PlacedUnits& written, const PlacedUnits& heard,
-                                     int units) {
-  return LongestChain(FindLandmarks(written, heard, units));
+std::vector<Anchor> ChainAnchors(const PlacedUnits& written, const PlacedUnits& heard, int units) {
+  return LongestChain(FindAnchors(written, heard, units));
 }
 
 }  // namespace hearken

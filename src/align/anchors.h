@@ -16,7 +16,7 @@ struct PlacedUnit {
 using PlacedUnits = std::deque<PlacedUnit>;
 
 // A run of units that occurs just once in the text and just once in what was heard.
-struct Landmark {
+struct Anchor {
   int32_t frame;
   int32_t word;
   bool starts_word;
@@ -24,15 +24,14 @@ struct Landmark {
 
 // The likeliest unit of each frame from `begin` to `end` - 1, without blanks and with repeats
 // joined.
-std::vector<Spike> HearSpikes(const FrameCosts& costs, int32_t begin, int32_t end);
+std::vector<Spike> GreedySpikes(const FrameCosts& costs, int32_t begin, int32_t end);
 
 // Each appends what the other side is compared with: a word's first spelling, or the units heard
 // but for the separator. The costs start at `first_frame` of the recording.
 void AddWritten(const TextWord& word, int32_t number, PlacedUnits& written);
 void AddHeard(const FrameCosts& costs, int32_t first_frame, int32_t separator, PlacedUnits& heard);
 
-// The longest chain of landmarks that has the same order in both, for a model of so many units.
-std::vector<Landmark> ChainLandmarks(const PlacedUnits& written, const PlacedUnits& heard,
-                                     int units);
+// The longest chain of anchors that has the same order in both, for a model of so many units.
+std::vector<Anchor> ChainAnchors(const PlacedUnits& written, const PlacedUnits& heard, int units);
 
 }  // namespace hearken

@@ -12,7 +12,7 @@
 namespace hearken {
 
 // One WebSocket client's stream, in Vosk's protocol: each message but a config gets one reply.
-class Conversation {
+class VoskSession {
  public:
   // WebSocket's status codes.
   enum class Close {
@@ -28,16 +28,16 @@ class Conversation {
     std::optional<Close> close = {};
     std::string reason = {};
   };
-  // It is called once, on any thread. Until then the conversation must last, and get no other call.
+  // It is called once, on any thread. Until then the session must last, and get no other call.
   using Done = std::function<void(Reply)>;
 
   static constexpr const char* kStopping = "the server is stopping";
 
-  // Throws Refusal if there are too many.
-  explicit Conversation(ServerContext& server);
-  Conversation(const Conversation&) = delete;
-  Conversation& operator=(const Conversation&) = delete;
-  ~Conversation();
+  // Throws HttpError if there are too many.
+  explicit VoskSession(ServerContext& server);
+  VoskSession(const VoskSession&) = delete;
+  VoskSession& operator=(const VoskSession&) = delete;
+  ~VoskSession();
 
   // With `is_last`, the server is stopping, and the reply has the last words.
   void Receive(const std::string& message, bool is_text, bool is_last, Done done);
