@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "align/utterance-aligner.h"
+#include "base/counted.h"
 #include "base/log.h"
 #include "base/thread-pool.h"
 #include "corpus/corpus-audio.h"
@@ -35,7 +36,8 @@ SampleSource ReadSamples(std::span<const Sample> samples, float scale, int from_
 void ParseSearchOptions(const OptionList& given, Options& options, SearchRequest& request) {
   std::string hotwords;
   std::string phrases;
-  request.Register(options);
+  request.RegisterLists(options);
+  request.RegisterSearch(options);
   if (request.may_change) request.RegisterAlternatives(options);
   options.Add("hotword-list", &hotwords, "");
   options.Add("phrase-list", &phrases, "");
@@ -173,8 +175,8 @@ Transcript LibraryModel::Align(const Recording& recording, const std::string& te
       *model_, threads_);
   AlignedUtterance aligned = aligner.Align(utterance, duration, std::move(costs));
   if (aligned.unsaid_words > 0)
-    LogWarning("{} of the {} words were not found in the audio", aligned.unsaid_words,
-               aligned.words);
+    LogWarning("{} of {} could not be found in the audio", aligned.unsaid_words,
+               Counted(aligned.words, "word"));
   return std::move(aligned.transcript);
 }
 

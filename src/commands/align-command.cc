@@ -28,16 +28,18 @@ std::vector<const TranscriptFormat*> ParseFormats(std::string_view list) {
 }  // namespace
 
 void AlignOptions::Register(Options& options) {
-  options.Add("format", &format,
-              "One or more of ctm, textgrid, srt, vtt, json and text, with commas between.");
-  options.Add("lexicon", &lexicon,
-              "Lines of a word and its units, which come before the model's own.");
+  options.Add(
+      "format", &format,
+      "The formats to write, comma-separated: any of ctm, textgrid, srt, vtt, json and text.");
+  options.Add(
+      "lexicon", &lexicon,
+      "A file of \"word unit...\" lines. Its pronunciations take precedence over the model's own.");
   options.Add("as-typed", &as_typed,
-              "Write words with their own capitals and punctuation, as subtitles need.");
+              "Write words with the transcript's capitals and punctuation, as subtitles need.");
   options.Add("overwrite", &overwrite, kOverwriteOptionHelp);
-  input.Register(options);
-  rules.Register(options);
   device.Register(options);
+  rules.Register(options);
+  input.Register(options);
 }
 
 void RunAlignCommand(const AlignOptions& options, const Options& parsed,

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 
+#include "base/counted.h"
 #include "base/log.h"
 #include "base/strings.h"
 #include "commands/result-files.h"
@@ -116,8 +117,8 @@ void AlignedFolder::Add(const CorpusUtterance& utterance, AlignedUtterance align
   if (!aligned.failure.empty()) return tally_.Skip(key, aligned.failure);
   if (aligned.cut_short) LogWarning("{} is cut short or damaged", utterance.audio);
   if (aligned.unsaid_words > 0) {
-    LogWarning("{}: {} of its {} words were not found in the audio, and have no times", key,
-               aligned.unsaid_words, aligned.words);
+    LogWarning("{}: no times for {} of its {}, which could not be found in the audio", key,
+               aligned.unsaid_words, Counted(aligned.words, "word"));
   }
   suspect_transcripts_ += aligned.suspects[0].score >= kSuspectScore ? 1 : 0;
   std::ranges::move(aligned.suspects, std::back_inserter(suspects_));

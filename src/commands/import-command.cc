@@ -10,11 +10,11 @@ namespace hearken {
 
 void ImportOptions::Register(Options& options) {
   options.Add("language", &language, kAdapterOptionHelp);
-  options.Add(
-      "precision", &precision,
-      "The model's default. int8 stores quantised weights, which a CPU runs in no other; int16 and "
-      "fp32 store floats, which take four times the room.");
-  options.Add("num-threads", &num_threads, "CPU threads; 0 for every core.");
+  options.Add("precision", &precision,
+              "The precision in which the model is stored, and runs by default. int8 stores "
+              "quantised weights, which a CPU can run only in int8; int16 and fp32 store floats, "
+              "which take four times the space.");
+  options.Add("num-threads", &num_threads, "CPU threads for quantising; 0 for every core.");
 }
 
 void RunImportCommand(const ImportOptions& options, const std::string& model,

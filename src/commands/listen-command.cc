@@ -69,18 +69,20 @@ void CheckCombination(const ListenOptions& options, const Options& parsed,
 }  // namespace
 
 void ListenOptions::Register(Options& options) {
-  options.Add("format", &format,
-              "text for a line for each utterance, with partial results on a terminal; json for a "
-              "line for each partial or final result, with word times and confidences.");
   options.Add(
-      "rate", &rate,
-      "The sample rate in Hz. Raw samples need it; the microphone is asked for the model's.");
+      "format", &format,
+      "text prints a line for each utterance, and shows partial results on a terminal; json prints "
+      "a line for each partial or final result, with word times and confidences.");
+  options.Add("rate", &rate,
+              "The sample rate in Hz. Raw samples on standard input need it; for the microphone, 0 "
+              "means the model's rate.");
   options.Add("device", &microphone, "The microphone, by its ALSA name, such as plughw:1.");
   live.Register(options);
+  search.RegisterLists(options);
+  device.Register(options);
   options.Add("language", &language, kAdapterOptionHelp);
   search.RegisterAlternatives(options);
-  search.Register(options);
-  device.Register(options);
+  search.RegisterSearch(options);
 }
 
 void RunListenCommand(ListenOptions options, const Options& parsed, const std::string& model_name,

@@ -121,23 +121,27 @@ void CheckCombination(const PackOptions& options, const Options& parsed) {
 }  // namespace
 
 void PackOptions::Register(Options& options) {
-  options.Add("fbank-config", &fbank_config, "The options that made the training features.");
-  options.Add("lm", &lm, "An n-gram model in ARPA format; by default <lang-dir>/G.fst is used.");
   options.Add(
-      "train-data", &train_data,
-      "A data directory whose cmvn.scp shows a typical speaker, for audio that is too short "
-      "to have good statistics of its own.");
+      "fbank-config", &fbank_config,
+      "The file of compute-fbank-feats options with which the training features were made.");
+  options.Add("lm", &lm, "An n-gram model in ARPA format; by default <lang-dir>/G.fst is used.");
+  options.Add("train-data", &train_data,
+              "The training data directory. Its cmvn.scp gives a typical speaker's statistics, for "
+              "recordings that are too short for good CMVN of their own.");
   options.Add("valid-data", &valid_data,
-              "A data directory to tune the weights and calibrate the confidences on, with text "
-              "and wav.scp. Audio that "
-              "cannot be read is taken from feats.scp.");
-  options.Add("lm-weight", &weights.lm_weight,
-              "Instead, the weight of the language model: 1 over the acoustic scale.");
-  options.Add("word-penalty", &weights.word_penalty, "And the cost of each word.");
+              "A data directory, with text and wav.scp, on which to tune the decoding weights and "
+              "calibrate the confidences. An utterance whose audio cannot be read is taken from "
+              "feats.scp.");
+  options.Add(
+      "lm-weight", &weights.lm_weight,
+      "Without --valid-data, the language model weight to store: 1 over the acoustic scale.");
+  options.Add(
+      "word-penalty", &weights.word_penalty,
+      "Without --valid-data, the word insertion penalty to store; below 0 favours more words.");
   options.Add("language", &language, kLanguageOptionHelp);
   options.Add("prior-scale", &prior_scale,
-              "Power of the priors that divide the posteriors. If it is not given, --valid-data "
-              "chooses it.");
+              "The posteriors are divided by the label priors raised to this power. If it is not "
+              "given, --valid-data tunes it.");
   input.Register(options);
   device.Register(options);
   eesen.Register(options);

@@ -6,6 +6,7 @@
 #include <optional>
 #include <utility>
 
+#include "base/counted.h"
 #include "base/log.h"
 #include "base/tally.h"
 #include "commands/calibration.h"
@@ -70,8 +71,8 @@ void ScoreFeatures(const LstmModel& stored, const AcousticModel& model, Backend&
   };
   const auto first = std::ranges::find_if(scored, has_failed);
   if (first == scored.end() || !FileExists(path)) return;
-  LogInfo("taking {} utterances from {}, as their audio cannot be read: {}",
-          std::ranges::count_if(scored, has_failed), path, first->failure);
+  LogInfo("taking {} from {}, as the audio cannot be read: {}",
+          Counted(std::ranges::count_if(scored, has_failed), "utterance"), path, first->failure);
   const FbankFrontend frontend(stored.frontend);
   RandomAccessTableReader<Matrix> features("scp:" + path);
   EncoderRunner runner(*model.encoder, backend);
@@ -127,7 +128,8 @@ Tuning PackTuner::Tune(const GraphDirectory& graph, bool tunes_priors) {
       .prior_scales = tunes_priors ? TuningPlan().prior_scales : std::vector{model_.prior_scale},
       .tries_unknown_words = false};
   Tuning tuning = TuneDecoding(model_, graph, utterances_, plan, pool);
-  LogInfo("{} validation utterances, each by itself: {}", utterances_.size(), tuning.sweep.summary);
+  LogInfo("{}, each by itself: {}", Counted(utterances_.size(), "validation utterance"),
+          tuning.sweep.summary);
   model_.prior_scale = tuning.prior_scale;
   for (CorpusUtterance& utterance : readable_) utterance.text = rules.Apply(utterance.text);
   const int64_t errors = tuning.errors;
@@ -138,7 +140,8 @@ Tuning PackTuner::Tune(const GraphDirectory& graph, bool tunes_priors) {
                 readable_, errors / words),
       model_, graph, utterances_, pool, tuning);
   if (tuning.errors != errors)
-    LogInfo("with the thresholds of speech and rejection, the errors are {}", tuning.errors);
+    LogInfo("with the calibrated speech and rejection thresholds: {}",
+            Counted(tuning.errors, "error"));
   return tuning;
 }
 

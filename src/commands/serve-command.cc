@@ -9,9 +9,10 @@ namespace hearken {
 void ServeOptions::Register(Options& options) {
   server.Register(options);
   live.Register(options);
-  options.Add("language", &language, kAdapterOptionHelp);
-  search.Register(options);
+  search.RegisterLists(options);
   device.Register(options);
+  options.Add("language", &language, kAdapterOptionHelp);
+  search.RegisterSearch(options);
 }
 
 void RunServeCommand(ServeOptions options, const Options& parsed, const std::string& model_name) {

@@ -133,14 +133,17 @@ void TranscribeOptions::Register(Options& options) {
   options.Add("format", &format,
               "text for \"name word...\" lines; ctm or json to add word times and confidences; srt "
               "or vtt for subtitles; textgrid for Praat.");
-  options.Add("output", &output, "The file that gets them all.");
-  options.Add("output-dir", &output_dir, "Instead, a folder that gets a file for each recording.");
+  options.Add("output", &output,
+              "The file for the transcripts of all the recordings; - is standard output.");
+  options.Add("output-dir", &output_dir,
+              "Write a file for each recording into this folder, in place of --output.");
+  search.RegisterLists(options);
+  device.Register(options);
+  options.Add("language", &language, kAdapterOptionHelp);
+  options.Add("channel", &channel, "The channel to transcribe, from 0; -1 mixes them all.");
   options.Add("overwrite", &overwrite, kOverwriteOptionHelp);
   input.Register(options);
-  options.Add("channel", &channel, "The channel to transcribe, from 0; -1 mixes them all.");
-  options.Add("language", &language, kAdapterOptionHelp);
-  search.Register(options);
-  device.Register(options);
+  search.RegisterSearch(options);
 }
 
 void RunTranscribeCommand(TranscribeOptions options, const Options& parsed,

@@ -65,11 +65,13 @@ double ReadFrameShift(const std::string& path) {
 }  // namespace
 
 void CtmOptions::Register(Options& options) {
-  options.Add("frame-shift", &frame_shift,
-              "Seconds between the network's frames, after any subsampling; if left out, "
-              "$HEARKEN_FRAME_SHIFT, or else that of a frame_shift file beside the lattices.");
+  options.Add(
+      "frame-shift", &frame_shift,
+      "Seconds between the network's frames, after any subsampling. If it is not given, it comes "
+      "from $HEARKEN_FRAME_SHIFT, or else from a frame_shift file beside the lattices.");
   options.Add("precision", &precision,
-              "Decimals of the times; if left out, more where the frame shift needs them.");
+              "Decimal places of the times. If it is not given, up to 4 are used where the frame "
+              "shift needs them.");
   options.Add("print-silence", &print_silence, "Also write the gaps between words, as word 0.");
 }
 

@@ -8,15 +8,17 @@ namespace hearken {
 
 void LatticeFormOption::Register(Options& options) {
   options.Add("write-compact", &compact,
-              "Write arcs with a word and a string of tokens; false writes one token on each arc.");
+              "Write compact lattices, whose arcs have a word and a string of tokens; false writes "
+              "one token on each arc.");
 }
 
 void ScaleOptions::Register(Options& options) {
   options.Add("acoustic-scale", &acoustic_scale, "Multiplies the acoustic costs.");
   options.Add("ascale-factor", &ascale_factor,
-              "Multiplies them too, so that scripts can sweep integers.");
+              "A further factor on the acoustic costs, so that scripts can sweep --acoustic-scale "
+              "over integers.");
   options.Add("inv-acoustic-scale", &inv_acoustic_scale,
-              "Divides them, in place of --acoustic-scale.");
+              "Divides the acoustic costs, in place of --acoustic-scale.");
   options.Add("lm-scale", &lm_scale, "Multiplies the graph costs.");
 }
 

@@ -46,11 +46,13 @@ void LogWords(std::string line, std::span<const int32_t> words, const SymbolTabl
 
 void OracleOptions::Register(Options& options) {
   options.Add("word-symbol-table", &word_symbol_table,
-              "words.txt, to log each oracle path and reference as words.");
+              "A words.txt; with it, each oracle path and its reference are logged as words.");
   options.Add("wildcard-symbols", &wildcard_symbols,
-              "Ids of words that count on neither side, such as noises, as in 2:3.");
+              "Colon-separated ids of words to ignore in both the lattice and the reference, such "
+              "as noises, as in 2:3.");
   options.Add("wildcard-symbols-list", &wildcard_symbols_list,
-              "A file of such words, one on each line. It needs --word-symbol-table.");
+              "A file of words to ignore in both the lattice and the reference, one on each line. "
+              "It needs --word-symbol-table.");
   options.Add("write-lattices", &write_lattices,
               "Also write each oracle path as a lattice, as in ark:oracle.lat.");
 }

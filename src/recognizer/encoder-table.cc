@@ -81,8 +81,9 @@ class RecordingEncoder {
 }  // namespace
 
 void EncoderTableOptions::Register(Options& options) {
-  options.Add("layer", &layer,
-              "Write the features after this many blocks; -1 writes log-posteriors.");
+  options.Add(
+      "layer", &layer,
+      "Write the encoder's hidden states after this many layers; -1 writes the log-posteriors.");
   options.Add("channel", &channel, "The channel to use, from 0; -1 mixes them all.");
   options.Add("language", &language, kAdapterOptionHelp);
   raw.Register(options);

@@ -233,31 +233,36 @@ class Vocabulary {
 
 void GraphBuildOptions::Register(Options& options) {
   options.Add("tokens", &tokens,
-              "The acoustic model's outputs: a vocab.json, a tokenizer.json, a tokens.txt, a "
-              "SentencePiece model, or a pretrained model such as hf:OWNER/NAME. "
-              "For a model directory, its own by default.");
+              "The acoustic model's token list: a vocab.json, a tokenizer.json, a tokens.txt, a "
+              "SentencePiece model, or a pretrained model such as hf:OWNER/NAME. If <graph-dir> is "
+              "a model directory, the default is that model's tokens.");
+  options.Add("lm", &lm, "An n-gram model in ARPA format, gzipped or not.");
+  options.Add("lexicon", &lexicon,
+              "A file of \"word token...\" lines. By default each word is spelled with the tokens, "
+              "or pronounced as in the model directory. With no --lm, --phrases or --grammar, its "
+              "words may follow each other freely.");
+  options.Add("phrases", &phrases,
+              "A file of the only phrases that may be said, one on each line, in place of --lm.");
+  options.Add("grammar", &grammar,
+              "A binary OpenFst acceptor of the sentences that may be said, in place of --lm. It "
+              "needs --grammar-words.");
+  options.Add("grammar-words", &grammar_words, "The symbol table of --grammar's labels.");
+  options.Add("lexicon-free", &lexicon_free,
+              "The words of --lm are tokens, so any word can be recognised. spell-text makes the "
+              "text for such a model. Without --lm, there is no language model.");
   options.Add("blank", &blank, kBlankOptionHelp);
   options.Add("sentencepiece", &sentencepiece, kSentencePieceOptionHelp);
   options.Add("language", &language,
               fmt::format("{} It also chooses from a vocab.json of several languages.",
                           kLanguageOptionHelp));
-  options.Add("lm", &lm, "An n-gram model in ARPA format, gzipped or not.");
-  options.Add("lexicon", &lexicon,
-              "Lines of a word and its tokens. By default each word is spelled with the tokens, or "
-              "pronounced as the model directory has it. "
-              "With no model or grammar, its words may follow each other freely.");
-  options.Add("phrases", &phrases,
-              "Instead of --lm: the phrases that may be said, one on each line.");
-  options.Add("grammar", &grammar, "Instead of --lm: an OpenFst acceptor of the sentences.");
-  options.Add("grammar-words", &grammar_words, "The symbol table of --grammar's labels.");
-  options.Add("lexicon-free", &lexicon_free,
-              "The words of --lm are tokens, so any word can be recognised. spell-text makes the "
-              "text for such a model. Without --lm, there is no language model.");
   options.Add("optional-separator", &optional_separator,
               "Let words follow each other with no | or <space> between, as Eesen's graphs do.");
   options.Add("max-order", &max_order,
-              "Leave out longer n-grams, for hearken decode --rescore-lm to apply; 0 for none.");
-  options.Add("max-memory", &max_memory, "Cap on the build's memory, such as 2G.");
+              "Leave out the n-grams above this order, which hearken decode --rescore-lm can apply "
+              "later; 0 keeps all.");
+  options.Add("max-memory", &max_memory,
+              "Refuse an n-gram model that needs more memory than this to compile, such as 2G. The "
+              "default is what is available.");
   options.Add("export-tlg", &export_tlg,
               "Also write the graph as a standard TLG.fst, in the subdirectory tlg.");
 }

@@ -21,15 +21,33 @@ std::optional<PhraseList> MakeList(std::string name, std::string lines) {
 
 }  // namespace
 
-void SearchRequest::Register(Options& options) {
-  settings.Register(options);
+void RegisterHotwordOptions(DecoderSettings& settings, Options& options) {
+  options.Add("hotwords", &settings.hotwords,
+              "A file of words or phrases to favour, such as names, one on each line. They need "
+              "not be in the lexicon. A line may end in its own boost, as in Eesen:8.");
+  options.Add("hotword-boost", &settings.hotword_boost,
+              "The log-probability added for a hotword that has no boost of its own. With no "
+              "language model, the default is 12 for word pieces and 7 for letters, and less for a "
+              "hotword of under six letters.");
+}
+
+void RegisterSearchOptions(DecoderSettings& settings, Options& options) {
+  settings.RegisterSearch(options);
+  options.Add("lattice-beam", &settings.lattice_beam,
+              "Keep the alternatives whose log-probability is at most this far below the best, for "
+              "lattices, n-best lists and confidences.");
+}
+
+void SearchRequest::RegisterLists(Options& options) {
+  RegisterHotwordOptions(settings, options);
   options.Add("phrases", &phrases_path,
               "A file of the only phrases that may be said, such as voice commands, one on each "
               "line. They take the place of the language model.");
 }
 
 void SearchRequest::RegisterAlternatives(Options& options) {
-  options.Add("nbest", &settings.alternatives, "Also list this many of the likeliest sentences.");
+  options.Add("nbest", &settings.alternatives,
+              "Also list up to this many of the likeliest sentences, as alternatives in the JSON.");
 }
 
 void SearchRequest::Complete(const Options& parsed) {

@@ -10,6 +10,10 @@
 
 namespace hearken {
 
+// The options of DecoderSettings in two groups, so that --help can list the hotwords early.
+void RegisterHotwordOptions(DecoderSettings& settings, Options& options);
+void RegisterSearchOptions(DecoderSettings& settings, Options& options);
+
 // What a user asks of the search, before it meets a graph.
 struct SearchRequest {
   DecoderSettings settings = ModelDecoderSettings();
@@ -19,8 +23,9 @@ struct SearchRequest {
   // Either list may come or go later, so an option is no error for having no use with these.
   bool may_change = false;
 
-  // All but --nbest, which not every format can show.
-  void Register(Options& options);
+  // The hotwords and phrases; the weights, beams and thresholds; --nbest.
+  void RegisterLists(Options& options);
+  void RegisterSearch(Options& options) { RegisterSearchOptions(settings, options); }
   void RegisterAlternatives(Options& options);
   // After parsing: notes which options were given, and reads their files. A copy of the request may
   // then take further options in the same way.

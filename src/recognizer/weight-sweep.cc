@@ -38,8 +38,10 @@ void WarnAtEdge(std::string_view name, const std::vector<float>& values, float b
 }  // namespace
 
 void SweepOptions::Register(Options& options) {
-  options.Add("lm-weights", &lm_weights, "The weights that a sweep tries.");
-  options.Add("word-penalties", &word_penalties, "The penalties that a sweep tries.");
+  options.Add("lm-weights", &lm_weights,
+              "The language model weights that --sweep tries, comma-separated.");
+  options.Add("word-penalties", &word_penalties,
+              "The word penalties that --sweep tries, comma-separated.");
 }
 
 void SweepOptions::Check() const {

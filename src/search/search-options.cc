@@ -45,20 +45,27 @@ SearchOptions SearchOptions::ForLattices() {
 }
 
 void SearchOptions::Register(Options& options) {
-  options.Add("acoustic-scale", &acoustic_scale,
-              "Weight of the scores against the graph's costs; CTC models want about 1.");
-  options.Add("beam", &beam, "Drop paths that cost this much more than the best; wider is slower.");
-  options.Add("max-active", &max_active, "Narrow the beam to keep at most this many states.");
-  options.Add("min-active", &min_active, "Widen the beam to keep at least this many states.");
-  options.Add("beam-delta", &beam_delta,
-              "Margin on the next frame's beam when --max-active or --min-active sets it.");
+  options.Add(
+      "acoustic-scale", &acoustic_scale,
+      "Scale of the acoustic log-likelihoods against the graph's costs; about 1 suits CTC models.");
+  options.Add("beam", &beam,
+              "Drop paths that cost this much more than the best; a wider beam is slower and more "
+              "accurate.");
+  options.Add("max-active", &max_active,
+              "Narrow the beam to keep at most this many states on a frame.");
+  options.Add("min-active", &min_active,
+              "Widen the beam to keep at least this many states on a frame.");
+  options.Add(
+      "beam-delta", &beam_delta,
+      "Added to the next frame's beam when --max-active or --min-active has changed the beam.");
   options.Add("hash-ratio", &hash_ratio,
               "Has no effect; accepted for Eesen's and Kaldi's scripts.");
   if (!keep_lattice) return;
   options.Add("lattice-beam", &lattice_beam,
               "Keep in the lattice the paths that cost at most this much more than the best.");
-  options.Add("prune-interval", &prune_interval,
-              "Fewest frames between two clean-ups of dead paths; changes only memory and time.");
+  options.Add(
+      "prune-interval", &prune_interval,
+      "The fewest frames between two prunings of the lattice; it changes only memory and time.");
 }
 
 void SearchOptions::Check() const {

@@ -65,7 +65,7 @@ void AccessPolicy::CheckSite(const ServerRequest& request) const {
   const std::string host = AsciiLower(request.Header("host"));
   const std::string name = WithoutPort(host);
   if (!hosts_.contains(name) && !(is_public_ ? IsIpAddress(name) : IsLoopback(name)))
-    throw HttpError(403, "the server does not go by the name '{}'; --allow-host adds names",
+    throw HttpError(403, "the server does not accept the host name '{}'; add it with --allow-host",
                     Printable(name));
   const std::string origin = AsciiLower(request.Header("origin"));
   if (!origin.empty() && origin != "http://" + host && origin != "https://" + host &&

@@ -17,23 +17,24 @@ void ServerOptions::Register(Options& options) {
   options.Add("token", &token,
               "The secret that clients must send. Other users can see a command line, so prefer to "
               "set HEARKEN_TOKEN.");
-  options.Add(
-      "allow-host", &allow_host,
-      "Further names by which clients reach the server, as through a proxy, with commas between.");
+  options.Add("allow-host", &allow_host,
+              "Comma-separated host names that the server accepts beside its own, such as that of "
+              "a proxy.");
   options.Add("allow-origin", &allow_origin,
-              "Other sites whose pages may use the server, such as https://example.org, with "
-              "commas between.");
-  options.Add("rate", &rate, "The sample rate of a stream that states none; 0 for the model's.");
-  options.Add("max-upload", &max_upload, "The largest upload.");
+              "Comma-separated web origins whose pages may use the server (CORS), such as "
+              "https://example.org.");
+  options.Add("rate", &rate,
+              "The sample rate in Hz of a stream that states none; 0 for the model's rate.");
+  options.Add("max-upload", &max_upload, "The size of the largest upload, such as 500M.");
   options.Add("max-duration", &max_duration, "The most seconds of audio in an upload.");
   options.Add("max-uploads", &max_uploads,
-              "The most uploads that may be waiting or in work at once.");
+              "The most uploads that may be queued or in progress at once.");
   options.Add("max-streams", &max_streams, "The most WebSocket streams at once.");
   options.Add("max-hotwords", &max_hotwords, "The most hotwords or phrases in a client's list.");
   options.Add("idle-timeout", &idle_timeout,
               "Seconds after which a client that sends or reads nothing is dropped.");
   options.Add("drain-timeout", &drain_timeout,
-              "Seconds that clients may go on sending for after SIGTERM.");
+              "Seconds for which clients may go on sending audio after SIGTERM.");
 }
 
 void ServerOptions::Complete() {
@@ -68,9 +69,9 @@ void ServerOptions::RequireFewPhrases(size_t count, size_t bytes) const {
   const auto most = static_cast<size_t>(max_hotwords);
   if (count > most || bytes > most * kMeanBytes) {
     throw Error(
-        "the list has {} hotwords or phrases in {} bytes, and this server takes {} in {} "
-        "(--max-hotwords)",
-        count, bytes, most, most * kMeanBytes);
+        "the list of hotwords or phrases is too long: this server takes up to {} of them, in {} "
+        "bytes (--max-hotwords)",
+        most, most * kMeanBytes);
   }
 }
 

@@ -43,7 +43,8 @@ ServerResponse WrongMethod(const ServerRequest& request, std::string allowed) {
 
 void Service::RequireRoom() const {
   if (server_.metrics.uploads >= server_.options.max_uploads)
-    throw HttpError(503, "the server has its {} uploads (--max-uploads); try again later",
+    throw HttpError(503,
+                    "the server is at its limit of uploads (--max-uploads={}); try again later",
                     server_.options.max_uploads);
 }
 

@@ -9,7 +9,8 @@ namespace hearken {
 
 VoskSession::VoskSession(ServerContext& server) : server_(server), search_(server.search) {
   if (server.metrics.streams >= server.options.max_streams)
-    throw HttpError(503, "the server has its {} streams (--max-streams); try again later",
+    throw HttpError(503,
+                    "the server is at its limit of streams (--max-streams={}); try again later",
                     server.options.max_streams);
   ++server.metrics.streams;
   ++server.metrics.streams_opened;

@@ -11,7 +11,7 @@ int main(int argc, char** argv) {
     cli.AcceptScriptOptions();
     bool skip_unknown = false;
     cli.Add("skip-unknown", &skip_unknown,
-            "Skip utterances that segments lacks, rather than fail.");
+            "Skip the utterances that are not in <segments>, rather than fail.");
     const auto [segments, recordings, ctm] =
         cli.Parse("segments", "reco2file-and-channel", "[ctm]");
 

@@ -1,3 +1,4 @@
+#include "base/counted.h"
 #include "base/tool.h"
 #include "lattice/bayes-risk.h"
 #include "lattice/ctm-writer.h"
@@ -18,7 +19,9 @@ int main(int argc, char** argv) {
     scales.Register(cli);
     options.Register(cli);
     cli.Add("confidence-digits", &options.confidence_digits, "Decimals of the confidences.");
-    cli.Add("decode-mbr", &minimize, "Change the words to those with the fewest expected errors.");
+    cli.Add("decode-mbr", &minimize,
+            "Minimum Bayes risk decoding: write the words with the fewest expected errors; false "
+            "keeps the best path's.");
     const std::vector<std::string> arguments = cli.ParseList(
         std::array<std::string_view, 3>{"lattice-rspecifier", "[1best-rspecifier]", "ctm-file"});
 
@@ -43,6 +46,7 @@ int main(int argc, char** argv) {
     });
     if (given) given->Close();
     tally.Finish(writer);
-    hearken::LogInfo("the lattices expect {:.2f} errors in {} words", errors, word_count);
+    hearken::LogInfo("{:.2f} errors are expected in {}", errors,
+                     hearken::Counted(word_count, "word"));
   });
 }

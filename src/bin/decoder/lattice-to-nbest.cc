@@ -16,8 +16,8 @@ int main(int argc, char** argv) {
     bool random = false;
     int seed = 0;
     cli.Add("n", &count, "The most paths to write for each lattice.");
-    cli.Add("random", &random, "Write random walks instead, which ignore the costs and have none.");
-    cli.Add("srand", &seed, "Seed of --random.");
+    cli.Add("random", &random, "Write random paths, with costs of 0, in place of the best ones.");
+    cli.Add("srand", &seed, "The random seed for --random.");
     const auto [in, out] = cli.Parse("lattice-rspecifier", "lattice-wspecifier");
 
     if (count < 1) throw hearken::UsageError("--n is {} but must be at least 1", count);

@@ -5,12 +5,13 @@ int main(int argc, char** argv) {
   return hearken::RunTool(argc, argv, [](hearken::CommandLine& cli) {
     cli.Describe(
         "Check the tools, the CPU, the libraries and the GPU, and say how to fix each fault.\n"
-        "Exits with status 1 if there is a fault. To have no GPU is not one.",
+        "Exits with status 1 if there is a fault. Having no GPU is not a fault.",
         "hearken doctor");
     cli.AcceptScriptOptions();
     std::string gpu_report;
     cli.Add("gpu-report", &gpu_report,
-            "Also check each op on the GPU, time the main ones, and write all to this file.");
+            "Also compare each GPU operation with the CPU, time the main ones, and write the whole "
+            "report to this file.");
     cli.Parse();
     if (cli.WasSet("gpu-report") && gpu_report.empty())
       throw hearken::UsageError("--gpu-report needs the name of a file");

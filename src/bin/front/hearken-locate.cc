@@ -6,7 +6,7 @@ int main(int argc, char** argv) {
     cli.Describe(
         "Print where a part of Hearken is, or list them all.\n"
         "The parts are tools, steps, utils, egs (the recipes), path.sh, docs and cuda-module.\n"
-        "To source path.sh puts the tools on the PATH, ahead of Kaldi's.",
+        "Sourcing path.sh puts the tools on the PATH, ahead of Kaldi's.",
         "ln -s \"$(hearken locate steps)\" \"$(hearken locate utils)\" .");
     const std::vector<std::string> part = cli.ParseList(std::array<std::string_view, 1>{"[part]"});
     fmt::print("{}", part.empty() ? hearken::DescribeParts() : hearken::LocatePart(part[0]) + '\n');

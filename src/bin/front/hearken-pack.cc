@@ -4,10 +4,9 @@
 int main(int argc, char** argv) {
   return hearken::RunTool(argc, argv, [](hearken::CommandLine& cli) {
     cli.Describe(
-        "Make a model directory of an experiment of net-train's or Eesen's.\n"
-        "The graph is built from the lang directory's units and lexicon, and from --lm or else "
-        "the\n"
-        "G.fst that lies beside a TLG.fst. With --int8 the network is stored in 8 bits.",
+        "Make a model directory from an experiment that net-train or Eesen trained.\n"
+        "The graph is built from the units and lexicon of <lang-dir>, and from --lm or else\n"
+        "<lang-dir>/G.fst. With --int8 the network is stored in 8 bits.",
         "hearken pack --lm lm.arpa --train-data data/train --valid-data data/valid exp/ctc "
         "data/lang model");
     cli.AcceptScriptOptions();

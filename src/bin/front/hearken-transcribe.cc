@@ -4,11 +4,11 @@
 int main(int argc, char** argv) {
   return hearken::RunTool(argc, argv, [](hearken::CommandLine& cli) {
     cli.Describe(
-        "Turn recordings into text, subtitles or timed words, with a model.\n"
-        "That is a model directory, a Hugging Face folder, or hf:OWNER/NAME to download one.\n"
-        "Audio is files, folders of them, - for standard input, a Kaldi data directory or "
+        "Turn recordings into text, subtitles or timed words.\n"
+        "<model> is a model directory, a Hugging Face folder, or hf:OWNER/NAME to download one.\n"
+        "<audio> is files, folders of them, - for standard input, a Kaldi data directory or "
         "scp:FILE.\n"
-        "It may be WAV, FLAC, MP3, Ogg, AAC, video and more, of any rate and length.",
+        "Files may be WAV, FLAC, MP3, Ogg, AAC, video and more, of any sample rate and length.",
         "hearken transcribe --format srt --output-dir subtitles model lectures/");
     cli.AcceptScriptOptions();
     hearken::TranscribeOptions options;

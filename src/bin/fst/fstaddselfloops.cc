@@ -1,3 +1,4 @@
+#include "base/counted.h"
 #include "base/strings.h"
 #include "base/tool.h"
 #include "graph/fst/fst-reader.h"
@@ -24,8 +25,10 @@ std::vector<int32_t> ReadLabels(const std::string& name) {
 
 void Run(CommandLine& cli) {
   cli.Describe(
-      "Add loops that pass disambiguation symbols through an FST.\n"
-      "Each state that is final or puts a label out gets one for each pair from the two lists.",
+      "Add self-loops that pass disambiguation symbols through an FST.\n"
+      "The two lists give the loops' input and output labels, pair by pair. Each state that is "
+      "final\n"
+      "or has an arc with an output label gets all the loops.",
       "fstaddselfloops 'echo 14 |' 'echo 15 |' plain.fst L.fst");
   const auto [inputs_name, outputs_name, in, out] =
       cli.Parse("input-labels", "output-labels", "[fst]", "[fst-out]");
@@ -33,8 +36,8 @@ void Run(CommandLine& cli) {
   const std::vector<int32_t> inputs = ReadLabels(inputs_name);
   const std::vector<int32_t> outputs = ReadLabels(outputs_name);
   if (inputs.size() != outputs.size()) {
-    throw Error("'{}' has {} labels but '{}' has {}; give each input one output", inputs_name,
-                inputs.size(), outputs_name, outputs.size());
+    throw Error("'{}' has {} but '{}' has {}; give each input one output", inputs_name,
+                Counted(inputs.size(), "label"), outputs_name, outputs.size());
   }
   const Transducer looped = AddSelfLoops(ReadFst(in), inputs, outputs);
   SaveFst(looped, Output(out));

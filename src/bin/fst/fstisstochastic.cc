@@ -16,8 +16,9 @@ void Run(CommandLine& cli) {
       "fstisstochastic data/lang_test/G.fst");
   float delta = 0.01F;
   bool use_log = true;
-  cli.Add("delta", &delta, "How far from 0 the extremes may be");
-  cli.Add("test-in-log", &use_log, "Add the probabilities rather than take the highest");
+  cli.Add("delta", &delta, "The tolerance: how far from 0 the two printed values may be.");
+  cli.Add("test-in-log", &use_log,
+          "Test in the log semiring, which adds the probabilities; false takes the highest.");
   const auto [name] = cli.Parse("[fst]");
 
   const Transducer fst = ReadFst(name);

@@ -10,7 +10,7 @@ int main(int argc, char** argv) {
     cli.Describe("Minimize an FST without moving its costs or labels.",
                  "fstdeterminizestar --use-log=true composed.fst | fstminimizeencoded >LG.fst");
     float delta = kDefaultCostDelta;
-    cli.Add("delta", &delta, "Costs are rounded to multiples of this first");
+    cli.Add("delta", &delta, "Round the costs to multiples of this before minimizing.");
     const auto [in, out] = cli.Parse("[fst]", "[fst-out]");
     if (!(delta >= 1e-20F && delta < Transducer::kNever)) {
       throw UsageError("--delta must be above 0, not {}", delta);

@@ -20,7 +20,8 @@ int main(int argc, char** argv) {
     ComposeOptions options;
     options.Register(cli);
     MatchSide side = MatchSide::kLeft;
-    cli.Add("match-side", &side, "left or right; has no effect, since each state takes the faster");
+    cli.Add("match-side", &side,
+            "Has no effect; left or right is accepted for Eesen's and Kaldi's scripts.");
     const auto [first_name, second_name, out] = cli.Parse("fst1", "fst2", "[fst-out]");
 
     Transducer first = ReadFst(first_name);

@@ -12,7 +12,8 @@ int main(int argc, char** argv) {
     cli.AcceptScriptOptions();
     LexiconFormat format;
     cli.Add("pron-probs", &format.has_probabilities,
-            "A probability follows each word; one such as 1.0 is known without this");
+            "The lexicon has a probability after each word, as lexiconp.txt does. Values such as "
+            "1.0 are detected without this option.");
     const auto [in, out] = cli.Parse("lexicon", "lexicon-out");
 
     LineReader reader(in);

@@ -5,7 +5,7 @@ int main(int argc, char** argv) {
   using namespace hearken;
   return RunTool(argc, argv, [](CommandLine& cli) {
     cli.Describe(
-        "Print T, which takes CTC's blanks and repeats out of frames, as FST text.",
+        "Print the token FST T, which removes CTC's blanks and repeats, as FST text.",
         "ctc-token-fst tokens.txt | fstcompile --isymbols=tokens.txt --osymbols=tokens.txt");
     cli.AcceptScriptOptions();
     TokenOptions options;

@@ -12,7 +12,8 @@ int main(int argc, char** argv) {
     KneserNeyOptions options;
     options.Register(cli);
     std::string word_list_name;
-    cli.Add("word-list", &word_list_name, "File of further words to allow, one on each line");
+    cli.Add("word-list", &word_list_name,
+            "A file of words to add to the vocabulary, one on each line.");
     const auto [text_name, arpa_name] = cli.Parse("text", "arpa-out");
     options.Check();
 

@@ -11,7 +11,9 @@ int main(int argc, char** argv) {
         "find-arpa-oovs data/lang/words.txt lm.arpa.gz >oovs.txt");
     cli.AcceptScriptOptions();
     bool quiet = false;
-    cli.Add("quiet", &quiet, "Only list the words, with neither that warning nor that failure");
+    cli.Add(
+        "quiet", &quiet,
+        "Only list the words: do not warn of their number, or fail if the table lacks them all.");
     const auto [table_name, arpa_name] = cli.Parse("symbol-table", "[arpa]");
 
     const SymbolTable table = SymbolTable::Read(table_name);

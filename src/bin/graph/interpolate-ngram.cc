@@ -9,9 +9,11 @@ int main(int argc, char** argv) {
                  "interpolate-ngram --fit=held-out.txt domain.arpa general.arpa.gz mixed.arpa");
     double weight = 0.5;
     std::string fit;
-    cli.Add("weight", &weight, "The first model's share.");
+    cli.Add("weight", &weight,
+            "The interpolation weight of the first model; the second gets the rest.");
     cli.Add("fit", &fit,
-            "Instead, choose the share that suits these sentences, which neither model saw.");
+            "A text of held-out sentences, one on each line. The weight that gives it the lowest "
+            "perplexity is used, in place of --weight.");
     const auto [first_name, second_name, out] = cli.Parse("first-arpa", "second-arpa", "arpa-out");
     if (!(weight > 0 && weight < 1)) throw UsageError("--weight must be above 0 and below 1");
     if (!fit.empty() && cli.WasSet("weight")) throw UsageError("give --weight or --fit, not both");

@@ -1,3 +1,4 @@
+#include "base/counted.h"
 #include "base/tool.h"
 #include "lexicon/lexicon.h"
 #include "text/words.h"
@@ -10,7 +11,7 @@ int main(int argc, char** argv) {
         "The list has one word on each line. A word in angle brackets, such as <UNK>, is one unit.",
         "make-char-lexicon words.list data/local/dict");
     std::string space_unit(kDefaultSpaceUnit);
-    cli.Add("space-char", &space_unit, "Name of the unit between words; empty for none");
+    cli.Add("space-char", &space_unit, "The name of the unit between words; empty for none.");
     const auto [list_name, directory] = cli.Parse("word-list", "dict-dir");
 
     LineReader reader(list_name);
@@ -18,6 +19,7 @@ int main(int argc, char** argv) {
     if (words.empty()) throw Error("{}: no words; give one on each line", reader.name());
     const Lexicon lexicon = SpellWords(words, space_unit);
     WriteDictionaryDirectory(lexicon, directory);
-    LogInfo("spelled {} words with {} units", words.size(), lexicon.units.size());
+    LogInfo("spelled {} with {}", Counted(words.size(), "word"),
+            Counted(lexicon.units.size(), "unit"));
   });
 }

@@ -1,3 +1,4 @@
+#include "base/counted.h"
 #include "base/tool.h"
 #include "graph/fst/lang-directory.h"
 
@@ -15,8 +16,9 @@ int main(int argc, char** argv) {
 
     const Lexicon lexicon = ReadDictionaryDirectory(dictionary, options.OptionalSpace());
     WriteLangDirectory(lexicon, options, directory);
-    LogInfo("{} words, {} pronunciations and {} units; the network needs {} outputs",
-            lexicon.words.size() - 1, lexicon.entries.size(), lexicon.units.size(),
+    LogInfo("{}, {} and {}; the network needs {} outputs",
+            Counted(lexicon.words.size() - 1, "word"),
+            Counted(lexicon.entries.size(), "pronunciation"), Counted(lexicon.units.size(), "unit"),
             lexicon.units.size() + 1);
   });
 }

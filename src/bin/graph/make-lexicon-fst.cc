@@ -13,7 +13,8 @@ int main(int argc, char** argv) {
         "make-lexicon-fst --pron-probs lexiconp_disambig.txt 0.5 '<SPACE>' '#3'");
     cli.AcceptScriptOptions();
     LexiconFormat format{.is_disambiguated = true};
-    cli.Add("pron-probs", &format.has_probabilities, "A probability follows each word");
+    cli.Add("pron-probs", &format.has_probabilities,
+            "The lexicon has a probability after each word, as lexiconp.txt does.");
     const auto [name, probability_text, unit, disambiguator] =
         cli.Parse("lexicon", "[probability]", "[optional-unit]", "[disambiguator]");
     const double probability =

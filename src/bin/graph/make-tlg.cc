@@ -10,7 +10,7 @@ int main(int argc, char** argv) {
         "Writes TLG.fst, G.fst and words.txt, and reports missing words and the graph's size.",
         "make-tlg --text=data/dev/text data/lang lm.arpa.gz exp/graph");
     std::string text;
-    cli.Add("text", &text, "A data directory's text file, whose OOV rate is reported");
+    cli.Add("text", &text, "A data directory's text file, whose out-of-vocabulary rate is logged.");
     const auto [lang_directory, arpa, directory] = cli.Parse("lang-dir", "arpa", "graph-dir");
 
     const Lang lang = ReadLangDirectory(lang_directory);

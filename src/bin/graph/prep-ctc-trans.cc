@@ -11,8 +11,8 @@ namespace {
 void Run(CommandLine& cli) {
   cli.Describe(
       "Print the CTC labels of transcripts, as Eesen's prep_ctc_trans.py does.\n"
-      "A word has the labels of its last entry, an unknown word those of <unk-word>, and those of\n"
-      "<space-word> go between words.",
+      "A word gets the labels of its last lexicon entry, and an unknown word those of <unk-word>.\n"
+      "The labels of <space-word>, if it is given, go between words.",
       "prep-ctc-trans data/lang/lexicon_numbers.txt data/train/text '<UNK>' '<SPACE>'");
   cli.AcceptScriptOptions();
   const auto [lexicon_name, text_name, oov_word, space_word] =

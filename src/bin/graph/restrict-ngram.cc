@@ -12,11 +12,12 @@ int main(int argc, char** argv) {
     ArpaOptions options;
     bool ignore_case = false;
     bool prune = false;
-    cli.Add("order", &options.max_order, "Words in the longest n-gram to keep");
+    cli.Add("order", &options.max_order, "Leave out the n-grams above this order.");
     cli.Add("ignore-case", &ignore_case,
-            "Respell a word if the table has it only in another ASCII letter case");
+            "Keep a word that the table has only in another ASCII letter case, in the table's "
+            "spelling.");
     cli.Add("prune-low-probabilities", &prune,
-            "Drop n-grams that are less probable than backing off would make them");
+            "Drop the n-grams that are less probable than backing off would make them.");
     const auto [table_name, in, out] = cli.Parse("symbol-table", "arpa", "arpa-out");
     if (options.max_order < 1) {
       throw UsageError("--order must be 1 or more, not {}", options.max_order);

@@ -15,9 +15,9 @@ int main(int argc, char** argv) {
     TokenSource source;
     cli.Add("blank", &source.blank, kBlankOptionHelp);
     cli.Add("sentencepiece", &source.sentencepiece, kSentencePieceOptionHelp);
-    cli.Add(
-        "language", &source.language,
-        "The language, as a code such as tr: for letter case, and for a vocab.json of several.");
+    cli.Add("language", &source.language,
+            "The language, as a code such as tr. It sets the rules of letter case, and chooses "
+            "from a vocab.json of several languages.");
     const auto [token_file, in, out] = cli.Parse("tokens", "text", "spelled-text");
 
     source.path = token_file;

@@ -22,8 +22,11 @@ void Run(CommandLine& cli) {
       "text-to-sentences --held-out=data/test/text data/train/text sentences.txt");
   std::string extra_name;
   std::string held_out_name;
-  cli.Add("extra-text", &extra_name, "More text: a sentence on each line, with no keys");
-  cli.Add("held-out", &held_out_name, "Transcripts, with keys, whose sentences are left out");
+  cli.Add("extra-text", &extra_name,
+          "A file of further sentences to append, one on each line, with no keys.");
+  cli.Add(
+      "held-out", &held_out_name,
+      "A file of \"key word...\" transcripts, such as a test set's, whose sentences are left out.");
   const auto [text_name, out] = cli.Parse("text", "sentences-out");
 
   std::unordered_set<std::string> held_out;

@@ -29,12 +29,13 @@ void CheckOutput(const std::string& out_dir, const std::string& model_name,
 }  // namespace
 
 void SegmentCommandOptions::Register(Options& options) {
-  options.Add("lexicon", &lexicon,
-              "Lines of a word and its units, which come before the model's own.");
-  options.Add("overwrite", &overwrite, "Replace a data directory that is there already.");
-  input.Register(options);
-  rules.Register(options);
+  options.Add(
+      "lexicon", &lexicon,
+      "A file of \"word unit...\" lines. Its pronunciations take precedence over the model's own.");
+  options.Add("overwrite", &overwrite, "Replace <out-dir> if it is a data directory already.");
   device.Register(options);
+  rules.Register(options);
+  input.Register(options);
 }
 
 void RunSegmentCommand(const SegmentCommandOptions& options, const Options& parsed,

@@ -2,6 +2,7 @@
 
 #include <optional>
 
+#include "base/counted.h"
 #include "base/error.h"
 #include "base/log.h"
 #include "graph/fst/fst-writer.h"
@@ -41,19 +42,21 @@ GrammarLabels ChooseLabels(const NgramModel& model, const ArpaToFstOptions& opti
 }  // namespace
 
 void ArpaToFstOptions::Register(Options& options) {
-  options.Add("natural-base", &natural_base, "Give costs as natural logs rather than in base 10");
-  options.Add("bos-symbol", &arpa.start_symbol, "The model's word for the start of a sentence");
-  options.Add("eos-symbol", &arpa.end_symbol, "The model's word for the end of a sentence");
+  options.Add("natural-base", &natural_base,
+              "Write costs as natural logarithms; false keeps base 10.");
+  options.Add("bos-symbol", &arpa.start_symbol, "The model's word for the start of a sentence.");
+  options.Add("eos-symbol", &arpa.end_symbol, "The model's word for the end of a sentence.");
   options.Add("disambig-symbol", &disambiguation_symbol,
-              "Input label of back-off arcs, such as #0; sentence marks then get no arcs");
-  options.Add("read-symbol-table", &read_symbol_table,
-              "Take labels from this table, and drop n-grams with words that it lacks");
-  options.Add("write-symbol-table", &write_symbol_table, "Write the labels to this file");
+              "The input label of back-off arcs, such as #0. With it, <s> and </s> get no arcs.");
+  options.Add(
+      "read-symbol-table", &read_symbol_table,
+      "Take the labels from this symbol table, and drop the n-grams of words that it lacks.");
+  options.Add("write-symbol-table", &write_symbol_table, "Write the symbol table to this file.");
   options.Add("keep-symbols", &keep_symbols,
-              "Store the symbols in the FST even when a table is read or written");
-  options.Add("ilabel-sort", &sort_by_input, "Sort each state's arcs by input label");
+              "Store the symbols in the FST even when a symbol table is read or written.");
+  options.Add("ilabel-sort", &sort_by_input, "Sort each state's arcs by input label.");
   options.Add("max-arpa-warnings", &arpa.max_warnings,
-              "The most skipped n-grams, and dropped words, to name; -1 names all");
+              "The most skipped n-grams, and dropped words, to name in warnings; -1 names all.");
 }
 
 void ConvertArpaToFst(const std::string& arpa_name, const std::string& fst_name,
@@ -82,7 +85,7 @@ void ConvertArpaToFst(const std::string& arpa_name, const std::string& fst_name,
   WriteVectorFst(fst, output, embed ? &symbols : nullptr);
   if (!options.write_symbol_table.empty()) symbols.Write(options.write_symbol_table);
   output.Close();
-  LogInfo("G has {} states and {} arcs", fst.num_states(), fst.num_arcs());
+  LogInfo("G has {} and {}", Counted(fst.num_states(), "state"), Counted(fst.num_arcs(), "arc"));
 }
 
 }  // namespace hearken

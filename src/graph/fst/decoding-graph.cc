@@ -4,6 +4,7 @@
 #include <map>
 #include <utility>
 
+#include "base/counted.h"
 #include "base/error.h"
 #include "base/log.h"
 #include "base/strings.h"
@@ -151,8 +152,9 @@ void WriteGraphDirectory(const Lang& lang, const DecodingGraph& graph,
   grammar.Close();
   tlg.Close();
   group.Commit(tlg.name());
-  LogInfo("{}/TLG.fst has {} words, {} states and {} arcs in {:.2f} MB", directory,
-          graph.vocabulary.size(), graph.tlg.num_states(), graph.tlg.num_arcs(), megabytes);
+  LogInfo("{}/TLG.fst has {}, {} states and {} arcs in {:.2f} MB", directory,
+          Counted(graph.vocabulary.size(), "word"), graph.tlg.num_states(), graph.tlg.num_arcs(),
+          megabytes);
 }
 
 }  // namespace hearken

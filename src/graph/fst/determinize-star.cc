@@ -275,9 +275,12 @@ class Determinizer {
 }  // namespace
 
 void DeterminizeStarOptions::Register(Options& options) {
-  options.Add("use-log", &use_log, "Add the probabilities of paths rather than keep the best");
-  options.Add("delta", &delta, "Costs that differ by no more than this count as equal");
-  options.Add("max-states", &max_states, "Fail on reaching this many states; -1 for no limit");
+  options.Add("use-log", &use_log,
+              "Determinize in the log semiring, which adds the probabilities of paths; false keeps "
+              "the best path's.");
+  options.Add("delta", &delta, "Costs that differ by no more than this count as equal.");
+  options.Add("max-states", &max_states,
+              "Fail if the result reaches this many states; -1 for no limit.");
 }
 
 void DeterminizeStarOptions::Check() const {

@@ -50,11 +50,14 @@ void WriteWorkFiles(const Lexicon& lexicon, const Disambiguation& disambiguation
 
 void LangOptions::Register(Options& options) {
   options.Add("dict-type", &dictionary_type,
-              "phn: words follow each other directly; char: a space between them is optional");
-  options.Add("space-char", &space_unit, "The space unit of --dict-type=char; empty for none");
+              "phn for a lexicon of phones, whose words follow each other directly; char for one "
+              "of characters, with an optional space unit between words.");
+  options.Add("space-char", &space_unit,
+              "The name of the space unit, with --dict-type=char; empty for none.");
   tokens.Register(options);
-  options.Add("work-dir", &work_directory,
-              "Also write Eesen's intermediate files, such as lexiconp_disambig.txt, here");
+  options.Add(
+      "work-dir", &work_directory,
+      "Also write Eesen's intermediate files, such as lexiconp_disambig.txt, to this directory.");
 }
 
 std::string_view LangOptions::OptionalSpace() const {

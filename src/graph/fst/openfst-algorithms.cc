@@ -50,8 +50,10 @@ bool Succeeded(const script::FstClass& result) {
 
 void ComposeOptions::Register(Options& options) {
   options.Add("compose-filter", &filter,
-              "The order of epsilon moves: sequence, alt_sequence, match or auto");
-  options.Add("connect", &connect, "Remove the states that lie on no complete path");
+              "OpenFst's composition filter, which orders epsilon moves: sequence, alt_sequence, "
+              "match or auto.");
+  options.Add("connect", &connect,
+              "Remove the states that lie on no path from the start to a final state.");
 }
 
 Transducer Compose(Transducer first, Transducer second, const ComposeOptions& options) {

@@ -129,7 +129,8 @@ class FrameStates {
 
 void TokenOptions::Register(Options& options) {
   options.Add("token-fst", &rules,
-              "exact: a repeated unit needs a blank between; eesen: Eesen's T, which needs none");
+              "The form of T: exact needs a blank between two equal units, as CTC does; eesen is "
+              "Eesen's T, which does not.");
 }
 
 Transducer MakeTokenFst(int32_t num_units, int32_t num_disambiguation_symbols, TokenRules rules) {
