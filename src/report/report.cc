@@ -1,5 +1,7 @@
 #include "report/report.h"
 
+#include <fmt/ranges.h>
+
 #include <algorithm>
 #include <utility>
 #include <vector>

@@ -1,3 +1,5 @@
+#include <fmt/ranges.h>
+
 #include "base/random.h"
 #include "base/strings.h"
 #include "io/files.h"
