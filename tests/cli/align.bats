@@ -115,7 +115,7 @@ column() { cut -d' ' -f"$1" "$2" | paste -sd' '; }
   run -1 --separate-stderr hearken align model corpus out
   assert_one_error '1 of 3 recordings'
   # shellcheck disable=SC2154 # Bats sets stderr.
-  [[ $stderr == *'skipping utterance bad'* && $stderr == *'quiet: 3 of its 3 words'* ]]
+  [[ $stderr == *'skipping utterance bad'* && $stderr == *'quiet: no times for 3 of its 3 words'* ]]
   [[ $(column 1 out/words.ctm) == 'one one one one' ]]
   [[ $(sed -n 2p out/ranking.tsv) == *$'\tquiet\t'* ]]
 
