@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <unordered_map>
 
+#include "base/counted.h"
 #include "base/log.h"
 #include "base/strings.h"
 #include "base/thread-pool.h"
@@ -17,6 +18,7 @@
 #include "recognizer/hotword-list.h"
 #include "recognizer/model-directory.h"
 #include "recognizer/posterior-batches.h"
+#include "recognizer/search-setup.h"
 #include "recognizer/word-errors.h"
 #include "text/transcripts.h"
 #include "text/words.h"
@@ -68,10 +70,7 @@ class TranscriptWriter {
           key);
     }
     if (!format_.holds_many) transcript.duration = frames * options_.decoder.frame_shift;
-    std::string text = options_.format == FormatId::kText   ? FormatTextLines(key, transcript)
-                       : options_.format == FormatId::kCtm  ? FormatCtm(key, transcript)
-                       : options_.format == FormatId::kJson ? FormatJsonLine(key, transcript)
-                                                            : format_.write(key, transcript);
+    std::string text = format_.write(key, transcript);
     if (!options_.output_dir.empty()) {
       const std::string path = ResultPath(options_.output_dir, key, format_.extension, true);
       guard_.RequireWritable(path);
@@ -152,7 +151,8 @@ void RunSweep(const DecodeCommandOptions& options, const GraphDirectory& graph,
     std::ranges::sort(keys);
     LogWarning("references with no posteriors are left out: {}", NameSome(keys));
   }
-  LogInfo("sweeping over {} utterances; {} more have no reference", utterances.size(), others);
+  LogInfo("sweeping over {}; {} more without a reference", Counted(utterances.size(), "utterance"),
+          others);
   const SweepResult best = SweepWeights(graph, options.decoder, options.grid, utterances, pool);
   Output output(options.output);
   output.Write(best.table + best.summary + '\n');
@@ -274,8 +274,11 @@ void DecodeCommandOptions::Register(Options& options) {
   options.Add("format", &format,
               "text for \"key word...\" lines; ctm or json to add word times and confidences; srt "
               "or vtt for subtitles; textgrid for Praat.");
-  options.Add("output", &output, "Where they go.");
-  options.Add("output-dir", &output_dir, "Instead, a folder that gets a file for each utterance.");
+  options.Add("output", &output,
+              "The file for the transcripts of all the utterances; - is standard output.");
+  options.Add("output-dir", &output_dir,
+              "Write a file for each utterance into this folder, in place of --output.");
+  RegisterHotwordOptions(decoder, options);
   options.Add("overwrite", &overwrite, kOverwriteOptionHelp);
   options.Add("frame-shift", &decoder.frame_shift,
               "Seconds from one frame to the next: 0.02 for wav2vec2, often 0.04 or 0.08 for "
@@ -284,21 +287,25 @@ void DecodeCommandOptions::Register(Options& options) {
               "List up to this many sentences, with keys that end in -1, -2 and so on; json gives "
               "their costs too.");
   options.Add("lattices", &lattices, "Also write lattices in Kaldi's format, such as ark:lat.gz.");
-  options.Add("lattice-words", &lattice_words, "Write the symbol table of their words here.");
-  decoder.Register(options);
+  options.Add("lattice-words", &lattice_words,
+              "With --lattices, write the symbol table of the lattices' words to this file.");
+  RegisterSearchOptions(decoder, options);
   options.Add("rescore-lm", &rescore_lm,
-              "An ARPA file, of any size, whose costs replace those of the graph's model.");
+              "Rescore the lattices with this ARPA file, of any size, in place of the graph's "
+              "language model.");
   options.Add("greedy", &greedy,
               "Take the likeliest token of each frame. A token file may stand for <graph-dir>.");
-  options.Add("blank", &blank, fmt::format("With such a file. {}", kBlankOptionHelp));
+  options.Add("blank", &blank,
+              fmt::format("Only with --greedy and a token file. {}", kBlankOptionHelp));
   options.Add("language", &language,
-              "With such a file, or a pretrained model: the language to take from a vocab.json of "
-              "several.");
+              "The language to take from a vocab.json of several, when <graph-dir> is a token file "
+              "or a pretrained model.");
   options.Add("sweep", &sweep,
               "A file of \"key word...\" references: print the word error rate of those utterances "
               "at each pair of weights.");
   grid.Register(options);
-  options.Add("save-weights", &save_weights, "Make a sweep's best pair the graph's defaults.");
+  options.Add("save-weights", &save_weights,
+              "With --sweep, save the best weight and penalty as the graph's defaults.");
   options.Add("num-threads", &num_threads, "Utterances to decode at once; 0 for every core.");
 }
 

@@ -67,41 +67,32 @@ std::string SpellFrames(const TokenList& tokens, const Path& path, WordFrames fr
 }  // namespace
 
 void DecoderSettings::RegisterSearch(Options& options) {
-  options.Add(
-      "lm-weight", &lm_weight,
-      "Weight of the language model, above 0. A weight saved with the graph is the default.");
+  options.Add("lm-weight", &lm_weight,
+              "The language model weight, above 0. The default is the one saved with the graph.");
   options.Add("word-penalty", &word_penalty,
-              "Cost of each word; below 0 it favours more words. A penalty saved with the graph is "
-              "the default.");
-  options.Add("beam", &beam, "Drop paths whose log-probability is this far below the best.");
-  options.Add("max-active", &max_active, "Most paths to keep on a frame.");
-  options.Add("blank-threshold", &blank_threshold,
-              "Skip the frames whose blank is likelier than this; 1 skips none.");
+              "The word insertion penalty; below 0 favours more words. The default is the one "
+              "saved with the graph.");
+  options.Add("beam", &beam,
+              "Drop paths whose log-probability is this far below the best; a wider beam is slower "
+              "and more accurate.");
+  options.Add("max-active", &max_active, "The most paths to keep on a frame.");
+  options.Add(
+      "blank-threshold", &blank_threshold,
+      "Skip the frames on which the blank's probability is above this, for speed; 1 skips none.");
   options.Add("unknown-words", &unknown_words,
-              "Also allow words that the lexicon lacks, as the tokens spell them.");
-  options.Add("unknown-penalty", &unknown_penalty, "The further cost of each such word.");
+              "Also allow out-of-vocabulary words, as the tokens spell them. The default is the "
+              "one saved with the graph.");
+  options.Add("unknown-penalty", &unknown_penalty,
+              "With --unknown-words, the extra cost of each out-of-vocabulary word. The default is "
+              "the one saved with the graph.");
   options.Add(
       "speech-threshold", &calibration.speech_threshold,
-      "Give no words where the blank's log-probability does not fall by this much within a second, "
-      "as in music; 0 turns that off. With a model directory, its own value is the default.");
+      "Give no words, as in music, where the blank's log-probability stays above minus this for a "
+      "second on each side; 0 turns that off. A model directory has its own default.");
   options.Add(
       "reject-threshold", &calibration.reject_threshold,
       "With a phrase list or grammar, drop a sentence that fits the sound worse than this. Higher "
       "accepts more, and 0 accepts all. A value saved with the graph is the default.");
-}
-
-void DecoderSettings::Register(Options& options) {
-  RegisterSearch(options);
-  options.Add(
-      "lattice-beam", &lattice_beam,
-      "The same as --beam, for the alternatives in lattices, n-best lists and confidences.");
-  options.Add("hotwords", &hotwords,
-              "A file of words or phrases to favour, one on each line, perhaps followed by :BOOST. "
-              "They need not be in the lexicon.");
-  options.Add(
-      "hotword-boost", &hotword_boost,
-      "Log-probability added for a hotword with no :BOOST. With no language model the default is "
-      "12 for word pieces and 7 for letters, and less for a hotword of under six letters.");
 }
 
 void DecoderSettings::TakeWeights(const GraphDirectory& graph, const Options& options,

@@ -33,7 +33,6 @@ struct DecoderSettings {
   int alternatives = 0;
   double frame_shift = 0.02;  // Seconds.
 
-  void Register(Options& options);
   void RegisterSearch(Options& options);  // All but those of lattices and hotwords.
 
   // Takes from the graph the weights that the parsed `options` left unset. Throws UsageError for an

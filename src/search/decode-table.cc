@@ -133,18 +133,21 @@ DecodeOptions DecodeOptions::ForLattices() {
 void DecodeOptions::Register(Options& options) {
   search.Register(options);
   options.Add("allow-partial", &allow_partial,
-              "If no path reaches a final state, use those that do not, rather than skip.");
+              "If no path reaches a final state, write the best partial path rather than skip the "
+              "utterance.");
   if (!search.keep_lattice) return;
   options.Add("determinize-lattice", &determinize_lattice,
               "Keep one path for each word sequence; false writes non-compact, frame-level arcs.");
-  options.Add("word-determinize", &word_determinize,
-              "False writes the frame-level arcs in the compact form.");
+  options.Add(
+      "word-determinize", &word_determinize,
+      "Determinize at the word level; false writes the frame-level arcs in the compact form.");
   options.Add("align-words", &align_words,
               "When determinizing, give each word's arc just that word's frames, as a CTM needs.");
-  options.Add("minimize", &minimize, "Also merge the determinized states that have one future.");
+  options.Add("minimize", &minimize, "Also minimize the determinized lattice.");
   options.Add("delta", &delta, "Costs this close count as equal when states are merged.");
   options.Add("max-mem", &max_mem,
-              "Bytes for determinizing a lattice, past which its beam narrows; 0 for no limit.");
+              "The most bytes for determinizing a lattice, past which the lattice beam narrows; 0 "
+              "for no limit.");
 }
 
 void DecodeOptions::Check() const {

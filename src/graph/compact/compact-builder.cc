@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <map>
 
+#include "base/counted.h"
 #include "base/error.h"
 #include "base/host-memory.h"
 #include "base/log.h"
@@ -178,8 +179,9 @@ void CompactGraphReport::Log(std::string_view graph_name) const {
     LogInfo("words of the lexicon that no sentence holds: {} ({})", words_without_cost.size(),
             NameWords(words_without_cost));
   }
-  LogInfo("{} has {} words, {} states and {} arcs in {:.2f} MB", graph_name, word_count,
-          state_count, arc_count, static_cast<double>(bytes) / 1e6);
+  LogInfo("{} has {}, {} and {} in {:.2f} MB", graph_name, Counted(word_count, "word"),
+          Counted(state_count, "state"), Counted(arc_count, "arc"),
+          static_cast<double>(bytes) / 1e6);
 }
 
 std::vector<std::string> ReadArpaVocabulary(LineReader& arpa) {

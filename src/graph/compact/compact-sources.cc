@@ -76,10 +76,12 @@ Lexicon ReadLangLexicon(const std::string& directory, CompactGraphOptions& optio
 
 void LangGraphOptions::Register(Options& options) {
   options.Add("lm-type", &lm_type,
-              "arpa; phrases, one on each line; or fst, an acceptor with the ids of words.txt");
-  options.Add("max-order", &max_order, "Leave out longer n-grams; 0 for no limit");
+              "The kind of <lm>: arpa; phrases, one on each line; or fst, a binary acceptor with "
+              "the ids of words.txt.");
+  options.Add("max-order", &max_order, "Leave out the n-grams above this order; 0 keeps all.");
   options.Add("max-memory", &max_memory,
-              "Stop at once if the n-grams need more, such as 4G; by default, what is available");
+              "Refuse an n-gram model that needs more memory than this to compile, such as 4G. The "
+              "default is what is available.");
 }
 
 void MakeCompactGraph(const std::string& lang_directory, const std::string& lm_name,
