@@ -22,6 +22,7 @@ lexicon=''                           # Pronunciations in CMUdict's form; without
 lm=''                                # An ARPA file; by default a trigram of the training transcripts.
 encoder=''                           # A pretrained model, whose features replace the filterbanks.
 layer=''                             # With --encoder, take its features after this many blocks.
+noise_dir=''                         # A folder of your own noises for augmentation; not with --encoder.
 work_dir=$here/work                  # Where everything is written.
 stage=''                             # Redo this stage and those after it.
 stop_stage=''                        # Stop after this stage.
@@ -30,6 +31,7 @@ train_config=''                      # Options of net-train; by default conf/tra
 decode_config=$here/conf/decode.conf # Settings of decoding and scoring.
 nj=$(core_count)                     # Number of jobs.
 cmd=run.pl                           # Job runner: run.pl, queue.pl or slurm.pl, with any options.
+train_cmd=''                         # Job runner for training; by default --cmd.
 use_gpu=''                           # Use a GPU for the BiLSTM: yes, no (the default), or optional to fall back on the CPU.
 tf32=''                              # true lets a GPU use TF32 matrix products.
 precision=''                         # Precision of the network: fp32 or int16 on a CPU; fp32, tf32 or bf16 on a GPU.
@@ -37,6 +39,7 @@ max_memory=''                        # Cap on the BiLSTM's memory, such as 2G.
 parse_args 0 "$@"
 [[ -n $train && -n $test ]] || die_of_usage "give --train and --test, each a data directory"
 [[ ${encoder:+given} == "${layer:+given}" ]] || die_of_usage "give --encoder and --layer together"
+[[ -z $encoder || -z $noise_dir ]] || die_of_usage "--noise-dir has no use with --encoder, whose features are not augmented"
 if [[ -n $layer ]]; then require_integer 0 layer; fi
 train_config=${train_config:-$here/conf/train${encoder:+_encoder}.conf}
 sources=("$train" "$test" ${valid:+"$valid"})
@@ -91,7 +94,7 @@ if begin_stage 2 "features" "${encoder:-$(fingerprint "$here/conf/fbank.conf")}"
   end_stage "$work_dir/feats"
 fi
 
-if begin_stage 3 "training" "$seed" "$(training_fingerprint "$train_config")"; then
+if begin_stage 3 "training" "$seed" "$(folder_fingerprint "$noise_dir")" "$(training_fingerprint "$train_config")"; then
   clear_unless_resuming "$model"
   if [[ -n $encoder ]]; then
     stack=$(awk '{ print ($1 > 0.015 ? 1 : int(0.0301 / $1)) }' <"$data/train/frame_shift")
@@ -100,9 +103,10 @@ if begin_stage 3 "training" "$seed" "$(training_fingerprint "$train_config")"; t
     options=(--train-config "$data/train_encoder.conf")
   else
     options=(--train-config "$train_config" --fbank-config "$here/conf/fbank.conf" --speeds '0.9,1,1.1')
+    options+=(--noise-dir "$noise_dir")
   fi
   if [[ -n $lexicon ]]; then options+=(--oov-word '<UNK>'); else options+=(--space-char '<SPACE>'); fi
-  "$steps/train_ctc.sh" --cmd "$cmd" --seed "$seed" "${options[@]}" "${device_options[@]}" \
+  "$steps/train_ctc.sh" --cmd "${train_cmd:-$cmd}" --seed "$seed" "${options[@]}" "${device_options[@]}" \
     "$data"/{lang_train,train,valid} "$model"
   end_stage "$model/final.nnet"
 fi

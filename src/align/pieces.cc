@@ -89,24 +89,24 @@ class Cutter {
   void AddUnwritten(int32_t next) {
     pieces_.push_back({pieces_.empty() ? 0 : pieces_.back().end,
                        next < std::ssize(words_) ? StartOfPiece(next) : duration_, next, next,
-                       Doubt::kUnwritten});
+                       SkipReason::kUntranscribed});
   }
 
   // A few words of a wrong sentence may fit by chance, and the rest of its speech is then a gap.
   void DoubtScraps() {
     const auto is_gap = [&](size_t i) {
       return i < pieces_.size() &&
-             (pieces_[i].doubt == Doubt::kUnwritten || pieces_[i].doubt == Doubt::kUnsaid);
+             (pieces_[i].skip_reason == SkipReason::kUntranscribed || pieces_[i].skip_reason == SkipReason::kUnspoken);
     };
     for (size_t i = 0; i < pieces_.size(); ++i) {
-      if (pieces_[i].doubt != Doubt::kNone ||
+      if (pieces_[i].skip_reason != SkipReason::kNone ||
           pieces_[i].end - pieces_[i].start >= kShortestBesideGap)
         continue;
       const WordFit& first = words_[pieces_[i].first_word];
       const WordFit& last = words_[pieces_[i].end_word - 1];
       if ((is_gap(i - 1) && (first.begin - first.pause_begin) * shift_ < kPauseWithoutMarks) ||
           (is_gap(i + 1) && (last.pause_end - last.end) * shift_ < kPauseWithoutMarks))
-        pieces_[i].doubt = Doubt::kScrap;
+        pieces_[i].skip_reason = SkipReason::kFragment;
     }
   }
 
@@ -135,7 +135,7 @@ class Cutter {
       left.pop_back();
       if (!IsSaid(range.first)) {
         const double at = pieces_.empty() ? 0 : pieces_.back().end;
-        pieces_.push_back({at, at, range.first, range.end, Doubt::kUnsaid});
+        pieces_.push_back({at, at, range.first, range.end, SkipReason::kUnspoken});
         continue;
       }
       const bool is_doubtful = Misfits(range);
@@ -150,7 +150,7 @@ class Cutter {
       }
       pieces_.push_back({StartOfPiece(range.first), EndOfPiece(range.end - 1), range.first,
                          range.end,
-                         is_doubtful || seconds > kLongestPiece ? Doubt::kMisfit : Doubt::kNone});
+                         is_doubtful || seconds > kLongestPiece ? SkipReason::kMismatch : SkipReason::kNone});
     }
   }
 
@@ -187,7 +187,7 @@ std::vector<Piece> CutIntoPieces(const LongAlignment& alignment,
                                  const std::vector<bool>& ends_sentence, double frame_shift,
                                  double duration) {
   if (alignment.words.empty())
-    return {{0, duration, 0, static_cast<int32_t>(ends_sentence.size()), Doubt::kMisfit}};
+    return {{0, duration, 0, static_cast<int32_t>(ends_sentence.size()), SkipReason::kMismatch}};
   return Cutter(alignment, ends_sentence, frame_shift, duration).Run();
 }
 

@@ -7,12 +7,13 @@
 
 namespace hearken {
 
-enum class Doubt : uint8_t {
+// Why a piece is not used for training.
+enum class SkipReason : uint8_t {
   kNone,
-  kUnwritten,  // Speech that the text lacks. The piece has no words.
-  kUnsaid,     // It has no time.
-  kMisfit,
-  kScrap,  // It is short, and next to one of the first two.
+  kUntranscribed,  // Speech that the text lacks. The piece has no words.
+  kUnspoken,  // Text that the audio lacks. The piece has no duration.
+  kMismatch,  // The text fits the audio badly, or the piece is too long.
+  kFragment,  // It is short, and next to one of the first two.
 };
 
 // A stretch of a long recording, with its words.
@@ -21,7 +22,7 @@ struct Piece {
   double end = 0;
   int32_t first_word = 0;
   int32_t end_word = 0;
-  Doubt doubt = Doubt::kNone;
+  SkipReason skip_reason = SkipReason::kNone;
 };
 
 // Cuts at pauses into pieces of about a sentence, in order of time, by the rules of

@@ -27,15 +27,17 @@ LstmModel ReadExperiment(const PackOptions& options, const Options& parsed,
   }
   const FbankOptions features = FbankConfig::Read(options.fbank_config).features;
 
+  const bool borrows_stats = options.train_data.empty() && !options.valid_data.empty() &&
+                             FileExists(options.valid_data + "/cmvn.scp");
+  const std::string& speakers = borrows_stats ? options.valid_data : options.train_data;
   LstmModel model;
   if (FileExists(experiment + "/input.conf")) {
     RefuseEesenOptions(parsed, experiment);
-    model = ReadTrainedModel(experiment, features, options.train_data);
+    model = ReadTrainedModel(experiment, features, speakers);
   } else {
     model = ReadEesenModel(options.eesen, parsed, experiment);
     model.frontend.features = features;
-    if (!options.train_data.empty())
-      model.frontend.input.stats = ReadTypicalSpeaker(options.train_data);
+    if (!speakers.empty()) model.frontend.input.stats = ReadTypicalSpeaker(speakers);
   }
   model.prior_scale = options.prior_scale;
   if (options.device.wants_int8()) model.network = model.network.Quantized();
@@ -127,7 +129,7 @@ void PackOptions::Register(Options& options) {
   options.Add("lm", &lm, "An n-gram model in ARPA format; by default <lang-dir>/G.fst is used.");
   options.Add("train-data", &train_data,
               "The training data directory. Its cmvn.scp gives a typical speaker's statistics, for "
-              "recordings that are too short for good CMVN of their own.");
+              "recordings that are too short for good CMVN of their own. By default, that of --valid-data is used.");
   options.Add("valid-data", &valid_data,
               "A data directory, with text and wav.scp, on which to tune the decoding weights and "
               "calibrate the confidences. An utterance whose audio cannot be read is taken from "
@@ -161,6 +163,10 @@ void RunPackCommand(const PackOptions& options, const Options& parsed,
   }
   RequireModelDestination(directory);
   LstmModel model = ReadExperiment(options, parsed, experiment);
+  for (const char* name : {"units.txt", "lexicon_numbers.txt"}) {
+    if (FileExists(lang + '/' + name)) continue;
+    throw Error("{}/{} is missing; copy it from the lang directory that training used", lang, name);
+  }
   const TokenList tokens = TokenList::Read({lang + "/units.txt"});
   WithContext(experiment, [&] { model.Check(tokens.size()); });
   if (model.frontend.input.options.normalize == Normalization::kSpeaker &&

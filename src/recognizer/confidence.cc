@@ -21,7 +21,7 @@ bool StartsUnit(const Path& path, int32_t frame) {
 struct Sums {
   double units = 0;
   double cost = 0;   // Beyond that of the likeliest units.
-  double doubt = 0;  // The cost of those.
+  double greedy_cost = 0;  // The cost of those.
 };
 
 std::vector<Sums> SumUp(const FrameCosts& costs, const Path& path) {
@@ -30,7 +30,7 @@ std::vector<Sums> SumUp(const FrameCosts& costs, const Path& path) {
     Sums next = sums.back();
     next.units += StartsUnit(path, frame) ? 1 : 0;
     next.cost += costs.Cost(frame, UnitAt(path, frame));
-    next.doubt -= std::log(costs.Probability(frame, costs.Best(frame)));
+    next.greedy_cost -= std::log(costs.Probability(frame, costs.Best(frame)));
     sums.push_back(next);
   }
   return sums;
@@ -53,7 +53,7 @@ Terms TermsOf(const WordEvidence& evidence) {
   constexpr double kSurest = 0.998;
   const double posterior = std::clamp<double>(evidence.posterior, 1 - kSurest, kSurest);
   return {1, std::log(posterior / (1 - posterior)), std::log(0.003 + evidence.peak_cost),
-          std::log1p(evidence.misfit), std::log(0.02 + evidence.doubt)};
+          std::log1p(evidence.misfit), std::log(0.02 + evidence.greedy_cost)};
 }
 
 template <typename Weights>
@@ -98,7 +98,7 @@ std::vector<WordEvidence> GatherEvidence(const FrameCosts& costs, const Path& pa
                         .misfit = static_cast<float>(Misfit(
                             sums[end].cost - sums[begin].cost,
                             static_cast<size_t>(sums[word.end].units - sums[word.begin].units))),
-                        .doubt = static_cast<float>(std::max(to.doubt - from.doubt, 0.0) /
+                        .greedy_cost = static_cast<float>(std::max(to.greedy_cost - from.greedy_cost, 0.0) /
                                                     std::max(to.units - from.units, 1.0))});
   }
   return evidence;

@@ -183,7 +183,9 @@ ServerResponse Transcribe(ServerRequest request, ServerContext& server, EncoderW
     const std::unique_ptr<AudioFile> file = OpenUpload(std::move(*wanted.audio));
     MonoStream audio(file->reader(), {}, rate);
     double seconds = 0;
+    bool is_reading = false;
     const auto read = [&](bool& were_rounded) {
+      is_reading = true;
       if (is_cancelled) throw HttpError(499, "the client has gone");
       std::vector<float> samples = audio.Read();
       seconds += static_cast<double>(samples.size()) / rate;
@@ -191,9 +193,15 @@ ServerResponse Transcribe(ServerRequest request, ServerContext& server, EncoderW
         throw HttpError(413, "it is longer than {} s (--max-duration); send it in parts", longest);
       were_rounded = audio.is_rounded();
       is_cut_short = audio.cut_short();
+      is_reading = false;
       return samples;
     };
-    return worker.Transcribe(read, search->Open().get());
+    try {
+      return worker.Transcribe(read, search->Open().get());
+    } catch (const Error& error) {
+      if (is_reading) throw;
+      throw HttpError(500, "{}", error.what());  // The client's audio is not at fault.
+    }
   });
   transcript.language = search->graph().settings().language;
   server.metrics.upload_audio += transcript.duration;

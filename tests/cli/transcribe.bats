@@ -185,6 +185,22 @@ assert talk["duration"] == 1.02 and abs(talk["words"][2]["start"] - 0.54) < 0.15
   assert_one_error 'no use without --valid-data'
 }
 
+@test "without --train-data, pack takes the typical speaker from the validation set" {
+  make_experiment
+  mkdir valid
+  echo 'b talk.wav' >valid/wav.scp
+  echo 'b NO BE ONE A' >valid/text
+  compute-fbank-feats --config=conf/fbank.conf scp:valid/wav.scp ark:- |
+    compute-cmvn-stats ark:- ark,scp:cmvn.ark,valid/cmvn.scp
+  hearken pack --lm lm.arpa --train-data valid exp lang expected
+  run -0 --separate-stderr hearken pack --lm lm.arpa --valid-data valid exp lang model
+  [[ $stderr != *--train-data* ]]
+  assert_same expected/global.cmvn model/global.cmvn
+  rm lang/units.txt
+  run -1 --separate-stderr hearken pack --lm lm.arpa exp lang model
+  assert_one_error 'lang/units.txt is missing' 'copy it'
+}
+
 @test "a packed model gives the words of the pipes of Eesen's two orders" {
   make_experiment
   printf '%s\n' --num-mel-bins=16 --dither=0 >conf/fbank.conf

@@ -117,3 +117,11 @@ def test_limits_on_size_and_duration(serve):
         transcribe(server, bytes(20 * 2**20))
     with pytest.raises(openai.APIStatusError, match="413.*--max-duration"):
         transcribe(server)
+
+
+def test_a_failure_in_recognition_is_the_servers(serve):
+    server = serve("--max-memory", "1500K", model=FIXTURES / "model-directory-v2")
+    with pytest.raises(openai.InternalServerError, match="max-memory"):
+        transcribe(server)
+    with pytest.raises(openai.BadRequestError):
+        transcribe(server, audio=b"not audio")

@@ -71,11 +71,11 @@ std::vector<std::string> FindVoices(const CorpusUtterance& recording, const Text
   return voices;
 }
 
-const char* Describe(Doubt doubt) {
+const char* Describe(SkipReason skip_reason) {
   constexpr std::array kReasons{"", "speech that the text lacks", "words that were not said",
                                 "words that do not fit the speech",
                                 "a few words beside such a stretch"};
-  return kReasons.at(static_cast<size_t>(doubt));
+  return kReasons.at(static_cast<size_t>(skip_reason));
 }
 
 double ToHundredths(double seconds) { return std::round(100 * seconds) / 100; }
@@ -85,7 +85,7 @@ double ToHundredths(double seconds) { return std::round(100 * seconds) / 100; }
 int64_t CountKeptWords(std::span<const Piece> pieces) {
   int64_t kept = 0;
   for (const Piece& piece : pieces)
-    kept += piece.doubt == Doubt::kNone ? piece.end_word - piece.first_word : 0;
+    kept += piece.skip_reason == SkipReason::kNone ? piece.end_word - piece.first_word : 0;
   return kept;
 }
 
@@ -138,10 +138,10 @@ void SegmentedCorpus::Add(const CorpusUtterance& recording, std::span<const Piec
         "{}",
         fmt::join(std::span(words).subspan(piece.first_word, piece.end_word - piece.first_word),
                   " "));
-    (piece.doubt == Doubt::kNone ? kept_seconds : doubtful_seconds) += end - start;
-    if (piece.doubt != Doubt::kNone) {
+    (piece.skip_reason == SkipReason::kNone ? kept_seconds : doubtful_seconds) += end - start;
+    if (piece.skip_reason != SkipReason::kNone) {
       doubtful.push_back(
-          {name, start, end, Describe(piece.doubt), std::move(text), recording.where});
+          {name, start, end, Describe(piece.skip_reason), std::move(text), recording.where});
       continue;
     }
     std::string key;

@@ -13,7 +13,7 @@ void WriteCuts(const std::string& path, std::span<const Piece> pieces) {
   std::string text;
   for (const Piece& piece : pieces) {
     text += fmt::format("{} {} {} {} {}\n", piece.start, piece.end, piece.first_word,
-                        piece.end_word, static_cast<int>(piece.doubt));
+                        piece.end_word, static_cast<int>(piece.skip_reason));
   }
   WriteFile(path, text);
 }
@@ -26,10 +26,10 @@ std::vector<Piece> ReadCuts(const std::string& path, double words) {
       numbers.push_back(ParseNumber<double>(field).value_or(NAN));
     if (numbers.size() != 5 || !(0 <= numbers[0] && numbers[0] <= numbers[1] && 0 <= numbers[2] &&
                                  numbers[2] <= numbers[3] && numbers[3] <= words &&
-                                 0 <= numbers[4] && numbers[4] <= static_cast<int>(Doubt::kScrap)))
+                                 0 <= numbers[4] && numbers[4] <= static_cast<int>(SkipReason::kFragment)))
       throw Error("{} is damaged; remove the file", lines.Where());
     pieces.push_back({numbers[0], numbers[1], static_cast<int32_t>(numbers[2]),
-                      static_cast<int32_t>(numbers[3]), static_cast<Doubt>(numbers[4])});
+                      static_cast<int32_t>(numbers[3]), static_cast<SkipReason>(numbers[4])});
   }
   return pieces;
 }

@@ -43,7 +43,9 @@ LstmShape LayerSpec::lstm_shape() const {
 
 Activation LayerSpec::activation() const {
   if (type == LayerType::kSigmoid) return Activation::kSigmoid;
-  return type == LayerType::kTanh ? Activation::kTanh : Activation::kSoftmax;
+  if (type == LayerType::kTanh) return Activation::kTanh;
+  HEARKEN_CHECK(type == LayerType::kSoftmax);
+  return Activation::kSoftmax;
 }
 
 std::vector<ArrayShape> LayerSpec::Arrays() const {

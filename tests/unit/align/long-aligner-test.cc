@@ -79,7 +79,7 @@ TEST(CutIntoPieces, DoubtsJustTheWrongSentencesWithAGoodModelOrAPoorOne) {
     int32_t next = 0;
     for (const Piece& piece : talk.Cut(wrong_share)) {
       EXPECT_EQ(piece.first_word, std::exchange(next, piece.end_word));
-      if (piece.doubt != Doubt::kNone) continue;
+      if (piece.skip_reason != SkipReason::kNone) continue;
       const int32_t said = piece.first_word + (piece.first_word >= 400 ? 10 : 0);
       kept.push_back(said / kWordsInSentence);
       EXPECT_EQ(piece.end_word - piece.first_word, kWordsInSentence);
@@ -97,7 +97,7 @@ TEST(CutIntoPieces, LetsNoWildcardHideASentenceThatTheTextLacks) {
   talk.words.erase(talk.words.begin() + 100, talk.words.begin() + 110);
   const double middle = kShift * talk.starts[105];
   for (const Piece& piece : talk.Cut(0))
-    EXPECT_FALSE(piece.doubt == Doubt::kNone && piece.start < middle && middle < piece.end);
+    EXPECT_FALSE(piece.skip_reason == SkipReason::kNone && piece.start < middle && middle < piece.end);
 }
 
 TEST(CutIntoPieces, DoubtsAHeadingThatIsForcedOnMusic) {
@@ -107,7 +107,7 @@ TEST(CutIntoPieces, DoubtsAHeadingThatIsForcedOnMusic) {
     talk.heard.insert(talk.heard.begin(), 250, 0);
     for (int32_t unit = 1; unit <= 4; ++unit) talk.heard[size_t{50} * unit] = unit;
     for (const Piece& piece : talk.Cut(0)) {
-      if (piece.doubt == Doubt::kNone) {
+      if (piece.skip_reason == SkipReason::kNone) {
         EXPECT_GT(piece.start, 10);
       }
     }
@@ -135,7 +135,7 @@ TEST(CutIntoPieces, KeepsNothingOfAnotherTextOrOfSilence) {
   for (Talk* talk : {&other, &silent}) {
     const std::vector<Piece> pieces = talk->Cut(0);
     EXPECT_FALSE(pieces.empty());
-    EXPECT_EQ(std::ranges::count(pieces, Doubt::kNone, &Piece::doubt), 0);
+    EXPECT_EQ(std::ranges::count(pieces, SkipReason::kNone, &Piece::skip_reason), 0);
   }
 }
 
@@ -143,9 +143,9 @@ TEST(CutIntoPieces, JudgesATextAlikeWhateverSilenceSurroundsTheSpeech) {
   for (const bool is_before : {true, false}) {
     Talk talk(24);
     talk.heard.insert(is_before ? talk.heard.begin() : talk.heard.end(), 6000, 0);
-    EXPECT_EQ(std::ranges::count(talk.Cut(0), Doubt::kNone, &Piece::doubt), 24) << is_before;
+    EXPECT_EQ(std::ranges::count(talk.Cut(0), SkipReason::kNone, &Piece::skip_reason), 24) << is_before;
     for (TextWord& word : talk.words) word = talk.RandomWord();
-    EXPECT_EQ(std::ranges::count(talk.Cut(0), Doubt::kNone, &Piece::doubt), 0) << is_before;
+    EXPECT_EQ(std::ranges::count(talk.Cut(0), SkipReason::kNone, &Piece::skip_reason), 0) << is_before;
   }
 }
 

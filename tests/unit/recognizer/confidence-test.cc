@@ -30,7 +30,7 @@ TEST(Confidence, AWordWithNoRivalIsUnsureIfItDoesNotFitTheSound) {
   EXPECT_NEAR(evidence[0].misfit, 0, 1e-5);
   EXPECT_NEAR(evidence[1].peak_cost, -std::log(0.2), 1e-5);
   EXPECT_NEAR(evidence[1].misfit, std::log(8 * 3.5), 1e-5);
-  EXPECT_NEAR(evidence[1].doubt, -std::log(0.98 * 0.98 * 0.8 * 0.7) / 2, 1e-5);
+  EXPECT_NEAR(evidence[1].greedy_cost, -std::log(0.98 * 0.98 * 0.8 * 0.7) / 2, 1e-5);
   EXPECT_NEAR(Misfit(costs, path), std::log(8 * 3.5) / std::sqrt(2), 1e-5);
   for (const Calibration& calibration : {Calibration(), Calibration{FitConfidenceWeights({})}}) {
     EXPECT_GT(Confidence(evidence[0], calibration), 0.95);
