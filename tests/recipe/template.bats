@@ -52,6 +52,16 @@ template() { 'my recipe/run.sh' --train "$CORPUS/train" --test "$CORPUS/test" --
   [[ $(grep -c 'already done' <<<"$output") == 6 ]]
 }
 
+@test "the template trains through --train-cmd, with the noises of --noise-dir" {
+  mkdir noises
+  sox -R -n -r 16000 noises/hiss.wav synth 2 pinknoise
+  printf '%s\n' '#!/bin/bash' "touch '$PWD/submitted'" "exec '$ROOT/utils/run.pl' \"\$@\"" >runner
+  chmod +x runner
+  run -0 template --noise-dir noises --train-cmd "$PWD/runner" --stop-stage 3
+  [[ -e submitted ]]
+  grep -rq 'noises as noise' "$work/exp/ctc"
+}
+
 @test "the template takes a lexicon, a language model and a validation set" {
   printf '%s\n' 'A a' 'BE b e' 'NO n o' 'ONE o n e' 'BOB b o b' >lexicon.txt
   write_flat_arpa A BE NO ONE BOB >flat.arpa
