@@ -8,7 +8,7 @@
  * use a stream. Handles may be freed in any order, and freeing NULL does nothing. Text is UTF-8.
  *
  * `options` is NULL, or a list of "--name=value" that ends with NULL. The names are those of the
- * commands; docs/library.md says which function takes which. A call's options come on top of those
+ * commands; docs/guides/library.md says which function takes which. A call's options override those
  * of its model or decoder. "--hotword-list" and "--phrase-list" take as their value the lines that
  * "--hotwords" and "--phrases" would read from a file; an empty value means no list.
  */

@@ -11,9 +11,9 @@ namespace hearken {
 enum class SkipReason : uint8_t {
   kNone,
   kUntranscribed,  // Speech that the text lacks. The piece has no words.
-  kUnspoken,  // Text that the audio lacks. The piece has no duration.
-  kMismatch,  // The text fits the audio badly, or the piece is too long.
-  kFragment,  // It is short, and next to one of the first two.
+  kUnspoken,       // Text that the audio lacks. The piece has no duration.
+  kMismatch,       // The text fits the audio badly, or the piece is too long.
+  kFragment,       // It is short, and next to one of the first two.
 };
 
 // A stretch of a long recording, with its words.
@@ -26,7 +26,7 @@ struct Piece {
 };
 
 // Cuts at pauses into pieces of about a sentence, in order of time, by the rules of
-// docs/long-recordings.md. Every word is in one. `ends_sentence` has a value for each word.
+// docs/methods.md. Every word is in one. `ends_sentence` has a value for each word.
 std::vector<Piece> CutIntoPieces(const LongAlignment& alignment,
                                  const std::vector<bool>& ends_sentence, double frame_shift,
                                  double duration);

@@ -10,7 +10,7 @@ namespace hearken {
 
 // A place where text and speech differ.
 struct SuspectSpan {
-  double score = 0;   // Higher is worse. docs/aligning.md defines it.
+  double score = 0;   // Higher is worse. docs/methods.md defines it.
   int32_t begin = 0;  // Frames.
   int32_t end = 0;
   size_t first_word = 0;  // Its place in the text.

@@ -6,7 +6,7 @@
 #include "audio/mono-stream.h"
 #include "text/text-rules.h"
 
-// Recordings and their transcripts, in any of the layouts of docs/your-own-corpus.md.
+// Recordings and their transcripts, in any of the layouts of docs/guides/train.md.
 namespace hearken {
 
 struct CorpusUtterance {

@@ -10,7 +10,7 @@
 
 namespace hearken {
 
-// What validation data has shown of an acoustic model. docs/confidence.md has the formulas.
+// What validation data has shown of an acoustic model. docs/methods.md has the formulas.
 struct Calibration {
   // Of the logistic regression that gives a word's confidence; none if it has not been fitted.
   std::optional<std::array<float, 5>> confidence_weights = {};

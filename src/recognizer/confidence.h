@@ -10,7 +10,7 @@
 
 namespace hearken {
 
-// docs/confidence.md has the formulas.
+// docs/methods.md has the formulas.
 
 // For each word of a path, all but the lattice's posterior.
 std::vector<WordEvidence> GatherEvidence(const FrameCosts& costs, const Path& path,

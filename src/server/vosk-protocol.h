@@ -7,7 +7,7 @@
 #include "live/live-stream.h"
 #include "server/server-options.h"
 
-// The JSON of Vosk's WebSocket server. docs/server.md describes it.
+// The JSON of Vosk's WebSocket server. docs/guides/server.md describes it.
 namespace hearken {
 
 // All that a client's `config` messages have set so far.

@@ -23,7 +23,7 @@ struct TypedWord {
 enum class CaseRule { kAuto, kLower, kUpper, kKeep };
 constexpr std::string_view EnumNames(CaseRule) { return "auto lower upper keep"; }
 
-// How typed text becomes the words of a model. docs/your-own-corpus.md states the rules.
+// How typed text becomes the words of a model. docs/text.md states the rules.
 struct TextRules {
   bool compose_unicode = true;
   CaseRule letter_case = CaseRule::kAuto;  // See SpeechCorpus::rules for auto.

@@ -40,7 +40,7 @@ struct Checkpoint : TrainingState {
   int rollbacks = 0;                            // Each has halved the rate.
   std::optional<TrainingState> last_good;
 
-  // docs/training.md has the format.
+  // docs/model-formats.md has the format.
   static Checkpoint Read(const std::string& path);
   void Write(const std::string& path) const;
 

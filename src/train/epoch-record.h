@@ -7,7 +7,7 @@
 
 namespace hearken {
 
-// A row of epochs.tsv, whose format is in docs/training.md. NaN is a value that is not known.
+// A row of epochs.tsv, whose format is in docs/model-formats.md. NaN is a value that is not known.
 struct EpochRecord {
   int epoch = 0;
   double train_loss = NAN;  // For each utterance.

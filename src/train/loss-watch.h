@@ -13,7 +13,7 @@ enum class Health {
 
 // Judges a run by the losses of its batches and nothing else, so that a resumed run, and every
 // rank, comes to the same verdicts. No single batch, however bad, amounts to divergence.
-// docs/training.md states the rule.
+// docs/methods.md states the rule.
 struct LossWatch {
   // `overflows` counts the batch's utterances that had no finite loss or gradient.
   Health Judge(const EpochStats& batch, int64_t overflows);

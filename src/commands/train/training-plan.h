@@ -5,7 +5,7 @@
 #include "corpus/corpus-audio.h"
 #include "train/trainer-options.h"
 
-// The choices that `hearken train` makes for its user. docs/your-own-corpus.md states the rules.
+// The choices that `hearken train` makes for its user. docs/methods.md states the rules.
 namespace hearken {
 
 int ChooseSampleRate(std::span<const AudioFacts> audio);

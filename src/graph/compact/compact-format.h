@@ -11,7 +11,7 @@
 
 #include "base/random.h"
 
-// The layout of a compact graph's file, which docs/large-vocabulary.md describes. Numbers are
+// The layout of a compact graph's file, which docs/model-formats.md describes. Numbers are
 // little-endian. The sections follow the preamble in the order of Section, each at a multiple of
 // kAlignment, and the trailer follows them.
 namespace hearken::compact {
