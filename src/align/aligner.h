@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "lexicon/speller.h"
-#include "recognizer/frame-costs.h"
+#include "recognizer/decoding/frame-costs.h"
 
 namespace hearken {
 

@@ -5,9 +5,9 @@
 #include "align/aligner.h"
 #include "align/ranking.h"
 #include "corpus/speech-corpus.h"
-#include "recognizer/model-directory.h"
-#include "recognizer/pronouncer.h"
-#include "recognizer/score-chunk.h"
+#include "recognizer/graphs/pronouncer.h"
+#include "recognizer/models/model-directory.h"
+#include "recognizer/stream/score-chunk.h"
 #include "recognizer/transcript.h"
 
 namespace hearken {

@@ -5,9 +5,9 @@
 
 #include "io/files.h"
 #include "lattice/rescore.h"
-#include "recognizer/graph-build.h"
-#include "recognizer/greedy.h"
-#include "recognizer/posteriors.h"
+#include "recognizer/decoding/greedy.h"
+#include "recognizer/decoding/posteriors.h"
+#include "recognizer/graphs/graph-build.h"
 
 namespace hearken {
 

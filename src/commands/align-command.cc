@@ -8,8 +8,8 @@
 #include "commands/aligned-folder.h"
 #include "commands/result-files.h"
 #include "io/files.h"
-#include "recognizer/batch-recognizer.h"
-#include "recognizer/model-directory.h"
+#include "recognizer/models/model-directory.h"
+#include "recognizer/stream/batch-recognizer.h"
 #include "recognizer/transcript-formats.h"
 
 namespace hearken {

@@ -6,10 +6,10 @@
 #include "base/log.h"
 #include "base/strings.h"
 #include "model/priors.h"
-#include "recognizer/condition-test.h"
-#include "recognizer/confidence.h"
-#include "recognizer/pronouncer.h"
-#include "recognizer/speech-gate.h"
+#include "recognizer/decoding/confidence.h"
+#include "recognizer/decoding/speech-gate.h"
+#include "recognizer/graphs/pronouncer.h"
+#include "recognizer/tuning/condition-test.h"
 
 namespace hearken {
 namespace {

@@ -1,7 +1,7 @@
 #pragma once
 #include <span>
 
-#include "recognizer/batch-recognizer.h"
+#include "recognizer/stream/batch-recognizer.h"
 
 namespace hearken {
 

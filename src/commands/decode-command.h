@@ -3,9 +3,9 @@
 #include <string_view>
 #include <vector>
 
-#include "recognizer/posterior-decoder.h"
+#include "recognizer/decoding/posterior-decoder.h"
 #include "recognizer/transcript-formats.h"
-#include "recognizer/weight-sweep.h"
+#include "recognizer/tuning/weight-sweep.h"
 
 namespace hearken {
 

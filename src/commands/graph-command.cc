@@ -6,7 +6,7 @@
 #include "base/log.h"
 #include "base/strings.h"
 #include "io/files.h"
-#include "recognizer/model-directory.h"
+#include "recognizer/models/model-directory.h"
 
 namespace hearken {
 namespace {

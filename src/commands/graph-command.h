@@ -1,7 +1,7 @@
 #pragma once
 #include <string>
 
-#include "recognizer/graph-build.h"
+#include "recognizer/graphs/graph-build.h"
 
 namespace hearken {
 

@@ -4,7 +4,7 @@
 #include "base/strings.h"
 #include "base/thread-pool.h"
 #include "io/files.h"
-#include "recognizer/model-import.h"
+#include "recognizer/models/model-import.h"
 
 namespace hearken {
 

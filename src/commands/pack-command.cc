@@ -10,8 +10,8 @@
 #include "io/file-group.h"
 #include "io/files.h"
 #include "io/line-reader.h"
-#include "recognizer/graph-build.h"
-#include "recognizer/model-directory.h"
+#include "recognizer/graphs/graph-build.h"
+#include "recognizer/models/model-directory.h"
 
 namespace hearken {
 namespace {
@@ -129,7 +129,8 @@ void PackOptions::Register(Options& options) {
   options.Add("lm", &lm, "An n-gram model in ARPA format; by default <lang-dir>/G.fst is used.");
   options.Add("train-data", &train_data,
               "The training data directory. Its cmvn.scp gives a typical speaker's statistics, for "
-              "recordings that are too short for good CMVN of their own. By default, that of --valid-data is used.");
+              "recordings that are too short for good CMVN of their own. By default, that of "
+              "--valid-data is used.");
   options.Add("valid-data", &valid_data,
               "A data directory, with text and wav.scp, on which to tune the decoding weights and "
               "calibrate the confidences. An utterance whose audio cannot be read is taken from "

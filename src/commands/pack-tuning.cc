@@ -12,8 +12,8 @@
 #include "commands/calibration.h"
 #include "corpus/recording-list.h"
 #include "io/files.h"
-#include "recognizer/stream.h"
-#include "recognizer/word-errors.h"
+#include "recognizer/stream/stream.h"
+#include "recognizer/tuning/word-errors.h"
 #include "text/transcripts.h"
 
 namespace hearken {

@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "model/lstm/lstm-model.h"
-#include "recognizer/weight-tuner.h"
+#include "recognizer/tuning/weight-tuner.h"
 
 namespace hearken {
 

@@ -7,7 +7,7 @@
 #include "base/strings.h"
 #include "commands/result-files.h"
 #include "io/files.h"
-#include "recognizer/model-directory.h"
+#include "recognizer/models/model-directory.h"
 #include "report/history.h"
 #include "report/statistics.h"
 

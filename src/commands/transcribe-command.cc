@@ -11,8 +11,8 @@
 #include "io/file-name.h"
 #include "io/files.h"
 #include "io/media-type.h"
-#include "recognizer/batch-recognizer.h"
-#include "recognizer/model-directory.h"
+#include "recognizer/models/model-directory.h"
+#include "recognizer/stream/batch-recognizer.h"
 #include "recognizer/transcript-formats.h"
 
 namespace hearken {

@@ -4,7 +4,7 @@
 
 #include "corpus/speech-corpus.h"
 #include "matrix/open-backend.h"
-#include "recognizer/search-setup.h"
+#include "recognizer/decoding/search-setup.h"
 #include "recognizer/transcript-formats.h"
 
 namespace hearken {

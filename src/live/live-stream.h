@@ -11,7 +11,7 @@
 #include "audio/endpointer.h"
 #include "audio/resample.h"
 #include "live/shared-model.h"
-#include "recognizer/search-setup.h"
+#include "recognizer/decoding/search-setup.h"
 
 namespace hearken {
 

@@ -6,8 +6,8 @@
 #include <vector>
 
 #include "base/stopwatch.h"
-#include "recognizer/model-directory.h"
-#include "recognizer/stream.h"
+#include "recognizer/models/model-directory.h"
+#include "recognizer/stream/stream.h"
 
 namespace hearken {
 

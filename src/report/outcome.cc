@@ -2,7 +2,7 @@
 
 #include "base/strings.h"
 #include "lexicon/speller.h"
-#include "recognizer/word-errors.h"
+#include "recognizer/tuning/word-errors.h"
 #include "text/text-breaks.h"
 #include "text/words.h"
 

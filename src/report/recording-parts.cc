@@ -2,7 +2,7 @@
 
 #include <utility>
 
-#include "recognizer/word-errors.h"
+#include "recognizer/tuning/word-errors.h"
 #include "text/text-breaks.h"
 
 namespace hearken {

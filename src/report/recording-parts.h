@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "recognizer/segment-search.h"
+#include "recognizer/decoding/segment-search.h"
 
 namespace hearken {
 

@@ -9,7 +9,7 @@
 #include "base/log.h"
 #include "base/strings.h"
 #include "model/priors.h"
-#include "recognizer/batch-recognizer.h"
+#include "recognizer/stream/batch-recognizer.h"
 #include "report/figures.h"
 #include "report/history.h"
 #include "report/recording-parts.h"

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "recognizer/word-errors.h"
+#include "recognizer/tuning/word-errors.h"
 
 namespace hearken {
 

@@ -3,7 +3,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "recognizer/condition-test.h"
+#include "recognizer/tuning/condition-test.h"
 
 namespace hearken {
 

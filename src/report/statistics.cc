@@ -5,7 +5,7 @@
 #include <map>
 
 #include "base/random.h"
-#include "recognizer/word-errors.h"
+#include "recognizer/tuning/word-errors.h"
 #include "text/unicode.h"
 #include "text/words.h"
 

@@ -4,7 +4,7 @@
 #include "base/stopwatch.h"
 #include "base/tool.h"
 #include "model/encoder-runner.h"
-#include "recognizer/model-directory.h"
+#include "recognizer/models/model-directory.h"
 #include "table/table.h"
 
 int main(int argc, char** argv) {

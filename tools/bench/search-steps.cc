@@ -7,8 +7,8 @@
 #include "base/stopwatch.h"
 #include "base/tool.h"
 #include "io/input.h"
-#include "recognizer/posterior-batches.h"
-#include "recognizer/posterior-decoder.h"
+#include "recognizer/decoding/posterior-batches.h"
+#include "recognizer/decoding/posterior-decoder.h"
 #include "recognizer/transcript-formats.h"
 
 int main(int argc, char** argv) {

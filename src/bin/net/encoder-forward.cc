@@ -1,5 +1,5 @@
 #include "base/tool.h"
-#include "recognizer/encoder-table.h"
+#include "recognizer/models/encoder-table.h"
 
 int main(int argc, char** argv) {
   return hearken::RunTool(argc, argv, [](hearken::CommandLine& cli) {

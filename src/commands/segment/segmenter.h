@@ -7,9 +7,9 @@
 
 #include "align/pieces.h"
 #include "corpus/corpus-audio.h"
-#include "recognizer/batch-recognizer.h"
-#include "recognizer/model-directory.h"
-#include "recognizer/pronouncer.h"
+#include "recognizer/graphs/pronouncer.h"
+#include "recognizer/models/model-directory.h"
+#include "recognizer/stream/batch-recognizer.h"
 
 namespace hearken {
 

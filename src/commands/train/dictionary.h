@@ -6,7 +6,7 @@
 
 #include "lexicon/token-list.h"
 #include "model/lstm/nnet.h"
-#include "recognizer/pronouncer.h"
+#include "recognizer/graphs/pronouncer.h"
 #include "text/text-rules.h"
 
 namespace hearken {

@@ -16,7 +16,7 @@
 #include "commands/train/training-plan.h"
 #include "commands/train/work-directory.h"
 #include "io/files.h"
-#include "recognizer/model-directory.h"
+#include "recognizer/models/model-directory.h"
 #include "train/checkpoint.h"
 #include "train/frozen/layer-probe.h"
 

@@ -11,7 +11,7 @@
 #include "lm/arpa.h"
 #include "lm/kneser-ney.h"
 #include "lm/ngram-mixture.h"
-#include "recognizer/graph-build.h"
+#include "recognizer/graphs/graph-build.h"
 #include "text/words.h"
 
 namespace hearken {

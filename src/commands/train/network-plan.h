@@ -5,7 +5,7 @@
 
 #include "commands/train/train-context.h"
 #include "commands/train/training-corpus.h"
-#include "recognizer/model-directory.h"
+#include "recognizer/models/model-directory.h"
 
 // Applies the rules of training-plan.h to a corpus, under the user's options and --init.
 namespace hearken {

@@ -3,7 +3,7 @@
 
 #include "corpus/speech-corpus.h"
 #include "matrix/open-backend.h"
-#include "recognizer/weight-sweep.h"
+#include "recognizer/tuning/weight-sweep.h"
 #include "train/parallel/ranks.h"
 #include "train/trainer-options.h"
 

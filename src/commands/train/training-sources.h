@@ -4,7 +4,7 @@
 
 #include "commands/train/dictionary.h"
 #include "commands/train/train-options.h"
-#include "recognizer/model-directory.h"
+#include "recognizer/models/model-directory.h"
 
 namespace hearken {
 

@@ -9,7 +9,7 @@
 #include "commands/calibration.h"
 #include "io/output.h"
 #include "model/segment-room.h"
-#include "recognizer/word-errors.h"
+#include "recognizer/tuning/word-errors.h"
 #include "report/report.h"
 
 namespace hearken {

@@ -4,8 +4,8 @@
 #include <string>
 
 #include "commands/train/train-options.h"
-#include "recognizer/model-directory.h"
-#include "recognizer/weight-tuner.h"
+#include "recognizer/models/model-directory.h"
+#include "recognizer/tuning/weight-tuner.h"
 
 namespace hearken {
 

@@ -1,9 +1,9 @@
-#include "recognizer/batch-recognizer.h"
+#include "recognizer/stream/batch-recognizer.h"
 
 #include <malloc.h>
 
 #include "model/lstm/prototype.h"
-#include "recognizer/model-directory.h"
+#include "recognizer/models/model-directory.h"
 #include "recognizer/tone-speech.h"
 #include "support/test-support.h"
 

@@ -1,10 +1,10 @@
-#include "recognizer/confidence.h"
+#include "recognizer/decoding/confidence.h"
 
 #include <cmath>
 
 #include "graph/fst/token-fst.h"
-#include "recognizer/speech-gate.h"
-#include "recognizer/word-errors.h"
+#include "recognizer/decoding/speech-gate.h"
+#include "recognizer/tuning/word-errors.h"
 #include "support/test-support.h"
 
 namespace hearken {

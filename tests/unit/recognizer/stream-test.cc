@@ -1,6 +1,6 @@
-#include "recognizer/stream.h"
+#include "recognizer/stream/stream.h"
 
-#include "recognizer/model-directory.h"
+#include "recognizer/models/model-directory.h"
 #include "recognizer/tone-speech.h"
 #include "support/test-support.h"
 

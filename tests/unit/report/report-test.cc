@@ -3,7 +3,7 @@
 #include "base/random.h"
 #include "base/strings.h"
 #include "io/files.h"
-#include "recognizer/graph-build.h"
+#include "recognizer/graphs/graph-build.h"
 #include "report/figures.h"
 #include "report/history.h"
 #include "report/page.h"
