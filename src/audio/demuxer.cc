@@ -31,6 +31,28 @@ std::string_view NameOf(const AVInputFormat& format) {
   return names.substr(0, names.find(','));
 }
 
+// 0 for the formats that give only an estimate, or the length of the longest of several tracks.
+double DeclaredSeconds(const AVFormatContext& file, const AVStream& stream) {
+  constexpr auto kExact = std::to_array<std::string_view>({"ape", "mov", "mp3", "tta", "wv"});
+  constexpr int64_t kAviPlaceholder = 1 << 30;  // As ffmpeg writes to a pipe.
+  const std::string_view name = NameOf(*file.iformat);
+  int64_t ticks = 0;
+  if (std::ranges::count(kExact, name) > 0 || (name == "asf" && file.nb_streams == 1)) {
+    ticks = stream.duration;
+  } else if (name == "avi" && stream.nb_frames < kAviPlaceholder) {
+    ticks = stream.nb_frames;  // FFmpeg scales an AVI's duration down to the file's size.
+  }
+  return static_cast<double>(std::max<int64_t>(ticks, 0)) * av_q2d(stream.time_base);
+}
+
+// FFmpeg marks a packet that is incomplete. But it reads the formats of PCM in blocks of its own
+// size, so it may mark the last block of a whole file.
+bool IsDamaged(const AVPacket& packet, const AVInputFormat& format) {
+  constexpr auto kPcmFormats = std::to_array<std::string_view>({"aiff", "au", "caf", "w64", "wav"});
+  return (packet.flags & AV_PKT_FLAG_CORRUPT) != 0 &&
+         std::ranges::count(kPcmFormats, NameOf(format)) == 0;
+}
+
 int ReadBytes(void* file, uint8_t* data, int count) {
   const int64_t done = static_cast<FileRange*>(file)->Read(data, count);
   return done > 0 ? static_cast<int>(done) : done == 0 ? AVERROR_EOF : AVERROR(EIO);
@@ -71,7 +93,7 @@ const AVInputFormat* Demuxer::Probe(const FileRange& file) {
   }
 }
 
-Demuxer::Demuxer(FileRange file, const AVInputFormat* format, bool surveys) : file_(file) {
+Demuxer::Demuxer(FileRange file, const AVInputFormat* format, bool probes_streams) : file_(file) {
   auto* buffer = static_cast<unsigned char*>(FFMPEG_CALL(av_malloc)(kBufferBytes));
   if (buffer == nullptr) throw std::bad_alloc();
   io_ = {FFMPEG_CALL(avio_alloc_context)(buffer, kBufferBytes, 0, &file_, ReadBytes, nullptr,
@@ -92,12 +114,12 @@ Demuxer::Demuxer(FileRange file, const AVInputFormat* format, bool surveys) : fi
                 format->long_name, cause.data());
   }
   format_ = {context, {FFMPEG_CALL(avformat_close_input)}};
-  ChooseStream(surveys);
+  ChooseStream(probes_streams);
 }
 
-void Demuxer::ChooseStream(bool surveys) {
+void Demuxer::ChooseStream(bool probes_streams) {
   // Most headers say enough, and this search decodes seconds of every track.
-  if (surveys || (format_->ctx_flags & AVFMTCTX_NOHEADER) != 0 || !has_steady_clock())
+  if (probes_streams || (format_->ctx_flags & AVFMTCTX_NOHEADER) != 0 || !has_steady_clock())
     FFMPEG_CALL(avformat_find_stream_info)(format_.get(), nullptr);
   const auto is_default = [](const AVStream* stream) {
     return (stream->disposition & AV_DISPOSITION_DEFAULT) != 0;
@@ -109,12 +131,11 @@ void Demuxer::ChooseStream(bool surveys) {
   }
   if (stream_ == nullptr) throw Error("it has no audio track");
   stream_->discard = AVDISCARD_DEFAULT;
-  // Other formats give the length of the longest track, or an estimate.
-  const std::string_view name = NameOf(*format_->iformat);
-  if (stream_->duration > 0 &&
-      (name == "mp3" || name == "mov" || (name == "asf" && format_->nb_streams == 1))) {
-    declared_seconds_ = static_cast<double>(stream_->duration) * av_q2d(stream_->time_base);
-  }
+  declared_seconds_ = DeclaredSeconds(*format_, *stream_);
+  // A transport stream is all packets of one of these sizes.
+  const auto divides_file = [&](int packet_bytes) { return file_.size() % packet_bytes == 0; };
+  failed_ = NameOf(*format_->iformat) == "mpegts" &&
+            std::ranges::none_of(std::array{188, 192, 204}, divides_file);
 }
 
 // Ogg's clock restarts only at the links of a chain, which are decoded apart.
@@ -154,6 +175,7 @@ bool Demuxer::Read(AVPacket& packet) {
     if (stream_->codecpar->codec_id == AV_CODEC_ID_OPUS) stream_->codecpar->sample_rate = 48000;
     const int code = FFMPEG_CALL(av_read_frame)(format_.get(), &packet);
     if (code >= 0 && packet.stream_index == stream_->index && packet.size > 0) {
+      failed_ |= IsDamaged(packet, *format_->iformat);
       if (packet.pos > 0) last_position_ = packet.pos;
       last_seconds_ += static_cast<double>(packet.duration) * av_q2d(stream_->time_base);
       return true;

@@ -29,8 +29,8 @@ class Demuxer {
   static const AVInputFormat* Probe(const FileRange& file);
 
   // Throws Error if the container is damaged or has no audio.
-  // With `surveys` it first decodes a little of every track.
-  Demuxer(FileRange file, const AVInputFormat* format, bool surveys = false);
+  // With `probes_streams` it first decodes a little of every track.
+  Demuxer(FileRange file, const AVInputFormat* format, bool probes_streams = false);
   Demuxer(const Demuxer&) = delete;
   Demuxer& operator=(const Demuxer&) = delete;
 
@@ -59,7 +59,7 @@ class Demuxer {
   bool cut_short() const { return failed_; }
 
  private:
-  void ChooseStream(bool surveys);
+  void ChooseStream(bool probes_streams);
 
   FileRange file_;
   FfmpegOwned<AVIOContext> io_;

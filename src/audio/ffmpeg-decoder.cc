@@ -171,6 +171,7 @@ class FfmpegDecoder final : public AudioDecoder {
     for (int failures = 0; failures < kMostFailuresInARow;) {
       int code = FFMPEG_CALL(avcodec_receive_frame)(codec_.get(), frame_.get());
       has_frame_ = code >= 0 && frame_->nb_samples > 0;
+      damaged_ |= has_frame_ && frame_->decode_error_flags != 0;
       if (has_frame_ || code == AVERROR_EOF) break;
       if (code == AVERROR(EAGAIN)) {
         const bool has_packet = ReadPacket();
@@ -199,12 +200,16 @@ class FfmpegDecoder final : public AudioDecoder {
            (codec_->codec_id == AV_CODEC_ID_AMR_WB && type >= 9);
   }
 
-  // An MP3 is a bare row of frames. Joining files leaves tags among them, which the decoder takes
-  // for damage, and it does not notice a last frame that is cut.
+  // An MP3 is a bare sequence of frames. Joining files leaves tags among them, which the decoder
+  // takes for damage, and it does not notice a last frame that is cut.
   bool ReadPacket() {
     if (!demuxer_->Read(*packet_)) return false;
-    if (codec_->codec_id != AV_CODEC_ID_MP3) return true;
+    if (codec_->codec_id != AV_CODEC_ID_MP3 && codec_->codec_id != AV_CODEC_ID_MP2) return true;
     const std::string_view bytes(reinterpret_cast<const char*>(packet_->data), packet_->size);
+    // The decoder silently skips zeros, which a failed copy leaves in place of frames.
+    constexpr size_t kMostPadding = 512;
+    const size_t zeros = bytes.find_first_not_of('\0');
+    damaged_ |= seconds_ > 0 && zeros > kMostPadding && zeros != std::string_view::npos;
     is_tag_ = bytes.starts_with("ID3") || bytes.starts_with("TAG") || bytes.starts_with("APETAGEX");
     has_partial_frame_ = MpegFrameBytes(bytes) > bytes.size();
     if (packet_->pts <= scanned_) return true;

@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <cstdio>
 #include <mutex>
-#include <utility>
 
+#include "audio/container-layout.h"
 #include "audio/libraries.h"
 #include "audio/pcm.h"
 #include "audio/sphere.h"
@@ -20,16 +20,6 @@ namespace {
 // FLAC's count of samples is the low 36 bits of these bytes.
 constexpr int64_t kFlacCountBegin = 21;
 constexpr int64_t kFlacCountEnd = 26;
-
-uint64_t BigEndian(std::string_view bytes) {
-  uint64_t value = 0;
-  for (const uint8_t byte : bytes) value = value << 8 | byte;
-  return value;
-}
-
-uint64_t LittleEndian(std::string_view bytes) {
-  return BigEndian(std::string(bytes.rbegin(), bytes.rend()));
-}
 
 // Whether this starts a tag, or a chunk of AIFF, CAF, RF64 or Wave64 that fits in `room`.
 bool StartsChunk(std::string_view start, uint64_t room) {
@@ -126,9 +116,7 @@ class SoundFile final : public AudioDecoder {
     return info_.frames == SF_COUNT_MAX ? 0 : static_cast<double>(info_.frames) / info_.samplerate;
   }
 
-  bool cut_short() const override {
-    return damaged_ || position_ < DeclaredLength() || FormIsCutShort();
-  }
+  bool cut_short() const override { return damaged_ || position_ < DeclaredLength(); }
 
  private:
   static SoundFile& From(void* self) { return *static_cast<SoundFile*>(self); }
@@ -152,18 +140,6 @@ class SoundFile final : public AudioDecoder {
     }
     return ParseNumber<int64_t>(SphereField(start_, "sample_count"))
         .value_or(info_.frames == SF_COUNT_MAX ? 0 : info_.frames);
-  }
-
-  // libsndfile takes these to be as long as the file is, without a word.
-  bool FormIsCutShort() const {
-    constexpr uint64_t kLeastPlaceholder = 0x7F000000;
-    const std::string_view start = start_;
-    uint64_t size = 0;
-    if (start.starts_with("FORM") || start.starts_with("RIFX"))
-      size = BigEndian(start.substr(4, 4)) + 8;
-    if (start.starts_with("riff")) size = LittleEndian(start.substr(16, 8));
-    if (start.starts_with("RF64")) size = LittleEndian(start.substr(20, 8)) + 8;
-    return std::cmp_less(file_.size(), size) && size < kLeastPlaceholder;
   }
 
   std::optional<PcmFormat> FindPcmFormat() const {

@@ -138,7 +138,7 @@ class CompressedWav final : public AudioDecoder {
 
   Audio Read() override { return decoder_->Read(); }
   std::optional<int64_t> Seek(int64_t sample) override { return decoder_->Seek(sample); }
-  bool cut_short() const override { return cut_short_; }
+  bool cut_short() const override { return cut_short_ || decoder_->cut_short(); }
 
  private:
   Descriptor file_;

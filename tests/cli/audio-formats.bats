@@ -188,14 +188,47 @@ set_bytes() { printf '%b' "$3" | dd of="$1" bs=1 seek="$2" conv=notrunc status=n
 @test "a file that is cut short gives what is there, and a warning" {
   encode -i source.wav -q:a 4 -f mp3 - >piped.mp3
   encode -i aac.m4a -c copy -movflags faststart fast.m4a
+  encode -i source.wav -f webm - | cat >piped.webm
+  encode -f lavfi -i anoisesrc=d=12:r=16000:seed=1 -sample_fmt s16p wavpack.wv
   local name
-  for name in cbr.mp3 piped.mp3 opus.opus fast.m4a video.mkv flac.flac pcm.w64 wma.wma; do
+  for name in cbr.mp3 piped.{mp3,webm} opus.opus fast.m4a video.{mkv,avi,ts} flac.flac pcm.{w64,au,caf} wma.wma \
+    ac3.ac3 wavpack.wv; do
     echo "$name"
     head -c $(($(stat -Lc %s "$name") / 2 + 1)) "$name" >half
     run -0 --separate-stderr duration half
     near "$output" 4.5 3
     [[ $stderr == *'cut short'* ]]
   done
+}
+
+@test "a hole in the middle of a file gives a warning" {
+  encode -i source.wav -f webm - | cat >piped.webm
+  local name
+  for name in piped.webm video.{mkv,avi,ts} layer2.mp2 mp3.wav; do
+    echo "$name"
+    cp "$name" holed
+    dd if=/dev/zero of=holed bs=1 seek=$(($(wc -c <holed) / 4)) count=6000 conv=notrunc status=none
+    run -0 --separate-stderr duration holed
+    [[ $stderr == *damaged* ]]
+  done
+}
+
+@test "a whole file that was written to a pipe, and so has no sizes, gives no warning" {
+  local format
+  for format in webm matroska avi caf au; do
+    echo "$format"
+    encode -i source.wav -f "$format" - | cat >piped
+    run -0 --separate-stderr duration piped
+    near "$output" 12 0.15
+    [[ $stderr != *warning* ]]
+  done
+}
+
+@test "a WebM that is joined to one that is cut short is still read" {
+  { head -c $(($(stat -Lc %s video.webm) / 3)) video.webm && cat video.webm; } >joined
+  run -0 --separate-stderr duration joined
+  near "$output" 16 3
+  [[ $stderr == *'cut short'* ]]
 }
 
 @test "a playlist or a reference opens nothing" {
