@@ -1,12 +1,13 @@
 #include "audio/pcm.h"
 
 #include <algorithm>
-#include <array>
 #include <bit>
 #include <cstring>
 #include <span>
+#include <string>
+#include <utility>
 
-#include "base/strings.h"
+#include "base/error.h"
 #include "io/limits.h"
 
 namespace hearken {
@@ -143,40 +144,25 @@ void RawAudioOptions::Register(Options& options) {
   options.Add("raw-encoding", &encoding,
               "The encoding of headerless PCM: s16le, s16be, s24le, s24be, s32le, s32be, f32le, "
               "f32be, f64le, f64be, s8, u8, mulaw or alaw.");
-  options.Add("raw-channels", &channels, "The channels of headerless PCM, interleaved.");
+  options.Add("raw-channels", &channels, "The number of interleaved channels in headerless PCM.");
 }
 
 std::optional<PcmFormat> RawAudioOptions::Format() const {
-  if (rate == 0 && encoding.empty() && channels == 1) return std::nullopt;
-  if (rate <= 0 || encoding.empty()) {
+  if (rate == 0 && encoding == RawEncoding::kNone && channels == 1) return std::nullopt;
+  if (rate <= 0 || encoding == RawEncoding::kNone) {
     throw UsageError(
         "headerless PCM needs both options, as in --raw-rate=16000 --raw-encoding=s16le");
   }
   if (channels < 1 || channels > 64) throw UsageError("--raw-channels must be from 1 to 64");
-  struct Named {
-    std::string_view name;
-    Coding coding;
-    int bytes;
-  };
-  constexpr std::array<Named, 9> kEncodings{{{"s8", Coding::kSigned, 1},
-                                             {"u8", Coding::kUnsigned, 1},
-                                             {"mulaw", Coding::kMuLaw, 1},
-                                             {"alaw", Coding::kALaw, 1},
-                                             {"s16", Coding::kSigned, 2},
-                                             {"s24", Coding::kSigned, 3},
-                                             {"s32", Coding::kSigned, 4},
-                                             {"f32", Coding::kFloat, 4},
-                                             {"f64", Coding::kFloat, 8}}};
-  for (const auto& [name, coding, bytes] : kEncodings) {
-    for (const std::string_view order : {"", "le", "be"}) {
-      if (order.empty() == (bytes == 1) &&
-          AsciiLower(encoding) == std::string(name).append(order)) {
-        return PcmFormat{rate, channels, coding, bytes, order == "be"};
-      }
-    }
-  }
-  throw UsageError("--raw-encoding={} is unknown; --help lists the encodings, such as s16le",
-                   Printable(encoding));
+  // In the order of RawEncoding, after kNone.
+  using enum Coding;
+  constexpr std::pair<Coding, int> kSamples[] = {
+      {kSigned, 2}, {kSigned, 2},   {kSigned, 3}, {kSigned, 3}, {kSigned, 4},
+      {kSigned, 4}, {kFloat, 4},    {kFloat, 4},  {kFloat, 8},  {kFloat, 8},
+      {kSigned, 1}, {kUnsigned, 1}, {kMuLaw, 1},  {kALaw, 1}};
+  static_assert(std::size(kSamples) == static_cast<size_t>(RawEncoding::kALaw));
+  const auto [coding, bytes] = kSamples[static_cast<int>(encoding) - 1];
+  return PcmFormat{rate, channels, coding, bytes, EnumName(encoding).ends_with("be")};
 }
 
 std::unique_ptr<AudioDecoder> OpenPcm(Input& input, const PcmFormat& format) {

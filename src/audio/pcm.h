@@ -1,7 +1,6 @@
 #pragma once
 #include <memory>
 #include <optional>
-#include <string>
 #include <string_view>
 
 #include "audio/audio-decoder.h"
@@ -29,10 +28,32 @@ struct PcmFormat {
   void Append(std::string_view bytes, std::vector<float>& samples) const;
 };
 
+// The names are ffmpeg's.
+enum class RawEncoding {
+  kNone,
+  kS16Le,
+  kS16Be,
+  kS24Le,
+  kS24Be,
+  kS32Le,
+  kS32Be,
+  kF32Le,
+  kF32Be,
+  kF64Le,
+  kF64Be,
+  kS8,
+  kU8,
+  kMuLaw,
+  kALaw
+};
+constexpr std::string_view EnumNames(RawEncoding) {
+  return "none s16le s16be s24le s24be s32le s32be f32le f32be f64le f64be s8 u8 mulaw alaw";
+}
+
 // How to read audio that has no header.
 struct RawAudioOptions {
   int rate = 0;
-  std::string encoding;
+  RawEncoding encoding = RawEncoding::kNone;
   int channels = 1;
 
   void Register(Options& options);

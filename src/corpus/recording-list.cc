@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <set>
 
+#include "base/counted.h"
 #include "base/input-record.h"
 #include "base/log.h"
 #include "base/strings.h"
@@ -51,8 +52,7 @@ class Lister {
                  fmt::format("an earlier recording has its key, {}; give each once", field));
     }
     if (!passed_over_.empty()) {
-      LogInfo("passed over {} other file{}: {}", passed_over_.size(),
-              passed_over_.size() == 1 ? "" : "s",
+      LogInfo("passed over {}: {}", Counted(passed_over_.size(), "other file"),
               NameSome({passed_over_.begin(), passed_over_.end()}));
     }
     return std::move(recordings_);
@@ -74,7 +74,7 @@ class Lister {
   void AddFolder(const std::string& folder) {
     FolderListing listing(folder);
     const auto needs_format = [&](const std::string& path) {
-      return options_.raw.encoding.empty() &&
+      return options_.raw.encoding == RawEncoding::kNone &&
              (ExtensionOf(path) == ".raw" || ExtensionOf(path) == ".pcm");
     };
     // If that is all there is, their errors say what to give.

@@ -28,7 +28,7 @@ TEST(BatchRecognizer, ThreadsTakeTurnsOnACappedBackendAndDeliverInOrder) {
   said[7] = "failed";
   RawAudioOptions raw;
   raw.rate = kRate;
-  raw.encoding = "s16le";
+  raw.encoding = RawEncoding::kS16Le;
   const BackendOptions device{.num_threads = 4, .max_memory = "100M"};
   const ModelDirectory model(ToneModel(), device);
   BatchRecognizer recognizer(model.acoustic(), model.backend(),
@@ -67,7 +67,7 @@ TEST(BatchRecognizer, EightThreadsHoldOneCopyOfTheWeights) {
 
   RawAudioOptions raw;
   raw.rate = kRate;
-  raw.encoding = "s16le";
+  raw.encoding = RawEncoding::kS16Le;
   const double before = AllocatedBytes();
   const BackendOptions device{.num_threads = 8};
   const ModelDirectory model(dir.Path("model"), device);
