@@ -1,4 +1,6 @@
 #include <algorithm>
+#include <span>
+#include <utility>
 
 #include "base/strings.h"
 #include "corpus/layouts.h"
@@ -37,10 +39,20 @@ void CheckCommands(const DataFile& recordings, bool allowed) {
   if (!allowed) RefuseCommand(recordings.Where(*first), first->value);
 }
 
+// A later line that gives the same key another value; null if there is none.
+const DataFile::Line* FindConflict(const DataFile& file, const DataFile::Line& first) {
+  const auto rest = std::span(file.lines).subspan(&first - file.lines.data());
+  for (const DataFile::Line& line : rest) {
+    if (line.key != first.key) break;
+    if (line.value != first.value) return &line;
+  }
+  return nullptr;
+}
+
 // Adds the utterance that `line` of `list` names, or else a problem. Returns it or null.
 CorpusUtterance* AddUtterance(const DataFile& list, const DataFile::Line& line,
                               const DataFile& recordings, const DataFile& segments,
-                              SpeechCorpus& corpus) {
+                              const DataFile& speakers, SpeechCorpus& corpus) {
   CorpusUtterance utterance;
   utterance.key = line.key;
   utterance.where = list.Where(line);
@@ -61,6 +73,17 @@ CorpusUtterance* AddUtterance(const DataFile& list, const DataFile::Line& line,
       return fail("bad times", segments.Where(*segment), error.what());
     }
   }
+  for (const auto& [file, key] :
+       {std::pair{&segments, line.key}, {&recordings, recording_key}, {&speakers, line.key}}) {
+    const DataFile::Line* first = file != &list ? file->Find(key) : nullptr;
+    if (const DataFile::Line* other = first != nullptr ? FindConflict(*file, *first) : nullptr) {
+      return fail(
+          "duplicate key", file->Where(*other),
+          fmt::format("{} has another value on line {}; remove one of them", key, first->number));
+    }
+  }
+  const DataFile::Line* speaker = speakers.Find(line.key);
+  if (speaker != nullptr && speaker->value != line.key) utterance.speaker = speaker->value;
   const DataFile::Line* recording = recordings.Find(recording_key);
   if (recording == nullptr || recording->value.empty() || recording->value == "-") {
     return fail("missing audio", utterance.where,
@@ -100,11 +123,8 @@ SpeechCorpus ReadKaldiLayout(const std::string& directory, bool allow_commands) 
   SpeechCorpus corpus;
   corpus.layout = "a Kaldi data directory";
   for (const DataFile::Line& line : text.lines) {
-    CorpusUtterance* utterance = AddUtterance(text, line, recordings, segments, corpus);
-    if (utterance == nullptr) continue;
-    utterance->raw_text = line.value;
-    const DataFile::Line* speaker = speakers.Find(line.key);
-    if (speaker != nullptr && speaker->value != line.key) utterance->speaker = speaker->value;
+    CorpusUtterance* utterance = AddUtterance(text, line, recordings, segments, speakers, corpus);
+    if (utterance != nullptr) utterance->raw_text = line.value;
   }
   const DataFile& listed = segments.lines.empty() ? recordings : segments;
   for (const DataFile::Line& line : listed.lines) {
@@ -128,7 +148,8 @@ SpeechCorpus ListKaldiAudio(const std::string& wav_scp, const std::string& segme
   for (const DataFile::Line& line : list.lines) in_order.push_back(&line);
   std::ranges::sort(in_order, {}, &DataFile::Line::number);
   SpeechCorpus corpus;
-  for (const DataFile::Line* line : in_order) AddUtterance(list, *line, recordings, spans, corpus);
+  for (const DataFile::Line* line : in_order)
+    AddUtterance(list, *line, recordings, spans, {}, corpus);
   return corpus;
 }
 

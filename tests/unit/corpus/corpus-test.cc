@@ -247,6 +247,20 @@ TEST_F(CorpusTest, CutsAKaldiDirectorysSegmentsAndMixesChannels) {
   EXPECT_TRUE(FailsWith([&] { reader.Read(corpus.utterances[2]); }, {"lasts 2 s"}));
 }
 
+TEST_F(CorpusTest, LeavesOutAnUtteranceThatAKaldiFileGivesTwoValues) {
+  Put("wav.scp", "q first |\nq second |\nr same |\nr same |\n");
+  Put("segments", "u1 r 0 1\nu2 q 0 1\nu3 r 1 2\nu3 r 5 6\nu4 r 2 3\n");
+  Put("text", "u1 a\nu2 b\nu3 c\nu4 d\n");
+  Put("utt2spk", "u1 s\nu4 s\nu4 t\n");
+  const SpeechCorpus corpus = Read();
+  ASSERT_EQ(corpus.utterances.size(), 1);
+  EXPECT_EQ(corpus.utterances[0].key, "u1");
+  ASSERT_EQ(corpus.problems.size(), 3);
+  EXPECT_TRUE(corpus.problems[0].where.ends_with("wav.scp:2"));
+  EXPECT_TRUE(corpus.problems[1].where.ends_with("segments:4"));
+  EXPECT_TRUE(corpus.problems[2].where.ends_with("utt2spk:3"));
+}
+
 TEST_F(CorpusTest, SurveyLeavesOutBadAudioAndCopies) {
   PutAudio("a.wav", {.sample_rate = 8, .samples = {1, 2, 3, 4}});
   PutAudio("b.wav", {.sample_rate = 8, .samples = {1, 2, 3, 4}});
