@@ -26,8 +26,9 @@ std::pair<size_t, size_t> ParseFields(std::string_view text) {
 }  // namespace
 
 void FieldMapOptions::Register(Options& options) {
-  options.Add("field", &field,
-              "The fields to map, counting from 1: as in 3, 2-4, or 2- to spare a key.");
+  options.Add(
+      "field", &field,
+      "The fields to map, counting from 1: as in 3, 2-4, or 2- for all but the key. Also -f.");
 }
 
 void MapFields(const std::string& in, const std::string& out, const FieldMapOptions& options,
@@ -49,6 +50,7 @@ void MapFields(const std::string& in, const std::string& out, const FieldMapOpti
       }
       mapped += ' ';
     }
+    if (mapped.empty()) continue;  // The line has only spaces such as U+00A0.
     mapped.back() = '\n';
     output.Write(mapped);
   }

@@ -134,6 +134,12 @@ keys() { cut -d' ' -f1 "$1" | paste -sd' '; }
   [[ ! -e none ]]
 }
 
+@test "a line of nothing but a no-break space is blank to the tools that map fields" {
+  echo 'no 3' >words
+  run -0 --separate-stderr sym2int words <<<$'\xc2\xa0\nno'
+  [[ $output == 3 ]]
+}
+
 @test "sym2int and int2sym map the chosen fields" {
   printf '%s\n' '<unk> 1' 'да 2' 'no 3' >words
   run -0 --separate-stderr sym2int --field=2- --map-oov='<unk>' words <<<$'u1 да\tmaybe no\nu2'
