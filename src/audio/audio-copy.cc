@@ -2,6 +2,7 @@
 
 #include "audio/audio-table.h"
 #include "base/tally.h"
+#include "table/copy.h"
 #include "table/table.h"
 
 namespace hearken {
@@ -27,20 +28,22 @@ Audio ReadAudioFile(const std::string& name) {
 }
 
 void CopyAudio(const std::string& in, const std::string& out) {
-  if (IsTableSpecifier(in) != IsTableSpecifier(out)) {
-    throw UsageError("one of '{}' and '{}' is a table; give both ark: or scp:, or neither", in,
-                     out);
-  }
-  if (!IsTableSpecifier(in)) return WriteObject(out, true, ReadAudioFile(in));
+  if (AreTables(in, out)) return MapAudio(in, out, [](const std::string&, Audio&) {});
+  WriteObject(out, true, ReadAudioFile(in));
+}
+
+void MapAudio(const std::string& in, const std::string& out,
+              const std::function<void(const std::string& key, Audio& audio)>& change) {
   TableReader<Audio> reader(in);
   TableWriter<Audio> writer(out);
   Tally tally("recording");
-  for (const auto& [key, audio] : reader) {
+  for (auto& [key, audio] : reader) {
     if (const std::string_view fault = FaultOf(audio); !fault.empty()) {
       tally.Skip(key, fault);
       continue;
     }
     if (audio.cut_short) WarnCutShort(key, audio.length());
+    change(key, audio);
     writer.Write(key, audio);
     tally.Done();
   }

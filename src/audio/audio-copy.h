@@ -1,4 +1,5 @@
 #pragma once
+#include <functional>
 #include <string>
 
 #include "audio/audio.h"
@@ -10,5 +11,10 @@ Audio ReadAudioFile(const std::string& name);
 
 // Copies a table to a table, or one recording to a file, as 16-bit WAV.
 void CopyAudio(const std::string& in, const std::string& out);
+
+// Streams a table of audio through `change`. Recordings that are empty or hold NaN are named and
+// skipped.
+void MapAudio(const std::string& in, const std::string& out,
+              const std::function<void(const std::string& key, Audio& audio)>& change);
 
 }  // namespace hearken

@@ -2,12 +2,12 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numeric>
 #include <optional>
 
 #include "audio/audio-copy.h"
 #include "audio/audio-table.h"
 #include "augment/convolution.h"
+#include "base/counted.h"
 #include "base/log.h"
 #include "base/strings.h"
 #include "io/limits.h"
@@ -84,12 +84,6 @@ Samples ChannelOf(const std::string& name, const Audio& audio, int channel) {
   return WithContext(name, [&] { return audio.Excerpt(channel, 0, audio.length()).samples; });
 }
 
-// Sums in double precision, as MeanPower does not, since a recording may last for hours.
-double PowerOf(const Samples& samples) {
-  const auto add_square = [](double sum, double sample) { return sum + sample * sample; };
-  return std::accumulate(samples.begin(), samples.end(), 0.0, add_square) / samples.size();
-}
-
 // The direct sound and the reflections that follow within 50 ms, which a listener hears as signal.
 std::span<const float> EarlyPart(const Samples& response, int64_t peak, float rate) {
   const auto begin = static_cast<int64_t>(std::max(peak - 0.001F * rate, 0.0F));
@@ -99,7 +93,7 @@ std::span<const float> EarlyPart(const Samples& response, int64_t peak, float ra
 
 void AddNoise(const Noise& noise, int channel, double signal_power, Samples& samples) {
   const Samples added = ChannelOf(noise.name, noise.audio, channel);
-  const double power = PowerOf(added);
+  const double power = MeanPower(added);
   const auto start = static_cast<size_t>(noise.start * static_cast<float>(noise.audio.sample_rate));
   if (power == 0 || start >= samples.size()) {
     return LogWarning("leaving out the noise {}: {}", noise.name,
@@ -112,18 +106,18 @@ void AddNoise(const Noise& noise, int channel, double signal_power, Samples& sam
 // One channel of the output, before --duration. `response` may be empty.
 Samples Corrupt(const ReverberateOptions& options, const Samples& clean, int rate,
                 const Samples& response, const std::vector<Noise>& noises, int noise_channel) {
-  const double clean_power = PowerOf(clean);
+  const double clean_power = MeanPower(clean);
   double signal_power = clean_power;
   const int64_t peak = std::ranges::max_element(response) - response.begin();
   if (!response.empty() && !noises.empty()) {
-    signal_power = PowerOf(Convolve(clean, EarlyPart(response, peak, rate)));
+    signal_power = MeanPower(Convolve(clean, EarlyPart(response, peak, rate)));
   }
   Samples samples = response.empty() ? clean : Convolve(clean, response);
   for (const Noise& noise : noises) AddNoise(noise, noise_channel, signal_power, samples);
 
   if (options.volume > 0) {
     Scale(options.volume, samples);
-  } else if (const double power = PowerOf(samples); options.normalize_output && power > 0) {
+  } else if (const double power = MeanPower(samples); options.normalize_output && power > 0) {
     Scale(std::sqrt(clean_power / power), samples);
   }
   if (options.shift_output) samples.erase(samples.begin(), samples.begin() + peak);
@@ -148,15 +142,17 @@ void ReverberateOptions::Register(Options& options) {
   options.Add("additive-signals", &additive_signals,
               "Noises to add, once each: files or commands, with commas between.");
   options.Add("snrs", &snrs,
-              "For each noise, decibels from the speech with its first 50 ms of reflections down "
-              "to the noise, as in 20,15.");
-  options.Add("start-times", &start_times, "For each noise, the second at which it starts.");
+              "Signal-to-noise ratio of each noise in dB, as in 20,15. The signal is the speech "
+              "with its first 50 ms of reflections.");
+  options.Add("start-times", &start_times, "Start time of each noise in seconds, as in 0,2.5.");
   options.Add("shift-output", &shift_output,
               "Remove the delay up to the response's peak, and keep the input's length. With "
               "false, the delay and the reverberation's tail stay.");
   options.Add("normalize-output", &normalize_output, "Scale the result to the input's power.");
-  options.Add("volume", &volume, "Unless 0, scale the result by this instead.");
-  options.Add("duration", &duration, "Unless 0, cut or repeat the result to this many seconds.");
+  options.Add("volume", &volume,
+              "Scale the result by this factor instead of normalising it; 0 for no factor.");
+  options.Add("duration", &duration,
+              "Cut or repeat the result to this many seconds; 0 keeps its length.");
   options.Add("input-wave-channel", &input_wave_channel, "The input's channel to use, from 0.");
   options.Add("rir-channel", &rir_channel, "The impulse response's channel to use, from 0.");
   options.Add("noise-channel", &noise_channel, "The noises' channel to use, from 0.");
@@ -199,7 +195,9 @@ void ReverberateFile(const ReverberateOptions& options, const std::string& in,
   }
   const auto clipped = std::ranges::count_if(
       output.samples, [](float sample) { return std::abs(sample) > kFullScale; });
-  if (clipped > 0) LogWarning("{} samples are clipped; --volume sets a lower level", clipped);
+  if (clipped > 0)
+    LogWarning("{} clipped; --volume sets a lower level",
+               Counted(clipped, "sample is", "samples are"));
   WriteObject(out, true, output);
 }
 

@@ -35,13 +35,17 @@ std::optional<double> QuietThreshold(const std::vector<double>& powers) {
 
 double MeanPower(std::span<const float> samples) {
   constexpr size_t kLanes = 8;
-  std::array<float, kLanes> sums{};
-  size_t done = 0;
-  for (; done + kLanes <= samples.size(); done += kLanes) {
-    for (size_t i = 0; i < kLanes; ++i) sums[i] += samples[done + i] * samples[done + i];
-  }
+  constexpr size_t kBlock = 1 << 19;  // Over more samples, a sum of floats loses its precision.
   double sum = 0;
-  for (const float part : sums) sum += part;
+  size_t done = 0;
+  while (done + kLanes <= samples.size()) {
+    std::array<float, kLanes> sums{};
+    for (const size_t end = std::min(done + kBlock, samples.size()); done + kLanes <= end;
+         done += kLanes) {
+      for (size_t i = 0; i < kLanes; ++i) sums[i] += samples[done + i] * samples[done + i];
+    }
+    for (const float part : sums) sum += part;
+  }
   for (const float sample : samples.subspan(done)) sum += sample * sample;
   return sum / static_cast<double>(std::max<size_t>(samples.size(), 1));
 }

@@ -20,8 +20,17 @@ void Softmax(std::span<float> row) {
 
 }  // namespace
 
+bool AreTables(const std::string& in, const std::string& out) {
+  const bool is_table = IsTableSpecifier(in);
+  if (is_table == IsTableSpecifier(out)) return is_table;
+  throw UsageError(
+      "'{}' is a table but '{}' is a plain file; put ark: or scp: before both, or neither",
+      is_table ? in : out, is_table ? out : in);
+}
+
 void CopyOptions::Register(Options& options) {
-  options.Add("binary", &binary, "Write a single file in binary; a table goes by ark: or ark,t:.");
+  options.Add("binary", &binary,
+              "Write a plain file in binary. For a table in text, write ark,t: instead.");
 }
 
 void MatrixChange::Register(Options& options) {

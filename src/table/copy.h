@@ -26,16 +26,15 @@ struct MatrixChange {
   void Apply(Matrix& matrix) const;
 };
 
+// Whether both are tables, rather than both plain files. Throws UsageError for one of each.
+bool AreTables(const std::string& in, const std::string& out);
+
 // Copies a table to a table, or one object's file to another, calling `change` on each value.
 // A file holds the value as an InFile, which derives from T.
 template <typename T, typename InFile = T, typename Change>
 void CopyTableOrFile(const std::string& in, const std::string& out, const CopyOptions& options,
                      const Change& change) {
-  if (IsTableSpecifier(in) != IsTableSpecifier(out)) {
-    throw UsageError("one of '{}' and '{}' is a table; give both ark: or scp:, or neither", in,
-                     out);
-  }
-  if (!IsTableSpecifier(in)) {
+  if (!AreTables(in, out)) {
     InFile value = ReadObject<InFile>(in);
     WithContext(in, [&] { change(value); });
     return WriteObject(out, options.binary, value);

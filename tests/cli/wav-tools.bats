@@ -27,6 +27,14 @@ corrupt() { wav-reverberate "$@" in.wav - | od -An -v -td2 -j44 | xargs; }
   cmp copy.wav 'a b.wav'
 }
 
+@test "wav-add-noise skips a recording that holds NaN" {
+  write_wav a.wav 1 5 6 7 8
+  sox a.wav -e float nan.wav
+  printf '\xff\xff\xff\x7f' | dd of=nan.wav bs=1 seek=$(($(wc -c <nan.wav) - 4)) conv=notrunc status=none
+  run -0 --separate-stderr wav-add-noise scp:- ark,scp:wav.ark,noisy.scp <<<$'n nan.wav\na a.wav'
+  [[ $stderr == *'skipping recording n: its samples hold NaN'* && $(cut -d ' ' -f 1 noisy.scp) == a ]]
+}
+
 @test "wav-copy names an empty recording, and writes nothing if it fails" {
   write_wav empty.wav 1
   write_wav a.wav 1 5

@@ -184,5 +184,9 @@ TEST(Conditions, EachUtteranceOccursOnceAndTheNoiseIsAtTenDecibels) {
   }
 }
 
+TEST(Channel, MeanPowerOfALongRecordingIsAccurate) {
+  EXPECT_NEAR(MeanPower(Samples(SampleCount(1800, kRate), 1000)), 1e6, 1e3);
+}
+
 }  // namespace
 }  // namespace hearken
