@@ -53,13 +53,13 @@ void AudioReader::Open() {
                            : OpenMediaFile(FileRange(*input_->PlainFile()));
   pending_ = decoder_->Read();
   used_ = position_ = 0;
-  NoteEnd(pending_);
+  CheckForEnd(pending_);
   resampler_.reset();
   part_rate_ = sample_rate();
 }
 
 // An archive that is cut short has lost its later entries too.
-void AudioReader::NoteEnd(const Audio& block) {
+void AudioReader::CheckForEnd(const Audio& block) {
   ended_ = block.samples.empty();
   if (start_ > 0 && cut_short()) {
     throw Error("the archive is cut short after {} samples of this audio; make it again",
@@ -68,7 +68,7 @@ void AudioReader::NoteEnd(const Audio& block) {
 }
 
 // A part in another format is mixed to one channel, resampled, and copied to every channel.
-Audio AudioReader::Conform(Audio block) {
+Audio AudioReader::ToFirstFormat(Audio block) {
   const bool is_last = block.samples.empty();
   const bool fits = block.sample_rate == sample_rate() && block.channels == channels();
   if (fits && !resampler_) return block;
@@ -95,8 +95,8 @@ bool AudioReader::Refill() {
   while (used_ == pending_.length()) {
     if (ended_) return false;
     Audio block = decoder_->Read();
-    NoteEnd(block);
-    pending_ = Conform(std::move(block));
+    CheckForEnd(block);
+    pending_ = ToFirstFormat(std::move(block));
     used_ = 0;
   }
   return true;

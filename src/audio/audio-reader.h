@@ -54,9 +54,9 @@ class AudioReader {
 
  private:
   void Open();
-  void NoteEnd(const Audio& block);
+  void CheckForEnd(const Audio& block);
   bool Refill();
-  Audio Conform(Audio block);
+  Audio ToFirstFormat(Audio block);
   void Discard(int64_t end);
 
   Input* input_ = nullptr;
@@ -65,8 +65,8 @@ class AudioReader {
   std::optional<Input> spooled_;  // Stands in for a pipe.
   bool is_wav_ = false;
   std::unique_ptr<AudioDecoder> decoder_;
-  Audio pending_;     // The last block,
-  int64_t used_ = 0;  // and how many of its samples have been read.
+  Audio pending_;     // The decoder's last block.
+  int64_t used_ = 0;  // Samples of it that have been read.
   int64_t position_ = 0;
   bool ended_ = false;
   // For a part at another rate.

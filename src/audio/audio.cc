@@ -2,6 +2,7 @@
 
 #include <limits>
 
+#include "base/counted.h"
 #include "base/error.h"
 
 namespace hearken {
@@ -18,8 +19,8 @@ Audio Audio::Excerpt(int channel, int64_t begin, int64_t end) const {
 
 void RequireChannel(int channel, int channels) {
   if (channel >= 0 && channel < channels) return;
-  throw Error("there is no channel {}: the audio has {} channel{}, numbered from 0", channel,
-              channels, channels == 1 ? "" : "s");
+  throw Error("there is no channel {}: the audio has {}, numbered from 0", channel,
+              Counted(channels, "channel"));
 }
 
 void RequireAudioFormat(int64_t sample_rate, int64_t channels) {

@@ -14,7 +14,7 @@ namespace {
 constexpr float kRise = 3.16F;
 // Rounding to 16 bits flickers at up to this level. Other audio may be far quieter and still clear.
 constexpr float kRoundingLevel = 0.1F;
-constexpr float kRange = 1e-7F;  // Nothing is heard 70 dB below earlier sound.
+constexpr float kRange = 1e-7F;  // Sound 70 dB below earlier sound counts as silence.
 constexpr float kLeastLevel = 1e-10F;
 constexpr float kSilentSample = 1e-3F;  // A resampler leaves zeros below this.
 

@@ -8,6 +8,7 @@
 #include <string>
 
 #include "audio/wav-samples.h"
+#include "base/environment.h"
 #include "base/error.h"
 #include "base/strings.h"
 #include "io/descriptor.h"
@@ -17,18 +18,13 @@
 namespace hearken {
 namespace {
 
-std::string Environment(const char* name) {
-  const char* value = std::getenv(name);
-  return value != nullptr ? value : "";
-}
-
 bool IsProgram(const std::string& path) {
   return access(path.c_str(), X_OK) == 0 && !IsDirectory(path);
 }
 
 bool CanRun(const std::string& program) {
   if (program.find('/') != std::string::npos) return IsProgram(program);
-  const std::string path = Environment("PATH");
+  const std::string path = EnvironmentVariable("PATH");
   for (const std::string_view folder : Split(path, ':')) {
     if (IsProgram(fmt::format("{}/{}", folder.empty() ? "." : folder, program))) return true;
   }
@@ -79,7 +75,7 @@ bool IsShortenedSphere(std::string_view bytes) {
 }
 
 Descriptor DecodeWithSph2pipe(FileRange file) {
-  const std::string named = Environment("HEARKEN_SPH2PIPE");
+  const std::string named = EnvironmentVariable("HEARKEN_SPH2PIPE");
   const std::string program = named.empty() ? "sph2pipe" : named;
   if (!CanRun(program)) {
     throw Error(

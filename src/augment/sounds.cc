@@ -7,7 +7,7 @@
 namespace hearken {
 namespace {
 
-constexpr double kTurn = 2 * std::numbers::pi;
+constexpr double kTwoPi = 2 * std::numbers::pi;
 
 Samples WithUnitPower(Samples samples) {
   if (const double power = MeanPower(samples); power > 1e-20)
@@ -21,7 +21,7 @@ class Timbre {
   Timbre(int most_harmonics, Random& random) {
     static const std::array<float, kSize> kSine = [] {
       std::array<float, kSize> sine{};
-      for (int i = 0; i < kSize; ++i) sine[i] = static_cast<float>(std::sin(kTurn * i / kSize));
+      for (int i = 0; i < kSize; ++i) sine[i] = static_cast<float>(std::sin(kTwoPi * i / kSize));
       return sine;
     }();
     const int harmonics =
@@ -68,7 +68,7 @@ void AddInstrument(double beat, int rate, Random& random, std::span<float> targe
   const double decay = (Chance(0.6, random) ? LogUniform(0.06, 1, random) : 100) * rate;
   const double release = LogUniform(0.005, 0.2, random) * rate;
   const double vibrato = Chance(0.3, random) ? random.Uniform(0, 0.03) : 0;
-  const double vibrato_rate = kTurn * random.Uniform(4, 7) / rate;
+  const double vibrato_rate = kTwoPi * random.Uniform(4, 7) / rate;
   const double held_share = std::min(random.Uniform(0.4, 1.4), 1.0);
   const double note = beat * (1 << random.Below(3));
   const int chord = Chance(0.3, random) ? 3 : 1;
@@ -124,8 +124,8 @@ void AddStrikes(double interval, double jitter, float level, int rate, Random& r
 Samples Siren(size_t length, int rate, Random& random) {
   const double centre = LogUniform(150, 2500, random) / rate;
   const double octaves = random.Uniform(0, 1);
-  const double speed = kTurn * LogUniform(0.2, 8, random) / rate;
-  const double beeps = Chance(0.5, random) ? kTurn * LogUniform(0.7, 8, random) / rate : 0;
+  const double speed = kTwoPi * LogUniform(0.2, 8, random) / rate;
+  const double beeps = Chance(0.5, random) ? kTwoPi * LogUniform(0.7, 8, random) / rate : 0;
   Samples samples(length);
   Timbre(static_cast<int>(0.2 / centre), random).Play(samples, [&](size_t at) {
     const auto time = static_cast<double>(at);

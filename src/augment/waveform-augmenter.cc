@@ -11,7 +11,7 @@
 namespace hearken {
 namespace {
 
-// Longer examples would leave a batch waiting on one of them.
+// A batch's time goes by its longest example.
 constexpr double kLongestJoined = 6;  // Seconds.
 
 // That of a telephone or of a recording at a common rate.
@@ -30,17 +30,20 @@ void AddNoise(const Samples& noise, double speech_power, double snr, std::span<f
 }  // namespace
 
 void WaveformOptions::Register(Options& options) {
-  options.Add("join-share", &join_share,
-              "Share of the short utterances that others follow, at other levels.");
+  options.Add(
+      "join-share", &join_share,
+      "Fraction of the short utterances to which other utterances are appended, at random levels.");
   options.Add("pad-share", &pad_share,
-              "Share of the examples that get silence or faint sounds at their ends.");
-  options.Add("noise-share", &noise_share, "Share that get noise, babble or music.");
-  options.Add("min-snr", &min_snr, "Lowest signal-to-noise ratio of those, in dB.");
-  options.Add("reverb-share", &reverb_share, "Share that get reverberation.");
+              "Fraction of the examples that get silence or faint sounds at their ends.");
+  options.Add("noise-share", &noise_share,
+              "Fraction of the examples that get additive noise, babble or music.");
+  options.Add("min-snr", &min_snr, "Lowest signal-to-noise ratio of the additive noise, in dB.");
+  options.Add("reverb-share", &reverb_share, "Fraction of the examples that get reverberation.");
   options.Add("band-limit-share", &band_limit_share,
-              "Share that get a narrower band, or a gain that clips or rounds them.");
+              "Fraction of the examples that are band-limited, as by a telephone, or are clipped "
+              "or coarsely quantised.");
   options.Add("non-speech-share", &non_speech_share,
-              "Further examples with no speech and no labels, as a share of the utterances.");
+              "Extra examples with no speech and no labels, as a fraction of the utterances.");
 }
 
 void WaveformOptions::Check() const {
@@ -128,7 +131,7 @@ Samples WaveformAugmenter::Babble(size_t length, Random& random) const {
   return babble;
 }
 
-Samples WaveformAugmenter::OwnNoise(size_t length, Random& random) const {
+Samples WaveformAugmenter::UserNoise(size_t length, Random& random) const {
   Samples noise(length);
   AddLooped(noises_.read(random.Below(noises_.count)), random, noise);
   return noise;
@@ -142,7 +145,7 @@ void WaveformAugmenter::Distort(double power, Random& random, Samples& samples) 
     const double snr = options_.min_snr + random.Uniform(0, 25);
     const double kind = random.Uniform();
     if (noises_.count > 0 && Chance(0.5, random)) {
-      AddNoise(OwnNoise(length, random), power, snr, samples);
+      AddNoise(UserNoise(length, random), power, snr, samples);
     } else if (kind < 0.75) {
       AddNoise(ColouredNoise(length, rate_, random), power, snr, samples);
     } else if (kind < 0.87) {
@@ -177,7 +180,7 @@ std::optional<Samples> WaveformAugmenter::DrawNonSpeech(Random& random) const {
   constexpr float kLevel = 1000;
   if (!Chance(options_.non_speech_share, random)) return std::nullopt;
   const size_t length = SampleCount(LogUniform(0.4, 4, random), rate_);
-  Samples samples = noises_.count > 0 && Chance(0.5, random) ? OwnNoise(length, random)
+  Samples samples = noises_.count > 0 && Chance(0.5, random) ? UserNoise(length, random)
                     : Chance(0.07, random)                   ? ColouredNoise(length, rate_, random)
                                                              : ChangingSound(length, rate_, random);
   Scale(kLevel, samples);

@@ -55,7 +55,7 @@ class WaveformAugmenter {
   Speech Join(int utterance, Random& random) const;
   void Pad(double power, Random& random, Samples& samples) const;
   Samples Babble(size_t length, Random& random) const;
-  Samples OwnNoise(size_t length, Random& random) const;
+  Samples UserNoise(size_t length, Random& random) const;
   void Distort(double power, Random& random, Samples& samples) const;
 
   WaveformOptions options_;

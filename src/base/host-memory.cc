@@ -26,7 +26,9 @@ std::optional<uint64_t> ReadField(const std::string& path, std::string_view name
   return std::nullopt;
 }
 
-uint64_t Less(uint64_t amount, uint64_t used) { return amount - std::min(amount, used); }
+uint64_t SaturatingSubtract(uint64_t amount, uint64_t used) {
+  return amount - std::min(amount, used);
+}
 
 struct GroupFiles {
   const char* mount;
@@ -35,7 +37,8 @@ struct GroupFiles {
   const char* stat_prefix;
 };
 
-// A group is bound by its ancestors' limits too. Cached files count as used, but give way.
+// A group is bound by its ancestors' limits too. The page cache counts as used, but can be
+// reclaimed.
 uint64_t LeftInGroups(const std::string& root, const GroupFiles& files, std::string group) {
   uint64_t least = std::numeric_limits<uint64_t>::max();
   while (true) {
@@ -43,11 +46,11 @@ uint64_t LeftInGroups(const std::string& root, const GroupFiles& files, std::str
     if (const std::optional<uint64_t> limit = ReadField(dir + files.limit)) {
       uint64_t used = ReadField(dir + files.usage).value_or(0);
       for (const char* kind : {"active_file", "inactive_file"}) {
-        used =
-            Less(used,
-                 ReadField(dir + "memory.stat", std::string(files.stat_prefix) + kind).value_or(0));
+        used = SaturatingSubtract(
+            used,
+            ReadField(dir + "memory.stat", std::string(files.stat_prefix) + kind).value_or(0));
       }
-      least = std::min(least, Less(*limit, used));
+      least = std::min(least, SaturatingSubtract(*limit, used));
     }
     const size_t slash = group.rfind('/');
     if (slash == std::string::npos) return least;
@@ -77,7 +80,7 @@ size_t AvailableMemory(const std::string& root) {
   rlimit limit{};
   if (getrlimit(RLIMIT_AS, &limit) == 0 && limit.rlim_cur != RLIM_INFINITY) {
     const uint64_t mapped = ReadField(root + "/proc/self/status", "VmSize:").value_or(0) * kKiB;
-    least = std::min(least, Less(limit.rlim_cur, mapped));
+    least = std::min(least, SaturatingSubtract(limit.rlim_cur, mapped));
   }
   return least;
 }

@@ -6,10 +6,10 @@
 #include <array>
 #include <cerrno>
 #include <climits>
-#include <cstdlib>
 #include <optional>
 
 #include "base/build-info.h"
+#include "base/environment.h"
 #include "base/error.h"
 #include "base/strings.h"
 
@@ -40,11 +40,6 @@ std::optional<std::string> FindNearLibrary(std::initializer_list<const char*> fo
     if (Exists(path)) return path;
   }
   return "";
-}
-
-std::string Variable(const char* name) {
-  const char* value = std::getenv(name);
-  return value == nullptr ? "" : value;
 }
 
 }  // namespace
@@ -79,15 +74,15 @@ std::string FindTool(std::string_view name) {
 }
 
 std::string PathVariable(const char* name) {
-  const std::string path = Variable(name);
-  return path.starts_with("~/") ? Variable("HOME") + path.substr(1) : path;
+  const std::string path = EnvironmentVariable(name);
+  return path.starts_with("~/") ? EnvironmentVariable("HOME") + path.substr(1) : path;
 }
 
 std::string UserCacheDirectory() {
   if (std::string folder = PathVariable("XDG_CACHE_HOME"); !folder.empty()) return folder;
-  if (Variable("HOME").empty())
+  if (EnvironmentVariable("HOME").empty())
     throw Error("there is no folder for the cache; set HOME or XDG_CACHE_HOME");
-  return Variable("HOME") + "/.cache";
+  return EnvironmentVariable("HOME") + "/.cache";
 }
 
 std::string CacheDirectory() {

@@ -60,7 +60,7 @@ void Assign(const std::string& name, std::string_view text, Number* value) {
   *value = *number;
 }
 
-size_t SpellingDistance(std::string_view a, std::string_view b) {
+size_t EditDistance(std::string_view a, std::string_view b) {
   std::vector<size_t> row(b.size() + 1);
   std::iota(row.begin(), row.end(), 0);
   for (const char c : a) {
@@ -73,7 +73,7 @@ size_t SpellingDistance(std::string_view a, std::string_view b) {
   return row.back();
 }
 
-// A comment starts at a `#` that begins a word, so that a value such as #0 survives.
+// A comment starts at any `#` but one straight after `=`, so that a value such as #0 survives.
 std::string_view WithoutComment(std::string_view line) {
   for (size_t i = 0; i < line.size(); ++i) {
     if (line[i] == '#' && (i == 0 || line[i - 1] != '=')) return line.substr(0, i);
@@ -156,7 +156,7 @@ UsageError Options::UnknownOption(const std::string& name) const {
   const Entry* nearest = nullptr;
   size_t least = 3;
   for (const Entry& entry : entries_) {
-    const size_t distance = SpellingDistance(name, entry.name);
+    const size_t distance = EditDistance(name, entry.name);
     if (distance < least) {
       least = distance;
       nearest = &entry;

@@ -7,7 +7,7 @@
 
 namespace hearken {
 
-// Numbers distinct sequences of integers in order of arrival. Lattice algorithms spell a state as
+// Numbers distinct sequences of integers in order of arrival. Lattice algorithms encode a state as
 // such a sequence to find out whether they have made it before.
 class SequenceIndex {
  public:
@@ -35,7 +35,7 @@ class SequenceIndex {
   std::vector<Slot> slots_ = std::vector<Slot>(64);
 };
 
-// Spells a cost as an integer. Costs with the same spelling are within `delta` of each other, or
+// Quantises a cost to an integer. Costs with the same result are within `delta` of each other, or
 // as close as floats of their size can be.
 int32_t SpellCost(double cost, float delta);
 

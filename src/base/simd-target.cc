@@ -2,9 +2,9 @@
 
 #include <algorithm>
 #include <atomic>
-#include <cstdlib>
 #include <string>
 
+#include "base/environment.h"
 #include "base/error.h"
 #include "base/strings.h"
 
@@ -57,8 +57,7 @@ void SelectSimdTarget(std::optional<SimdTarget> target) {
 
 SimdTarget CurrentSimdTarget() {
   if (current == kUnset) {
-    const char* wanted = std::getenv("HEARKEN_SIMD");
-    SelectSimdTarget(FindAvailable(wanted == nullptr ? "" : wanted));
+    SelectSimdTarget(FindAvailable(EnvironmentVariable("HEARKEN_SIMD")));
   }
   return static_cast<SimdTarget>(current.load());
 }

@@ -1,5 +1,6 @@
 #include "base/tally.h"
 
+#include "base/counted.h"
 #include "base/error.h"
 #include "base/log.h"
 
@@ -16,8 +17,6 @@ void Tally::RequireSome() const {
   throw Error("no {} could be used ({} skipped); the warnings above say why", noun_, skipped_);
 }
 
-void Tally::Report() const {
-  LogInfo("done {} {}{}, skipped {}", done_, noun_, done_ == 1 ? "" : "s", skipped_);
-}
+void Tally::Report() const { LogInfo("done {}, skipped {}", Counted(done_, noun_), skipped_); }
 
 }  // namespace hearken

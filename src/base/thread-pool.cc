@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <atomic>
 #include <condition_variable>
-#include <cstdlib>
 #include <exception>
 #include <fstream>
 #include <mutex>
@@ -13,6 +12,7 @@
 #include <utility>
 #include <vector>
 
+#include "base/environment.h"
 #include "base/error.h"
 #include "base/stopwatch.h"
 #include "base/strings.h"
@@ -49,8 +49,7 @@ int AvailableCores(int sharers) {
   }
   // Slurm and Grid Engine say what a job was given, but need not confine it to that.
   const auto granted = [](const char* name, int64_t otherwise) {
-    const char* text = std::getenv(name);
-    const int64_t given = ParseNumber<int64_t>(text != nullptr ? text : "").value_or(0);
+    const int64_t given = ParseNumber<int64_t>(EnvironmentVariable(name)).value_or(0);
     return given >= 1 ? given : otherwise;
   };
   cores = std::min(cores, granted("SLURM_CPUS_ON_NODE", granted("NSLOTS", cores))) / sharers;

@@ -66,7 +66,8 @@ void CommandLine::AcceptScriptOptions(
 
 std::vector<std::string> CommandLine::ParseList(std::span<const std::string_view> names) {
   Add("config", &config_, "File of options, one on each line; the command line overrides it.");
-  Add("verbose", &verbose_, "Higher levels print more.");
+  Add("verbose", &verbose_,
+      "How much detail to log: 0 for the usual messages, and 1 or 2 for more.");
   Add("print-args", &print_args_, "Echo the command line to standard error.");
 
   std::vector<std::string> settings;
@@ -125,7 +126,7 @@ int RunTool(int argc, char** argv, void (*body)(CommandLine&)) {
   SetProgramName(path.substr(path.rfind('/') + 1));
   // Writes then fail with EPIPE, and unfinished outputs are cleaned up on the way out.
   std::signal(SIGPIPE, SIG_IGN);
-  std::signal(SIGXFSZ, SIG_IGN);  // Likewise with EFBIG, past a limit on the size of files.
+  std::signal(SIGXFSZ, SIG_IGN);  // A write past the limit on file sizes then fails with EFBIG.
   StartRecordingInputs();
   try {
     CommandLine command_line(std::vector<std::string>(argv + 1, argv + argc));

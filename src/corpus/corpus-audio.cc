@@ -10,15 +10,15 @@
 namespace hearken {
 namespace {
 
-struct Finding {
+struct AudioCheck {
   AudioFacts facts;
   CorpusProblem problem;  // Without a kind if there is none.
 };
 
-Finding Examine(const CorpusUtterance& utterance, UtteranceReader& reader) {
-  Finding finding;
+AudioCheck CheckAudio(const CorpusUtterance& utterance, UtteranceReader& reader) {
+  AudioCheck check;
   const auto report = [&](const char* kind, std::string detail, bool left_out = true) {
-    finding.problem = {kind, utterance.where, std::move(detail), left_out};
+    check.problem = {kind, utterance.where, std::move(detail), left_out};
   };
   try {
     reader.Open(utterance, 0);
@@ -30,11 +30,11 @@ Finding Examine(const CorpusUtterance& utterance, UtteranceReader& reader) {
       least = std::min(least, low);
       most = std::max(most, high);
       for (const float sample : block)
-        finding.facts.hash =
-            (std::rotl(finding.facts.hash, 29) ^ std::bit_cast<uint32_t>(sample)) * kGoldenRatio64;
+        check.facts.hash =
+            (std::rotl(check.facts.hash, 29) ^ std::bit_cast<uint32_t>(sample)) * kGoldenRatio64;
     }
-    finding.facts = {reader.file_rate(), static_cast<double>(length) / reader.file_rate(),
-                     DeriveSeed(finding.facts.hash, length)};
+    check.facts = {reader.file_rate(), static_cast<double>(length) / reader.file_rate(),
+                   DeriveSeed(check.facts.hash, length)};
     if (length == 0) {
       report("empty audio", utterance.audio + " has no samples");
     } else if (least == most) {
@@ -46,7 +46,7 @@ Finding Examine(const CorpusUtterance& utterance, UtteranceReader& reader) {
   } catch (const Error& error) {
     report("unreadable audio", error.what());
   }
-  return finding;
+  return check;
 }
 
 }  // namespace
@@ -116,25 +116,25 @@ std::vector<UtteranceReader> MakeReaders(int count, const std::optional<PcmForma
 
 std::vector<AudioFacts> SurveyAudio(SpeechCorpus& corpus, ThreadPool& pool,
                                     const std::optional<PcmFormat>& raw) {
-  std::vector<Finding> findings(corpus.utterances.size());
+  std::vector<AudioCheck> checks(corpus.utterances.size());
   std::vector<UtteranceReader> readers = MakeReaders(pool.size(), raw);
-  pool.ParallelFor(static_cast<int>(findings.size()), [&](int index, int worker) {
-    findings[index] = Examine(corpus.utterances[index], readers[worker]);
+  pool.ParallelFor(static_cast<int>(checks.size()), [&](int index, int worker) {
+    checks[index] = CheckAudio(corpus.utterances[index], readers[worker]);
   });
 
   std::vector<CorpusUtterance> kept;
   std::vector<AudioFacts> facts;
   std::unordered_map<uint64_t, size_t> first_with_hash;
-  for (size_t i = 0; i < findings.size(); ++i) {
+  for (size_t i = 0; i < checks.size(); ++i) {
     CorpusUtterance& utterance = corpus.utterances[i];
-    if (!findings[i].problem.kind.empty()) {
-      corpus.problems.push_back(findings[i].problem);
-      if (findings[i].problem.left_out) continue;
+    if (!checks[i].problem.kind.empty()) {
+      corpus.problems.push_back(checks[i].problem);
+      if (checks[i].problem.left_out) continue;
     }
-    const auto [first, is_new] = first_with_hash.emplace(findings[i].facts.hash, kept.size());
+    const auto [first, is_new] = first_with_hash.emplace(checks[i].facts.hash, kept.size());
     if (is_new) {
       kept.push_back(std::move(utterance));
-      facts.push_back(findings[i].facts);
+      facts.push_back(checks[i].facts);
     } else {
       const CorpusUtterance& original = kept[first->second];
       corpus.LeaveOut("duplicate audio", utterance.where,

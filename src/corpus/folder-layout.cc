@@ -5,6 +5,7 @@
 #include <map>
 #include <set>
 
+#include "base/counted.h"
 #include "base/log.h"
 #include "base/strings.h"
 #include "corpus/folder-listing.h"
@@ -92,9 +93,9 @@ class Folder {
     }
     if (!has_plain && !has_timed) {
       throw Error(
-          "{} has {} audio files, and no transcript for any; beside each recording, such as a.wav, "
+          "{} has {}, and no transcript for any; beside each recording, such as a.wav, "
           "put its words in a.txt",
-          directory_, recordings_.size());
+          directory_, Counted(recordings_.size(), "audio file"));
     }
 
     for (const auto& [stem, path] : recordings_) AddUtterances(stem, path);
@@ -110,7 +111,7 @@ class Folder {
       problem.is_failure = false;  // It may be no transcript at all.
     }
     if (!unknown_.empty()) {
-      LogInfo("passed over {} other files: {}", unknown_.size(),
+      LogInfo("passed over {}: {}", Counted(unknown_.size(), "other file"),
               NameSome({unknown_.begin(), unknown_.end()}));
     }
     NameSpeakersByFolder();
@@ -149,9 +150,9 @@ class Folder {
     if (is_new) return;
     if (rank(path) < rank(entry->second)) {
       entry->second = path;
-      rivals_.erase(stem);
+      ambiguous_.erase(stem);
     } else if (has_suffix && rank(path) == rank(entry->second)) {
-      rivals_[stem] = path;
+      ambiguous_[stem] = path;
     }
   }
 
@@ -181,9 +182,9 @@ class Folder {
     whole.audio = audio;
     whole.where = file.mapped();
     try {
-      if (rivals_.contains(stem))
+      if (ambiguous_.contains(stem))
         throw Error("both {} and {} could be its words; give --language, or remove one",
-                    whole.where, rivals_[stem]);
+                    whole.where, ambiguous_[stem]);
       const std::string text = ReadTypedText(Input::FromPath(whole.where));
       if (IsTimed(whole.where)) return AddTimed(std::move(whole), text);
       whole.raw_text = Trim(text);
@@ -237,7 +238,8 @@ class Folder {
   // Each by the recording's path without its extension.
   std::map<std::string, std::string> recordings_;
   std::map<std::string, std::string> transcripts_;
-  std::map<std::string, std::string> rivals_;  // Subtitles in another language that are as likely.
+  std::map<std::string, std::string>
+      ambiguous_;  // Subtitles in another language that are as likely.
   std::map<std::string, CorpusUtterance> lines_;  // LibriSpeech's.
   std::vector<std::string> unknown_;
 };

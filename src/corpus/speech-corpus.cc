@@ -157,9 +157,9 @@ std::pair<std::string_view, int64_t> FileAndLine(std::string_view where) {
 }  // namespace
 
 void AudioInputOptions::Register(Options& options) {
-  options.Add(
-      "allow-commands", &allow_commands,
-      "Run the commands that a wav.scp has in place of files. They can do all that you can.");
+  options.Add("allow-commands", &allow_commands,
+              "Run the shell commands that a wav.scp or manifest has in place of files. They run "
+              "with your permissions, so read them first.");
   raw.Register(options);
 }
 

@@ -4,6 +4,7 @@
 #include <optional>
 #include <set>
 
+#include "base/counted.h"
 #include "base/log.h"
 #include "base/strings.h"
 #include "datadir/data-dir-check.h"
@@ -134,8 +135,11 @@ std::optional<double> CommonFrameShift(const std::vector<DataDir>& dirs) {
 }  // namespace
 
 void CombineOptions::Register(Options& options) {
-  options.Add("extra-files", &extra_files, "Names of more files to join, with spaces between.");
-  options.Add("skip-fix", &skip_fix, "With true, keep the utterances that some file lacks.");
+  options.Add("extra-files", &extra_files,
+              "Names of more files to concatenate, with spaces between.");
+  options.Add("skip-fix", &skip_fix,
+              "With true, keep the utterances that some file lacks; with false, drop them as "
+              "fix-data-dir does.");
 }
 
 void CombineDataDirs(const CombineOptions& options, std::span<const std::string> sources,
@@ -181,7 +185,7 @@ void CombineDataDirs(const CombineOptions& options, std::span<const std::string>
   combined.Write(destination);
   group.Commit();
   if (tally.skipped() > 0) tally.Report();
-  LogInfo("{} has {} utterances", destination, combined.utt2spk().lines.size());
+  LogInfo("{} has {}", destination, Counted(combined.utt2spk().lines.size(), "utterance"));
 }
 
 }  // namespace hearken

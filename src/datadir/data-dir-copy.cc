@@ -1,5 +1,6 @@
 #include "datadir/data-dir-copy.h"
 
+#include "base/counted.h"
 #include "base/log.h"
 #include "base/strings.h"
 #include "datadir/data-dir-check.h"
@@ -47,13 +48,13 @@ DataFile Renamed(const DataFile& file, const DataDirCopyOptions& options) {
 }  // namespace
 
 void DataDirCopyOptions::Register(Options& options) {
-  options.Add("utt-prefix", &utterance_prefix, "Goes before each utterance's name.");
-  options.Add("utt-suffix", &utterance_suffix, "Goes after each utterance's name.");
-  options.Add("spk-prefix", &speaker_prefix, "Goes before each speaker's name.");
-  options.Add("spk-suffix", &speaker_suffix, "Goes after each speaker's name.");
+  options.Add("utt-prefix", &utterance_prefix, "Text to put before each utterance's key.");
+  options.Add("utt-suffix", &utterance_suffix, "Text to put after each utterance's key.");
+  options.Add("spk-prefix", &speaker_prefix, "Text to put before each speaker's key.");
+  options.Add("spk-suffix", &speaker_suffix, "Text to put after each speaker's key.");
   options.Add("validate-opts", &validate_options,
-              "Options of validate-data-dir, with spaces between. Kaldi's --no-spk-sort and "
-              "--non-print always hold.");
+              "Options for validate-data-dir, which checks the source, with spaces between. "
+              "Kaldi's --no-spk-sort and --non-print are accepted, and always apply.");
 }
 
 void CopyDataDir(const DataDirCopyOptions& options, const std::string& source,
@@ -82,7 +83,8 @@ void CopyDataDir(const DataDirCopyOptions& options, const std::string& source,
   }
   copy.Write(destination);
   group.Commit();
-  LogInfo("{} has the {} utterances of {}", destination, copy.utt2spk().lines.size(), source);
+  LogInfo("{} has the {} of {}", destination, Counted(copy.utt2spk().lines.size(), "utterance"),
+          source);
 }
 
 DataFile IdentityUtt2uniq(const DataDir& dir) {

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <unordered_set>
 
+#include "base/counted.h"
 #include "base/log.h"
 #include "datadir/data-dir.h"
 #include "datadir/selection.h"
@@ -53,8 +54,8 @@ void WriteSubset(const DataDir& dir, const Indices& utterances, const std::strin
   }
   subset.Write(destination);
   group.Commit();
-  LogInfo("{} has {} of the {} utterances", destination, utterances.size(),
-          dir.utt2spk().lines.size());
+  LogInfo("{} has {} of the {}", destination, utterances.size(),
+          Counted(dir.utt2spk().lines.size(), "utterance"));
 }
 
 Indices ChooseListed(const DataDir& dir, const SubsetOptions& options) {
@@ -73,9 +74,9 @@ Indices ChooseListed(const DataDir& dir, const SubsetOptions& options) {
   };
   const auto unknown = std::find_if(list.lines.begin(), list.lines.end(), is_unknown);
   if (unknown != list.lines.end()) {
-    LogWarning("{}: {} {} is not in {} ({} such in all)", list.Where(*unknown),
+    LogWarning("{}: {} {} is not in {} ({} in all)", list.Where(*unknown),
                by_speaker ? "speaker" : "utterance", unknown->key, dir.path(),
-               std::count_if(unknown, list.lines.end(), is_unknown));
+               Counted(std::count_if(unknown, list.lines.end(), is_unknown), "unknown key"));
   }
   if (chosen.empty()) {
     throw Error("{} leaves no utterance of {}; check the list's keys", list.path, dir.path());
@@ -94,8 +95,8 @@ Indices ChooseShortest(const DataDir& dir, size_t count) {
     lengths.emplace_back(feats.rows(), utt2spk.Find(key) - utt2spk.lines.data());
   }
   if (lengths.size() < count) {
-    throw Error("only {} utterances of {} have features, not {}", lengths.size(), dir.path(),
-                count);
+    throw Error("{} has features for only {}, not {}", dir.path(),
+                Counted(lengths.size(), "utterance"), count);
   }
   std::ranges::sort(lengths);
   Indices chosen;
@@ -122,7 +123,8 @@ Indices ChooseCounted(const DataDir& dir, size_t count, const SubsetOptions& opt
     }
     return chosen;
   }
-  if (count > total) throw Error("{} has only {} utterances, not {}", dir.path(), total, count);
+  if (count > total)
+    throw Error("{} has only {}, not {}", dir.path(), Counted(total, "utterance"), count);
   if (options.shortest) return ChooseShortest(dir, count);
   if (options.first || options.last) return IndexRange(options.first ? 0 : total - count, count);
   if (!options.speakers) return SpreadIndices(total, count);
@@ -150,15 +152,19 @@ void SplitDataDir(const std::string& path, int count, bool per_utterance) {
 }
 
 void SubsetOptions::Register(Options& options) {
-  options.Add("utt-list", &utterance_list, "File with an utterance at the start of each line.");
-  options.Add("spk-list", &speaker_list, "File with a speaker at the start of each line.");
-  options.Add("exclude", &exclude, "Keep what the list does not name.");
+  options.Add("utt-list", &utterance_list,
+              "Keep the utterances whose keys start the lines of this file.");
+  options.Add("spk-list", &speaker_list,
+              "Keep the speakers whose keys start the lines of this file.");
+  options.Add("exclude", &exclude,
+              "With --utt-list or --spk-list, keep what the list does not name.");
   options.Add("first", &first, "Keep the first n utterances, in key order.");
-  options.Add("last", &last, "Keep the last n.");
-  options.Add("shortest", &shortest, "Keep the n with the fewest frames in feats.scp.");
-  options.Add("speakers", &speakers, "Keep whole speakers, drawn at random, up to n or just over.");
-  options.Add("per-spk", &per_speaker, "Keep up to n of each speaker.");
-  options.Add("seed", &seed, "Settles the draw of --speakers.");
+  options.Add("last", &last, "Keep the last n utterances, in key order.");
+  options.Add("shortest", &shortest, "Keep the n utterances with the fewest frames in feats.scp.");
+  options.Add("speakers", &speakers,
+              "Keep whole speakers, drawn at random, until there are n utterances or just over.");
+  options.Add("per-spk", &per_speaker, "Keep up to n utterances of each speaker.");
+  options.Add("seed", &seed, "Random seed for --speakers.");
 }
 
 void SubsetDataDir(const std::string& source, int count, const std::string& destination,
@@ -179,10 +185,11 @@ void SubsetDataDir(const std::string& source, int count, const std::string& dest
 
 void HoldOutOptions::Register(Options& options) {
   options.Add("cv-spk-percent", &speaker_percent,
-              "Hold out this share of the speakers, drawn at random.");
+              "Hold out this percentage of the speakers, drawn at random.");
   options.Add("cv-utt-percent", &utterance_percent,
-              "Otherwise hold out the last speakers, up to this share of the utterances.");
-  options.Add("seed", &seed, "Settles the draw of --cv-spk-percent.");
+              "Without --cv-spk-percent, hold out the last speakers, up to this percentage of the "
+              "utterances.");
+  options.Add("seed", &seed, "Random seed for --cv-spk-percent.");
 }
 
 void HoldOutDataDir(const std::string& source, const std::string& train, const std::string& valid,

@@ -100,7 +100,7 @@ void ReadLines(LineReader lines, bool keep_spacing, const DataDir::Inspector& in
 
 // Gives `take` the bytes of the line as it is stored, in pieces.
 template <typename Take>
-void SpellLine(const DataFile::Line& line, const Take& take) {
+void SerializeLine(const DataFile::Line& line, const Take& take) {
   take(line.key);
   if (!line.value.empty()) take(" ");
   take(line.value);
@@ -187,7 +187,7 @@ std::string DataFile::FaultOf(const Line& line) const {
 
 void WriteDataFile(const DataFile& file, Output& output) {
   for (const DataFile::Line& line : file.lines) {
-    SpellLine(line, [&](std::string_view bytes) { output.Write(bytes); });
+    SerializeLine(line, [&](std::string_view bytes) { output.Write(bytes); });
   }
 }
 
@@ -203,7 +203,7 @@ bool IsStoredAt(const DataFile& file, const std::string& path) {
       bytes.remove_prefix(ahead.size());
     }
   };
-  for (size_t i = 0; same && i < file.lines.size(); ++i) SpellLine(file.lines[i], expect);
+  for (size_t i = 0; same && i < file.lines.size(); ++i) SerializeLine(file.lines[i], expect);
   return same && input.Peek() == Input::kEnd;
 }
 

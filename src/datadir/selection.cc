@@ -3,6 +3,7 @@
 #include <numeric>
 #include <unordered_map>
 
+#include "base/counted.h"
 #include "base/error.h"
 #include "base/log.h"
 #include "base/random.h"
@@ -58,8 +59,8 @@ std::vector<Indices> CutIntoJobs(size_t size, std::span<const std::string_view> 
   HEARKEN_CHECK(count > 0);
   const size_t parts = count;
   if (parts > size) {
-    throw Error("{0} has only {1} utterances, too few for {2} jobs; use at most {1}", source, size,
-                count);
+    throw Error("{} has only {}, too few for {}; use at most {}", source,
+                Counted(size, "utterance"), Counted(count, "job"), size);
   }
   std::vector<Indices> groups = GroupIndices(speakers);
   if (groups.size() < parts) {

@@ -2,6 +2,7 @@
 
 #include <unordered_map>
 
+#include "base/counted.h"
 #include "base/log.h"
 #include "base/strings.h"
 #include "io/line-reader.h"
@@ -27,8 +28,8 @@ TokenMap ReadTokenMap(const std::string& name) {
     if (repeats++ == 0) first_repeat = fmt::format("{}: '{}'", lines.Where(), Printable(words[0]));
   }
   if (repeats > 0) {
-    LogWarning("{} is mapped again, and its last line counts; such lines: {}", first_repeat,
-               repeats);
+    LogWarning("{} is mapped again, and its last line counts ({} in all)", first_repeat,
+               Counted(repeats, "repeated key"));
   }
   return map;
 }
@@ -57,7 +58,8 @@ void ApplyTokenMap(const std::string& map, const std::string& in, const FieldMap
     return key;
   });
   if (kept > 0) {
-    LogWarning("fields kept since {} lacks them: {}, the first being '{}'", map, kept, first_kept);
+    LogWarning("kept {} that {} lacks, starting with '{}'", Counted(kept, "field"), map,
+               first_kept);
   }
 }
 

@@ -11,8 +11,8 @@ namespace {
 
 // A frame's weight is its level, in the power spectrum, to this power.
 constexpr double kLoudness = 0.5;
-constexpr double kFading = 1 - 1.0 / 200;  // From one frame to the next.
-constexpr float kFloor = -4.5;             // In deviations.
+constexpr double kDecay = 1 - 1.0 / 200;  // From one frame to the next.
+constexpr float kFloor = -4.5;            // In deviations.
 constexpr float kUsualDeviation = 2;
 
 template <typename Values>
@@ -46,10 +46,10 @@ void CausalCmvn::Apply(MatrixView log_mel) {
   for (int row = 0; row < log_mel.rows(); ++row) {
     const std::span<float> frame = log_mel.Row(row);
     const double weight = std::exp(kLoudness * std::clamp(Mean(frame), -200.0, 200.0));
-    weight_ = kFading * weight_ + weight;
-    squared_weight_ = kFading * kFading * squared_weight_ + weight * weight;
+    weight_ = kDecay * weight_ + weight;
+    squared_weight_ = kDecay * kDecay * squared_weight_ + weight * weight;
     for (size_t col = 0; col < frame.size(); ++col)
-      sums_[col] = kFading * sums_[col] + weight * frame[col];
+      sums_[col] = kDecay * sums_[col] + weight * frame[col];
     const double level = Mean(sums_) / weight_;
     const double frames = weight_ * weight_ / squared_weight_;
     const double own = frames / (frames + prior_frames_);

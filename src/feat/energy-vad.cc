@@ -11,12 +11,15 @@ namespace hearken {
 
 void EnergyVadOptions::Register(Options& options) {
   options.Add("vad-energy-threshold", &energy_threshold,
-              "A frame is loud if its log energy is above this plus the scaled mean.");
-  options.Add("vad-energy-mean-scale", &energy_mean_scale,
-              "The scale of the utterance's mean log energy in that sum.");
-  options.Add("vad-frames-context", &frames_context, "Frames on each side that vote on a frame.");
+              "A frame is loud if its log energy exceeds this plus --vad-energy-mean-scale times "
+              "the utterance's mean log energy.");
+  options.Add(
+      "vad-energy-mean-scale", &energy_mean_scale,
+      "Factor for the utterance's mean log energy, which is added to --vad-energy-threshold.");
+  options.Add("vad-frames-context", &frames_context,
+              "Frames on each side in the window that decides whether a frame is voiced.");
   options.Add("vad-proportion-threshold", &proportion_threshold,
-              "A frame is voiced if at least this share of the voting frames are loud.");
+              "A frame is voiced if at least this fraction of the frames in its window are loud.");
   options.Add("omit-unvoiced-utts", &omit_unvoiced, "Skip an utterance with no voiced frame.");
 }
 

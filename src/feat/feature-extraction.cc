@@ -5,6 +5,7 @@
 
 #include "audio/audio-table.h"
 #include "audio/resample.h"
+#include "base/counted.h"
 #include "base/log.h"
 #include "base/random.h"
 #include "base/strings.h"
@@ -69,7 +70,8 @@ class Extractor {
     if (!AllFinite(samples)) return Skip(key, "its audio holds NaN or infinity");
     Matrix feats = kind_.compute(samples, DeriveSeed(0, key), *warp);
     if (feats.empty()) {
-      return Skip(key, fmt::format("its {} samples are too few for one frame", samples.size()));
+      return Skip(
+          key, fmt::format("it has {}, too few for one frame", Counted(samples.size(), "sample")));
     }
     if (!AllFinite(feats.values())) return Skip(key, "its features overflow; check its volume");
     if (options_.subtract_mean) {
@@ -111,24 +113,29 @@ class Extractor {
 }  // namespace
 
 void ExtractionOptions::Register(Options& options) {
-  options.Add("channel", &channel, "Channel to use, from 0; -1 expects mono, or warns and uses 0.");
+  options.Add("channel", &channel,
+              "Channel to use, from 0. With -1 the audio should be mono; otherwise channel 0 is "
+              "used, with a warning.");
   options.Add("min-duration", &min_duration, "Skip utterances shorter than this, in seconds.");
-  options.Add("speed", &speed, "Resample so that the audio plays this many times faster.");
+  options.Add("speed", &speed,
+              "Speed perturbation: resample so that the audio plays this many times faster.");
   options.Add("allow-downsample", &allow_downsample, "Resample audio above --sample-frequency.");
   options.Add("allow-upsample", &allow_upsample, "Resample audio below --sample-frequency.");
   options.Add("write-utt2dur", &durations_wspecifier,
               "Also write each utterance's seconds, after --speed, as in ark,t:utt2dur.");
-  raw.Register(options);
   writer.Register(options);
+  raw.Register(options);
 }
 
 void ExtractionOptions::RegisterForMel(Options& options) {
   Register(options);
-  options.Add("vtln-warp", &vtln_warp, "VTLN warp factor, when there is no --vtln-map.");
+  options.Add(
+      "vtln-warp", &vtln_warp,
+      "Warp factor for vocal tract length normalisation (VTLN), when there is no --vtln-map.");
   options.Add("vtln-map", &vtln_map, "Table of VTLN warp factors, by utterance or speaker.");
   options.Add("utt2spk", &utt2spk, "Table of speakers, when --vtln-map is by speaker.");
   options.Add("subtract-mean", &subtract_mean, "Subtract each utterance's mean from its features.");
-  options.Add("output-format", &output_format, "Either kaldi or htk.");
+  options.Add("output-format", &output_format, "Format of the features: kaldi or htk.");
   options.Add("max-feature-vectors", &max_feature_vectors, "Has no effect; Kaldi accepts it too.");
 }
 

@@ -3,7 +3,8 @@
 namespace hearken {
 
 void FeatureWriterOptions::Register(Options& options) {
-  options.Add("compress", &compress, "Store about one byte for each value, with some loss.");
+  options.Add("compress", &compress,
+              "Compress the features to about one byte for each value, with some loss.");
   options.Add("compression-method", &compression_method,
               "With --compress: 1 picks 2 or 3 by length, 2 is a byte by column percentiles, 3 two "
               "bytes, 4 16-bit integers, 5 one byte, 6 8-bit integers, 7 a byte in [0, 1].");

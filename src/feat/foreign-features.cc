@@ -4,6 +4,8 @@
 #include <bit>
 #include <vector>
 
+#include "table/encoding.h"
+
 namespace hearken {
 namespace {
 
@@ -20,21 +22,10 @@ void SwapAll(std::span<float> values) {
   for (float& value : values) value = std::bit_cast<float>(Swap(std::bit_cast<uint32_t>(value)));
 }
 
-uint32_t ReadBigEndian(Input& input) {
-  uint32_t word = 0;
-  input.Read(&word, sizeof word);
-  return Swap(word);
-}
+uint32_t ReadBigEndian(Input& input) { return Swap(ReadRaw<uint32_t>(input)); }
 
-// Memory grows as the bytes arrive.
 Matrix ReadFloats(Input& input, int rows, int cols, bool big_endian) {
-  constexpr size_t kBlock = 1 << 16;
-  const size_t total = static_cast<size_t>(rows) * cols;
-  std::vector<float> values;
-  for (size_t have = 0; have < total; have = values.size()) {
-    values.resize(std::min(total, have + kBlock));
-    input.Read(&values[have], (values.size() - have) * sizeof(float));
-  }
+  std::vector<float> values = ReadArray<float>(input, static_cast<size_t>(rows) * cols);
   if (big_endian) SwapAll(values);
   return {rows, cols, std::move(values)};
 }
@@ -59,10 +50,7 @@ HtkFeatures Codec<HtkFeatures>::Read(Input& input) {
   }
   HtkFeatures htk{ReadFloats(input, rows, row_bytes / sizeof(float), true), frame_shift,
                   static_cast<uint16_t>(kind & ~kHtkChecksum)};
-  if ((kind & kHtkChecksum) != 0) {
-    uint16_t checksum = 0;
-    input.Read(&checksum, sizeof checksum);
-  }
+  if ((kind & kHtkChecksum) != 0) ReadRaw<uint16_t>(input);
   return htk;
 }
 

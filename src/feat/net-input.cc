@@ -42,9 +42,12 @@ void NetInputOptions::Register(Options& options) {
               "or causal "
               "(like speech, but from the frames so far).");
   options.Add("norm-vars", &norm_vars, "Normalise variances as well as means.");
-  options.Add("delta-order", &delta_order, "Time derivatives to append to each frame.");
-  options.Add("stack", &stack, "Neighbouring frames joined into one input.");
-  options.Add("subsample", &subsample, "Frames from one input to the next.");
+  options.Add("delta-order", &delta_order,
+              "Time derivatives to append to each frame: 1 for deltas, 2 for delta-deltas too.");
+  options.Add("stack", &stack,
+              "Consecutive frames that are stacked into one input of the network.");
+  options.Add("subsample", &subsample,
+              "Frame subsampling factor: the network gets one input for this many frames.");
 }
 
 void NetInputOptions::Check() const {

@@ -3,12 +3,12 @@
 #include <curl/curl.h>
 
 #include <array>
-#include <cctype>
-#include <cstdlib>
 #include <exception>
 #include <memory>
+#include <new>
 
 #include "base/build-info.h"
+#include "base/environment.h"
 #include "base/strings.h"
 #include "hub/libraries.h"
 
@@ -77,15 +77,10 @@ std::string OriginOf(std::string_view url) {
 }
 
 std::string PercentEncode(std::string_view text) {
-  constexpr std::string_view kPlain = "-._~";
-  std::string encoded;
-  for (const char c : text) {
-    const auto byte = static_cast<unsigned char>(c);
-    const bool is_plain =
-        (byte < 128 && std::isalnum(byte) != 0) || kPlain.find(c) != std::string_view::npos;
-    encoded += is_plain ? std::string(1, c) : fmt::format("%{:02X}", byte);
-  }
-  return encoded;
+  const std::unique_ptr<char, decltype(&curl_free)> encoded(
+      CURL_CALL(curl_escape)(std::string(text).c_str(), 0), CURL_CALL(curl_free));
+  if (!encoded) throw std::bad_alloc();
+  return encoded.get();
 }
 
 HttpResponse SendHttp(const HttpRequest& request) {
@@ -106,7 +101,7 @@ HttpResponse SendHttp(const HttpRequest& request) {
   set(CURLOPT_NOBODY, request.take_body ? 0L : 1L);
   set(CURLOPT_CONNECTTIMEOUT, 20L);
   set(CURLOPT_LOW_SPEED_LIMIT, 1L);
-  set(CURLOPT_LOW_SPEED_TIME, Long{request.patience});
+  set(CURLOPT_LOW_SPEED_TIME, Long{request.timeout});
   set(CURLOPT_BUFFERSIZE, 512L << 10);
   set(CURLOPT_ERRORBUFFER, cause.data());
   set(CURLOPT_HEADERFUNCTION, &Exchange::Receive<false>);
@@ -114,8 +109,8 @@ HttpResponse SendHttp(const HttpRequest& request) {
   set(CURLOPT_WRITEFUNCTION, &Exchange::Receive<true>);
   set(CURLOPT_WRITEDATA, &exchange);
   if (request.first_byte > 0) set(CURLOPT_RANGE, fmt::format("{}-", request.first_byte).c_str());
-  if (const char* file = std::getenv("SSL_CERT_FILE"); file != nullptr && *file != 0)
-    set(CURLOPT_CAINFO, file);
+  if (const std::string file = EnvironmentVariable("SSL_CERT_FILE"); !file.empty())
+    set(CURLOPT_CAINFO, file.c_str());
   if (!request.bearer_token.empty()) {
     set(CURLOPT_HTTPAUTH, CURLAUTH_BEARER);
     set(CURLOPT_XOAUTH2_BEARER, request.bearer_token.c_str());

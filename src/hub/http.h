@@ -31,7 +31,7 @@ struct HttpRequest {
   int64_t first_byte = 0;
   // Takes the parts of a body whose status is 200 or 206. Without it the request is a HEAD.
   std::function<void(int status, std::string_view bytes)> take_body = {};
-  int patience = 60;  // Seconds without a byte.
+  int timeout = 60;  // Seconds without a byte.
 };
 
 // One exchange, by libcurl, which follows no redirect. Throws NetworkError, or what take_body does.

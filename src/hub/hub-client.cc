@@ -6,10 +6,10 @@
 #include <algorithm>
 #include <cerrno>
 #include <chrono>
-#include <cstdlib>
 #include <filesystem>
 #include <thread>
 
+#include "base/environment.h"
 #include "base/host-memory.h"
 #include "base/installation.h"
 #include "base/log.h"
@@ -22,9 +22,8 @@
 namespace hearken {
 namespace {
 
-std::string Variable(const char* name) {
-  const char* const value = std::getenv(name);
-  return std::string(Trim(value != nullptr ? value : ""));
+std::string TrimmedVariable(const char* name) {
+  return std::string(Trim(EnvironmentVariable(name)));
 }
 
 int64_t SizeOf(const std::string& path) {
@@ -35,7 +34,7 @@ int64_t SizeOf(const std::string& path) {
 
 // Tries again after a NetworkError, for as long as `progress` grows and then twice more.
 template <typename Action, typename Progress>
-auto Persist(const Action& action, const Progress& progress) {
+auto WithRetries(const Action& action, const Progress& progress) {
   constexpr int kTries = 3;
   int64_t best = progress();
   for (int failures = 1;; ++failures) {
@@ -56,7 +55,8 @@ auto Persist(const Action& action, const Progress& progress) {
 }  // namespace
 
 HubSettings HubSettings::FromEnvironment() {
-  HubSettings settings{Variable("HF_ENDPOINT"), Variable("HF_TOKEN"), PathVariable("HF_HUB_CACHE")};
+  HubSettings settings{TrimmedVariable("HF_ENDPOINT"), TrimmedVariable("HF_TOKEN"),
+                       PathVariable("HF_HUB_CACHE")};
   if (settings.endpoint.empty()) settings.endpoint = "https://huggingface.co";
   while (settings.endpoint.ends_with('/')) settings.endpoint.pop_back();
   WithContext("HF_ENDPOINT", [&] { OriginOf(settings.endpoint); });
@@ -68,18 +68,18 @@ HubSettings HubSettings::FromEnvironment() {
   if (std::ranges::any_of(settings.token, [](char c) { return c <= ' ' || c > '~'; }))
     throw Error("the token in HF_TOKEN or {}/token has a space or a stray character; copy it again",
                 home);
-  const std::string offline = AsciiLower(Variable("HF_HUB_OFFLINE"));
+  const std::string offline = AsciiLower(TrimmedVariable("HF_HUB_OFFLINE"));
   settings.offline = offline == "1" || offline == "on" || offline == "yes" || offline == "true";
-  settings.patience = std::max(
-      ParseNumber<int>(Variable("HF_HUB_DOWNLOAD_TIMEOUT")).value_or(settings.patience), 1);
+  settings.timeout = std::max(
+      ParseNumber<int>(TrimmedVariable("HF_HUB_DOWNLOAD_TIMEOUT")).value_or(settings.timeout), 1);
   return settings;
 }
 
 // The hub describes a large file in the redirect that leads away from it.
-HttpResponse HubClient::Follow(HttpRequest request, bool leaves_hub) const {
+HttpResponse HubClient::SendWithRedirects(HttpRequest request, bool leaves_hub) const {
   constexpr int kMostRedirects = 10;
   const std::string hub = OriginOf(settings_.endpoint);
-  request.patience = settings_.patience;
+  request.timeout = settings_.timeout;
   for (int redirects = 0; redirects <= kMostRedirects; ++redirects) {
     request.bearer_token = OriginOf(request.url) == hub ? settings_.token : "";
     HttpResponse response = SendHttp(request);
@@ -93,7 +93,7 @@ HttpResponse HubClient::Follow(HttpRequest request, bool leaves_hub) const {
   throw Error("{} redirects more than {} times", hub, kMostRedirects);
 }
 
-void HubClient::Refuse(const HttpResponse& response) const {
+void HubClient::ThrowForStatus(const HttpResponse& response) const {
   const std::string code = response.Header("x-error-code");
   if (code == "RevisionNotFound") throw Error("the model has no such branch, tag or commit");
   const bool is_denied = response.status == 401 || response.status == 403 || response.status == 404;
@@ -110,12 +110,13 @@ std::optional<HubFile> HubClient::Describe(const std::string& repository,
                                            bool* is_surely_absent) const {
   const std::string url = fmt::format("{}/{}/resolve/{}/{}", settings_.endpoint, repository,
                                       PercentEncode(revision), PercentEncode(name));
-  const HttpResponse response = Persist([&] { return Follow({url}, false); }, [] { return 0; });
+  const HttpResponse response =
+      WithRetries([&] { return SendWithRedirects({url}, false); }, [] { return 0; });
   const std::string code = response.Header("x-error-code");
   if (is_surely_absent != nullptr) *is_surely_absent = code == "EntryNotFound";
   if (response.status == 404 && (code.empty() || code == "EntryNotFound")) return std::nullopt;
   const bool is_linked = !response.Header("x-linked-etag").empty();
-  if (response.status != 200 && response.redirect.empty()) Refuse(response);
+  if (response.status != 200 && response.redirect.empty()) ThrowForStatus(response);
   HubFile file{url, response.Header("x-repo-commit"),
                response.Header(is_linked ? "x-linked-etag" : "etag")};
   if (file.etag.starts_with("W/")) file.etag.erase(0, 2);
@@ -125,8 +126,8 @@ std::optional<HubFile> HubClient::Describe(const std::string& repository,
                   .value_or(-1);
   if (!has_size && !response.redirect.empty()) {
     const HttpResponse last =
-        Persist([&] { return Follow({response.redirect}, true); }, [] { return 0; });
-    if (last.status != 200) Refuse(last);
+        WithRetries([&] { return SendWithRedirects({response.redirect}, true); }, [] { return 0; });
+    if (last.status != 200) ThrowForStatus(last);
     file.size = ParseNumber<int64_t>(last.Header("content-length")).value_or(-1);
   }
   if (!IsHex(file.commit, 40) || (!IsHex(file.etag, 40) && !IsHex(file.etag, 64)) ||
@@ -139,8 +140,8 @@ std::optional<HubFile> HubClient::Describe(const std::string& repository,
   return file;
 }
 
-void HubClient::Continue(const HubFile& file, const std::string& name,
-                         const std::string& part) const {
+void HubClient::ResumeDownload(const HubFile& file, const std::string& name,
+                               const std::string& part) const {
   const Descriptor target(open(part.c_str(), O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0666));
   const auto fail = [&] { return Error("cannot write {}: {}", part, SystemMessage(errno)); };
   if (!target.is_open()) throw fail();
@@ -161,8 +162,8 @@ void HubClient::Continue(const HubFile& file, const std::string& name,
                   fmt::format("{}: {} of {}", name, FormatBytes(done), FormatBytes(file.size)));
   };
   const HttpResponse response =
-      Follow({.url = file.url, .first_byte = done, .take_body = take}, true);
-  if (response.status != 200 && response.status != 206) Refuse(response);
+      SendWithRedirects({.url = file.url, .first_byte = done, .take_body = take}, true);
+  if (response.status != 200 && response.status != 206) ThrowForStatus(response);
   if (done < file.size) throw NetworkError("the download of {} ended early", name);
   if (fsync(target.number()) != 0) throw fail();
 }
@@ -185,7 +186,7 @@ void HubClient::Download(const HubFile& file, const std::string& name,
       LogInfo("downloading {}, {}{}, into {}", name, FormatBytes(file.size),
               had > 0 ? fmt::format(" with {} done", FormatBytes(had)) : "", settings_.cache);
     }
-    Persist([&] { Continue(file, name, part); }, [&] { return SizeOf(part); });
+    WithRetries([&] { ResumeDownload(file, name, part); }, [&] { return SizeOf(part); });
     if (MatchesEtag(part, file.etag)) break;
     std::filesystem::remove(part);
     // What an earlier run left may have been the fault.

@@ -15,7 +15,7 @@ struct HubSettings {
   std::string token;
   std::string cache;
   bool offline = false;
-  int patience = 60;  // Seconds without a byte.
+  int timeout = 60;  // Seconds without a byte.
 };
 
 // A file of a repository, as the hub describes it.
@@ -26,7 +26,7 @@ struct HubFile {
   int64_t size = 0;
 };
 
-// Speaks to the hub. The token goes only to the endpoint's own scheme, host and port.
+// Makes the requests to the hub. The token goes only to the endpoint's own scheme, host and port.
 class HubClient {
  public:
   explicit HubClient(HubSettings settings) : settings_(std::move(settings)) {}
@@ -42,9 +42,9 @@ class HubClient {
   void Download(const HubFile& file, const std::string& name, const std::string& path) const;
 
  private:
-  HttpResponse Follow(HttpRequest request, bool leaves_hub) const;
-  void Continue(const HubFile& file, const std::string& name, const std::string& part) const;
-  [[noreturn]] void Refuse(const HttpResponse& response) const;
+  HttpResponse SendWithRedirects(HttpRequest request, bool leaves_hub) const;
+  void ResumeDownload(const HubFile& file, const std::string& name, const std::string& part) const;
+  [[noreturn]] void ThrowForStatus(const HttpResponse& response) const;
 
   HubSettings settings_;
 };

@@ -27,8 +27,8 @@ bool HasPlainParts(std::string_view path) {
   });
 }
 
-// Notes only save asking again, so a cache that cannot be written does without them.
-void Note(const fs::path& path, std::string_view text) {
+// These entries only save a request, so a read-only cache is no error.
+void WriteCacheEntry(const fs::path& path, std::string_view text) {
   try {
     MakeDirectories(path.parent_path());
     if (!FileHolds(path, text)) WriteFile(path, text);
@@ -58,7 +58,7 @@ std::string HubRepository::ReferencePath() const {
 }
 
 void HubRepository::NoteRevision() const {
-  if (!IsHex(revision_, 40)) Note(ReferencePath(), commit_);
+  if (!IsHex(revision_, 40)) WriteCacheEntry(ReferencePath(), commit_);
 }
 
 std::string HubRepository::FindCommit(bool is_named) const {
@@ -76,7 +76,7 @@ std::string HubRepository::FindCommit(bool is_named) const {
       throw Error("{} has no such model or revision, or no config.json for it; check the name",
                   OriginOf(settings.endpoint));
     }
-    if (!IsHex(known, 40)) Note(reference, file->commit);
+    if (!IsHex(known, 40)) WriteCacheEntry(reference, file->commit);
     return file->commit;
   } catch (const NetworkError& error) {
     if (!IsHex(known, 40))
@@ -98,7 +98,7 @@ std::optional<HubFile> HubRepository::Describe(const std::string& file) const {
   if (client_.settings().offline || FileExists(absence)) return std::nullopt;
   bool is_surely_absent = false;
   std::optional<HubFile> found = client_.Describe(id_, commit_, file, &is_surely_absent);
-  if (is_surely_absent) Note(absence, "");
+  if (is_surely_absent) WriteCacheEntry(absence, "");
   return found;
 }
 

@@ -157,8 +157,8 @@ class CommandSource : public ByteSource {
       if (count > 0) return count;
       status_ = command_.Wait();
     }
-    // We read everything, so a broken pipe lay inside the command: a stage such as `head` had
-    // all that it wanted.
+    // We read everything, so a broken pipe is internal to the command: a stage such as `head`
+    // stopped reading early.
     const bool ended_by_choice = WIFEXITED(status_) && WEXITSTATUS(status_) == 128 + SIGPIPE;
     if (!ended_by_choice) command_.RequireSuccess(status_);
     return 0;

@@ -1,7 +1,6 @@
 #include "io/file-name.h"
 
-#include <cstdlib>
-
+#include "base/environment.h"
 #include "base/error.h"
 #include "base/strings.h"
 #include "io/specifier.h"
@@ -53,9 +52,8 @@ std::string AsFileName(const std::string& path) {
 }
 
 void RequireAllowedInScript(const FileName& name) {
-  if (name.kind != FileName::Kind::kCommand) return;
-  const char* forbidden = std::getenv("HEARKEN_NO_SCP_PIPES");
-  if (forbidden == nullptr || *forbidden == '\0') return;
+  if (name.kind != FileName::Kind::kCommand || EnvironmentVariable("HEARKEN_NO_SCP_PIPES").empty())
+    return;
   throw Error(
       "HEARKEN_NO_SCP_PIPES forbids the command '{}'; list a file in its place, or unset the "
       "variable if you trust the list",

@@ -1,12 +1,13 @@
 #include "io/files.h"
 
-#include <dirent.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <cerrno>
+#include <filesystem>
 #include <memory>
+#include <system_error>
 #include <utility>
 
 #include "base/error.h"
@@ -76,28 +77,21 @@ bool FileHolds(const std::string& path, std::string_view bytes) {
 }
 
 std::vector<std::string> ListDirectory(const std::string& path) {
-  const auto close = [](DIR* directory) { closedir(directory); };
-  const std::unique_ptr<DIR, decltype(close)> directory(opendir(path.c_str()), close);
-  if (!directory) throw Error("cannot read the directory {}: {}", path, SystemMessage(errno));
   std::vector<std::string> names;
-  while (const dirent* entry = readdir(directory.get())) {
-    const std::string_view name = entry->d_name;
-    if (name != "." && name != "..") names.emplace_back(name);
+  std::error_code error;
+  for (std::filesystem::directory_iterator entry(path, error);
+       !error && entry != std::filesystem::directory_iterator(); entry.increment(error)) {
+    names.push_back(entry->path().filename());
   }
+  if (error) throw Error("cannot read the directory {}: {}", path, error.message());
   std::sort(names.begin(), names.end());
   return names;
 }
 
 void MakeDirectories(const std::string& path) {
-  for (size_t end = 0; end != std::string::npos && !path.empty();) {
-    end = path.find('/', end + 1);
-    const std::string part = path.substr(0, end);
-    if (mkdir(part.c_str(), 0777) == 0) continue;
-    const int error = errno;
-    if (!IsDirectory(part)) {
-      throw Error("cannot create the directory {}: {}", part, SystemMessage(error));
-    }
-  }
+  std::error_code error;
+  if (!path.empty()) std::filesystem::create_directories(path, error);
+  if (error) throw Error("cannot create the directory {}: {}", path, error.message());
 }
 
 void RemoveFile(const std::string& path) { ChangeFile(path, std::make_shared<Removal>(path)); }

@@ -12,6 +12,7 @@
 #include <limits>
 #include <utility>
 
+#include "base/environment.h"
 #include "base/error.h"
 #include "base/log.h"
 
@@ -27,8 +28,8 @@ uint32_t HashOf(std::string_view key) {
 }  // namespace
 
 std::string ScratchDirectory() {
-  const char* directory = std::getenv("TMPDIR");
-  return directory != nullptr && *directory != '\0' ? directory : "/tmp";
+  const std::string directory = EnvironmentVariable("TMPDIR");
+  return directory.empty() ? "/tmp" : directory;
 }
 
 Descriptor OpenNamelessFile() {

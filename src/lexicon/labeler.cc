@@ -12,9 +12,9 @@
 namespace hearken {
 
 void LabelerOptions::Register(Options& options) {
-  options.Add("space-char", &space_unit, "Unit to put between words, such as <SPACE>");
+  options.Add("space-char", &space_unit, "Unit to put between words, such as <SPACE>.");
   options.Add("oov-word", &oov_word,
-              "Word of the lexicon that stands in for unknown words, such as <UNK>");
+              "Word of the lexicon that replaces out-of-vocabulary words, such as <UNK>.");
 }
 
 Labeler::Labeler(const std::string& lang_directory, const LabelerOptions& options) {

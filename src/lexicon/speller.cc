@@ -20,9 +20,9 @@ std::vector<size_t> CharacterStarts(std::string_view text) {
 }
 
 // A word cut into characters, and the units for runs of them.
-class WordCutter {
+class SubwordSegmenter {
  public:
-  WordCutter(const TokenList& tokens, std::string_view word)
+  SubwordSegmenter(const TokenList& tokens, std::string_view word)
       : tokens_(tokens),
         text_(std::string(tokens.marks() == PieceMarks::kWordStart ? kWordStartMark : "")
                   .append(word)),
@@ -119,7 +119,7 @@ std::vector<Spelling> SpellExactly(const TokenList& tokens, std::string_view wor
       spelling.push_back(tokens.units().Find(piece).value_or(0));
     }
   } else {
-    const WordCutter segmenter(tokens, word);
+    const SubwordSegmenter segmenter(tokens, word);
     spellings = segmenter.Likeliest(tokens.has_word_pieces() ? 2 : 1);
     if (tokens.has_word_pieces()) {
       Spelling own = tokens.marks() == PieceMarks::kContinuation ? segmenter.TakeLongest()

@@ -6,6 +6,7 @@
 #include <tuple>
 #include <utility>
 
+#include "base/counted.h"
 #include "base/log.h"
 #include "base/strings.h"
 
@@ -48,7 +49,7 @@ bool ArpaReader::Next() {
     throw Error("{}: no unigram for the start of a sentence, {}; add the line '-99 {}'", name(),
                 options_.start_symbol, options_.start_symbol);
   }
-  if (skipped_ > 0) LogWarning("{}: n-grams skipped: {}", name(), skipped_);
+  if (skipped_ > 0) LogWarning("{}: skipped {}", name(), Counted(skipped_, "n-gram"));
   if (has_top_order_backoff_) {
     LogWarning("{}: ignoring the back-off weights of the highest order", name());
   }

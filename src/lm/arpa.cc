@@ -6,6 +6,7 @@
 #include <utility>
 #include <vector>
 
+#include "base/counted.h"
 #include "base/error.h"
 #include "base/log.h"
 #include "base/strings.h"
@@ -102,8 +103,8 @@ void WriteArpaFile(const NgramModel& model, const std::string& name) {
   Output output(name);
   WriteArpa(model, output);
   output.Close();
-  LogInfo("wrote {} n-grams up to order {}, over {} words", model.size() - 1, model.order(),
-          model.words().size() - 2);
+  LogInfo("wrote {} n-grams up to order {}, over {}", model.size() - 1, model.order(),
+          Counted(model.words().size() - 2, "word"));
 }
 
 }  // namespace hearken

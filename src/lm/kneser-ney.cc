@@ -87,9 +87,10 @@ std::vector<Discounts> DiscountsByOrder(const NgramModel& model, std::span<const
 }  // namespace
 
 void KneserNeyOptions::Register(Options& options) {
-  options.Add("order", &order, "Words in the longest n-gram");
-  options.Add("word-list-weight", &word_list_weight,
-              "Unigram probability shared equally by the words of --word-list that the text lacks");
+  options.Add("order", &order, "N-gram order: the words in the longest n-gram.");
+  options.Add(
+      "word-list-weight", &word_list_weight,
+      "Unigram probability shared equally by the words of --word-list that the text lacks.");
 }
 
 void KneserNeyOptions::Check() const {

@@ -9,9 +9,9 @@
 namespace hearken {
 
 void PruningOptions::Register(Options& options) {
-  options.Add(
-      "threshold", &threshold,
-      "Drop each n-gram whose loss raises the perplexity by less than this share, such as 1e-7.");
+  options.Add("threshold", &threshold,
+              "Drop each n-gram whose removal raises the perplexity by less than this fraction, "
+              "such as 1e-7.");
   options.Add("max-ngrams", &max_ngrams,
               "Keep at most this many n-grams of all orders; 0 for no limit.");
 }

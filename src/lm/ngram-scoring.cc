@@ -4,6 +4,7 @@
 #include <cmath>
 #include <numeric>
 
+#include "base/counted.h"
 #include "base/error.h"
 #include "base/strings.h"
 
@@ -91,10 +92,10 @@ std::string DescribePerplexity(const NgramModel& model, LineReader& text) {
                 text.name());
   }
   const int64_t words = known + unknown - sentences;
-  return fmt::format(
-      "{} sentences, {} words, {} unknown ({:.2f}%)\nperplexity {:.3f}, log10 probability {:.3f}\n",
-      sentences, words, unknown, 100.0 * unknown / words, std::pow(10, -log_probability / known),
-      log_probability);
+  return fmt::format("{}, {}, {} unknown ({:.2f}%)\nperplexity {:.3f}, log10 probability {:.3f}\n",
+                     Counted(sentences, "sentence"), Counted(words, "word"), unknown,
+                     100.0 * unknown / words, std::pow(10, -log_probability / known),
+                     log_probability);
 }
 
 }  // namespace hearken

@@ -5,6 +5,7 @@
 #include <set>
 #include <unordered_map>
 
+#include "base/counted.h"
 #include "base/log.h"
 #include "base/strings.h"
 #include "table/table.h"
@@ -68,15 +69,15 @@ class Transcripts {
 void WriteDetails(const Ids& reference, const Ids& hypothesis, const SymbolTable& symbols,
                   Output& output) {
   constexpr std::array kNames{"correct", "insertion", "deletion", "substitution"};
-  auto said = reference.begin();
-  auto heard = hypothesis.begin();
+  auto ref = reference.begin();
+  auto hyp = hypothesis.begin();
   for (const Edit edit : AlignEdits(reference, hypothesis)) {
     std::string line = kNames[static_cast<int>(edit)];
-    if (edit != Edit::kInsertion) line += ' ' + symbols.Symbol(*said++);
+    if (edit != Edit::kInsertion) line += ' ' + symbols.Symbol(*ref++);
     if (edit == Edit::kInsertion || edit == Edit::kSubstitution) {
-      line += ' ' + symbols.Symbol(*heard);
+      line += ' ' + symbols.Symbol(*hyp);
     }
-    if (edit != Edit::kDeletion) ++heard;
+    if (edit != Edit::kDeletion) ++hyp;
     output.Write(line + '\n');
   }
 }
@@ -125,29 +126,29 @@ Score ScoreTranscripts(const ScoringOptions& options, const std::string& referen
                        const std::string& hypotheses, const std::string& details) {
   if (options.cer && options.mixed) throw UsageError("give only one of --cer and --mixed");
   SymbolTable symbols;
-  Transcripts said(references, options, symbols);
-  Transcripts heard(hypotheses, options, symbols);
+  Transcripts ref(references, options, symbols);
+  Transcripts hyp(hypotheses, options, symbols);
   std::optional<Output> details_output;
   if (!details.empty()) details_output.emplace(details);
 
   std::unordered_map<std::string, Ids> unscored;
-  while (heard.Next()) unscored.emplace(heard.key(), heard.ids());
+  while (hyp.Next()) unscored.emplace(hyp.key(), hyp.ids());
 
   Score score;
   score.characters = options.cer;
-  while (said.Next()) {
+  while (ref.Next()) {
     Ids hypothesis;
-    if (auto found = unscored.extract(said.key())) {
+    if (auto found = unscored.extract(ref.key())) {
       hypothesis = std::move(found.mapped());
     } else if (options.mode == ScoringMode::kStrict) {
       throw Error("{}: there is no hypothesis for it; --mode=present or --mode=all scores the rest",
-                  said.Where());
+                  ref.Where());
     } else {
       ++score.missing_hypotheses;
       if (options.mode == ScoringMode::kPresent) continue;
     }
-    WithContext(said.Where(), [&] { AddSentence(said.ids(), hypothesis, score); });
-    if (details_output) WriteDetails(said.ids(), hypothesis, symbols, *details_output);
+    WithContext(ref.Where(), [&] { AddSentence(ref.ids(), hypothesis, score); });
+    if (details_output) WriteDetails(ref.ids(), hypothesis, symbols, *details_output);
   }
 
   if (score.sentences + score.missing_hypotheses == 0) {
@@ -158,15 +159,15 @@ Score ScoreTranscripts(const ScoringOptions& options, const std::string& referen
                 hypotheses);
   }
   if (score.reference_length == 0 && score.edits.total() > 0) {
-    throw Error("{} has no words, so the {} insertions have no rate; check the references",
-                references, score.edits.total());
+    throw Error("{} has no words, so there is no error rate for {}; check the references",
+                references, Counted(score.edits.total(), "insertion"));
   }
   if (!unscored.empty()) {
     const auto first = std::min_element(unscored.begin(), unscored.end());
-    LogWarning("hypotheses with no reference were not scored: {}, the first of them {}",
-               unscored.size(), Printable(first->first));
+    LogWarning("left out {} with no reference, starting with {}",
+               Counted(unscored.size(), "hypothesis", "hypotheses"), Printable(first->first));
   }
-  if (std::set{said.letter_case(), heard.letter_case()} ==
+  if (std::set{ref.letter_case(), hyp.letter_case()} ==
       std::set{LetterCase::kLower, LetterCase::kUpper}) {
     LogWarning("one of {} and {} is in capitals and the other is not, and case matters", references,
                hypotheses);

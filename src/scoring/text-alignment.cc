@@ -27,12 +27,12 @@ std::vector<int32_t> NumberWords(const Words& words, const std::string& gap, Sym
 Words PairWords(const TextAlignmentOptions& options, const std::vector<Edit>& edits,
                 const Words& reference, const Words& hypothesis) {
   Words pairs;
-  auto said = reference.begin();
-  auto heard = hypothesis.begin();
+  auto ref = reference.begin();
+  auto hyp = hypothesis.begin();
   for (const Edit edit : edits) {
     if (!pairs.empty()) pairs.push_back(options.separator);
-    pairs.push_back(edit == Edit::kInsertion ? options.special_symbol : *said++);
-    pairs.push_back(edit == Edit::kDeletion ? options.special_symbol : *heard++);
+    pairs.push_back(edit == Edit::kInsertion ? options.special_symbol : *ref++);
+    pairs.push_back(edit == Edit::kDeletion ? options.special_symbol : *hyp++);
   }
   return pairs;
 }
@@ -40,9 +40,10 @@ Words PairWords(const TextAlignmentOptions& options, const std::vector<Edit>& ed
 }  // namespace
 
 void TextAlignmentOptions::Register(Options& options) {
-  options.Add("special-symbol", &special_symbol,
-              "Stands opposite an inserted or deleted word. No transcript may hold it.");
-  options.Add("separator", &separator, "Stands between the pairs.");
+  options.Add(
+      "special-symbol", &special_symbol,
+      "Symbol that is paired with an inserted or deleted word. No transcript may contain it.");
+  options.Add("separator", &separator, "Symbol to put between the pairs of words.");
 }
 
 void AlignTranscripts(const TextAlignmentOptions& options, const std::string& references,
@@ -66,10 +67,10 @@ void AlignTranscripts(const TextAlignmentOptions& options, const std::string& re
       return WithContext(where,
                          [&] { return NumberWords(words, options.special_symbol, symbols); });
     };
-    const std::vector<int32_t> said = number(reader.Where(), reference);
-    const std::vector<int32_t> heard = number(DescribeEntry(lookup.name(), 0, key), *hypothesis);
+    const std::vector<int32_t> ref = number(reader.Where(), reference);
+    const std::vector<int32_t> hyp = number(DescribeEntry(lookup.name(), 0, key), *hypothesis);
     const std::vector<Edit> edits =
-        WithContext(reader.Where(), [&] { return AlignEditsPreferringPairs(said, heard); });
+        WithContext(reader.Where(), [&] { return AlignEditsPreferringPairs(ref, hyp); });
     writer.Write(key, PairWords(options, edits, reference, *hypothesis));
     tally.Done();
   }

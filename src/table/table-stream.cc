@@ -6,6 +6,7 @@
 #include <mutex>
 #include <thread>
 
+#include "base/counted.h"
 #include "base/log.h"
 #include "base/strings.h"
 #include "io/descriptor.h"
@@ -172,7 +173,7 @@ class ScriptStream : public TableStream {
       }
     }
     if (const int64_t count = std::exchange(skipped_, 0); count > 0) {
-      LogWarning("{}: skipped {} unreadable {}", name_, count, count == 1 ? "entry" : "entries");
+      LogWarning("{}: skipped {}", name_, Counted(count, "unreadable entry", "unreadable entries"));
     }
     return false;
   }

@@ -52,7 +52,7 @@ class Splitter {
       }
     });
     AddRun(last);
-    if (!waiting_.typed.empty() && !result_.empty()) Append(waiting_, result_.back());
+    if (!prefix_.typed.empty() && !result_.empty()) Append(prefix_, result_.back());
     return std::move(result_);
   }
 
@@ -122,9 +122,9 @@ class Splitter {
 
   void Add(TypedWord word, bool opens) {
     if (!word.words.empty()) {
-      Append(word, waiting_);
-      waiting_.words = std::move(word.words);
-      result_.push_back(std::exchange(waiting_, {}));
+      Append(word, prefix_);
+      prefix_.words = std::move(word.words);
+      result_.push_back(std::exchange(prefix_, {}));
       return;
     }
     // A dash after the end of a sentence belongs to the next.
@@ -132,8 +132,8 @@ class Splitter {
         word.follows_space && !result_.empty() &&
         std::string_view(".!?").find(result_.back().typed.back()) != std::string_view::npos &&
         (word.typed == "-" || word.typed == "–" || word.typed == "—");
-    Append(word, opens || follows_stop || result_.empty() || !waiting_.typed.empty()
-                     ? waiting_
+    Append(word, opens || follows_stop || result_.empty() || !prefix_.typed.empty()
+                     ? prefix_
                      : result_.back());
   }
 
@@ -143,7 +143,7 @@ class Splitter {
   std::u32string text_;
   std::vector<bool> in_note_;
   const NumberSpeller* numbers_;
-  TypedWord waiting_;  // What is not said, and will start the next word.
+  TypedWord prefix_;  // What is not said, and will start the next word.
   std::vector<TypedWord> result_;
 };
 
@@ -153,7 +153,8 @@ void TextRules::Register(Options& options) {
   options.Add("compose-unicode", &compose_unicode,
               "Join accents to their letters (Unicode's form C) and drop invisible characters.");
   options.Add("letter-case", &letter_case,
-              "lower, upper, keep, or auto: upper if the transcripts are all so, otherwise lower.");
+              "Letter case of the normalised text: lower, upper, keep, or auto for upper if all "
+              "the transcripts are in capitals and otherwise lower.");
   options.Add("strip-punctuation", &strip_punctuation,
               "Drop punctuation, and notes in [] or <>. Apostrophes within words stay.");
   options.Add("language", &language, kLanguageOptionHelp);

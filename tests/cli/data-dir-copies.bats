@@ -124,6 +124,6 @@ joined() { paste -sd, "$1"; }
   run -1 --separate-stderr utils/apply_map.pl map <<<$'a\na q'
   assert_one_error ':2: field 2' "'q' is not in map" --permissive
   run -0 --separate-stderr utils/apply_map.pl -f 1-2 --permissive map <<<'a q a'
-  [[ $output == 'y q a' && $stderr == *"map:2: 'a' is mapped again"*"lacks them: 1, the first being 'q'" ]]
+  [[ $output == 'y q a' && $stderr == *"map:2: 'a' is mapped again"*"kept 1 field that map lacks, starting with 'q'" ]]
   run -2 utils/apply_map.pl - <map
 }

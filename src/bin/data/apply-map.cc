@@ -11,7 +11,8 @@ int main(int argc, char** argv) {
     hearken::FieldMapOptions options;
     options.Register(cli);
     bool permissive = false;
-    cli.Add("permissive", &permissive, "Keep a field that the map lacks, otherwise an error.");
+    cli.Add("permissive", &permissive,
+            "Keep a field that the map lacks; without this it is an error.");
     const auto [map, in] = cli.Parse("map", "[text]");
     hearken::ApplyTokenMap(map, in, options, permissive);
   });

@@ -9,7 +9,7 @@ int main(int argc, char** argv) {
     int field = 1;
     bool exclude = false;
     cli.Add("field", &field, "The field of <scp> that holds the key, from 1; also -f.");
-    cli.Add("exclude", &exclude, "Print the other lines.");
+    cli.Add("exclude", &exclude, "Print the lines whose keys are not in the list.");
     const auto [ids, in] = cli.Parse("id-list", "[scp]");
     if (ids == "-" && (in.empty() || in == "-")) {
       throw hearken::UsageError("only one of the two files can be standard input");

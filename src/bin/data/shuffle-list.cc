@@ -7,7 +7,7 @@ int main(int argc, char** argv) {
                  "shuffle-list --srand=777 data/train/feats.scp");
     cli.AcceptScriptOptions();
     int64_t seed = 0;
-    cli.Add("srand", &seed, "The same seed gives the same order.");
+    cli.Add("srand", &seed, "Random seed; the same seed gives the same order.");
     const auto [in] = cli.Parse("[list]");
 
     const auto list = hearken::LineList::Read(in);

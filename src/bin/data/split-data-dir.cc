@@ -10,7 +10,8 @@ int main(int argc, char** argv) {
         "up to date are not touched.",
         "split-data-dir data/test 8");
     bool per_utterance = false;
-    cli.Add("per-utt", &per_utterance, "Make the parts even, and let them divide a speaker.");
+    cli.Add("per-utt", &per_utterance,
+            "Split by utterance: the parts are even, but a speaker may be in several.");
     const auto [path, count] = cli.Parse("data-dir", "n");
     hearken::SplitDataDir(path, hearken::ParseCount(count, "the number of jobs"), per_utterance);
   });

@@ -12,8 +12,10 @@ void Run(CommandLine& cli) {
   cli.AcceptScriptOptions({{"-j", "--num-jobs"}});
   std::string utt2spk;
   int num_jobs = 0;
-  cli.Add("utt2spk", &utt2spk, "Keep these speakers whole, unless there are fewer than parts.");
-  cli.Add("num-jobs", &num_jobs, "The n of the second form; also -j.");
+  cli.Add("utt2spk", &utt2spk,
+          "An utt2spk file. Each speaker then stays in one part, unless there are fewer speakers "
+          "than parts.");
+  cli.Add("num-jobs", &num_jobs, "Split into this many parts, and write only part i; also -j.");
   const std::array<std::string_view, 2> names{"scp", "out..."};
   const std::vector<std::string> arguments = cli.ParseList(names);
 

@@ -5,7 +5,7 @@ int main(int argc, char** argv) {
   return hearken::RunTool(argc, argv, [](hearken::CommandLine& cli) {
     cli.Describe(
         "Divide a data directory into a training and a validation set with no speaker in common.\n"
-        "Neither is ever empty. If there is only one speaker, the share is one of the utterances.",
+        "Neither is ever empty. If there is only one speaker, the percentage is of its utterances.",
         "subset-data-dir-tr-cv --cv-spk-percent=5 data/all data/train data/valid");
     cli.AcceptScriptOptions();
     hearken::HoldOutOptions options;

@@ -1,3 +1,4 @@
+#include "base/counted.h"
 #include "base/tool.h"
 #include "datadir/line-list.h"
 
@@ -9,9 +10,9 @@ int main(int argc, char** argv) {
     bool first = false;
     bool last = false;
     bool quiet = false;
-    cli.Add("first", &first, "Print the first n instead.");
-    cli.Add("last", &last, "Print the last n instead.");
-    cli.Add("quiet", &quiet, "If there are fewer than n, print them all rather than fail.");
+    cli.Add("first", &first, "Print the first n lines.");
+    cli.Add("last", &last, "Print the last n lines.");
+    cli.Add("quiet", &quiet, "If there are fewer than n lines, print them all rather than fail.");
     const auto [count_text, in] = cli.Parse("n", "scp");
     size_t count = ParseCount(count_text, "the number of lines");
     if (first && last) throw UsageError("give --first or --last, not both");
@@ -19,7 +20,9 @@ int main(int argc, char** argv) {
     const LineList list = LineList::Read(in);
     const size_t size = list.lines.size();
     if (count > size) {
-      if (!quiet) throw Error("{} has only {} lines; --quiet takes them all", list.name, size);
+      if (!quiet)
+        throw Error("{} has only {}; with --quiet that is no error", list.name,
+                    Counted(size, "line"));
       count = size;
     }
     list.Write(

@@ -1,3 +1,4 @@
+#include "base/counted.h"
 #include "base/strings.h"
 #include "base/tool.h"
 #include "datadir/field-map.h"
@@ -21,7 +22,8 @@ void Run(CommandLine& cli) {
   FieldMapOptions options;
   options.Register(cli);
   std::string oov;
-  cli.Add("map-oov", &oov, "The symbol or id for words that the table lacks, otherwise an error.");
+  cli.Add("map-oov", &oov,
+          "The symbol or id for words that the table lacks; without this they are an error.");
   const auto arguments = cli.Parse("symbol-table", "[text]");
   const std::string& table_name = arguments[0];
 
@@ -39,7 +41,8 @@ void Run(CommandLine& cli) {
     return std::to_string(*oov_id);
   });
   if (replaced > 0) {
-    LogWarning("words replaced with {}: {}, the first being '{}'", oov, replaced, first_replaced);
+    LogWarning("replaced {} with {}, starting with '{}'", Counted(replaced, "unknown word"), oov,
+               first_replaced);
   }
 }
 

@@ -1,3 +1,4 @@
+#include "base/counted.h"
 #include "base/tool.h"
 #include "feat/map-features.h"
 #include "feat/transform/deltas.h"
@@ -10,14 +11,15 @@ int main(int argc, char** argv) {
     DeltaOptions options;
     options.Register(cli);
     int truncate = 0;
-    cli.Add("truncate", &truncate, "If not 0, first keep only this many columns.");
+    cli.Add("truncate", &truncate,
+            "Keep only this many columns before adding deltas; 0 keeps all.");
     const auto [in, out] = cli.Parse("feats-rspecifier", "feats-wspecifier");
     options.Check();
     if (truncate < 0) throw UsageError("--truncate={} must not be negative", truncate);
 
     MapFeatures(in, out, [&](const std::string&, const Matrix& feats, std::string&) {
       if (truncate > feats.cols()) {
-        throw Error("--truncate={} is more than its {} columns", truncate, feats.cols());
+        throw Error("--truncate={} is more than its {}", truncate, Counted(feats.cols(), "column"));
       }
       return AddDeltas(feats.View().Cols(0, truncate > 0 ? truncate : feats.cols()), options);
     });

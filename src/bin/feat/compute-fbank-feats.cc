@@ -10,7 +10,8 @@ int main(int argc, char** argv) {
   return RunTool(argc, argv, [](CommandLine& cli) {
     cli.Describe(
         "Compute log mel filterbank features from audio.\n"
-        "Reads WAV, FLAC, Ogg, MP3 and SPHERE, from files, commands or an archive.",
+        "Reads WAV, FLAC, SPHERE, MP3 and other audio or video from files or commands, or an "
+        "archive of WAVs.",
         "compute-fbank-feats --num-mel-bins=40 scp:wav.scp ark,scp:fbank.ark,feats.scp");
     FbankOptions options;
     options.Register(cli);

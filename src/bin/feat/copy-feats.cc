@@ -2,6 +2,7 @@
 #include "base/tool.h"
 #include "feat/feature-writer.h"
 #include "feat/foreign-features.h"
+#include "table/copy.h"
 
 namespace hearken {
 namespace {
@@ -53,11 +54,7 @@ int main(int argc, char** argv) {
     const auto [in, out] = cli.Parse("feats-rspecifier", "feats-wspecifier");
     options.Check();
     if (htk_in && sphinx_in) throw UsageError("give --htk-in or --sphinx-in, not both");
-    if (IsTableSpecifier(in) != IsTableSpecifier(out)) {
-      throw UsageError("'{}' is a table but '{}' is a plain file; put ark: or scp: before it",
-                       IsTableSpecifier(in) ? in : out, IsTableSpecifier(in) ? out : in);
-    }
-    if (!IsTableSpecifier(in) && !options.num_frames_wspecifier.empty()) {
+    if (!AreTables(in, out) && !options.num_frames_wspecifier.empty()) {
       throw UsageError("--write-num-frames needs tables, not plain files");
     }
 

@@ -13,7 +13,8 @@ int main(int argc, char** argv) {
     PitchFeatureOptions options;
     options.Register(cli);
     int seed = 0;
-    cli.Add("srand", &seed, "Seeds the noise, together with the utterance's key.");
+    cli.Add("srand", &seed,
+            "Random seed for the noise on the delta pitch, together with the utterance's key.");
     const auto [in, out] = cli.Parse("feats-rspecifier", "feats-wspecifier");
     options.Check();
 

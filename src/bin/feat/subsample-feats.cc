@@ -1,3 +1,4 @@
+#include "base/counted.h"
 #include "base/tool.h"
 #include "feat/map-features.h"
 #include "feat/transform/frames.h"
@@ -16,7 +17,7 @@ int main(int argc, char** argv) {
 
     MapFeatures(in, out, [&](const std::string&, const Matrix& feats, std::string& why_not) {
       if (feats.rows() <= offset) {
-        why_not = fmt::format("--offset={} is past its {} frames", offset, feats.rows());
+        why_not = fmt::format("--offset={} is past its {}", offset, Counted(feats.rows(), "frame"));
       }
       return SubsampleFrames(feats, n, offset);
     });

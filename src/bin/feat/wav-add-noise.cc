@@ -7,8 +7,8 @@ int main(int argc, char** argv) {
                  "wav-add-noise --snr=10 scp:wav.scp ark:noisy.ark");
     float snr = 10;
     int seed = 1;
-    cli.Add("snr", &snr, "Decibels from each recording's mean power down to that of the noise.");
-    cli.Add("seed", &seed, "The noise depends only on this and the key.");
+    cli.Add("snr", &snr, "Signal-to-noise ratio in dB, against each recording's mean power.");
+    cli.Add("seed", &seed, "Random seed for the noise, together with the recording's key.");
     const auto [in, out] = cli.Parse("wav-rspecifier", "wav-wspecifier");
     hearken::AddNoiseToTable(snr, seed, in, out);
   });

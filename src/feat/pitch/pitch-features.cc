@@ -72,20 +72,24 @@ std::vector<double> LocalMeans(ConstMatrixView raw, const Matrix& log_pitch, int
 }  // namespace
 
 void PitchFeatureOptions::Register(Options& options) {
-  options.Add("add-pov-feature", &add_voicing, "Write a measure of voicing.");
+  options.Add("add-pov-feature", &add_voicing, "Write the probability-of-voicing (POV) feature.");
   options.Add("add-normalized-log-pitch", &add_normalized_log_pitch,
               "Write the log pitch, less its mean over the voiced frames nearby.");
   options.Add("add-delta-pitch", &add_delta_pitch, "Write the time derivative of the log pitch.");
   options.Add("add-raw-log-pitch", &add_raw_log_pitch, "Write the log pitch itself.");
-  options.Add("pov-scale", &voicing_scale, "Factor for the measure of voicing.");
-  options.Add("pov-offset", &voicing_offset, "Added to the measure of voicing, after its factor.");
+  options.Add("pov-scale", &voicing_scale, "Factor for the probability-of-voicing feature.");
+  options.Add("pov-offset", &voicing_offset,
+              "Added to the probability-of-voicing feature, after --pov-scale.");
   options.Add("pitch-scale", &pitch_scale, "Factor for the normalised log pitch.");
-  options.Add("normalization-left-context", &left_context, "Earlier frames in the mean.");
-  options.Add("normalization-right-context", &right_context, "Later frames in the mean.");
-  options.Add("delta-pitch-scale", &delta_scale, "Factor for the derivative.");
+  options.Add("normalization-left-context", &left_context,
+              "Earlier frames in the window whose mean is subtracted from the log pitch.");
+  options.Add("normalization-right-context", &right_context,
+              "Later frames in the window whose mean is subtracted from the log pitch.");
+  options.Add("delta-pitch-scale", &delta_scale, "Factor for the delta pitch.");
   options.Add("delta-pitch-noise-stddev", &delta_noise,
-              "Noise added to the derivative before its factor, to hide the tracker's steps.");
-  options.Add("delta-window", &delta_window, "Frames on each side for the derivative.");
+              "Standard deviation of the noise added to the delta pitch before scaling, which "
+              "hides the tracker's steps.");
+  options.Add("delta-window", &delta_window, "Frames of context on each side for the delta pitch.");
   options.Add("delay", &delay, "Put this many copies of the first frame before the rest.");
 }
 

@@ -14,35 +14,41 @@ void RequireRange(const char* option, float value, double least, double most) {
 
 void PitchOptions::Register(Options& options) {
   options.Add("sample-frequency", &sample_frequency, "Sample rate of the audio, in Hz.");
+  options.Add("min-f0", &min_f0, "Lowest pitch to search for, in Hz.");
+  options.Add("max-f0", &max_f0, "Highest pitch to search for, in Hz.");
   options.Add("frame-length", &frame_length, "Length of a frame, in milliseconds.");
   options.Add("frame-shift", &frame_shift, "Time from one frame to the next, in milliseconds.");
   options.Add("snip-edges", &snip_edges,
               "Keep only frames that lie within the audio; if false, pad it with zeros.");
   options.Add("preemphasis-coefficient", &preemphasis,
-              "Share of the previous sample to subtract from each, after downsampling.");
+              "Pre-emphasis: the fraction of the previous sample to subtract from each, after "
+              "downsampling.");
   options.Add("resample-frequency", &resample_frequency, "Rate at which to analyse, in Hz.");
   options.Add("lowpass-cutoff", &lowpass_cutoff, "Highest frequency to analyse, in Hz.");
   options.Add("lowpass-filter-width", &lowpass_filter_width,
               "Zeros on each side of the low-pass filter; more make it sharper.");
   options.Add("upsample-filter-width", &upsample_filter_width,
-              "The same for the filter that interpolates the correlation between lags.");
-  options.Add("min-f0", &min_f0, "Lowest pitch, in Hz.");
-  options.Add("max-f0", &max_f0, "Highest pitch, in Hz.");
-  options.Add("soft-min-f0", &soft_min_f0, "Higher values, in Hz, favour a high pitch more.");
+              "Zeros on each side of the filter that interpolates the cross-correlation (NCCF) "
+              "between lags.");
+  options.Add("soft-min-f0", &soft_min_f0,
+              "Soft lower limit of the pitch, in Hz: higher values penalise a low pitch more.");
   options.Add("delta-pitch", &delta_pitch, "Relative step from one candidate pitch to the next.");
   options.Add("penalty-factor", &penalty_factor, "Cost of the squared change in log pitch.");
-  options.Add("nccf-ballast", &nccf_ballast, "Higher values make quiet frames count for less.");
+  options.Add("nccf-ballast", &nccf_ballast,
+              "Ballast term of the cross-correlation (NCCF): higher values make quiet frames count "
+              "for less.");
   options.Add("frames-per-chunk", &frames_per_chunk,
               "If not 0, act as if the audio arrived this many frames at a time, so that the "
               "ballast knows only the loudness so far.");
   options.Add("recompute-frame", &recompute_frame,
-              "Once this many frames have arrived, revise their ballast.");
+              "With --frames-per-chunk, recompute the NCCF ballast of the first frames once this "
+              "many have arrived.");
   options.Add("nccf-ballast-online", &nccf_ballast_online,
               "Take each frame's ballast from the audio up to its end, and never revise it.");
   options.Add("simulate-first-pass-online", &simulate_first_pass_online,
               "Fix each frame's pitch as its chunk arrives, as live decoding must.");
   options.Add("max-frames-latency", &max_frames_latency,
-              "With --simulate-first-pass-online, let this many undecided frames wait.");
+              "With --simulate-first-pass-online, the most frames by which the output may lag.");
 }
 
 void PitchOptions::Check() const {

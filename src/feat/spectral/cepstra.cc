@@ -65,8 +65,10 @@ Matrix AutocorrelationBasis(const CepstrumOptions& options, float warp) {
 
 void CepstrumOptions::Register(Options& options) {
   fbank.RegisterForCepstra(options);
-  options.Add("num-ceps", &num_ceps, "Number of coefficients, counting coefficient 0.");
-  options.Add("cepstral-lifter", &lifter, "Width of the sine that weights them; 0 for none.");
+  options.Add("num-ceps", &num_ceps, "Number of cepstral coefficients, counting coefficient 0.");
+  options.Add(
+      "cepstral-lifter", &lifter,
+      "Liftering coefficient, the width of the sine that weights the cepstra; 0 for no liftering.");
   options.Add("use-energy", &use_energy, "Put the log energy in place of coefficient 0.");
   options.Add("htk-compat", &htk_compat,
               IsPlp(*this) ? "Put the energy or coefficient 0 last."

@@ -52,12 +52,13 @@ void FrameOptions::Register(Options& options) {
   options.Add("frame-length", &frame_length, "Length of a frame, in milliseconds.");
   options.Add("frame-shift", &frame_shift, "Time from one frame to the next, in milliseconds.");
   options.Add("dither", &dither,
-              "Standard deviation of added noise, on the 16-bit scale; the key seeds it.");
+              "Standard deviation of the noise added to the samples, on the 16-bit scale; 0 for "
+              "none. The utterance's key is the seed.");
   options.Add("preemphasis-coefficient", &preemphasis,
-              "Share of the previous sample to subtract from each.");
+              "Pre-emphasis: the fraction of the previous sample to subtract from each.");
   options.Add("remove-dc-offset", &remove_dc_offset, "Subtract each frame's mean.");
   options.Add("window-type", &window_type,
-              "One of povey, hamming, hanning, sine, blackman and rectangular.");
+              "The window function: povey, hamming, hanning, sine, blackman or rectangular.");
   options.Add("blackman-coeff", &blackman_coeff, "Constant term of the blackman window.");
   options.Add("round-to-power-of-two", &round_to_power_of_two,
               "Pad each frame with zeros to a power of two for the Fourier transform.");

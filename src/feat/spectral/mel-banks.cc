@@ -68,13 +68,15 @@ MelFilter MakeTriangle(const std::vector<double>& bin_mels, double left, double 
 }  // namespace
 
 void MelOptions::Register(Options& options) {
-  options.Add("num-mel-bins", &num_bins, "Number of triangular filters.");
+  options.Add("num-mel-bins", &num_bins, "Number of triangular mel filters.");
   options.Add("low-freq", &low_freq, "Where the lowest filter starts, in Hz.");
-  options.Add("high-freq", &high_freq,
-              "Where the highest filter ends, in Hz; 0 or less counts from half the sample rate.");
-  options.Add("vtln-low", &vtln_low, "Lower knee of the VTLN warp, in Hz.");
+  options.Add(
+      "high-freq", &high_freq,
+      "Where the highest filter ends, in Hz; 0 or less is an offset from half the sample rate.");
+  options.Add("vtln-low", &vtln_low, "Lower inflection point of the VTLN warping function, in Hz.");
   options.Add("vtln-high", &vtln_high,
-              "Upper knee of the VTLN warp, in Hz; if negative, counts from half the sample rate.");
+              "Upper inflection point of the VTLN warping function, in Hz; if negative, an offset "
+              "from half the sample rate.");
   options.Add("debug-mel", &debug, "Print the weights of each filter.");
 }
 

@@ -169,8 +169,10 @@ void ComputeCmvnStats(const CmvnStatsOptions& options, const std::string& feats_
 
 void ApplyCmvnOptions::Register(Options& options) {
   options.Add("norm-means", &norm_means, "Subtract the mean; if false, only copy the features.");
-  options.Add("norm-vars", &norm_vars, "Also divide by the standard deviation.");
-  options.Add("reverse", &reverse, "Give normalised features this mean and variance back.");
+  options.Add("norm-vars", &norm_vars, "Normalise the variance as well as the mean.");
+  options.Add(
+      "reverse", &reverse,
+      "Undo the normalisation: give normalised features the mean and variance of the statistics.");
   options.Add("skip-dims", &skip_dims, "Columns to leave alone, from 0, as in 13:14:15.");
   options.Add("utt2spk", &utt2spk, "Table of speakers, when the statistics are by speaker.");
 }

@@ -5,6 +5,7 @@
 
 #include "feat/map-features.h"
 #include "feat/transform/frames.h"
+#include "table/copy.h"
 #include "table/table.h"
 
 namespace hearken {
@@ -59,12 +60,8 @@ void PasteFeatures(const PasteOptions& options, std::span<const std::string> inp
   if (options.length_tolerance < 0) {
     throw UsageError("--length-tolerance={} must not be negative", options.length_tolerance);
   }
-  const bool tables = IsTableSpecifier(output);
-  for (const std::string& input : inputs) {
-    if (IsTableSpecifier(input) == tables) continue;
-    throw UsageError("'{}' is a table but '{}' is a plain file; put ark: or scp: before it",
-                     tables ? output : input, tables ? input : output);
-  }
+  bool tables = false;
+  for (const std::string& input : inputs) tables = AreTables(input, output);
   if (tables) return PasteTables(options.length_tolerance, inputs, output);
 
   std::vector<Matrix> matrices;

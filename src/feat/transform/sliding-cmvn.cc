@@ -24,13 +24,14 @@ std::pair<int, int> WindowAt(int64_t t, int64_t frames, const SlidingCmvnOptions
 }  // namespace
 
 void SlidingCmvnOptions::Register(Options& options) {
-  options.Add("cmn-window", &window, "Frames in the window.");
+  options.Add("cmn-window", &window, "Frames in the sliding window.");
   options.Add("center", &center, "Centre the window on the frame; otherwise it ends there.");
   options.Add("min-cmn-window", &min_window,
               "Without --center, the first frames look ahead to have a window of this many.");
-  options.Add("norm-vars", &norm_vars, "Also divide by the standard deviation.");
-  options.Add("max-warnings", &max_warnings,
-              "Most warnings of windows with no variance for each utterance; -1 for all.");
+  options.Add("norm-vars", &norm_vars, "Normalise the variance as well as the mean.");
+  options.Add(
+      "max-warnings", &max_warnings,
+      "The most warnings, for each utterance, about windows with no variance; -1 for no limit.");
 }
 
 Matrix ApplySlidingCmvn(ConstMatrixView feats, const SlidingCmvnOptions& options,
