@@ -71,6 +71,7 @@ class JsonManifest {
       }
       AddPlain(where, object);
     });
+    channels_.Apply(corpus_);
     return std::move(corpus_);
   }
 
@@ -90,7 +91,7 @@ class JsonManifest {
       return;
     }
     WithContext(where, [&] { RequireWholeSpan(names, cells, columns); });
-    AddRow(where, cells, columns, files_, corpus_);
+    AddRow(where, cells, columns, files_, channels_, corpus_);
   }
 
   // The rest is lhotse's. The supervisions of a cut count from the cut's start.
@@ -177,6 +178,7 @@ class JsonManifest {
   }
 
   const ManifestFiles& files_;
+  ChannelColumn channels_;
   SpeechCorpus corpus_;
   bool has_recordings_ = false;
   std::map<std::string, Json> recordings_;

@@ -90,6 +90,7 @@ Columns FindColumns(std::span<const std::string> names, std::span<const std::str
                    "normalizedtext normalizedtranscription text sentence transcript transcription "
                    "txt words caption"),
       .speaker = Find(letters, "speaker speakerid clientid client spk spkid speakername talker"),
+      .channel = Find(letters, "channel"),
       .start = FindTime(letters, kStarts),
       .end = FindTime(letters, kEnds),
       .duration = FindTime(letters, "duration dur"),
@@ -161,7 +162,7 @@ AudioSpan MakeSpan(std::optional<double> start, std::optional<double> end) {
 }
 
 void AddRow(const std::string& where, std::span<const std::string> cells, const Columns& columns,
-            const ManifestFiles& files, SpeechCorpus& corpus) {
+            const ManifestFiles& files, ChannelColumn& channels, SpeechCorpus& corpus) {
   const auto cell = [&](size_t column) { return column < cells.size() ? Trim(cells[column]) : ""; };
   const auto time = [&](Columns::Time place) { return ParseTime(cell(place.column), place.unit); };
   CorpusUtterance utterance;
@@ -193,6 +194,7 @@ void AddRow(const std::string& where, std::span<const std::string> cells, const 
     return fail("bad times", error.what());
   }
   corpus.utterances.push_back(std::move(utterance));
+  channels.Add(corpus, cell(columns.channel));
 }
 
 }  // namespace hearken

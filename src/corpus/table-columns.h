@@ -5,6 +5,7 @@
 #include <string>
 #include <string_view>
 
+#include "corpus/channel-column.h"
 #include "corpus/layouts.h"
 
 // What the columns of a table, or the fields of a JSON object, hold.
@@ -22,6 +23,7 @@ struct Columns {
   size_t text = kNone;
   size_t speaker = kNone;
   size_t key = kNone;
+  size_t channel = kNone;
   Time start = {};
   Time end = {};
   Time duration = {};
@@ -40,7 +42,7 @@ void RequireWholeSpan(std::span<const std::string> names, std::span<const std::s
 
 // Adds the row's utterance to the corpus, or else a problem.
 void AddRow(const std::string& where, std::span<const std::string> cells, const Columns& columns,
-            const ManifestFiles& files, SpeechCorpus& corpus);
+            const ManifestFiles& files, ChannelColumn& channels, SpeechCorpus& corpus);
 
 // Seconds, from "12.5", "12,5" or "0:12.5"; nothing for an empty text. `unit` is that of a bare
 // number. Throws Error.

@@ -107,7 +107,7 @@ class Table {
     std::map<std::string_view, const CorpusUtterance*> firsts;
     std::vector<const CorpusUtterance*> sharing;
     for (const CorpusUtterance& utterance : corpus_.utterances) {
-      if (utterance.span.end) continue;
+      if (utterance.span.end || utterance.span.channel) continue;
       const CorpusUtterance* first = firsts.emplace(utterance.audio, &utterance).first->second;
       if (first->raw_text != utterance.raw_text) sharing.push_back(&utterance);
     }
@@ -136,15 +136,17 @@ class Table {
                                   cells.size(), columns.count))
             .audio = files_.find_audio(cells[columns.audio]);
       } else {
-        AddRow(Where(row), cells, columns, files_, corpus_);
+        AddRow(Where(row), cells, columns, files_, channels_, corpus_);
       }
     }
+    channels_.Apply(corpus_);
     if (columns.count > 2) RequireSpansOfSharedFiles();
   }
 
   const std::string& path_;
   std::string_view text_;
   const ManifestFiles& files_;
+  ChannelColumn channels_;
   SpeechCorpus corpus_;
 };
 

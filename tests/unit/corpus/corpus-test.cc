@@ -142,6 +142,29 @@ TEST_F(CorpusTest, KnowsTheUsualNamesOfTimes) {
   }
 }
 
+TEST_F(CorpusTest, AChannelColumnPicksOneSideOfACall) {
+  PutAudio("call.wav", {.sample_rate = 2, .channels = 2, .samples = {1, 3, 10, 30}});
+  PutAudio("mono.wav", {.sample_rate = 2, .channels = 1, .samples = {5, 7}});
+  const auto first_samples = [&](const std::string& name, const std::string& text) {
+    Put(name, text);
+    std::vector<float> samples;
+    for (const CorpusUtterance& utterance : Read(name).utterances)
+      samples.push_back(UtteranceReader().Read(utterance).samples.at(0));
+    return samples;
+  };
+  for (const auto& [left, right] : {std::pair("0", "1"), {"1", "2"}, {"A", "B"}, {"left", "R"}}) {
+    const std::string table = fmt::format(
+        "file,channel,text\ncall.wav,{0},yes\ncall.wav,{1},no\nmono.wav,{1},so\n", left, right);
+    EXPECT_EQ(first_samples("table.csv", table), (std::vector<float>{1, 3, 5})) << left;
+  }
+  EXPECT_EQ(first_samples("m.json", R"({"audio_filepath": "call.wav", "text": "a", "channel": 0})"),
+            std::vector<float>{1});
+  EXPECT_EQ(first_samples("table.csv", "file,channel,text\ncall.wav,news,yes\n"),
+            std::vector<float>{2});
+  EXPECT_TRUE(FailsWith([&] { ReadTable("file,channel,text\ncall.wav,1,yes\n"); },
+                        {"csv:2", "left or right"}));
+}
+
 TEST_F(CorpusTest, TakesNoOtherColumnForATimeOrForTheText) {
   for (const char* name : {"a.wav", "b.wav"}) Put(name);
   EXPECT_EQ(ReadTable("file,text,from,stop_words\na.wav,one,radio,1\n"), "a/: one");
