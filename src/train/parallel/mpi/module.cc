@@ -14,17 +14,22 @@
 namespace hearken {
 namespace {
 
-// MPI waits by spinning, which would take half the core from the backward pass.
+// MPI waits by spinning, which would take half the core from the backward pass. This yields for as
+// long as ranks usually differ in a step, since a core that sleeps is slow to wake, and then
+// sleeps.
 void Await(const std::function<void(MPI_Request*)>& start) {
   constexpr double kSpinSeconds = 50e-6;
+  constexpr double kYieldSeconds = 10e-3;
   constexpr double kLongestPause = 5e-3;
   MPI_Request request = MPI_REQUEST_NULL;
   start(&request);
   const Stopwatch waiting;
   for (int done = 0; done == 0;) {
-    if (const double waited = waiting.Elapsed(); waited > kSpinSeconds) {
+    if (const double waited = waiting.Elapsed(); waited > kYieldSeconds) {
       std::this_thread::sleep_for(
           std::chrono::duration<double>(std::min(waited / 16, kLongestPause)));
+    } else if (waited > kSpinSeconds) {
+      std::this_thread::yield();
     }
     // One test may only move a message that the next then acts on.
     for (int i = 0; i < 16 && done == 0; ++i) MPI_Test(&request, &done, MPI_STATUS_IGNORE);
