@@ -122,7 +122,8 @@ LongAligner::Window LongAligner::Read(const Anchor& from, const Anchor& to,
 
 Alignment LongAligner::AlignWindow(const Window& window, float strictness) const {
   MismatchCosts mismatch;
-  for (float* cost : {&mismatch.gap, &mismatch.gap_frame, &mismatch.skip, &mismatch.skipped_unit})
+  for (float* cost : {&mismatch.gap, &mismatch.gap_frame, &mismatch.skip, &mismatch.skipped_unit,
+                      &mismatch.wildcard_frame})
     *cost *= strictness;
   constexpr int64_t kLargestArea = 40'000'000;  // Words times frames.
   std::vector<WordRange> band = FindSearchBand(window.words, separator_, window.costs);
@@ -168,6 +169,9 @@ LongAlignment LongAligner::Align(int32_t frames, int32_t words, const Text& text
     usual.push_back(MedianCost(window));
     // Backwards, the text keeps its units and its length, but fits nothing. A part of the window
     // would not do, as its share of the words is unknown.
+    // Wildcards are left out, or one would take all the speech that the rest does not fit.
+    const auto is_wildcard = [](const TextWord& word) { return word.spellings.empty(); };
+    if (!std::ranges::all_of(window.words, is_wildcard)) std::erase_if(window.words, is_wildcard);
     std::ranges::reverse(window.words);
     for (TextWord& word : window.words) {
       for (Spelling& spelling : word.spellings) std::ranges::reverse(spelling);

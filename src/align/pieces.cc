@@ -53,7 +53,7 @@ class Cutter {
       Divide({std::exchange(first, end), end});
     }
     if (HasSpeechBefore(count)) AddUnwritten(count);
-    DoubtScraps();
+    SkipFragments();
     return std::move(pieces_);
   }
 
@@ -93,10 +93,10 @@ class Cutter {
   }
 
   // A few words of a wrong sentence may fit by chance, and the rest of its speech is then a gap.
-  void DoubtScraps() {
+  void SkipFragments() {
     const auto is_gap = [&](size_t i) {
-      return i < pieces_.size() &&
-             (pieces_[i].skip_reason == SkipReason::kUntranscribed || pieces_[i].skip_reason == SkipReason::kUnspoken);
+      return i < pieces_.size() && (pieces_[i].skip_reason == SkipReason::kUntranscribed ||
+                                    pieces_[i].skip_reason == SkipReason::kUnspoken);
     };
     for (size_t i = 0; i < pieces_.size(); ++i) {
       if (pieces_[i].skip_reason != SkipReason::kNone ||
@@ -148,9 +148,9 @@ class Cutter {
         left.push_back({range.first, cut});
         continue;
       }
-      pieces_.push_back({StartOfPiece(range.first), EndOfPiece(range.end - 1), range.first,
-                         range.end,
-                         is_doubtful || seconds > kLongestPiece ? SkipReason::kMismatch : SkipReason::kNone});
+      pieces_.push_back(
+          {StartOfPiece(range.first), EndOfPiece(range.end - 1), range.first, range.end,
+           is_doubtful || seconds > kLongestPiece ? SkipReason::kMismatch : SkipReason::kNone});
     }
   }
 

@@ -80,7 +80,10 @@ void RunGraphCommand(GraphBuildOptions options, std::string directory) {
   if (old && old->settings().lexicon_free == options.lexicon_free &&
       old->settings().free_loop == (options.lexicon_free && options.lm.empty()))
     inherited.weights = old->settings();
-  if (old) inherited.weights.calibration = old->settings().calibration;
+  if (old) {
+    inherited.weights.calibration = old->settings().calibration;
+    inherited.weights.language = old->settings().language;
+  }
   std::optional<Pronouncer> pronouncer;
   if (!model.empty()) {
     inherited.rules = TextRules::Read(model);

@@ -135,12 +135,13 @@ void Normalize(SpeechCorpus& corpus) {
     if (const auto word = std::ranges::find_if(words, HasDigitOrSign); word != words.end()) {
       corpus.problems.push_back(
           {"digits or signs", utterance.where,
-           fmt::format("'{}' is taken letter by letter; {}write it as it was said",
-                       Printable(*word),
-                       corpus.rules.language.empty() &&
-                               std::ranges::any_of(DecodeUtf8(*word), IsDecimalDigit)
-                           ? "give --language, or "
-                           : ""),
+           fmt::format(
+               "'{}' has a digit or sign that is not spelled out; {}write it as it was said",
+               Printable(*word),
+               corpus.rules.language.empty() &&
+                       std::ranges::any_of(DecodeUtf8(*word), IsDecimalDigit)
+                   ? "give --language, or "
+                   : ""),
            false});
     }
     kept.push_back(std::move(utterance));

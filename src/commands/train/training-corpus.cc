@@ -83,8 +83,11 @@ void TrainingCorpus::Screen(double frame_shift, WorkLock& lock) {
   }
   LogProblems(speech.problems, dry_run ? -1 : kExamplesShown);
   if (count < 2) {
-    throw Error("{} of the utterances can be used, and training needs at least 2; fix the corpus",
-                count);
+    throw Error(
+        "{} of the utterances can be used, and training needs at least 2; fix the problems above. "
+        "If sound transcripts did not fit long recordings, align them with a stronger model, by "
+        "--from or hearken segment",
+        count);
   }
   if (!speech.problems.empty() && !dry_run)
     LogInfo("{} lists every problem", PathInModel(context_.model_dir, "work/problems.txt"));

@@ -32,8 +32,9 @@ LstmEncoder::Layer LstmEncoder::PackLayer(Backend& backend, const InferenceNnet&
   const auto matrix = [&](size_t array) { return nnet.GetMatrix(index, arrays[array]); };
   const auto vector = [&](size_t array) { return nnet.GetVector(index, arrays[array]); };
   if (!spec.is_trainable()) return {spec.activation(), spec.output_dim};
-  if (!spec.is_lstm())
+  if (spec.type == LayerType::kAffine)
     return {PackedLinear(backend, {matrix(0), vector(1)}, backend.precision()), spec.output_dim};
+  HEARKEN_CHECK(spec.is_lstm());
   std::vector<LstmWeights> directions;
   for (size_t i = 0; i < arrays.size(); i += 6) {
     directions.push_back(

@@ -186,8 +186,8 @@ class Vocabulary {
       throw UsageError("the model's text rules are those of {}, not {}; leave out --language",
                        trained, language);
     }
-    if (language.empty())
-      language = inherited_.rules ? inherited_.rules->language : inherited_.weights.language;
+    if (language.empty() && inherited_.rules) language = inherited_.rules->language;
+    if (language.empty()) language = inherited_.weights.language;
     if (language.empty()) language = FindLanguage(words, tokens_);
     if (options_.phrases.empty()) return;
     LineReader reader(Input::FromBytes(std::move(phrases), options_.phrases));

@@ -39,9 +39,9 @@ void WarnAtEdge(std::string_view name, const std::vector<float>& values, float b
 
 void SweepOptions::Register(Options& options) {
   options.Add("lm-weights", &lm_weights,
-              "The language model weights that --sweep tries, comma-separated.");
+              "The language model weights to try in tuning, comma-separated.");
   options.Add("word-penalties", &word_penalties,
-              "The word penalties that --sweep tries, comma-separated.");
+              "The word penalties to try in tuning, comma-separated.");
 }
 
 void SweepOptions::Check() const {

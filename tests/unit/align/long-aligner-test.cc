@@ -70,7 +70,7 @@ TEST(LongAligner, FindsEveryWordAcrossItsWindows) {
     ASSERT_EQ(alignment.words[i].begin, talk.starts[i]) << i;
 }
 
-TEST(CutIntoPieces, DoubtsJustTheWrongSentencesWithAGoodModelOrAPoorOne) {
+TEST(CutIntoPieces, SkipsJustTheWrongSentencesWithAGoodModelOrAPoorOne) {
   for (const double wrong_share : {0.0, 0.3}) {
     Talk talk(60);
     for (int i = 200; i < 210; ++i) talk.words[i] = talk.RandomWord();
@@ -97,10 +97,18 @@ TEST(CutIntoPieces, LetsNoWildcardHideASentenceThatTheTextLacks) {
   talk.words.erase(talk.words.begin() + 100, talk.words.begin() + 110);
   const double middle = kShift * talk.starts[105];
   for (const Piece& piece : talk.Cut(0))
-    EXPECT_FALSE(piece.skip_reason == SkipReason::kNone && piece.start < middle && middle < piece.end);
+    EXPECT_FALSE(piece.skip_reason == SkipReason::kNone && piece.start < middle &&
+                 middle < piece.end);
 }
 
-TEST(CutIntoPieces, DoubtsAHeadingThatIsForcedOnMusic) {
+TEST(LongAligner, AWildcardLeavesTheCostOfChanceAsItIs) {
+  Talk talk(10);
+  const double plain = talk.Align(0).chance_cost;
+  for (const size_t word : {0, 48, 50}) talk.words[word] = {"$5", {}};
+  EXPECT_NEAR(talk.Align(0).chance_cost, plain, 0.2 * plain);
+}
+
+TEST(CutIntoPieces, SkipsAHeadingThatIsForcedOnMusic) {
   for (const TextWord& heading : {TextWord{"", {{1, 2, 3, 4}}}, TextWord{"#", {}}}) {
     Talk talk(20);
     talk.words.insert(talk.words.begin(), heading);
@@ -143,9 +151,11 @@ TEST(CutIntoPieces, JudgesATextAlikeWhateverSilenceSurroundsTheSpeech) {
   for (const bool is_before : {true, false}) {
     Talk talk(24);
     talk.heard.insert(is_before ? talk.heard.begin() : talk.heard.end(), 6000, 0);
-    EXPECT_EQ(std::ranges::count(talk.Cut(0), SkipReason::kNone, &Piece::skip_reason), 24) << is_before;
+    EXPECT_EQ(std::ranges::count(talk.Cut(0), SkipReason::kNone, &Piece::skip_reason), 24)
+        << is_before;
     for (TextWord& word : talk.words) word = talk.RandomWord();
-    EXPECT_EQ(std::ranges::count(talk.Cut(0), SkipReason::kNone, &Piece::skip_reason), 0) << is_before;
+    EXPECT_EQ(std::ranges::count(talk.Cut(0), SkipReason::kNone, &Piece::skip_reason), 0)
+        << is_before;
   }
 }
 
