@@ -74,4 +74,4 @@ for recipe in $recipes; do
   done
 done
 printf '%s\n' '' "${summary[@]}"
-if $failed; then die "the limits marked MISSED were passed"; fi
+if $failed; then die "the limits marked MISSED were exceeded"; fi

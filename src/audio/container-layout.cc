@@ -50,7 +50,7 @@ bool IsWholeSegment(const FileRange& file, const EbmlElement& segment) {
   int64_t at = segment.body;
   while (at < end) {
     const std::optional<EbmlElement> element = ReadElement(file, at);
-    if (!element || element->end.value_or(0) > file.size()) return false;
+    if (!element || element->end.value_or(0) > std::min(end, file.size())) return false;
     if (element->id == kEbmlMagic) return !segment.end;
     at = element->id == kClusterId ? element->body : element->end.value_or(element->body);
   }

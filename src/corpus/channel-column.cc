@@ -1,8 +1,8 @@
 #include "corpus/channel-column.h"
 
-#include <algorithm>
 #include <map>
 #include <optional>
+#include <set>
 #include <string>
 
 #include "audio/audio-file.h"
@@ -11,12 +11,12 @@
 namespace hearken {
 namespace {
 
-// A file that cannot be read is reported when its samples are wanted.
-int CountChannels(const std::string& path) {
+// Nothing for headerless PCM, or for a damaged file, which is reported when its samples are wanted.
+std::optional<int> CountChannels(const std::string& path) {
   try {
     return AudioFile(Input::FromPath(path), {}).reader().channels();
   } catch (const Error&) {
-    return 1;
+    return std::nullopt;
   }
 }
 
@@ -35,25 +35,27 @@ void ChannelColumn::Add(const SpeechCorpus& corpus, std::string_view cell) {
 }
 
 void ChannelColumn::Apply(SpeechCorpus& corpus) const {
-  const auto has_number = [&](int number) {
-    return std::ranges::any_of(
-        cells_, [&](const Cell& cell) { return cell.is_number && cell.channel == number; });
-  };
-  const bool starts_at_zero = has_number(0);
-  const bool has_two = has_number(2);
-  std::map<std::string, int> channels_by_file;
+  std::map<std::string, std::optional<int>> channels;
+  std::set<int> numbers;  // 0 from any file; the others only where there is a choice.
+  for (const Cell& cell : cells_) {
+    const std::string& path = corpus.utterances[cell.utterance].audio;
+    if (!channels.contains(path)) channels[path] = CountChannels(path);
+    if (cell.is_number && (cell.channel == 0 || channels[path] != 1)) numbers.insert(cell.channel);
+  }
+  const bool starts_at_zero = numbers.contains(0);
+  const bool starts_at_one = !starts_at_zero && numbers.contains(1) && numbers.contains(2);
   for (const Cell& cell : cells_) {
     CorpusUtterance& utterance = corpus.utterances[cell.utterance];
-    int& channels = channels_by_file[utterance.audio];
-    if (channels == 0) channels = CountChannels(utterance.audio);
-    if (channels == 1) continue;
-    if (cell.is_number && !starts_at_zero && !has_two) {
+    const std::optional<int> count = channels[utterance.audio];
+    if (count == 1) continue;
+    if (!cell.is_number || starts_at_zero || starts_at_one) {
+      utterance.span.channel = cell.channel - (cell.is_number && starts_at_one ? 1 : 0);
+    } else if (count) {
       throw Error(
-          "{}: cannot tell whether channel {} counts from 0 or from 1; write left or right, or "
-          "remove the column to mix the channels",
+          "{}: cannot tell which channel {} stands for; write left or right, or remove the column "
+          "to mix the channels",
           utterance.where, cell.channel);
     }
-    utterance.span.channel = cell.channel - (cell.is_number && !starts_at_zero ? 1 : 0);
   }
 }
 

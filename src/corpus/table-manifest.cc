@@ -104,18 +104,21 @@ class Table {
 
   // Times under names that are not known would otherwise give each row the whole recording.
   void RequireSpansOfSharedFiles() const {
-    std::map<std::string_view, const CorpusUtterance*> firsts;
+    const auto source = [](const CorpusUtterance& utterance) {
+      return std::pair<std::string_view, int>(utterance.audio, utterance.span.channel.value_or(-1));
+    };
+    std::map<std::pair<std::string_view, int>, const CorpusUtterance*> firsts;
     std::vector<const CorpusUtterance*> sharing;
     for (const CorpusUtterance& utterance : corpus_.utterances) {
-      if (utterance.span.end || utterance.span.channel) continue;
-      const CorpusUtterance* first = firsts.emplace(utterance.audio, &utterance).first->second;
+      if (utterance.span.end) continue;
+      const CorpusUtterance* first = firsts.emplace(source(utterance), &utterance).first->second;
       if (first->raw_text != utterance.raw_text) sharing.push_back(&utterance);
     }
     if (sharing.empty() || 3 * sharing.size() < corpus_.utterances.size()) return;
     throw Error(
         "{}: this row and {} have other words for the same audio; head the columns of their times "
         "'start' and 'end'",
-        sharing[0]->where, firsts[sharing[0]->audio]->where);
+        sharing[0]->where, firsts[source(*sharing[0])]->where);
   }
 
   void AddRows(std::span<const DelimitedRow> rows, const Columns& columns, char delimiter) {

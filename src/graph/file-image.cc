@@ -47,8 +47,10 @@ class FileImage::PlainFile {
       while (end < last && !loaded_[end].load(std::memory_order_relaxed)) ++end;
       const size_t offset = chunk * kChunkBytes;
       const size_t count = std::min(end * kChunkBytes, size_) - offset;
+#ifdef MADV_POPULATE_WRITE
       // One call for all the pages is cheaper than a fault for each. Older kernels refuse it.
       madvise(data_ + offset, count, MADV_POPULATE_WRITE);
+#endif
       if (file_.ReadAt(static_cast<int64_t>(offset), data_ + offset, count, name) < count ||
           Stamp() != stamp_) {
         throw Error(

@@ -1,9 +1,9 @@
 #include "lattice/ctm-writer.h"
 
 #include <cmath>
-#include <cstdlib>
 #include <filesystem>
 
+#include "base/environment.h"
 #include "base/log.h"
 #include "base/strings.h"
 #include "io/file-name.h"
@@ -76,8 +76,8 @@ void CtmOptions::Register(Options& options) {
 }
 
 void CtmOptions::Complete(const Options& options, const std::string& lattice_rspecifier) {
-  const char* inherited = std::getenv("HEARKEN_FRAME_SHIFT");
-  const bool inherit = !options.WasSet("frame-shift") && inherited != nullptr && *inherited != 0;
+  const std::string inherited = EnvironmentVariable("HEARKEN_FRAME_SHIFT");
+  const bool inherit = !options.WasSet("frame-shift") && !inherited.empty();
   if (inherit) frame_shift = ParseNumber<double>(inherited).value_or(0);
   const bool is_given = inherit || options.WasSet("frame-shift");
   if (const std::string file = is_given ? "" : FindFrameShiftFile(lattice_rspecifier);

@@ -9,6 +9,7 @@
 #include "base/error.h"
 #include "base/state-index.h"
 #include "graph/search-graph.h"
+#include "search/beam-cutoff.h"
 #include "search/search-options.h"
 #include "search/trellis.h"
 

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "lattice/lattice.h"
-#include "search/search-options.h"
+#include "search/beam-cutoff.h"
 
 namespace hearken {
 

@@ -1,8 +1,8 @@
 #include "server/server-options.h"
 
 #include <algorithm>
-#include <cstdlib>
 
+#include "base/environment.h"
 #include "base/host-memory.h"
 #include "live/live-stream.h"
 #include "server/access-policy.h"
@@ -42,8 +42,7 @@ void ServerOptions::Complete() {
     if (!holds) throw UsageError("{}", rule);
   };
   constexpr double kDay = 86400;
-  if (const char* secret = std::getenv("HEARKEN_TOKEN"); token.empty() && secret != nullptr)
-    token = secret;
+  if (token.empty()) token = EnvironmentVariable("HEARKEN_TOKEN");
   if (host == "localhost") host = "127.0.0.1";
   require(port >= 0 && port <= 65535, "--port must be from 0 to 65535");
   require(IsIpAddress(host), "--host must be an IP address, such as 127.0.0.1, 0.0.0.0 or ::");

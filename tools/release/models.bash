@@ -78,6 +78,7 @@ use_models() {
     printf '%s\n' "$an4_corpus" "$festvox_corpus"
     program_checksum hearken hearken-train hearken-transcribe
     source_checksum 'egs/an4/local egs/an4/conf/valid_speakers egs/festvox_ru/local tools/bench/gather-corpora.sh'
+    source_checksum 'tools/bench/changed_audio.py tools/bench/robustness.py tools/release/train_run.py'
     # Its main() has only the rows and their limits.
     sed '/^def main/,$d' "$BENCH/little_data.py" | checksum
   )

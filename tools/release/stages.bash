@@ -82,7 +82,7 @@ try_readme() {
 
 product=$PRODUCT_SOURCES
 unit_tests='tests/unit tests/cuda-emulator tests/fixtures'
-models="$product tools/release/models.bash tools/release/train_run.py tools/bench/gather-corpora.sh"
+models="$product tools/peers.sh tools/release/models.bash tools/release/train_run.py tools/bench/gather-corpora.sh"
 models+=$(printf ' tools/bench/%s.py' changed_audio little_data robustness)
 data=(--work-dir "$work_dir" --an4-corpus "$an4_corpus" --festvox-corpus "$festvox_corpus")
 
@@ -103,7 +103,7 @@ done
 stage robustness "$models tools/check-robustness.sh tools/bench/cut_words.py tools/bench/download-music.sh" \
   check with_peers tools/check-robustness.sh "${data[@]}"
 
-sources="$product tools/check-pretrained.sh tools/bench/biasing.py tests/peer/transformers_models.py"
+sources="$product tools/peers.sh tools/check-pretrained.sh tools/bench/biasing.py tests/peer/transformers_models.py"
 for model in parakeet:nvidia/parakeet-ctc-0.6b wav2vec2:facebook/wav2vec2-base-960h; do
   stage "pretrained-${model%:*}" "$sources" \
     check with_peers tools/check-pretrained.sh --work-dir "$work_dir/pretrained" --models "${model#*:}"

@@ -4,8 +4,8 @@
 
 #include <algorithm>
 #include <array>
-#include <cstdlib>
 
+#include "base/environment.h"
 #include "base/simd-target.h"
 #include "base/strings.h"
 #include "matrix/cpu/mixed-gemm.h"
@@ -38,10 +38,9 @@ bool BlasMatchesTarget() {
 
 GemmMode GemmModeOfEnvironment() {
   static const GemmMode kMode = [] {
-    const char* text = std::getenv("HEARKEN_GEMM");
+    const std::string text = EnvironmentVariable("HEARKEN_GEMM");
     try {
-      return text == nullptr || *text == 0 ? GemmMode::kAuto
-                                           : ParseEnum<GemmMode>(text, "HEARKEN_GEMM");
+      return text.empty() ? GemmMode::kAuto : ParseEnum<GemmMode>(text, "HEARKEN_GEMM");
     } catch (const UsageError& error) {
       throw Error("{}", error.what());
     }

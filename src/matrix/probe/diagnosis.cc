@@ -7,6 +7,7 @@
 #include <set>
 
 #include "base/build-info.h"
+#include "base/environment.h"
 #include "base/host-memory.h"
 #include "base/installation.h"
 #include "base/strings.h"
@@ -267,8 +268,8 @@ GpuDiagnosis Unloadable(const GpuSurvey& survey) {
 
 // A fault in a module that the user named is not one that make would fix.
 GpuDiagnosis UnlessNamedByUser(const GpuSurvey& survey, GpuDiagnosis diagnosis) {
-  const char* named = std::getenv("HEARKEN_CUDA_MODULE");
-  if (named == nullptr || *named == '\0' || survey.detail.starts_with("libcu")) return diagnosis;
+  if (EnvironmentVariable("HEARKEN_CUDA_MODULE").empty() || survey.detail.starts_with("libcu"))
+    return diagnosis;
   return {diagnosis.cause, "correct HEARKEN_CUDA_MODULE, or use this build's own module",
           "unset HEARKEN_CUDA_MODULE"};
 }

@@ -1,8 +1,8 @@
 #include "matrix/probe/module-file.h"
 
-#include <cstdlib>
 #include <fstream>
 
+#include "base/environment.h"
 #include "base/installation.h"
 #include "base/strings.h"
 
@@ -38,11 +38,9 @@ CudaManifest ParseManifest(std::string_view text) {
 }  // namespace
 
 std::string FindCudaModule() {
-  const char* chosen = std::getenv("HEARKEN_CUDA_MODULE");
-  if (chosen != nullptr && *chosen != '\0') {
+  if (const std::string chosen = EnvironmentVariable("HEARKEN_CUDA_MODULE"); !chosen.empty()) {
     // Without a slash, dlopen would search the library path.
-    return std::string_view(chosen).find('/') == std::string_view::npos ? std::string("./") + chosen
-                                                                        : chosen;
+    return chosen.find('/') == std::string::npos ? "./" + chosen : chosen;
   }
   return FindModule("libhearken-cuda.so");
 }

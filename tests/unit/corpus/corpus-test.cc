@@ -163,6 +163,11 @@ TEST_F(CorpusTest, AChannelColumnPicksOneSideOfACall) {
             std::vector<float>{2});
   EXPECT_TRUE(FailsWith([&] { ReadTable("file,channel,text\ncall.wav,1,yes\n"); },
                         {"csv:2", "left or right"}));
+  // A count of channels is no choice of one.
+  EXPECT_TRUE(FailsWith([&] { ReadTable("file,channel,text\nmono.wav,1,so\ncall.wav,2,yes\n"); },
+                        {"csv:3", "left or right"}));
+  EXPECT_TRUE(FailsWith([&] { ReadTable("file,channel,text\ncall.wav,A,so\ncall.wav,A,yes\n"); },
+                        {"'start' and 'end'"}));
 }
 
 TEST_F(CorpusTest, TakesNoOtherColumnForATimeOrForTheText) {
