@@ -79,7 +79,7 @@ train() { net-train --config=train.conf "${@:2}" train valid units.txt ark:label
 @test "audio that cannot be read is named and left out, and a changed recording is noticed" {
   sed -i "s|^train12 .*|train12 absent.wav|; s|^train13 .*|train13 train/13.wav|" train/wav.scp
   run -0 train exp
-  [[ $output == *'skipping utterance train12'*absent.wav*'19 training'*'1 more'* ]]
+  [[ $output == *'skipping utterance train12'*absent.wav*'19 training'*'1 left out'* ]]
   sox "$BATS_FILE_TMPDIR/train/13.wav" train/13.wav reverse
   run -1 train exp
   [[ $output == *'some utterances have changed'* ]]
