@@ -203,15 +203,19 @@ def compare_wide_beams(
     """Run Kaldi at a beam of 13 and 7,000 active states, on an hour of scores.
 
     Kaldi's option counts in the graph's costs, and ours in the scores' log-probabilities. These
-    differ by the language model's weight, so 13 is tried in both units. In Kaldi's, we take the
-    narrowest beam that is as accurate; in ours, the same beam.
+    differ by the language model's weight, so 13 is tried in both units. In Kaldi's, we take our
+    fastest settings that are as accurate; in ours, the same settings.
     """
     graph, scores, references = work / "graph", work / "hour.ark", work / "hour.txt"
     print(f"{material.write_hour(scores, references):.0f} s of audio\n\n{HEADING}")
     peer = decoders.kaldi(kaldi / "decode-faster", work / "letters", scores, weights["lm_weight"])
     ways = {SEARCH: decoders.hearken_search, WHOLE: decoders.hearken}
-    for theirs, own in (13 * weights["lm_weight"], (4, 5, 6, 7, 8, 10)), (13, (13,)):
-        wide, *ladder = [{"beam": beam, "max-active": 7000.0} for beam in (theirs, *own)]
+    same: list[Settings] = [{"beam": 13, "max-active": 7000}]
+    narrower: list[Settings] = [
+        {"beam": beam, "max-active": most} for beam in (8, 10, 13) for most in (50, 100, 200, 500)
+    ]
+    for beam, ladder in (13 * weights["lm_weight"], narrower + same), (13, same):
+        wide: Settings = {"beam": beam, "max-active": 7000}
         ours = {n: trace(n, way(graph, scores), ladder, references) for n, way in ways.items()}
         decoders.print_ratios(trace("Kaldi decode-faster", peer, [wide], references), ours, rounds)
     print()
