@@ -120,7 +120,7 @@ def test_limits_on_size_and_duration(serve):
 
 
 def test_a_failure_in_recognition_is_the_servers(serve):
-    server = serve("--max-memory", "79K", model=FIXTURES / "model-directory-v2")
+    server = serve("--max-memory", "100K", model=FIXTURES / "model-directory-v2")
     with pytest.raises(openai.InternalServerError, match="max-memory"):
         transcribe(server)
     with pytest.raises(openai.BadRequestError):
