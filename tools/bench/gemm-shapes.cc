@@ -14,18 +14,18 @@
 namespace hearken {
 namespace {
 
-enum class Task { kForward, kBackward, kStep };
-constexpr std::string_view EnumNames(Task) { return "forward backward step"; }
+enum class Task { kInfer, kTrain, kStep };
+constexpr std::string_view EnumNames(Task) { return "infer train step"; }
 
 struct Shape {
-  Task task = Task::kForward;
+  Task task = Task::kInfer;
   int rows = 5760;
   int inputs = 640;
   int outputs = 1280;
 };
 
-// A layer's products on one engine. The backward pass packs the weights for each batch, and makes
-// both gradients.
+// A layer's products on one engine. Inference packs the weights once; training packs them for each
+// batch, and adds both gradients.
 class Layer {
  public:
   Layer(const cpu::Gemm& gemm, const Shape& shape)
@@ -42,7 +42,7 @@ class Layer {
         step_rows_(Allocate(gemm.StepRowsSize(shape.rows, shape.inputs))),
         panels_(gemm.PackTransposeOf(weights_, forward_)) {}
 
-  ConstMatrixView output() const { return shape_.task == Task::kBackward ? input_grad_ : output_; }
+  ConstMatrixView output() const { return output_; }
 
   void Run() {
     if (shape_.task == Task::kStep) {
@@ -50,8 +50,9 @@ class Layer {
       for (int row = 0; row < shape_.rows; ++row) gemm_.PackStepRow(&input_(row, 0), row, rows);
       return gemm_.MultiplyStep(rows, panels_, false, backwards_ = !backwards_, output_);
     }
-    if (shape_.task == Task::kForward)
-      return gemm_.Run(std::array{cpu::Product{input_, panels_, bias_, output_}}, {});
+    if (shape_.task == Task::kTrain) gemm_.PackTransposeOf(weights_, forward_);
+    gemm_.Run(std::array{cpu::Product{input_, panels_, bias_, output_}}, {});
+    if (shape_.task == Task::kInfer) return;
     gemm_.Run(std::array{cpu::Product{output_, gemm_.Pack(weights_, backward_), {}, input_grad_}},
               std::array{cpu::TransposedProduct{output_, {{input_, weight_grad_}}}});
   }
@@ -87,19 +88,19 @@ void Compare(const Shape& shape, int rounds, int threads) {
   const cpu::TiledGemm tiled(Precision::kFp32, workers);
   const cpu::MixedGemm mixed(workers, [](int, int, int) { return true; });
   const cpu::BlasGemm blas(workers);
-  const bool is_forward = shape.task == Task::kForward;
+  const bool is_step = shape.task == Task::kStep;
   std::array layers{Layer(tiled, shape),
-                    Layer(is_forward ? static_cast<const cpu::Gemm&>(mixed) : blas, shape),
+                    Layer(is_step ? static_cast<const cpu::Gemm&>(blas) : mixed, shape),
                     Layer(blas, shape)};
   for (Layer& layer : layers) {
     layer.Run();
     for (size_t i = 0; i < layer.output().size(); ++i) {
       HEARKEN_CHECK(std::abs(layer.output().data()[i] - layers[0].output().data()[i]) <
-                    1e-6 * std::max(shape.inputs, shape.outputs));
+                    1e-6 * shape.inputs);
     }
   }
   const bool uses_blas =
-      is_forward && threads == 1 && cpu::LayerUsesBlas(shape.rows, shape.inputs, shape.outputs);
+      !is_step && threads == 1 && cpu::LayerUsesBlas(shape.rows, shape.inputs, shape.outputs);
   fmt::print("{}\n", uses_blas ? cpu::DescribeOpenBlas() : "our kernel");
   const int runs = 1 + static_cast<int>(kRoundSeconds / Time(layers[0], 1));
   for (int round = 0; round < rounds; ++round) {
@@ -117,12 +118,11 @@ int main(int argc, char** argv) {
     cli.Describe(
         "Print the engine in use, then for each round the seconds of our kernel, of OpenBLAS\n"
         "on our packed weights, and of OpenBLAS on plain ones.",
-        "gemm-shapes --task=backward --rows=5760 --inputs=640 --outputs=1280");
+        "gemm-shapes --task=train --rows=5760 --inputs=640 --outputs=1280");
     hearken::Shape shape;
     int rounds = 9;
     int threads = 1;
-    cli.Add("task", &shape.task,
-            "forward, backward for both gradients, or step for a recurrent step.");
+    cli.Add("task", &shape.task, "infer, train, or step for a recurrent step.");
     cli.Add("rows", &shape.rows, "Frames.");
     cli.Add("inputs", &shape.inputs, "The layer's inputs.");
     cli.Add("outputs", &shape.outputs, "Its outputs.");

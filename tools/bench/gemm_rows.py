@@ -7,21 +7,24 @@ from functools import partial
 from commands import BENCH_BIN, run
 from compare import Contest, Row, Side, Timing
 
-# The task, then rows, inputs and outputs. The backward pass makes both gradients.
+# What our kernel must gain to keep a shape.
+LEAST_GAIN = 1.05
+
+# The task, then rows, inputs and outputs. Training makes a layer's three products.
 SHAPES = {
-    "4x320 backward, batch 16": ("backward", 5760, 640, 1280),
-    "its first layer": ("backward", 5760, 120, 1280),
-    "its output layer": ("backward", 5760, 640, 60),
-    "4x320 backward, batch 1": ("backward", 400, 640, 1280),
-    "3x128 backward, batch 16": ("backward", 1440, 256, 512),
+    "4x320, batch 16": ("train", 5760, 640, 1280),
+    "its first layer": ("train", 5760, 120, 1280),
+    "its output layer": ("train", 5760, 640, 60),
+    "4x320, batch 1": ("train", 400, 640, 1280),
+    "3x128, batch 16": ("train", 1440, 256, 512),
     "a recurrent step": ("step", 16, 320, 1280),
-    "4x320 forward, batch 16": ("forward", 5760, 640, 1280),
-    "4x320 forward, batch 1": ("forward", 400, 640, 1280),
-    "wav2vec2 attention, 10 s": ("forward", 500, 768, 768),
-    "wav2vec2 feed-forward, 10 s": ("forward", 500, 768, 3072),
-    "wav2vec2 feed-forward, 40 s": ("forward", 2000, 3072, 768),
-    "Conformer feed-forward, 10 s": ("forward", 125, 1024, 4096),
-    "Conformer feed-forward, 160 s": ("forward", 2000, 1024, 4096),
+    "4x320 inference, batch 16": ("infer", 5760, 640, 1280),
+    "4x320 inference, batch 1": ("infer", 400, 640, 1280),
+    "wav2vec2 attention, 10 s": ("infer", 500, 768, 768),
+    "wav2vec2 feed-forward, 10 s": ("infer", 500, 768, 3072),
+    "wav2vec2 feed-forward, 40 s": ("infer", 2000, 3072, 768),
+    "Conformer feed-forward, 10 s": ("infer", 125, 1024, 4096),
+    "Conformer feed-forward, 160 s": ("infer", 2000, 1024, 4096),
 }
 
 
@@ -46,7 +49,10 @@ class Shape:
         """Side 0 is our kernel, and side 1 OpenBLAS as Hearken would call it."""
         if side not in self.unread:
             engine, (ours, blas, plain) = self.measure()
-            note = f"{plain / ours:.2f} times our time on unpacked weights; {engine} is in use"
+            verdict = f"{engine} is in use"
+            if engine == "our kernel" and blas / ours < LEAST_GAIN:
+                verdict += ", **though it gains less than 5% here**"
+            note = f"{plain / ours:.2f} times our time on unpacked weights; {verdict}"
             self.unread = {0: Timing(ours), 1: Timing(blas, note=note)}
         return self.unread.pop(side)
 

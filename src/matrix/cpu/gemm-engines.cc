@@ -87,8 +87,7 @@ std::string DescribeGemm(GemmMode mode) {
     return fmt::format("our own kernel, as {} does not use {}", DescribeOpenBlas(),
                        EnumName(CurrentSimdTarget()));
   }
-  return DescribeOpenBlas() +
-         " for large products of a forward pass on one thread, and our own kernel for the rest";
+  return DescribeOpenBlas() + " for large products on one thread, and our own kernel for the rest";
 }
 
 }  // namespace hearken::cpu

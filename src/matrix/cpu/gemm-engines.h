@@ -15,8 +15,8 @@ constexpr std::string_view EnumNames(GemmMode) { return "auto blas builtin"; }
 // Read once, as the engine sets the layout of packed weights, which backends share.
 GemmMode GemmModeOfEnvironment();
 
-// Which engine does which product. Our tiles do all in int16. In fp32 they keep the backward pass,
-// and what else they do at least 5% faster than OpenBLAS; docs/performance.md has the measurements.
+// Which engine does which product. Our tiles do all in int16. In fp32 they keep only what they do
+// at least 5% faster than OpenBLAS; docs/performance.md has the measurements.
 struct GemmEngines {
   // `precision` is kFp32 or kInt16. Keeps the current SIMD target.
   GemmEngines(Precision precision, Workers& workers, GemmMode mode);
@@ -28,8 +28,7 @@ struct GemmEngines {
 // OpenBLAS packs the weights at each call, which only many rows repay.
 inline constexpr int kFewestRowsForBlas = 768;
 
-// Whether a layer's forward product in fp32 goes to OpenBLAS by default, on a backend of one
-// thread.
+// Whether a layer's fp32 products go to OpenBLAS by default, on a backend of one thread.
 bool LayerUsesBlas(int rows, int inputs, int outputs);
 
 // Of fp32, for `hearken doctor`.

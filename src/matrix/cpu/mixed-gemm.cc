@@ -4,8 +4,11 @@ namespace hearken::cpu {
 
 void MixedGemm::Run(std::span<const Product> products,
                     std::span<const TransposedProduct> transposed) const {
-  if (!transposed.empty() ||
-      !takes_blas_(products.front().a.rows(), products.front().a.cols(), products.front().c.cols()))
+  const bool is_forward = transposed.empty();
+  const ConstMatrixView inputs =
+      is_forward ? products.front().a : transposed.front().targets.front().b;
+  const int outputs = is_forward ? products.front().c.cols() : transposed.front().a.cols();
+  if (!takes_blas_(inputs.rows(), inputs.cols(), outputs))
     return TiledGemm::Run(products, transposed);
   for (const Product& product : products) {
     UnpackBlocks(product.b, plain_, [&](Range depth, ConstMatrixView plain) {
@@ -16,6 +19,7 @@ void MixedGemm::Run(std::span<const Product> products,
       blas_.Run({&part, 1}, {});
     });
   }
+  blas_.Run({}, transposed);
 }
 
 }  // namespace hearken::cpu

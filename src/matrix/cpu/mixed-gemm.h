@@ -4,9 +4,8 @@
 
 namespace hearken::cpu {
 
-// Products in fp32. The large ones of a forward pass go to OpenBLAS, and the rest to our tiles,
-// which pack the backward pass's gate gradients once for all their targets. Weights are held once,
-// packed for the tiles; OpenBLAS gets a plain copy of one block at a time.
+// Products in fp32 that go to OpenBLAS if they are large, and otherwise to our tiles. Weights are
+// held once, packed for the tiles; OpenBLAS gets a plain copy of one block at a time.
 class MixedGemm final : public TiledGemm {
  public:
   // Whether OpenBLAS is to multiply so many rows by a layer of that size.
