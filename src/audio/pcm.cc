@@ -155,11 +155,11 @@ std::optional<PcmFormat> RawAudioOptions::Format() const {
   }
   if (channels < 1 || channels > 64) throw UsageError("--raw-channels must be from 1 to 64");
   // In the order of RawEncoding, after kNone.
-  using enum Coding;
   constexpr std::pair<Coding, int> kSamples[] = {
-      {kSigned, 2}, {kSigned, 2},   {kSigned, 3}, {kSigned, 3}, {kSigned, 4},
-      {kSigned, 4}, {kFloat, 4},    {kFloat, 4},  {kFloat, 8},  {kFloat, 8},
-      {kSigned, 1}, {kUnsigned, 1}, {kMuLaw, 1},  {kALaw, 1}};
+      {Coding::kSigned, 2}, {Coding::kSigned, 2}, {Coding::kSigned, 3}, {Coding::kSigned, 3},
+      {Coding::kSigned, 4}, {Coding::kSigned, 4}, {Coding::kFloat, 4},  {Coding::kFloat, 4},
+      {Coding::kFloat, 8},  {Coding::kFloat, 8},  {Coding::kSigned, 1}, {Coding::kUnsigned, 1},
+      {Coding::kMuLaw, 1},  {Coding::kALaw, 1}};
   static_assert(std::size(kSamples) == static_cast<size_t>(RawEncoding::kALaw));
   const auto [coding, bytes] = kSamples[static_cast<int>(encoding) - 1];
   return PcmFormat{rate, channels, coding, bytes, EnumName(encoding).ends_with("be")};
