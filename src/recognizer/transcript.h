@@ -10,7 +10,8 @@ struct WordEvidence {
   float posterior = 1;  // Among the lattice's paths.
   float peak_cost = 0;  // Of its mean unit, at that unit's likeliest frame.
   float misfit = 0;     // Against the likeliest units, whatever they spell.
-  float greedy_cost = 0;      // The cost of those likeliest units for a second around it, for each unit.
+  float greedy_cost =
+      0;  // The cost of those likeliest units for a second around it, for each unit.
 };
 
 // What was recognised in one utterance or recording.

@@ -24,9 +24,10 @@ std::vector<Piece> ReadCuts(const std::string& path, double words) {
     std::vector<double> numbers;
     for (const std::string_view field : SplitWords(lines.line()))
       numbers.push_back(ParseNumber<double>(field).value_or(NAN));
-    if (numbers.size() != 5 || !(0 <= numbers[0] && numbers[0] <= numbers[1] && 0 <= numbers[2] &&
-                                 numbers[2] <= numbers[3] && numbers[3] <= words &&
-                                 0 <= numbers[4] && numbers[4] <= static_cast<int>(SkipReason::kFragment)))
+    if (numbers.size() != 5 ||
+        !(0 <= numbers[0] && numbers[0] <= numbers[1] && 0 <= numbers[2] &&
+          numbers[2] <= numbers[3] && numbers[3] <= words && 0 <= numbers[4] &&
+          numbers[4] <= static_cast<int>(SkipReason::kFragment)))
       throw Error("{} is damaged; remove the file", lines.Where());
     pieces.push_back({numbers[0], numbers[1], static_cast<int32_t>(numbers[2]),
                       static_cast<int32_t>(numbers[3]), static_cast<SkipReason>(numbers[4])});
