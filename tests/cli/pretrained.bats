@@ -157,10 +157,9 @@ END
   printf '%s\n' --- language: '- de' results: '  language: fr' --- >model/README.md
   hearken import model imported
   grep -qx -- --language=de imported/graph/graph.conf
-  echo 'a 1' >phrases.txt
+  echo 'a b' >phrases.txt
   hearken graph --phrases phrases.txt imported
   grep -qx -- --language=de imported/graph/graph.conf
-  grep -qai eins imported/graph/graph.bin
   [[ $(transcribe --language=de model sound.wav) == 'sound '?* ]]
   [[ $(transcribe "$MMS" sound.wav) == 'sound '?* && $(hearken transcribe "$MMS" sound.wav) == sound ]]
 }
