@@ -13,44 +13,11 @@
 #include "io/file-name.h"
 #include "io/line-reader.h"
 #include "table/script-file.h"
+#include "table/segment-line.h"
 #include "table/table.h"
 
 namespace hearken {
 namespace {
-
-constexpr double kToTheEnd = -1;
-
-struct Segment {
-  std::string key;
-  std::string recording;
-  double start;
-  double end;
-  std::optional<int> channel;
-};
-
-double ParseTime(std::string_view word) {
-  const std::optional<double> time = ParseNumber<double>(word);
-  if (!time || !std::isfinite(*time)) {
-    throw Error("'{}' is not a time; write seconds, as in 12.5", Printable(word));
-  }
-  return *time;
-}
-
-Segment ParseSegment(std::string_view line) {
-  const std::vector<std::string_view> words = SplitWords(line);
-  if (words.size() != 4 && words.size() != 5) {
-    throw Error("expected 'utterance recording start end [channel]', found '{}'", Printable(line));
-  }
-  Segment segment{std::string(words[0]), std::string(words[1]), ParseTime(words[2]),
-                  ParseTime(words[3]), std::nullopt};
-  if (words.size() == 5) {
-    segment.channel = ParseNumber<int>(words[4]);
-    if (!segment.channel) {
-      throw Error("'{}' is not a channel; number them from 0", Printable(words[4]));
-    }
-  }
-  return segment;
-}
 
 // Opens recordings by key. Those of an scp file are sought in, and those of an archive held whole.
 class Recordings {
@@ -103,30 +70,31 @@ class Recordings {
 };
 
 // Nothing, with the reason in `why_not`, if the recording cannot supply the segment.
-std::optional<Audio> Cut(AudioReader& reader, const Segment& segment, const SegmentOptions& options,
-                         std::string& why_not) {
+std::optional<Audio> Cut(AudioReader& reader, const SegmentLine& segment,
+                         const SegmentOptions& options, std::string& why_not) {
   if (!segment.channel && reader.channels() > 1) {
     throw Error("recording {} has {} channels; add the channel, from 0, as a fifth field",
                 segment.recording, reader.channels());
   }
-  if (segment.start < 0 || (segment.end != kToTheEnd && segment.end <= segment.start)) {
-    why_not = fmt::format("{} s to {} s is not a span of time", segment.start, segment.end);
+  const double wanted_end = segment.end.value_or(-1);  // As the file has it.
+  if (!segment.is_span()) {
+    why_not = fmt::format("{} s to {} s is not a span of time", segment.start, wanted_end);
     return std::nullopt;
   }
   const double rate = reader.sample_rate();
   const auto sample_at = [&](double time) { return std::llround(std::min(time * rate, 0x1p60)); };
   const int64_t first = sample_at(segment.start);
-  const int64_t wanted = sample_at(segment.end == kToTheEnd ? HUGE_VAL : segment.end) - first;
+  const int64_t wanted = sample_at(segment.end.value_or(HUGE_VAL)) - first;
   reader.Seek(first);
   Audio audio = reader.Read(wanted, segment.channel.value_or(0));
   const bool has_ended = audio.length() < wanted;
-  if (has_ended && audio.cut_short) WarnCutShort(segment.recording, reader.position());
-  const double end = has_ended ? static_cast<double>(reader.position()) / rate : segment.end;
+  if (has_ended && audio.cut_short) WarnCutShort(std::string(segment.recording), reader.position());
+  const double end = has_ended ? static_cast<double>(reader.position()) / rate : wanted_end;
   // In samples, so that rounding never rejects a segment of exactly the least length.
   const double fewest = std::max(1.0, std::round(options.min_segment_length * rate));
-  if (segment.start >= end || segment.end > end + options.max_overshoot) {
+  if (segment.start >= end || wanted_end > end + options.max_overshoot) {
     why_not = fmt::format("it runs from {} s to {} s, but recording {} lasts {:g} s", segment.start,
-                          segment.end, segment.recording, end);
+                          wanted_end, segment.recording, end);
   } else if (static_cast<double>(audio.length()) < fewest) {
     why_not = fmt::format("it lasts {:g} s, less than --min-segment-length", end - segment.start);
   } else if (!AllFinite(audio.samples)) {
@@ -158,26 +126,28 @@ void ExtractSegments(const SegmentOptions& options, const std::string& audio_rsp
   Tally tally("segment");
   std::unordered_set<std::string> keys;
   while (lines.Next()) {
-    const Segment segment = WithContext(lines.Where(), [&] { return ParseSegment(lines.line()); });
-    if (!keys.insert(segment.key).second) {
-      throw Error("{}: segment {} is listed twice; remove or rename one", lines.Where(),
-                  segment.key);
+    const std::pair<std::string, std::string_view> line(SplitKey(lines.line()));
+    const std::string& key = line.first;
+    const SegmentLine segment =
+        WithContext(lines.Where(), [&] { return SegmentLine::Parse(line.second); });
+    if (!keys.insert(key).second) {
+      throw Error("{}: segment {} is listed twice; remove or rename one", lines.Where(), key);
     }
-    AudioReader* audio = recordings.Find(segment.recording);
+    AudioReader* audio = recordings.Find(std::string(segment.recording));
     if (audio == nullptr) {
-      tally.Skip(segment.key,
+      tally.Skip(key,
                  fmt::format("recording {} is not in {}", segment.recording, audio_rspecifier));
       continue;
     }
     std::string why_not;
     const std::optional<Audio> excerpt =
-        WithContext(fmt::format("{}: segment {}", lines.Where(), segment.key),
+        WithContext(fmt::format("{}: segment {}", lines.Where(), key),
                     [&] { return Cut(*audio, segment, options, why_not); });
     if (excerpt) {
-      writer.Write(segment.key, *excerpt);
+      writer.Write(key, *excerpt);
       tally.Done();
     } else {
-      tally.Skip(segment.key, why_not);
+      tally.Skip(key, why_not);
     }
   }
   recordings.Close();

@@ -8,23 +8,19 @@
 #include "datadir/data-dir.h"
 #include "io/file-name.h"
 #include "io/files.h"
+#include "table/segment-line.h"
 
 namespace hearken {
 namespace {
 
 // Returns the key of the recording.
 std::string_view ApplySegment(const DataFile::Line& line, AudioSpan& span) {
-  const std::vector<std::string_view> fields = SplitWords(line.value);
-  if (fields.size() != 3 && fields.size() != 4) {
-    throw Error("expected 'utterance recording start end [channel]'");
-  }
-  span = MakeSpan(ParseTime(fields[1]),
-                  ParseNumber<double>(fields[2]) == -1 ? std::nullopt : ParseTime(fields[2]));
-  if (fields.size() == 4) {
-    span.channel = ParseNumber<int>(fields[3]);
-    if (!span.channel) throw Error("'{}' is not a channel", Printable(fields[3]));
-  }
-  return fields[0];
+  // A corpus may have been typed, so its times are read as those of a manifest are.
+  const SegmentLine segment = SegmentLine::Parse(
+      line.value, [](std::string_view time) { return ParseTime(time).value_or(0); });
+  span = MakeSpan(segment.start, segment.end);
+  span.channel = segment.channel;
+  return segment.recording;
 }
 
 void CheckCommands(const DataFile& recordings, bool allowed) {

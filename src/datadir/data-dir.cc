@@ -2,8 +2,6 @@
 
 #include <algorithm>
 #include <array>
-#include <cmath>
-#include <tuple>
 #include <utility>
 
 #include "base/error.h"
@@ -15,6 +13,7 @@
 #include "io/files.h"
 #include "io/output.h"
 #include "table/script-file.h"
+#include "table/segment-line.h"
 
 namespace hearken {
 namespace {
@@ -72,16 +71,13 @@ std::string_view WithSingleSpaces(std::string_view text, std::string& buffer) {
   return buffer;
 }
 
-std::string FaultOfTimes(std::string_view start_text, std::string_view end_text) {
-  const double start = ParseNumber<double>(start_text).value_or(NAN);
-  const double end = ParseNumber<double>(end_text).value_or(NAN);
-  if (!std::isfinite(start) || !std::isfinite(end) || start < 0) {
-    return fmt::format("'{}' and '{}' are not both times in seconds, such as 1.25",
-                       Printable(start_text), Printable(end_text));
+std::string FaultOfSegment(std::string_view fields) {
+  try {
+    SegmentLine::Parse(fields).RequireSpan();
+  } catch (const Error& error) {
+    return error.what();
   }
-  constexpr double kEndOfRecording = -1;
-  if (end > start || end == kEndOfRecording) return "";
-  return fmt::format("it ends at {} s, which is not after its start at {} s", end_text, start_text);
+  return "";
 }
 
 void ReadLines(LineReader lines, bool keep_spacing, const DataDir::Inspector& inspect,
@@ -171,18 +167,12 @@ std::string DataFile::FaultOf(const Line& line) const {
   const FileKind* kind = KindOf(name);
   if (kind == nullptr || kind->fields.empty()) return "";
   if (kind->fields.ends_with("...") && !line.value.empty()) return "";
-  std::array<std::string_view, 5> fields;
-  size_t count = 0;
-  for (std::string_view rest = line.value; !rest.empty() && count < fields.size(); ++count) {
-    std::tie(fields[count], rest) = SplitKey(rest);
-  }
-  const size_t wanted = std::ranges::count(kind->fields, ' ') + 1;
-  // A segment may end with a channel number.
-  if (count < wanted || count > wanted + (name == "segments" ? 1 : 0)) {
-    return fmt::format("expected '{}' after the key but found '{}'", kind->fields,
-                       Printable(line.value));
-  }
-  return name == "segments" ? FaultOfTimes(fields[1], fields[2]) : "";
+  if (name == "segments") return FaultOfSegment(line.value);
+  ptrdiff_t count = 0;
+  for (std::string_view rest = line.value; !rest.empty(); rest = SplitKey(rest).second) ++count;
+  if (count == std::ranges::count(kind->fields, ' ') + 1) return "";
+  return fmt::format("expected '{}' after the key but found '{}'", kind->fields,
+                     Printable(line.value));
 }
 
 void WriteDataFile(const DataFile& file, Output& output) {

@@ -1,7 +1,6 @@
 #include "lattice/convert-ctm.h"
 
 #include <algorithm>
-#include <cmath>
 #include <set>
 
 #include "base/error.h"
@@ -12,6 +11,7 @@
 #include "datadir/data-dir.h"
 #include "io/line-reader.h"
 #include "io/output.h"
+#include "table/segment-line.h"
 
 namespace hearken {
 namespace {
@@ -19,11 +19,9 @@ namespace {
 // The last frame can reach this far past its segment, when frames are subsampled.
 constexpr double kOverhangSeconds = 0.1;
 
-double ParseSeconds(std::string_view text) {
-  const double seconds = ParseNumber<double>(text).value_or(-1);
-  if (!(seconds >= 0 && std::isfinite(seconds))) {
-    throw Error("'{}' is not a time in seconds, such as 1.25", Printable(text));
-  }
+double ParseCtmTime(std::string_view text) {
+  const double seconds = ParseSeconds(text);
+  if (seconds < 0) throw Error("'{}' is not a time, since it is negative", text);
   return seconds;
 }
 
@@ -49,26 +47,25 @@ class CtmConverter {
                   Printable(line));
     }
     const std::string key(fields[0]);
-    const double start = ParseSeconds(fields[2]);
-    const double duration = ParseSeconds(fields[3]);
+    const double start = ParseCtmTime(fields[2]);
+    const double duration = ParseCtmTime(fields[3]);
     const DataFile::Line* segment = segments_.Find(key);
     if (segment == nullptr) return SkipUnknown(key);
-    const std::vector<std::string_view> cut = SplitWords(segment->value);
-    const DataFile::Line* recording = recordings_.Find(cut[0]);
+    const SegmentLine cut = SegmentLine::Parse(segment->value);
+    const DataFile::Line* recording = recordings_.Find(cut.recording);
     if (recording == nullptr) {
       throw Error("{} lacks {}, the recording of utterance {}; add it there", recordings_.path,
-                  cut[0], key);
+                  cut.recording, key);
     }
-    const double offset = ParseSeconds(cut[1]);
-    const double end = ParseNumber<double>(cut[2]).value_or(-1);
-    if (end > 0 && offset + start + duration > end + kOverhangSeconds && late_.insert(key).second) {
+    const double overhang = cut.end ? cut.start + start + duration - *cut.end : 0;
+    if (overhang > kOverhangSeconds && late_.insert(key).second) {
       LogWarning("utterance {}: a word ends {:.2f} s after its segment; check --frame-shift", key,
-                 offset + start + duration - end);
+                 overhang);
     }
 
     const std::vector<std::string_view> place = SplitWords(recording->value);
     const int decimals = std::clamp(std::max(Decimals(fields[2]), Decimals(fields[3])), 2, 9);
-    std::string text = fmt::format("{} {} {:.{}f} {:.{}f}", place[0], place[1], offset + start,
+    std::string text = fmt::format("{} {} {:.{}f} {:.{}f}", place[0], place[1], cut.start + start,
                                    decimals, duration, decimals);
     for (size_t i = 4; i < fields.size(); ++i) text.append(" ").append(fields[i]);
     output_.Write(text + '\n');

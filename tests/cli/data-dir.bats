@@ -93,6 +93,18 @@ keys() { cut -d' ' -f1 "$1" | paste -sd' '; }
   [[ $(keys e/wav.scp) == s && $(keys e/segments) == b-1 && $(keys e/stm) == ";; s" ]]
 }
 
+@test "a segment that extract-segments cannot read does not pass validation" {
+  make_data a-1
+  echo 'r true |' >d/wav.scp
+  for case in "0 1 A:not a channel" "0 1 -1:not a channel" "0 1,5:not a time" "0:recording start end"; do
+    echo "a-1 r ${case%:*}" >d/segments
+    run -1 --separate-stderr validate-data-dir --no-feats d
+    assert_one_error d/segments:1 "${case#*:}"
+    run -1 --separate-stderr extract-segments scp:d/wav.scp d/segments ark:/dev/null
+    assert_one_error d/segments:1 "${case#*:}"
+  done
+}
+
 @test "split-data-dir keeps speakers whole and their statistics with them" {
   make_data c-1 a-1 a-2 a-3 b-1 c-2
   printf '%s f:1\n' a b c | tee d/cmvn.scp >d/cmvn_sp0.9.scp
