@@ -9,7 +9,7 @@ set -euo pipefail
 source "$(dirname "$(readlink -f "$0")")/../utils/common.sh"
 source "$HEARKEN_ROOT/tools/release/models.bash"
 
-seeds=3                                    # How many runs make each mean.
+seeds=3                                    # How many runs make each mean. All of festvox-ru, and joined AN4, get one.
 runs=''                                    # Only train these runs, such as 'an4-ten-from/1 an4-all-plain/2', and check no limit.
 work_dir=$HEARKEN_ROOT/build/release-check # Where everything is written.
 an4_corpus=''                              # A copy of AN4; by default the reference data's, or a download.
@@ -28,8 +28,9 @@ fi
 
 music=$(find_music)
 for ((seed = 1; seed <= seeds; seed++)); do
-  train_runs {an4,festvox_ru}-{ten,all}-{plain,from}/"$seed" "an4-joined-from/$seed"
+  train_runs {an4-ten,an4-all,festvox_ru-ten}-{plain,from}/"$seed"
 done
+train_runs an4-joined-from/1 festvox_ru-all-{plain,from}/1
 status=0
 "${python[@]}" "$BENCH/little_data.py" --seeds "$seeds" "$models"/{an4,festvox_ru,runs} || status=1
 "${python[@]}" "$BENCH/robustness.py" --music "$music" "$models/robustness" \

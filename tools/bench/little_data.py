@@ -133,9 +133,10 @@ def main() -> None:
         how = "from" if from_encoder else "plain"
         folder = args.work / f"{source.name}-{kind.split()[0]}-{how}"
         options = [f"--from={ENCODER}"] * from_encoder
+        # The longest runs are made once.
+        seeds = 1 if kind == "joined" or (source, kind) == (args.russian, "all") else args.seeds
         runs = [
-            measure(source, kind, options, seed, folder / str(seed))
-            for seed in range(1, args.seeds + 1)
+            measure(source, kind, options, seed, folder / str(seed)) for seed in range(1, seeds + 1)
         ]
         means = {figure: mean(one[figure] for one in runs) for figure in runs[0]}
         rates = ", ".join(f"{one['wer']:.2f}" for one in runs)

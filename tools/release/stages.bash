@@ -113,14 +113,10 @@ sources="$models tools/check-little-data.sh"
 little_data=(check with_peers tools/check-little-data.sh "${data[@]}")
 stage little-data-an4-ten "$sources" "${little_data[@]}" --runs "$(echo an4-ten-{plain,from}/{1,2,3})"
 stage little-data-an4-all "$sources" "${little_data[@]}" --runs "$(echo an4-all-plain/{1,2,3})"
-for seed in 1 2 3; do
-  stage "little-data-an4-from-$seed" "$sources" "${little_data[@]}" --runs "an4-all-from/$seed an4-joined-from/$seed"
-done
+stage little-data-an4-from "$sources" "${little_data[@]}" --runs "$(echo an4-all-from/{1,2,3})"
+stage little-data-an4-joined "$sources" "${little_data[@]}" --runs an4-joined-from/1
 stage little-data-festvox-ten "$sources" "${little_data[@]}" --runs "$(echo festvox_ru-ten-{plain,from}/{1,2,3})"
-stage little-data-festvox-all "$sources" "${little_data[@]}" --runs "$(echo festvox_ru-all-plain/{1,2,3})"
-for seed in 1 2 3; do
-  stage "little-data-festvox-from-$seed" "$sources" "${little_data[@]}" --runs "festvox_ru-all-from/$seed"
-done
+stage little-data-festvox-all "$sources" "${little_data[@]}" --runs "$(echo festvox_ru-all-{plain,from}/1)"
 stage little-data-limits "$sources tools/bench/download-music.sh" "${little_data[@]}"
 
 sources="$models tools/check-live.sh tools/bench/live.py tools/bench/live_clients.py"
