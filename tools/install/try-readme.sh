@@ -92,7 +92,7 @@ step_pretrained() {
     ffmpeg -nostdin -loglevel error -y -f lavfi -i "flite=voice=slt:text=$SENTENCE" "$root/hearken/$recording"
   done < <(grep -oP '(?<= )[\w-]+\.(wav|flac|mp3|mp4|m4a|mkv|ogg|webm)\b' "$root/commands")
   in_root <"$root/commands" | tee "$root/output"
-  [[ $(tr -s '[:upper:]\n' '[:lower:] ' <"$root/output") == *'cold tomorrow'* ]] ||
+  [[ $(tr '[:upper:]\n' '[:lower:] ' <"$root/output") == *'cold tomorrow'* ]] ||
     die "the transcript above should be '$SENTENCE'"
 }
 
