@@ -157,10 +157,10 @@ teardown() {
 @test "a self-check ends with the tool that started it" {
   HEARKEN_CACHE=$PWD/cache EMULATED_FAULT=hang net-check-device --use-gpu=yes 2>log 3>&- &
   local parent=$! child
-  child=$(timeout 60 bash -c "until pgrep -P $parent -x gpu-self-check; do sleep 0.1; done")
+  child=$(timeout 60 bash -c "until grep -hs '(gpu-self-check) . $parent ' /proc/[0-9]*/stat | grep -o '^[0-9]*'; do sleep 0.1; done")
   sleep 0.5
   kill -KILL "$parent"
-  timeout 20 bash -c "while ps -o stat= -p $child | grep -qv Z; do sleep 0.1; done"
+  timeout 20 bash -c "while grep -qsv ') Z ' /proc/$child/stat; do sleep 0.1; done"
 }
 
 @test "every kind of stored model hears the same words, in each command" {

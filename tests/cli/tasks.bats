@@ -65,7 +65,7 @@ mock_system() {
 }
 
 @test "peers are installed once, unless a variable points at one" {
-  unset HEARKEN_KALDI HEARKEN_NGRAM
+  unset HEARKEN_KALDI HEARKEN_NGRAM HEARKEN_CLIENTS
   export XDG_CACHE_HOME=$PWD/cache HEARKEN_TORCH=$PWD
   mock python true
   run -1 --separate-stderr isolated "$ROOT/tools/peers.sh" true
@@ -73,7 +73,7 @@ mock_system() {
   mock micromamba 'echo "$*" >>mamba.log; mkdir -p "$5/bin"'
   isolated "$ROOT/tools/peers.sh" bash -c :
   run -0 isolated "$ROOT/tools/peers.sh" bash -c 'echo "$HEARKEN_KALDI $HEARKEN_TORCH"'
-  [[ $output == "$PWD/cache/hearken/kaldi $PWD" && $(wc -l <mamba.log) == 2 ]]
+  [[ $output == "$PWD/cache/hearken/kaldi $PWD" && $(wc -l <mamba.log) == 3 ]]
   HEARKEN_KALDI=$PWD run -1 --separate-stderr isolated "$ROOT/tools/peers.sh" true
   assert_one_error HEARKEN_KALDI bin/copy-feats
 }
