@@ -181,7 +181,8 @@ set_bytes() { printf '%b' "$3" | dd of="$1" bs=1 seek="$2" conv=notrunc status=n
     samples long.wav 140001 140002 | assert_same - <(samples source.wav 1 2)
   done
   truncate -s $((44 + 10000 * 32000)) long.wav
-  /usr/bin/time -o memory -f %M wav-to-duration scp:- ark,t:- <<<'u cat long.wav |' | grep -q '^u 10000'
+  # ASan would hold on to freed memory.
+  ASAN_OPTIONS=quarantine_size_mb=0 /usr/bin/time -o memory -f %M wav-to-duration scp:- ark,t:- <<<'u cat long.wav |' | grep -q '^u 10000'
   (($(<memory) < 100000))
 }
 
