@@ -3,6 +3,8 @@ bats_require_minimum_version 1.5.0
 
 ROOT=$(cd "$(dirname "${BASH_SOURCE[0]}")/../.." && pwd)
 export PATH="${HEARKEN_BIN:-$ROOT/build/bin}:$PATH" LC_ALL=C
+# GCC 12's TSan guesses the size of a loaded library's thread-local block from its address, and dies if it is wrong.
+export TSAN_OPTIONS=intercept_tls_get_addr=0${TSAN_OPTIONS:+:$TSAN_OPTIONS}
 
 # Each test runs in an empty directory of its own.
 setup() {

@@ -29,8 +29,6 @@ choose_gpu() {
 use_emulator() {
   export HEARKEN_CUDA_MODULE=${HEARKEN_EMULATED_MODULE:-$ROOT/build/release/emulator/plain/lib/libhearken-cuda.so}
   export HEARKEN_CACHE=$BATS_RUN_TMPDIR/emulator-cache
-  # GCC 12's TSan guesses the size of a loaded module's thread-local block from its address, and can guess wrong.
-  export TSAN_OPTIONS=intercept_tls_get_addr=0${TSAN_OPTIONS:+:$TSAN_OPTIONS}
 }
 
 # apart LIMIT FILE FILE: two text archives have the same keys and shapes, and their numbers are no
