@@ -15,9 +15,10 @@ using cpu::RoundUp;
 constexpr int kGates = 4;
 constexpr int kPeepholes = 3;
 
-// Time goes by in chunks of about this many frames. A chunk's inputs are projected all at once,
-// and the sums are still in the cache when its steps need them.
+// Time goes by in chunks of at most about this many frames and steps. A chunk's inputs are
+// projected all at once, and the sums are still in the cache when its steps need them.
 constexpr int kChunkFrames = 384;
+constexpr int kChunkSteps = 96;
 // The most frames in a projection's product, and in a step's. Every kernel's tile divides them.
 constexpr int kProjectedAtOnce = 192;
 constexpr int kSteppedAtOnce = 24;
@@ -48,7 +49,7 @@ struct Sweep {
   void Advance(const BatchLayout& batch) {
     const std::span<const int> offsets = batch.offsets();
     const auto takes = [&](Range more) {
-      return more.begin >= 0 && more.end <= batch.steps() &&
+      return more.begin >= 0 && more.end <= batch.steps() && more.size() <= kChunkSteps &&
              (more.size() == 1 || offsets[more.end] - offsets[more.begin] <= kChunkFrames);
     };
     if (backward) {
@@ -180,7 +181,7 @@ class Runner {
         sweep.projected_scales[first + i] = matrix.QuantizeInput(
             &input(sweep.rows.begin + first + i, 0), inputs + i * matrix.depth());
       }
-      matrix.Multiply(inputs, count, sweep.projected + first * matrix.width());
+      matrix.MultiplyCold(inputs, count, sweep.projected + first * matrix.width());
     }
   }
 

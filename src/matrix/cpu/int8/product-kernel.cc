@@ -103,7 +103,9 @@ constexpr bool kNarrow = false;
 constexpr int kTileRows = 6;
 constexpr int TileVectors(int rows) { return rows == 1 ? 8 : rows == 2 ? 4 : 2; }
 HWY_INLINE Vector Accumulate(Vector sums, Vector inputs, Vector weights) {
-  return _mm256_dpbusd_avx_epi32(sums, inputs, weights);
+  // In place, or the compiler moves the sums from register to register until some spill.
+  asm volatile("%{vex%} vpdpbusd %2, %1, %0" : "+x"(sums) : "x"(inputs), "x"(weights));
+  return sums;
 }
 HWY_INLINE Vector Widen(Vector sums) { return sums; }
 #include "matrix/cpu/int8/product-tiles-inl.h"
@@ -138,7 +140,8 @@ HWY_PUSH_ATTRIBUTES("avx512f,avx512bw,avx512vnni")
 namespace zmm::vnni {
 constexpr bool kNarrow = false;
 HWY_INLINE Vector Accumulate(Vector sums, Vector inputs, Vector weights) {
-  return _mm512_dpbusd_epi32(sums, inputs, weights);
+  asm volatile("vpdpbusd %2, %1, %0" : "+v"(sums) : "v"(inputs), "v"(weights));
+  return sums;
 }
 HWY_INLINE Vector Widen(Vector sums) { return sums; }
 #include "matrix/cpu/int8/product-tiles-inl.h"

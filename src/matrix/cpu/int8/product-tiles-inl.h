@@ -76,8 +76,43 @@ HWY_NOINLINE void MultiplyRows(const Product product, int first, int end, int bl
   }
 }
 
+// One row is bound by the cache's bandwidth, which is greatest for a single stream of addresses.
+template <bool kBackward>
+HWY_NOINLINE void MultiplyOneRow(const Product product) {
+  constexpr int kVectors = kPanel / kLanes;
+  constexpr ptrdiff_t kStep = kBackward ? -1 : 1;
+  constexpr ptrdiff_t kRunBytes = kRun * kPanel;
+  const auto nth = [](int n, int size, int end) { return kBackward ? end - size - n : n; };
+  for (int done = 0; done < product.width; done += kPanel) {
+    const ptrdiff_t col = nth(done, kPanel, product.width);
+    Vector totals[kVectors];
+#pragma GCC unroll 4
+    for (int v = 0; v < kVectors; ++v) totals[v] = Load(product.offsets + col + v * kLanes);
+    for (int run = 0; run < product.depth; run += kRun) {
+      const ptrdiff_t first = nth(run, kRun, product.depth);
+      const int8_t* weights = product.weights + col * product.depth + first * kPanel;
+      Vector sums[kVectors] = {};
+#pragma GCC unroll 8
+      for (int n = 0; n < kRun; n += 4) {
+        const int k = nth(n, 4, kRun);
+        __builtin_prefetch(weights + k * kPanel + 2 * kStep * kRunBytes);
+        const Vector four = Broadcast(product.inputs + first + k);
+#pragma GCC unroll 4
+        for (int v = 0; v < kVectors; ++v)
+          sums[v] = Accumulate(sums[v], four, Load(weights + k * kPanel + 4 * v * kLanes));
+      }
+#pragma GCC unroll 4
+      for (int v = 0; v < kVectors; ++v) totals[v] = Add(totals[v], Widen(sums[v]));
+    }
+#pragma GCC unroll 4
+    for (int v = 0; v < kVectors; ++v) Store(totals[v], product.sums + col + v * kLanes);
+  }
+}
+
 template <bool kCold>
 void Multiply(const Product& product) {
+  if (product.rows == 1)
+    return product.backward ? MultiplyOneRow<true>(product) : MultiplyOneRow<false>(product);
   for (int done = 0; done < product.width; done += kBlock) {
     MultiplyRows<kCold, kTileRows>(product, 0, product.rows,
                                    product.backward ? product.width - kBlock - done : done);
