@@ -18,15 +18,19 @@ Samples WithUnitPower(Samples samples) {
 // One period of a tone, with random harmonics.
 class Timbre {
  public:
-  Timbre(int most_harmonics, Random& random) {
+  enum class Kind { kAny, kBright };
+
+  Timbre(int most_harmonics, Random& random, Kind kind = Kind::kAny) {
     static const std::array<float, kSize> kSine = [] {
       std::array<float, kSize> sine{};
       for (int i = 0; i < kSize; ++i) sine[i] = static_cast<float>(std::sin(kTwoPi * i / kSize));
       return sine;
     }();
+    const bool is_bright = kind == Kind::kBright;
+    const int most = std::clamp(most_harmonics, 1, 40);
     const int harmonics =
-        static_cast<int>(LogUniform(1, std::clamp(most_harmonics, 1, 40) + 1, random));
-    const double slope = random.Uniform(0.3, 2);
+        static_cast<int>(LogUniform(is_bright ? std::min(12, most) : 1, most + 1, random));
+    const double slope = is_bright ? random.Uniform(0, 1) : random.Uniform(0.3, 2);
     const double roughness = random.Uniform(0, 12);
     const int stride = Chance(0.2, random) ? 2 : 1;
     for (int harmonic = 1; harmonic <= harmonics; harmonic += stride) {
@@ -62,8 +66,13 @@ class Timbre {
 };
 
 void AddInstrument(double beat, int rate, Random& random, std::span<float> target) {
-  const double lowest = LogUniform(50, 900, random) / rate;
+  // A plucked string is the instrument most like a vowel: it has a voice's pitch, and many
+  // harmonics that differ from note to note and die away first.
+  const bool is_string = Chance(0.5, random);
+  const double lowest =
+      (is_string ? LogUniform(70, 300, random) : LogUniform(50, 900, random)) / rate;
   const Timbre timbre(static_cast<int>(0.2 / lowest), random);
+  const double dulling = LogUniform(0.03, 0.5, random) * rate;
   const double attack = LogUniform(0.002, 0.15, random) * rate;
   const double decay = (Chance(0.6, random) ? LogUniform(0.06, 1, random) : 100) * rate;
   const double release = LogUniform(0.005, 0.2, random) * rate;
@@ -73,24 +82,33 @@ void AddInstrument(double beat, int rate, Random& random, std::span<float> targe
   const double note = beat * (1 << random.Below(3));
   const int chord = Chance(0.3, random) ? 3 : 1;
   const float level = Gain(random.Uniform(-12, 0));
+  bool has_begun = false;
   for (double start = random.Uniform(0, 0.1) * rate; start < static_cast<double>(target.size());) {
     const double length = note * (Chance(0.25, random) ? 2 : 1);
     const double held = length * held_share;
     const std::span<float> rest = target.subspan(static_cast<size_t>(start));
     start += length;
-    if (Chance(0.1, random)) continue;
+    if (has_begun && Chance(0.1, random)) continue;
+    has_begun = true;
     const float gain = level * Gain(random.Uniform(-6, 0));
     int semitones = random.Below(15);
     for (int voice = 0; voice < chord; ++voice, semitones += 3 + random.Below(3)) {
       const double frequency = lowest * std::exp2(semitones / 12.0);
-      timbre.Play(rest.first(std::min(rest.size(), static_cast<size_t>(held + release))),
+      const auto play = [&](const Timbre& tone, double fading) {
+        tone.Play(rest.first(std::min(rest.size(), static_cast<size_t>(held + release))),
                   [&](size_t at) {
                     const auto time = static_cast<double>(at);
                     const double edge =
                         std::clamp(std::min(time / attack, 1 + (held - time) / release), 0.0, 1.0);
                     return std::pair(frequency * (1 + vibrato * std::sin(vibrato_rate * time)),
-                                     static_cast<float>(gain * edge * std::exp(-time / decay)));
+                                     static_cast<float>(gain * edge * std::exp(-time / fading)));
                   });
+      };
+      play(timbre, decay);
+      if (is_string) {
+        play(Timbre(static_cast<int>(0.45 / frequency), random, Timbre::Kind::kBright),
+             std::min(decay, dulling));
+      }
     }
   }
 }
@@ -186,7 +204,8 @@ Samples SwellingNoise(size_t length, int rate, Random& random) {
 Samples Music(size_t length, int rate, Random& random) {
   Samples samples(length);
   const double beat = LogUniform(0.08, 0.4, random) * rate;
-  for (int left = random.Below(4); left >= 0; --left) AddInstrument(beat, rate, random, samples);
+  for (int left = Chance(0.5, random) ? 0 : random.Below(4); left >= 0; --left)
+    AddInstrument(beat, rate, random, samples);
   if (Chance(0.4, random)) {
     const auto level =
         static_cast<float>(std::sqrt(MeanPower(samples)) * Gain(random.Uniform(-12, 3)));

@@ -13,7 +13,7 @@ Samples ColouredNoise(size_t length, int rate, Random& random);
 // The same, swelling and fading, slowly or at once.
 Samples SwellingNoise(size_t length, int rate, Random& random);
 
-// A few instruments of random timbres, playing notes and chords, perhaps with drums.
+// One instrument or a few, of random timbres, playing notes and chords, perhaps with drums.
 Samples Music(size_t length, int rate, Random& random);
 
 // Clicks, knocks and bursts of noise, evenly spaced or not, with silence between.

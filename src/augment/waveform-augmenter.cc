@@ -179,10 +179,15 @@ WaveformAugmenter::Speech WaveformAugmenter::Augment(int utterance, Random& rand
 std::optional<Samples> WaveformAugmenter::DrawNonSpeech(Random& random) const {
   constexpr float kLevel = 1000;
   if (!Chance(options_.non_speech_share, random)) return std::nullopt;
-  const size_t length = SampleCount(LogUniform(0.4, 4, random), rate_);
-  Samples samples = noises_.count > 0 && Chance(0.5, random) ? UserNoise(length, random)
-                    : Chance(0.07, random)                   ? ColouredNoise(length, rate_, random)
-                                                             : ChangingSound(length, rate_, random);
+  // A BiLSTM trained on single words finds some in gusts that outlast its examples. Long music
+  // would teach it to drop short words from long recordings.
+  const bool is_long = Chance(0.05, random);
+  const size_t length =
+      SampleCount(is_long ? LogUniform(4, 10, random) : LogUniform(0.4, 4, random), rate_);
+  Samples samples = is_long ? SwellingNoise(length, rate_, random)
+                    : noises_.count > 0 && Chance(0.5, random) ? UserNoise(length, random)
+                    : Chance(0.07, random) ? ColouredNoise(length, rate_, random)
+                                           : ChangingSound(length, rate_, random);
   Scale(kLevel, samples);
   const double power = MeasureActivity(samples, rate_).power;
   if (Chance(0.3, random)) Pad(power, random, samples);

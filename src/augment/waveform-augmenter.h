@@ -18,7 +18,7 @@ struct WaveformOptions {
   float min_snr = 3;  // dB.
   float reverb_share = 0.15F;
   float band_limit_share = 0.12F;
-  float non_speech_share = 0.1F;
+  float non_speech_share = 0.25F;
 
   static WaveformOptions None() { return {0, 0, 0, WaveformOptions().min_snr, 0, 0, 0}; }
 

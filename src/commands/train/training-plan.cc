@@ -162,7 +162,7 @@ std::vector<LayerRange> ChooseLayerRanges(int depth, int blocks) {
   return ranges;
 }
 
-double AugmentedSeconds(int utterances, double seconds) { return seconds + 0.8 * utterances; }
+double AugmentedSeconds(int utterances, double seconds) { return seconds + 1.1 * utterances; }
 
 Chunking ChooseChunking(double frame_shift) {
   const auto frames = [&](double seconds) {

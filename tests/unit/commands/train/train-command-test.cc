@@ -56,7 +56,7 @@ TEST(TrainingPlan, GivesMoreAudioALargerNetworkAndFewerEpochs) {
     EXPECT_LE(next.epochs, last.epochs);
     last = next;
   }
-  EXPECT_EQ(ChooseSchedule(1440, 4 * 3600, false).epochs, 18);
+  EXPECT_EQ(ChooseSchedule(1440, 4 * 3600, false).epochs, 17);
   EXPECT_EQ(ChooseSchedule(1440, 4 * 3600, true).epochs, 9);
   EXPECT_EQ(ChooseSchedule(1440, 4 * 3600, false).batch_size, 5);
 }
