@@ -2,6 +2,7 @@
 #include <memory>
 #include <span>
 #include <string>
+#include <vector>
 
 #include "commands/train/train-options.h"
 #include "recognizer/models/model-directory.h"
@@ -38,6 +39,8 @@ class Validation {
     AcousticModel model;
   };
   static Loaded Load(const LstmModel& model, Backend& trainer, BackendOptions device);
+
+  std::vector<SweepUtterance> WithWordsInARow(std::vector<SweepUtterance> scored) const;
 
   Loaded loaded_;
   Backend& backend_;
