@@ -344,3 +344,24 @@ borrow_tones() { ln -s "$BATS_FILE_TMPDIR/tones" .; }
   assert_one_error 'needs at least 2'
   [[ ! -e model ]]
 }
+
+@test "a corpus of single words is also tuned on words in a row" {
+  borrow_tones
+  local index word letters words=(A BE NO ONE)
+  for index in {1..120}; do
+    word=${words[index % 4]}
+    read -ra letters < <(fold -w 1 <<<"$word" | paste -s)
+    speak "corpus/$index.wav" "${letters[@]}"
+    echo "$word" >"corpus/$index.txt"
+    # No two files may sound the same.
+    sox -R "corpus/$index.wav" padded.wav pad "${index}s" && mv padded.wav "corpus/$index.wav"
+  done
+  run -0 hearken train "${QUICK[@]}" --epochs 30 corpus model
+  [[ $output == *'also tuned on words in a row'* ]]
+  local held_out
+  held_out=$(wc -l <model/work/data/valid/text)
+  [[ $output == *"errors in $held_out words)"* ]]
+  grep -q "^%WER .* / $((2 * held_out)) " model/work/valid-weights.txt
+  diff model/work/data/valid/text model/work/valid-hypotheses.txt
+  run -1 grep 'in a row' "$BATS_FILE_TMPDIR/log.txt"
+}
