@@ -10,6 +10,7 @@
 #include "base/log.h"
 #include "base/tally.h"
 #include "commands/calibration.h"
+#include "commands/words-in-a-row.h"
 #include "corpus/recording-list.h"
 #include "io/files.h"
 #include "recognizer/stream/stream.h"
@@ -130,18 +131,19 @@ Tuning PackTuner::Tune(const GraphDirectory& graph, bool tunes_priors) {
   Tuning tuning = TuneDecoding(model_, graph, utterances_, plan, pool);
   LogInfo("{}, each by itself: {}", Counted(utterances_.size(), "validation utterance"),
           tuning.sweep.summary);
-  model_.prior_scale = tuning.prior_scale;
   for (CorpusUtterance& utterance : readable_) utterance.text = rules.Apply(utterance.text);
   const int64_t errors = tuning.errors;
   double words = 0;
   for (const SweepUtterance& utterance : utterances_) words += std::ssize(utterance.reference);
+  RetuneOnWordsInARow(model_, *backend_, {settings_.device, settings_.raw, &graph}, readable_,
+                      utterances_, plan, errors / words, pool, tuning);
+  model_.prior_scale = tuning.prior_scale;
   ApplyCalibration(
       Calibrate(model_, *backend_, {settings_.device, settings_.raw, &graph, tuning.decoder},
                 readable_, errors / words),
       model_, graph, utterances_, pool, tuning);
   if (tuning.errors != errors)
-    LogInfo("with the calibrated speech and rejection thresholds: {}",
-            Counted(tuning.errors, "error"));
+    LogInfo("with the model's final settings: {}", Counted(tuning.errors, "error"));
   return tuning;
 }
 

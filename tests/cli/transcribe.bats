@@ -185,6 +185,25 @@ assert talk["duration"] == 1.02 and abs(talk["words"][2]["start"] - 0.54) < 0.15
   assert_one_error 'no use without --valid-data'
 }
 
+@test "pack tunes on words in a row if the utterances are single words, of any number of characters" {
+  make_experiment
+  mkdir valid
+  printf '%s\n' '打开 3 4' '关闭 5 6' '停止 6 5 4' >lang/lexicon_numbers.txt
+  write_flat_arpa 打开 关闭 停止 >lm.arpa
+  speak a.wav B E && speak b.wav N O && speak c.wav O N E
+  printf '%s\n' 'a a.wav' 'b b.wav' 'c c.wav' >valid/wav.scp
+  printf '%s\n' 'a 打开' 'b 关闭' 'c 停止' >valid/text
+  run -0 --separate-stderr hearken pack --lm lm.arpa --valid-data valid exp lang model
+  [[ $stderr == *'also tuned on words in a row'* ]]
+  speak row.wav O N E pause B E pause N O pause B E
+  [[ $(hearken transcribe model row.wav) == 'row 停止打开关闭打开' ]]
+
+  echo 'row row.wav' >valid/wav.scp
+  echo 'row 停止打开关闭打开' >valid/text
+  run -0 --separate-stderr hearken pack --lm lm.arpa --valid-data valid exp lang other
+  [[ $stderr != *'in a row'* ]]
+}
+
 @test "without --train-data, pack takes the typical speaker from the validation set" {
   make_experiment
   mkdir valid

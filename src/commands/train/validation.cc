@@ -7,9 +7,9 @@
 #include "base/log.h"
 #include "base/strings.h"
 #include "commands/calibration.h"
+#include "commands/words-in-a-row.h"
 #include "io/output.h"
 #include "model/segment-room.h"
-#include "recognizer/tuning/condition-test.h"
 #include "recognizer/tuning/word-errors.h"
 #include "report/report.h"
 
@@ -62,20 +62,6 @@ Validation::Validation(const LstmModel& model, Backend& trainer, const TrainComm
                           static_cast<double>(words.size());
 }
 
-// Single words score alike at almost any weights, some of which drop a fifth of words said in a
-// row.
-std::vector<SweepUtterance> Validation::WithWordsInARow(std::vector<SweepUtterance> scored) const {
-  constexpr double kMostSeconds = 300;
-  LogInfo("the utterances are single words, so the weights are also tuned on words in a row");
-  ConditionTest test(model_, backend_,
-                     {options_.device, options_.input.raw.Format(), &graph_, tuning_.decoder},
-                     utterances_, kMostSeconds);
-  if (test.size() == 0) return scored;
-  for (ConditionTest::Result& result : test.Run(Condition::kInARow, true))
-    scored.push_back({std::move(result.scores), ReferenceUnits(result.reference)});
-  return scored;
-}
-
 const Tuning& Validation::Tune(const StoredModel* base, ThreadPool& pool) {
   constexpr int64_t kFewestToRetune = 200;
   std::vector<SweepUtterance> scored;
@@ -93,9 +79,8 @@ const Tuning& Validation::Tune(const StoredModel* base, ThreadPool& pool) {
   }
   tuning_ = TuneDecoding(model_, graph_, scored, plan, pool);
   const double error_rate = static_cast<double>(tuning_.errors) / result_.words;
-  const bool has_single_words = 2 * result_.words < 3 * std::ssize(utterances_);
-  if (!plan.fixed && has_single_words && error_rate <= kWorstTestedErrorRate)
-    tuning_ = TuneDecoding(model_, graph_, WithWordsInARow(scored), plan, pool);
+  RetuneOnWordsInARow(model_, backend_, {options_.device, options_.input.raw.Format(), &graph_},
+                      utterances_, scored, plan, error_rate, pool, tuning_);
   model_.prior_scale = tuning_.prior_scale;
   const Calibration calibration =
       plan.fixed && plan.fixed->calibration.confidence_weights

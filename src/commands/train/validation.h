@@ -40,8 +40,6 @@ class Validation {
   };
   static Loaded Load(const LstmModel& model, Backend& trainer, BackendOptions device);
 
-  std::vector<SweepUtterance> WithWordsInARow(std::vector<SweepUtterance> scored) const;
-
   Loaded loaded_;
   Backend& backend_;
   AcousticModel& model_;

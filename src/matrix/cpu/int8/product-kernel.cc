@@ -104,7 +104,7 @@ constexpr int kTileRows = 6;
 constexpr int TileVectors(int rows) { return rows == 1 ? 8 : rows == 2 ? 4 : 2; }
 HWY_INLINE Vector Accumulate(Vector sums, Vector inputs, Vector weights) {
   // In place, or the compiler moves the sums from register to register until some spill.
-  asm volatile("%{vex%} vpdpbusd %2, %1, %0" : "+x"(sums) : "x"(inputs), "x"(weights));
+  asm volatile("%{vex%} vpdpbusd {%2, %1, %0|%0, %1, %2}" : "+x"(sums) : "x"(inputs), "x"(weights));
   return sums;
 }
 HWY_INLINE Vector Widen(Vector sums) { return sums; }
@@ -140,7 +140,7 @@ HWY_PUSH_ATTRIBUTES("avx512f,avx512bw,avx512vnni")
 namespace zmm::vnni {
 constexpr bool kNarrow = false;
 HWY_INLINE Vector Accumulate(Vector sums, Vector inputs, Vector weights) {
-  asm volatile("vpdpbusd %2, %1, %0" : "+v"(sums) : "v"(inputs), "v"(weights));
+  asm volatile("vpdpbusd {%2, %1, %0|%0, %1, %2}" : "+v"(sums) : "v"(inputs), "v"(weights));
   return sums;
 }
 HWY_INLINE Vector Widen(Vector sums) { return sums; }
