@@ -118,16 +118,22 @@ measure_commands() {
     copy = int((NR - 1) / recordings)
     printf "%s %s %.7f %.7f\n", $1, $1, copy % 200 / 8000, seconds - int(copy / 200) / 8000
   }' "$1/text" >"$corpus/segments"
-  measure extract-segments $STREAMING extract-segments "scp:$1/wav.scp" "$corpus/segments" \
+  # It indexes the recordings, of which each segment has its own here.
+  measure extract-segments $INDEXING extract-segments "scp:$1/wav.scp" "$corpus/segments" \
     ark:/dev/null
+  # At this weight most words are wrong, so nothing is decoded with noise. A lattice of noisy tones
+  # may fill the memory that determinization is allowed, whatever the size of the corpus.
   measure 'hearken train' $TRANSCRIPTS hearken train --num-threads=1 --layers=1 --cells=8 \
-    --epochs=1 --lm-weights=1 --word-penalties=0 "$corpus" "model.$1" | grep 'error rate' >&2
+    --epochs=1 --lm-weights=8 --word-penalties=0 "$corpus" "model.$1" | grep 'error rate' >&2
   rm -r "model.$1/work"
-  mkdir links
-  for ((folder = 0; folder < $1 / RECORDINGS; folder++)); do printf 'links/%d\n' $folder; done |
-    xargs -I '{}' ln -s ../audio '{}'
-  measure 'hearken transcribe' $TRANSCRIPTS hearken transcribe --num-threads=1 --output=/dev/null \
-    "model.$small" links
+  # A folder that several symbolic links lead to would be read only once.
+  for ((folder = 0; folder < $1 / RECORDINGS; folder++)); do
+    mkdir -p "links/$folder"
+    ln audio/*.wav "links/$folder"
+  done
+  measure 'hearken transcribe' $TRANSCRIPTS hearken transcribe --num-threads=1 \
+    --output=transcripts "model.$small" links
+  (($(count_lines transcripts) == folder * RECORDINGS)) || die "hearken transcribe left recordings out"
   rm -r links
 }
 
