@@ -225,13 +225,14 @@ class Bench:
             return server.mib(), server.open_files()
 
         with serve(self.model()) as server:
-            early, late = asyncio.run(crowd(server, 5000)), asyncio.run(crowd(server, 5000))
+            sizes, files = zip(*(asyncio.run(crowd(server, 1000)) for _ in range(10)), strict=True)
+        # A leak shows in every round. Now and then a larger batch than any before adds 2 MiB.
+        growth = float(np.median(np.diff(sizes)))
         print(
-            "connections: {:.1f} MiB and {} open files after 5,000; {:.1f} and {} after 10,000".format(
-                *early, *late
-            )
+            f"connections: {sizes[4]:.1f} MiB and {files[4]} open files after 5,000; {sizes[-1]:.1f} and "
+            f"{files[-1]} after 10,000; a median of {growth:.2f} MiB more for each 1,000"
         )
-        yield "10,000 connections", late[0] < early[0] + 2.5 and late[1] == early[1]
+        yield "10,000 connections", growth < 0.25 and len(set(files)) == 1
 
     def pocketsphinx(self) -> Limits:
         heard, seconds = self.sphinx
