@@ -129,6 +129,7 @@ class Planner {
     if (parsed.WasSet("chunk-frames")) sizes.frames = options_.streaming.sizes.frames;
     if (parsed.WasSet("look-ahead")) sizes.look_ahead = options_.streaming.sizes.look_ahead;
     schedule_.streaming = {true, sizes};
+    schedule_.epochs = ChooseStreamingEpochs(schedule_.epochs, corpus_.train.seconds);
     schedule_.input.normalize = Normalization::kCausal;
   }
 

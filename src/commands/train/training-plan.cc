@@ -10,6 +10,7 @@ namespace {
 constexpr double kValidationShare = 0.1;
 constexpr double kMaxValidationSeconds = 20 * 60;
 constexpr size_t kFewestSpeakers = 10;
+constexpr int kMostEpochs = 150;
 
 struct SizeClass {
   double below_hours;
@@ -114,7 +115,7 @@ TrainerOptions ChooseSchedule(int utterances, double seconds, bool fine_tuning, 
   TrainerOptions options;
   options.layers = size.layers;
   options.cells = size.cells;
-  options.epochs = std::lround(share * std::clamp(epochs, 12.0, 150.0));
+  options.epochs = std::lround(share * std::clamp<double>(epochs, 12, kMostEpochs));
   options.batch_size = std::lround(std::clamp(batch_seconds * utterances / seen, 1.0, 64.0));
   options.learn_rate = static_cast<float>(share * size.learn_rate);
   options.optimizer = OptimizerKind::kMuon;
@@ -169,6 +170,11 @@ Chunking ChooseChunking(double frame_shift) {
     return std::max(static_cast<int>(std::lround(seconds / frame_shift)), 1);
   };
   return {frames(0.3), frames(0.24)};
+}
+
+// With little context it learns more slowly, which shows only on a small corpus.
+int ChooseStreamingEpochs(int epochs, double seconds) {
+  return seconds < 3600 ? std::min(epochs * 3 / 2, kMostEpochs) : epochs;
 }
 
 int ChooseSubsampling(std::span<const double> needed_rates) {

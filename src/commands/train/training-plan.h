@@ -49,4 +49,7 @@ int ChooseSubsampling(std::span<const double> needed_rates);
 // For a network that streams, with so many seconds from one frame to the next.
 Chunking ChooseChunking(double frame_shift);
 
+// Its epochs on `seconds` of audio, where one that does not stream gets `epochs`.
+int ChooseStreamingEpochs(int epochs, double seconds);
+
 }  // namespace hearken

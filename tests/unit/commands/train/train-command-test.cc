@@ -61,6 +61,12 @@ TEST(TrainingPlan, GivesMoreAudioALargerNetworkAndFewerEpochs) {
   EXPECT_EQ(ChooseSchedule(1440, 4 * 3600, false).batch_size, 5);
 }
 
+TEST(TrainingPlan, AStreamingNetworkGetsMoreEpochsOnUnderAnHour) {
+  EXPECT_EQ(ChooseStreamingEpochs(38, 2300), 57);
+  EXPECT_EQ(ChooseStreamingEpochs(140, 120), 150);
+  EXPECT_EQ(ChooseStreamingEpochs(29, 4700), 29);
+}
+
 TEST(TrainingPlan, FramesAreLongerOnlyIfAllTheSpeechIsSlowEnough) {
   std::vector<double> rates(100, 6);
   EXPECT_EQ(ChooseSubsampling(rates), 4);
