@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cmath>
 #include <optional>
-#include <unordered_set>
 
 #include "audio/audio-file.h"
 #include "audio/audio-table.h"
@@ -12,6 +11,7 @@
 #include "base/tally.h"
 #include "io/file-name.h"
 #include "io/line-reader.h"
+#include "table/key-checker.h"
 #include "table/script-file.h"
 #include "table/segment-line.h"
 #include "table/table.h"
@@ -124,15 +124,14 @@ void ExtractSegments(const SegmentOptions& options, const std::string& audio_rsp
   LineReader lines(segments_file);
   TableWriter<Audio> writer(audio_wspecifier);
   Tally tally("segment");
-  std::unordered_set<std::string> keys;
+  KeyChecker keys;
   while (lines.Next()) {
     const std::pair<std::string, std::string_view> line(SplitKey(lines.line()));
     const std::string& key = line.first;
     const SegmentLine segment =
         WithContext(lines.Where(), [&] { return SegmentLine::Parse(line.second); });
-    if (!keys.insert(key).second) {
-      throw Error("{}: segment {} is listed twice; remove or rename one", lines.Where(), key);
-    }
+    const std::string where = fmt::format("{}: segment {}", lines.Where(), key);
+    WithContext(where, [&] { keys.Check(key); });
     AudioReader* audio = recordings.Find(std::string(segment.recording));
     if (audio == nullptr) {
       tally.Skip(key,
@@ -141,8 +140,7 @@ void ExtractSegments(const SegmentOptions& options, const std::string& audio_rsp
     }
     std::string why_not;
     const std::optional<Audio> excerpt =
-        WithContext(fmt::format("{}: segment {}", lines.Where(), key),
-                    [&] { return Cut(*audio, segment, options, why_not); });
+        WithContext(where, [&] { return Cut(*audio, segment, options, why_not); });
     if (excerpt) {
       writer.Write(key, *excerpt);
       tally.Done();

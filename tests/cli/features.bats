@@ -382,3 +382,12 @@ make_shortened() {
   run -2 --separate-stderr paste-feats one ark:two ark:out
   assert_one_error "'one' is a plain file"
 }
+
+@test "extract-segments refuses a segment that is listed twice" {
+  sox -R -n -r 16000 -b 16 tone.wav synth 1 sine 300
+  echo 'tone tone.wav' >tone.scp
+  printf '%s\n' 'a tone 0 0.3' 'b tone 0.3 0.6' 'a tone 0.6 1' >repeated
+  run -1 --separate-stderr extract-segments scp:tone.scp repeated ark:cut.ark
+  assert_one_error 'repeated:3: segment a: duplicate key'
+  [[ ! -e cut.ark ]]
+}

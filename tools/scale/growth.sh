@@ -118,8 +118,7 @@ measure_commands() {
     copy = int((NR - 1) / recordings)
     printf "%s %s %.7f %.7f\n", $1, $1, copy % 200 / 8000, seconds - int(copy / 200) / 8000
   }' "$1/text" >"$corpus/segments"
-  # It indexes the recordings, of which each segment has its own here.
-  measure extract-segments $INDEXING extract-segments "scp:$1/wav.scp" "$corpus/segments" \
+  measure extract-segments $STREAMING extract-segments "scp:$1/wav.scp" "$corpus/segments" \
     ark:/dev/null
   # At this weight most words are wrong, so nothing is decoded with noise. A lattice of noisy tones
   # may fill the memory that determinization is allowed, whatever the size of the corpus.

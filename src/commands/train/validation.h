@@ -2,7 +2,6 @@
 #include <memory>
 #include <span>
 #include <string>
-#include <vector>
 
 #include "commands/train/train-options.h"
 #include "recognizer/models/model-directory.h"
